@@ -1,0 +1,1 @@
+//! The rule, swept over clips, into a report.

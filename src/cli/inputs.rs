@@ -1,0 +1,1 @@
+//! The arguments that name a body, its pieces and its clips.

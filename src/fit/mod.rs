@@ -1,0 +1,1 @@
+//! Fitting a piece so that no skin shows in any clip.

@@ -1,0 +1,1 @@
+//! glTF and OBJ, in and out.

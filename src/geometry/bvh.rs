@@ -1,0 +1,151 @@
+//! Rays and closest points against triangles in one pose.
+
+use glam::Vec3;
+
+use super::tree::{MAX_DEPTH, Tree};
+use super::triangle::{closest_shares, ray_hit};
+use super::{Bounds, Triangle, corners};
+
+/// Boxes are this much larger than their triangles, in metres, so that rounding in the box test
+/// never loses a hit on a triangle that lies in a box's wall.
+pub(super) const BOX_PADDING: f32 = 2e-5;
+
+/// A place on a triangle, found by a ray or as the closest point.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Hit {
+    /// The index of the triangle in the list the BVH was made from.
+    pub face: usize,
+    pub distance: f32,
+    /// Each corner's share of `position`.
+    pub shares: Vec3,
+    pub position: Vec3,
+}
+
+/// Triangles and their boxes. Winding plays no part in any query.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Bvh {
+    pub(super) tree: Tree,
+    boxes: Vec<Bounds>,
+    /// In the tree's order.
+    faces: Vec<[Vec3; 3]>,
+}
+
+impl Bvh {
+    pub fn new(points: &[Vec3], triangles: &[Triangle]) -> Self {
+        let tree = Tree::new(triangles.iter().map(|&face| Bounds::of(corners(points, face))));
+        Self::on_tree(tree, points, triangles)
+    }
+
+    /// The same triangles with their points moved; quicker than building anew.
+    pub fn refitted(&self, points: &[Vec3], triangles: &[Triangle]) -> Self {
+        Self::on_tree(self.tree.clone(), points, triangles)
+    }
+
+    fn on_tree(tree: Tree, points: &[Vec3], triangles: &[Triangle]) -> Self {
+        let faces: Vec<[Vec3; 3]> =
+            tree.order.iter().map(|&face| corners(points, triangles[face as usize])).collect();
+        let mut boxes = vec![Bounds::EMPTY; tree.nodes.len()];
+        for (index, node) in tree.nodes.iter().enumerate().rev() {
+            boxes[index] = if node.count == 0 {
+                boxes[node.first as usize].join(boxes[node.first as usize + 1])
+            } else {
+                let tight = Bounds::of(faces[node.entries()].iter().flatten().copied());
+                Bounds { min: tight.min - BOX_PADDING, max: tight.max + BOX_PADDING }
+            };
+        }
+        Self { tree, boxes, faces }
+    }
+
+    /// The first triangle within `reach` along a ray with a unit `direction`.
+    pub fn ray(&self, origin: Vec3, direction: Vec3, reach: f32) -> Option<Hit> {
+        self.ray_where(origin, direction, reach, |_| true)
+    }
+
+    /// As [`ray`](Self::ray), among the triangles that `counts`.
+    pub fn ray_where(
+        &self,
+        origin: Vec3,
+        direction: Vec3,
+        reach: f32,
+        counts: impl Fn(usize) -> bool,
+    ) -> Option<Hit> {
+        let inverse = direction.recip().clamp(Vec3::splat(-f32::MAX), Vec3::MAX);
+        let entry = |bounds: Bounds| {
+            let (low, high) = ((bounds.min - origin) * inverse, (bounds.max - origin) * inverse);
+            let near = low.min(high).max_element().max(0.0);
+            if near <= low.max(high).min_element() { near } else { f32::INFINITY }
+        };
+        self.nearest(reach, entry, |face| ray_hit(face, origin, direction), counts)
+    }
+
+    /// Every triangle within `reach` along a ray, nearest first.
+    pub fn ray_all(&self, origin: Vec3, direction: Vec3, reach: f32) -> Vec<Hit> {
+        let mut hits: Vec<Hit> = Vec::new();
+        while let Some(hit) =
+            self.ray_where(origin, direction, reach, |face| hits.iter().all(|hit| hit.face != face))
+        {
+            hits.push(hit);
+        }
+        hits
+    }
+
+    /// The closest place on any triangle within `reach` of `point`.
+    pub fn closest(&self, point: Vec3, reach: f32) -> Option<Hit> {
+        self.closest_where(point, reach, |_| true)
+    }
+
+    /// As [`closest`](Self::closest), among the triangles that `counts`.
+    pub fn closest_where(
+        &self,
+        point: Vec3,
+        reach: f32,
+        counts: impl Fn(usize) -> bool,
+    ) -> Option<Hit> {
+        let measure = |face: [Vec3; 3]| {
+            let shares = closest_shares(face, point);
+            Some((super::blend(&face, [0, 1, 2], shares).distance(point), shares))
+        };
+        self.nearest(reach, |bounds| bounds.distance_squared(point).sqrt(), measure, counts)
+    }
+
+    /// The triangle that `measure` puts nearest, given the least it can be for a box.
+    fn nearest(
+        &self,
+        reach: f32,
+        least: impl Fn(Bounds) -> f32,
+        measure: impl Fn([Vec3; 3]) -> Option<(f32, Vec3)>,
+        counts: impl Fn(usize) -> bool,
+    ) -> Option<Hit> {
+        let mut reach = reach.min(f32::MAX);
+        let mut best = None;
+        let mut stack = [(0_usize, 0.0_f32); MAX_DEPTH];
+        stack[0].1 = least(*self.boxes.first()?);
+        let mut height = 1;
+        while height > 0 {
+            height -= 1;
+            let (index, distance) = stack[height];
+            if distance > reach {
+                continue;
+            }
+            let node = self.tree.nodes[index];
+            if node.count == 0 {
+                let first = node.first as usize;
+                let [a, b] = [first, first + 1].map(|child| (child, least(self.boxes[child])));
+                [stack[height], stack[height + 1]] = if a.1 < b.1 { [b, a] } else { [a, b] };
+                height += 2;
+            }
+            for entry in node.entries() {
+                let face = self.tree.order[entry] as usize;
+                if let Some((distance, shares)) = measure(self.faces[entry])
+                    && distance <= reach
+                    && counts(face)
+                {
+                    reach = distance;
+                    let position = super::blend(&self.faces[entry], [0, 1, 2], shares);
+                    best = Some(Hit { face, distance, shares, position });
+                }
+            }
+        }
+        best
+    }
+}

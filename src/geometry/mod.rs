@@ -1,0 +1,16 @@
+//! Triangles, the BVH, welding, smoothing and decimation, on slices and glam alone.
+
+mod bounds;
+mod bvh;
+mod graph;
+mod grid;
+mod tree;
+mod triangle;
+mod weld;
+
+pub(crate) use bounds::Bounds;
+pub(crate) use bvh::{Bvh, Hit};
+pub(crate) use graph::{Graph, border_edges};
+pub(crate) use grid::PointGrid;
+pub(crate) use triangle::{Triangle, area_normal, blend, corners, point_normals};
+pub(crate) use weld::weld;

@@ -1,0 +1,104 @@
+//! The shape of a bounding volume hierarchy, split by the binned surface area heuristic
+//! (Wald, 2007). It holds no boxes, so one shape serves every pose.
+
+use std::ops::Range;
+
+use glam::Vec3;
+
+use super::Bounds;
+
+/// Fewer to a leaf costs more in boxes than it saves in triangles.
+const LEAF_SIZE: usize = 4;
+const BINS: usize = 8;
+/// From this depth on, nodes are halved by count, so that no input can exceed `MAX_DEPTH`.
+const HALVING_DEPTH: usize = 30;
+/// Room for any traversal's stack.
+pub(super) const MAX_DEPTH: usize = 64;
+
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Node {
+    /// A leaf's first entry in `order`, or the first of two neighbouring children.
+    pub first: u32,
+    /// A leaf's number of entries; zero for a fork.
+    pub count: u32,
+}
+
+impl Node {
+    #[inline(always)]
+    pub fn entries(self) -> Range<usize> {
+        self.first as usize..(self.first + self.count) as usize
+    }
+}
+
+/// The root is node 0 and children follow their parents. An empty tree has no nodes.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Tree {
+    pub nodes: Vec<Node>,
+    /// The items, leaf by leaf.
+    pub order: Vec<u32>,
+}
+
+#[derive(Clone, Copy)]
+struct Item {
+    bounds: Bounds,
+    centre: Vec3,
+    index: u32,
+}
+
+impl Tree {
+    pub fn new(boxes: impl Iterator<Item = Bounds>) -> Self {
+        let item = |(bounds, index): (Bounds, u32)| Item { bounds, centre: bounds.centre(), index };
+        let mut items: Vec<Item> = boxes.zip(0..).map(item).collect();
+        if items.is_empty() {
+            return Self::default();
+        }
+        let mut nodes = vec![Node { first: 0, count: items.len() as u32 }];
+        let mut open = vec![(0, 0)];
+        while let Some((index, depth)) = open.pop() {
+            let node: Node = nodes[index];
+            let group = &mut items[node.entries()];
+            if group.len() <= LEAF_SIZE {
+                continue;
+            }
+            let split = if depth < HALVING_DEPTH { partition(group) } else { None };
+            let left = split.unwrap_or(group.len() / 2) as u32;
+            let child = nodes.len();
+            nodes[index] = Node { first: child as u32, count: 0 };
+            nodes.push(Node { first: node.first, count: left });
+            nodes.push(Node { first: node.first + left, count: node.count - left });
+            open.extend([(child + 1, depth + 1), (child, depth + 1)]);
+        }
+        Self { nodes, order: items.iter().map(|item| item.index).collect() }
+    }
+}
+
+/// Moves the cheaper split's left side to the front and returns its size.
+fn partition(items: &mut [Item]) -> Option<usize> {
+    let centres = Bounds::of(items.iter().map(|item| item.centre));
+    let axis = centres.size().max_position();
+    let (start, per_metre) = (centres.min[axis], BINS as f32 / centres.size()[axis]);
+    let bin_of = |item: &Item| (((item.centre[axis] - start) * per_metre) as usize).min(BINS - 1);
+
+    let mut bins = [(Bounds::EMPTY, 0_usize); BINS];
+    for item in items.iter() {
+        let bin = &mut bins[bin_of(item)];
+        *bin = (bin.0.join(item.bounds), bin.1 + 1);
+    }
+    let cost = |side: &[(Bounds, usize)]| {
+        let (bounds, count) =
+            side.iter().fold((Bounds::EMPTY, 0), |all, bin| (all.0.join(bin.0), all.1 + bin.1));
+        (count > 0).then(|| bounds.half_area() * count as f32)
+    };
+    let (split, _) = (1..BINS)
+        .filter_map(|split| Some((split, cost(&bins[..split])? + cost(&bins[split..])?)))
+        .min_by(|a, b| a.1.total_cmp(&b.1))?;
+
+    let mut left = 0;
+    for index in 0..items.len() {
+        if bin_of(&items[index]) < split {
+            items.swap(left, index);
+            left += 1;
+        }
+    }
+    Some(left)
+}

@@ -1,0 +1,72 @@
+//! One triangle: its normal, a ray through it, its closest point.
+
+use glam::Vec3;
+
+/// Three indices into a list of points, counter-clockwise from outside.
+pub(crate) type Triangle = [u32; 3];
+
+/// How far outside an edge, as a share of the triangle, a ray still hits. Without it rounding lets
+/// a ray slip between two triangles that share the edge.
+pub(super) const EDGE_SLACK: f32 = 1e-4;
+
+pub(crate) fn corners<T: Copy>(values: &[T], triangle: Triangle) -> [T; 3] {
+    triangle.map(|corner| values[corner as usize])
+}
+
+/// The value at the place in a triangle where its corners have these `shares`.
+pub(crate) fn blend(values: &[Vec3], triangle: Triangle, shares: Vec3) -> Vec3 {
+    let [a, b, c] = corners(values, triangle);
+    a * shares.x + b * shares.y + c * shares.z
+}
+
+/// The normal, as long as twice the area.
+pub(crate) fn area_normal([a, b, c]: [Vec3; 3]) -> Vec3 {
+    (b - a).cross(c - a)
+}
+
+/// Area-weighted unit normals; zero for a point in no triangle.
+pub(crate) fn point_normals(points: &[Vec3], triangles: &[Triangle]) -> Vec<Vec3> {
+    let mut sums = vec![Vec3::ZERO; points.len()];
+    for &triangle in triangles {
+        let normal = area_normal(corners(points, triangle));
+        for corner in triangle {
+            sums[corner as usize] += normal;
+        }
+    }
+    sums.into_iter().map(Vec3::normalize_or_zero).collect()
+}
+
+/// The distance along a ray to a triangle, from either side, and the corners' shares there
+/// (Möller and Trumbore, 1997).
+pub(super) fn ray_hit([a, b, c]: [Vec3; 3], origin: Vec3, direction: Vec3) -> Option<(f32, Vec3)> {
+    let (ab, ac, from_a) = (b - a, c - a, origin - a);
+    let across = direction.cross(ac);
+    let inverse = 1.0 / ab.dot(across);
+    let along = from_a.cross(ab);
+    let (u, v) = (from_a.dot(across) * inverse, direction.dot(along) * inverse);
+    let distance = ac.dot(along) * inverse;
+    // A parallel ray or a flat triangle gives NaN or infinity, which fails these.
+    let inside = u >= -EDGE_SLACK && v >= -EDGE_SLACK && u + v <= 1.0 + EDGE_SLACK;
+    (inside && distance >= 0.0).then(|| (distance, Vec3::new(1.0 - u - v, u, v)))
+}
+
+/// The corners' shares at the place on a triangle closest to `point`.
+pub(super) fn closest_shares(triangle: [Vec3; 3], point: Vec3) -> Vec3 {
+    let [a, b, c] = triangle;
+    let normal = area_normal(triangle);
+    let facing = |from: Vec3, to: Vec3| (to - from).cross(point - from).dot(normal);
+    let inside = Vec3::new(facing(b, c), facing(c, a), facing(a, b));
+    if inside.min_element() > 0.0 {
+        return inside / inside.element_sum();
+    }
+    let mut best = (f32::INFINITY, Vec3::X);
+    for (from, to) in [(0, 1), (1, 2), (2, 0)] {
+        let (edge, offset) = (triangle[to] - triangle[from], point - triangle[from]);
+        let along = (offset.dot(edge) / edge.length_squared().max(f32::MIN_POSITIVE)).clamp(0., 1.);
+        let distance = (offset - edge * along).length_squared();
+        if distance < best.0 {
+            best = (distance, Vec3::AXES[from].lerp(Vec3::AXES[to], along));
+        }
+    }
+    best.1
+}

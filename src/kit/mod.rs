@@ -1,0 +1,1 @@
+//! Grows garments, plate and hair from recipes.

@@ -1,0 +1,42 @@
+//! Finds skin coming through what game characters wear, in every frame of every clip, and fits
+//! the piece so that it stops.
+//!
+//! Space is glTF's: metres, Y up, right-handed. Each module uses only those declared before it.
+
+mod error;
+
+mod progress;
+
+mod geometry;
+
+pub mod rig;
+
+pub mod outfit;
+
+pub mod pose;
+
+pub mod formats;
+
+pub mod check;
+
+pub mod fit;
+
+pub mod kit;
+
+pub mod wardrobe;
+
+pub mod demo;
+
+#[cfg(feature = "gui")]
+pub mod render;
+
+#[cfg(feature = "gui")]
+#[doc(hidden)]
+pub mod app;
+
+#[doc(hidden)]
+pub mod cli;
+
+pub use error::{Error, Result};
+pub use glam;
+pub use progress::Progress;

@@ -1,0 +1,5 @@
+//! The `muslin` program.
+
+fn main() -> std::process::ExitCode {
+    muslin::cli::run()
+}

@@ -1,0 +1,143 @@
+//! A body and what it wears: putting pieces on, taking them off, and what is then drawn.
+
+use std::sync::{Arc, OnceLock};
+
+use super::mask::named_points;
+use super::{Body, Mask, Mesh, Piece, Surface};
+
+/// How many rings of skin are left inside a mask's edge, to fill a piece's rims as the body moves.
+const DEFAULT_PULL_BACK: usize = 2;
+
+/// A body and the pieces it wears. Cloning shares the meshes.
+#[derive(Debug, Clone)]
+pub struct Outfit {
+    body: Arc<Body>,
+    pieces: Vec<Piece>,
+    pull_back: usize,
+    /// The body's, then each piece's; worked out when first asked for after the gear changes.
+    drawn: OnceLock<Arc<[Drawn]>>,
+}
+
+/// What the masks leave of the body or of one piece.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Drawn {
+    /// Whether each point of the surface is masked.
+    pub masked: Vec<bool>,
+    /// For each mesh, the triangles with a corner that is not masked.
+    pub triangles: Vec<Vec<[u32; 3]>>,
+}
+
+impl Outfit {
+    /// The bare body.
+    pub fn new(body: impl Into<Arc<Body>>) -> Self {
+        let (pieces, drawn) = (Vec::new(), OnceLock::new());
+        Self { body: body.into(), pieces, pull_back: DEFAULT_PULL_BACK, drawn }
+    }
+
+    pub fn body(&self) -> &Arc<Body> {
+        &self.body
+    }
+
+    /// In the order they were put on.
+    pub fn pieces(&self) -> &[Piece] {
+        &self.pieces
+    }
+
+    /// Puts a piece on, and returns those it took off: whatever filled one of its places.
+    pub fn put_on(&mut self, piece: Piece) -> Vec<Piece> {
+        let clashes = |worn: &mut Piece| {
+            worn.name == piece.name
+                || worn.wear.places.iter().any(|place| piece.wear.places.contains(place))
+        };
+        let taken_off = self.pieces.extract_if(.., clashes).collect();
+        self.add(piece);
+        taken_off
+    }
+
+    /// Puts a piece on and takes nothing off. If its name is taken it gets a number.
+    pub fn add(&mut self, mut piece: Piece) {
+        let stem = piece.name.clone();
+        let mut number = 1;
+        while self.pieces.iter().any(|worn| worn.name == piece.name) {
+            number += 1;
+            piece.name = format!("{stem}_{number}");
+        }
+        self.pieces.push(piece);
+        self.drawn.take();
+    }
+
+    /// Swaps the piece at an index for another, such as its fitted self, and returns the old one.
+    pub fn replace(&mut self, index: usize, piece: Piece) -> Piece {
+        self.drawn.take();
+        std::mem::replace(&mut self.pieces[index], piece)
+    }
+
+    /// Takes off the piece with this name, if it is worn.
+    pub fn take_off(&mut self, name: &str) -> Option<Piece> {
+        let index = self.pieces.iter().position(|piece| piece.name == name)?;
+        self.drawn.take();
+        Some(self.pieces.remove(index))
+    }
+
+    /// Sets how many rings the joined masks are pulled back from their edge.
+    pub fn set_pull_back(&mut self, rings: usize) {
+        self.pull_back = rings;
+        self.drawn.take();
+    }
+
+    /// What the masks leave of the body.
+    pub fn drawn_body(&self) -> &Drawn {
+        &self.drawn()[0]
+    }
+
+    /// What the other pieces' masks leave of the piece at an index.
+    pub fn drawn_piece(&self, index: usize) -> &Drawn {
+        &self.drawn()[index + 1]
+    }
+
+    /// The triangles drawn now, with masks on.
+    pub fn drawn_triangle_count(&self) -> usize {
+        self.drawn().iter().flat_map(|drawn| &drawn.triangles).map(Vec::len).sum()
+    }
+
+    /// A piece's mask, if it has one that was made on this body.
+    pub fn mask_of(&self, index: usize) -> Option<&Mask> {
+        let wear = &self.pieces[index].wear;
+        wear.mask.as_ref().filter(|mask| !wear.sheer && mask.body_hash == self.body.hash())
+    }
+
+    fn drawn(&self) -> &[Drawn] {
+        self.drawn.get_or_init(|| {
+            let masks: Vec<Option<&Mask>> =
+                (0..self.pieces.len()).map(|i| self.mask_of(i)).collect();
+            let masks_but = |own: Option<usize>| -> Vec<&Mask> {
+                (0..masks.len()).filter(|&i| Some(i) != own).filter_map(|i| masks[i]).collect()
+            };
+            let body = self.cut(self.body.meshes(), self.body.surface(), &masks_but(None));
+            let pieces = self.pieces.iter().enumerate().map(|(index, piece)| {
+                self.cut(piece.meshes(), piece.surface(), &masks_but(Some(index)))
+            });
+            std::iter::once(body).chain(pieces).collect()
+        })
+    }
+
+    /// Masks are joined before they are pulled back, or a band would stay wherever two meet.
+    fn cut(&self, meshes: &[Mesh], surface: &Surface, masks: &[&Mask]) -> Drawn {
+        let mut masked = named_points(surface, masks.iter().flat_map(|m| &m.covers).copied());
+        if masked.contains(&true) {
+            for _ in 0..self.pull_back.min(masked.len()) {
+                masked = surface.graph().shrunk(&masked);
+            }
+            let kept = named_points(surface, masks.iter().flat_map(|m| &m.keeps).copied());
+            masked.iter_mut().zip(kept).for_each(|(masked, kept)| *masked &= !kept);
+        }
+        let left_of = |(index, mesh): (usize, &Mesh)| {
+            let points = surface.points_of_mesh(index);
+            let is_masked = |&v: &u32| points.get(v as usize).is_some_and(|&p| masked[p as usize]);
+            mesh.triangles.iter().copied().filter(|face| !face.iter().all(is_masked)).collect()
+        };
+        let triangles = meshes.iter().enumerate().map(left_of).collect();
+        Drawn { masked, triangles }
+    }
+}

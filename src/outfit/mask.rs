@@ -1,0 +1,57 @@
+//! The points that a piece hides.
+
+use glam::{IVec3, Vec3};
+use serde::{Deserialize, Serialize};
+
+use super::Surface;
+use crate::geometry::PointGrid;
+
+const STEPS_PER_METRE: f32 = 10_000.0;
+
+/// How far a stored point may lie from the one it names: a step either way on every axis, which
+/// allows for an importer's rounding.
+const MATCH_RADIUS: f32 = 2.6 / STEPS_PER_METRE;
+
+/// A position in the body's world at rest, in whole tenths of a millimetre. Engines reorder
+/// vertices on import, so an index would name nothing.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct MaskPoint(pub [i32; 3]);
+
+impl MaskPoint {
+    pub fn at(position: Vec3) -> Self {
+        Self((position * STEPS_PER_METRE).round().as_ivec3().to_array())
+    }
+
+    pub fn position(self) -> Vec3 {
+        IVec3::from_array(self.0).as_vec3() / STEPS_PER_METRE
+    }
+}
+
+/// The points of the body, and of lower layers, that a piece hides.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Mask {
+    /// [`Body::hash`](super::Body::hash) of the body it was made on.
+    pub body_hash: String,
+    /// How many points that body has.
+    pub body_points: usize,
+    /// The points under the piece at rest.
+    pub covers: Vec<MaskPoint>,
+    /// Those that stay drawn, because hiding them opens a hole in some clip.
+    pub keeps: Vec<MaskPoint>,
+}
+
+/// Which of a surface's points are among `listed`.
+pub(super) fn named_points(
+    surface: &Surface,
+    listed: impl Iterator<Item = MaskPoint>,
+) -> Vec<bool> {
+    let mut named = vec![false; surface.point_count()];
+    let mut grid = None;
+    for point in listed {
+        let grid = grid.get_or_insert_with(|| PointGrid::new(MATCH_RADIUS, surface.points()));
+        grid.for_each_near(point.position(), |index, _| named[index as usize] = true);
+    }
+    named
+}

@@ -1,0 +1,26 @@
+//! Bodies, pieces, places and masks, and the one dresser that puts any piece on.
+
+mod body;
+mod dresser;
+mod mask;
+mod material;
+mod mesh;
+mod model;
+mod piece;
+mod place;
+mod surface;
+mod wear;
+
+pub use body::Body;
+pub use dresser::{Drawn, Outfit};
+pub use mask::{Mask, MaskPoint};
+pub use material::{AlphaMode, Material, Texture};
+pub use mesh::{Mesh, Morph};
+pub use model::{Model, Source};
+pub use piece::Piece;
+pub use place::Place;
+pub use surface::Surface;
+pub use wear::{Carry, Judge, Stuff, Wear};
+
+/// One millimetre, in metres.
+pub(crate) const MM: f32 = 0.001;

@@ -1,0 +1,169 @@
+//! A model bound to the bones of the body that wears it.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use glam::Affine3A;
+
+use super::{Body, Mesh, Model, Stuff, Surface, Wear};
+use crate::Result;
+use crate::rig::{Joint, Skin, match_bones};
+
+/// One worn thing, on one body. Cloning shares the meshes.
+#[derive(Debug, Clone)]
+pub struct Piece {
+    /// Unique within an outfit; the model's name unless it is changed.
+    pub name: String,
+    /// How it is worn; the model's unless it is changed.
+    pub wear: Wear,
+    model: Arc<Model>,
+    meshes: Arc<[Mesh]>,
+    surface: Arc<Surface>,
+    warnings: Vec<String>,
+}
+
+impl Piece {
+    /// Binds a model to the body's bones by name, through its own inverse bind matrices. A bone
+    /// that the body lacks rides its nearest ancestor that the body has. A mesh on no such bone
+    /// stays where the file has it, and rides the bone of the skin nearest to it.
+    pub fn new(body: &Body, model: impl Into<Arc<Model>>) -> Result<Self> {
+        let model: Arc<Model> = model.into();
+        if model.triangle_count() == 0 {
+            return Err(model.error("holds no triangles, so it cannot be worn"));
+        }
+        let matches = match_bones(&model.skeleton, body.skeleton());
+        let mut binder = Binder { body, model: &model, matches, notes: BTreeSet::new() };
+        let meshes: Arc<[Mesh]> =
+            model.meshes.iter().map(|mesh| binder.bind(mesh)).collect::<Result<_>>()?;
+        let warnings = binder.notes.iter().map(|note| model.error(note).to_string()).collect();
+
+        let wear = model.wear.clone();
+        let skin_word = wear.skin_word.as_deref().unwrap_or("skin");
+        let is_worn =
+            |mesh: &Mesh| wear.stuff != Stuff::Held && !mesh.material.is_named_with(skin_word);
+        let surface = Arc::new(Surface::new(&meshes, is_worn, body.skeleton(), body.scale()));
+        Ok(Self { name: model.name.clone(), wear, model, meshes, surface, warnings })
+    }
+
+    /// The model as it was read or grown, on its own skeleton.
+    pub fn model(&self) -> &Arc<Model> {
+        &self.model
+    }
+
+    /// The model's meshes, in the same order, bound to the body's skeleton.
+    pub fn meshes(&self) -> &[Mesh] {
+        &self.meshes
+    }
+
+    /// The worn faces: every mesh but the piece's own skin.
+    pub fn surface(&self) -> &Surface {
+        &self.surface
+    }
+
+    /// What the user should know about how it was bound.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+}
+
+struct Binder<'a> {
+    body: &'a Body,
+    model: &'a Model,
+    /// The body's bone for each of the model's.
+    matches: Vec<Option<usize>>,
+    notes: BTreeSet<String>,
+}
+
+impl Binder<'_> {
+    fn bind(&mut self, mesh: &Mesh) -> Result<Mesh> {
+        let mut bound = mesh.clone();
+        let slots = self.body.skeleton().morphs();
+        for morph in &mut bound.morphs {
+            morph.slot = slots.iter().position(|slot| slot.name == morph.name);
+        }
+        if let Some(name) = &mesh.rides {
+            let bone = self.body.skeleton().find(name).ok_or_else(|| {
+                self.model.error(format!("rides bone \"{name}\", which {} lacks", self.body.name()))
+            })?;
+            bound.skin.joints = self.riding(bone, &mesh.skin);
+            return Ok(bound);
+        }
+
+        let used: BTreeSet<usize> =
+            mesh.skin.weights.iter().flat_map(|weights| weights.iter().map(|w| w.0)).collect();
+        let by_name: Vec<Option<Joint>> =
+            mesh.skin.joints.iter().map(|&joint| self.by_name(joint)).collect();
+        if mesh.is_skinned {
+            self.note_unmatched(used.iter().map(|&joint| mesh.skin.joints[joint].bone));
+        }
+        let mut fallback = 0;
+        if used.iter().any(|&joint| by_name[joint].is_none()) {
+            fallback = self.nearest_bone(mesh);
+            let name = &self.body.skeleton().bones()[fallback].name;
+            self.notes.insert(format!(
+                "\"{}\" is not rigged to the body's bones, so it rides \"{name}\"; \
+                 `muslin fit` places and weighs it",
+                mesh.name
+            ));
+        }
+        let riding = self.riding(fallback, &mesh.skin);
+        bound.skin.joints = by_name.iter().zip(riding).map(|(a, b)| a.unwrap_or(b)).collect();
+        Ok(bound)
+    }
+
+    /// The joint on the body's bone of the same name, or else on that of its nearest ancestor.
+    fn by_name(&self, joint: Joint) -> Option<Joint> {
+        let own = &self.model.skeleton;
+        let mut bone_from_mesh = joint.bone_from_mesh;
+        for ancestor in own.lineage(joint.bone) {
+            // A mesh node that happens to be called "Head" is not that bone.
+            let is_bone = own.bones()[ancestor].is_joint || ancestor != joint.bone;
+            let found = self.matches[ancestor].filter(|&bone| {
+                is_bone && (self.body.skeleton().bones()[bone].is_joint || !self.body_has_joints())
+            });
+            if let Some(bone) = found {
+                return Some(Joint { bone, bone_from_mesh });
+            }
+            bone_from_mesh = own.bones()[ancestor].rest.to_affine() * bone_from_mesh;
+        }
+        None
+    }
+
+    /// A body made of rigid parts has no skin, and then any of its nodes can be a bone.
+    fn body_has_joints(&self) -> bool {
+        self.body.skeleton().bones().iter().any(|bone| bone.is_joint)
+    }
+
+    /// Joints that keep a mesh where its file has it at rest, and move it with one body bone.
+    fn riding(&self, bone: usize, skin: &Skin) -> Vec<Joint> {
+        let bone_from_world: Affine3A = self.body.skeleton().rest().world_from_bone[bone].inverse();
+        let joint =
+            |world_from_mesh| Joint { bone, bone_from_mesh: bone_from_world * world_from_mesh };
+        skin.palette(self.model.skeleton.rest()).map(joint).collect()
+    }
+
+    /// The bone with most weight on the skin nearest to the mesh's vertices.
+    fn nearest_bone(&self, mesh: &Mesh) -> usize {
+        let skin = self.body.surface();
+        let mut votes = vec![0_usize; self.body.skeleton().bones().len()];
+        for vertex in mesh.skinned(self.model.skeleton.rest()) {
+            if let Some(hit) = skin.bvh().closest(vertex, f32::INFINITY) {
+                votes[skin.main_bone(skin.point_at(&hit))] += 1;
+            }
+        }
+        (0..votes.len()).max_by_key(|&bone| votes[bone]).unwrap_or(0)
+    }
+
+    fn note_unmatched(&mut self, weighted: impl Iterator<Item = usize>) {
+        let names: Vec<&str> = weighted
+            .filter(|&bone| self.matches[bone].is_none())
+            .map(|bone| self.model.skeleton.bones()[bone].name.as_str())
+            .collect();
+        if !names.is_empty() {
+            let (body, names) = (self.body.name(), names.join(", "));
+            self.notes.insert(format!(
+                "{body} lacks bones that carry weight here, so they follow their parents: {names}"
+            ));
+        }
+    }
+}

@@ -1,0 +1,71 @@
+//! What a piece says about how it is worn. A written piece stores this under `extras.muslin`.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Mask, Place};
+
+/// How a piece follows the body.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Carry {
+    /// A garment, skinned to the body's bones.
+    #[default]
+    Skinned,
+    /// It rides one bone.
+    Rigid,
+    /// It rides a bone on each side, mirrored.
+    Paired,
+}
+
+/// What a piece is made of.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Stuff {
+    #[default]
+    Cloth,
+    /// Neither wrinkles nor billows.
+    Plate,
+    Hair,
+    /// A weapon or tool: it covers nothing, so it is neither checked, fitted nor masked.
+    Held,
+}
+
+/// Which count gives a piece its verdict.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Judge {
+    /// As if no mask were on.
+    #[default]
+    Bare,
+    /// Only the skin that the masks leave drawn.
+    Masked,
+}
+
+/// How a piece is worn.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Wear {
+    /// The places it fills. With none it takes nothing off and nothing takes it off.
+    pub places: Vec<Place>,
+    pub carry: Carry,
+    pub stuff: Stuff,
+    pub judge: Judge,
+    /// See-through, so it gets no mask.
+    pub sheer: bool,
+    /// The material word that marks its own skin, if not "skin".
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub skin_word: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub mask: Option<Mask>,
+}
+
+impl Wear {
+    /// The highest layer among its places.
+    pub fn layer(&self) -> Option<u8> {
+        self.places.iter().map(|place| place.layer).max()
+    }
+}

@@ -1,0 +1,1 @@
+//! One glow renderer for the viewport and the review sheets.

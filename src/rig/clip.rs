@@ -1,0 +1,116 @@
+//! Animation clips, and sampling them into poses.
+
+use glam::{Quat, Vec4};
+
+use super::{Pose, Skeleton};
+
+/// The rate at which clips are checked and shown.
+pub const FRAMES_PER_SECOND: f32 = 30.0;
+
+/// Keeps the last frame of a clip whose duration was rounded down in the file.
+const FRAME_SLACK: f64 = 0.001;
+
+/// What a track moves: a bone, or a morph slot, of the clip's skeleton.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Target {
+    Translation(usize),
+    Rotation(usize),
+    Scale(usize),
+    Morph(usize),
+}
+
+/// How a track gets from one key to the next, as in glTF.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Interpolation {
+    Step,
+    Linear,
+    CubicSpline,
+}
+
+/// The keys of one property.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Track {
+    pub target: Target,
+    pub interpolation: Interpolation,
+    /// Seconds, rising; at least one.
+    pub times: Vec<f32>,
+    /// One for each time, or for a cubic spline three: in-tangent, value, out-tangent. Unused
+    /// components are zero.
+    pub values: Vec<Vec4>,
+}
+
+/// An animation of one skeleton.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Clip {
+    pub name: String,
+    /// Seconds.
+    pub duration: f32,
+    pub tracks: Vec<Track>,
+}
+
+impl Clip {
+    /// How many frames are checked: one at 0 and one at each thirtieth of a second after.
+    pub fn frames(&self) -> usize {
+        (f64::from(self.duration) * f64::from(FRAMES_PER_SECOND) + FRAME_SLACK) as usize + 1
+    }
+
+    /// The pose at a frame.
+    pub fn pose(&self, skeleton: &Skeleton, frame: usize) -> Pose {
+        let mut pose = Pose::default();
+        self.sample(skeleton, frame as f32 / FRAMES_PER_SECOND, &mut pose);
+        pose
+    }
+
+    /// Overwrites `pose`, reusing its memory. What has no track stays at rest.
+    pub fn sample(&self, skeleton: &Skeleton, seconds: f32, pose: &mut Pose) {
+        pose.local.clone_from(&skeleton.rest().local);
+        pose.morphs.clone_from(&skeleton.rest().morphs);
+        for track in &self.tracks {
+            let value = track.sample(seconds);
+            match track.target {
+                Target::Translation(bone) => pose.local[bone].translation = value.truncate(),
+                Target::Rotation(bone) => pose.local[bone].rotation = unit_rotation(value),
+                Target::Scale(bone) => pose.local[bone].scale = value.truncate(),
+                Target::Morph(slot) => pose.morphs[slot] = value.x,
+            }
+        }
+        skeleton.resolve(pose);
+    }
+}
+
+impl Track {
+    /// The value at a time; the first and last keys hold beyond the ends.
+    pub fn sample(&self, seconds: f32) -> Vec4 {
+        let cubic = self.interpolation == Interpolation::CubicSpline;
+        let value = |key: usize| self.values[if cubic { 3 * key + 1 } else { key }];
+        // A key meant for a frame is often stored a rounding error after it, and a step must not
+        // then come a frame late.
+        let slack = match self.interpolation {
+            Interpolation::Step => FRAME_SLACK as f32 / FRAMES_PER_SECOND,
+            _ => 0.0,
+        };
+        let next = self.times.partition_point(|&time| time <= seconds + slack);
+        if next == 0 || next == self.times.len() {
+            return value(next.saturating_sub(1));
+        }
+        let (from, to) = (value(next - 1), value(next));
+        let span = self.times[next] - self.times[next - 1];
+        let t = (seconds - self.times[next - 1]) / span;
+        match (self.interpolation, self.target) {
+            (Interpolation::Step, _) => from,
+            (Interpolation::Linear, Target::Rotation(_)) => {
+                unit_rotation(from).slerp(unit_rotation(to), t).into()
+            }
+            (Interpolation::Linear, _) => from.lerp(to, t),
+            (Interpolation::CubicSpline, _) => {
+                let (leaving, arriving) = (self.values[3 * next - 1], self.values[3 * next]);
+                from.lerp(to, t * t * (3.0 - 2.0 * t))
+                    + (leaving * (1.0 - t) - arriving * t) * (span * t * (1.0 - t))
+            }
+        }
+    }
+}
+
+fn unit_rotation(value: Vec4) -> Quat {
+    Quat::from_vec4(value.normalize_or(Vec4::W))
+}

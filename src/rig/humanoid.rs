@@ -1,0 +1,1 @@
+//! A humanoid's bones and facing, found from names and the skeleton's shape.

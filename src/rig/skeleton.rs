@@ -1,0 +1,130 @@
+//! A tree of bones, and a pose of it.
+
+use glam::{Affine3A, Quat, Vec3};
+
+use crate::{Error, Result};
+
+/// A bone's place relative to its parent.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Transform {
+    pub translation: Vec3,
+    pub rotation: Quat,
+    pub scale: Vec3,
+}
+
+impl Transform {
+    pub const IDENTITY: Self =
+        Self { translation: Vec3::ZERO, rotation: Quat::IDENTITY, scale: Vec3::ONE };
+
+    /// Any shear in the matrix is lost.
+    pub fn from_affine(matrix: Affine3A) -> Self {
+        let (scale, rotation, translation) = matrix.to_scale_rotation_translation();
+        let rotation = if rotation.is_finite() { rotation.normalize() } else { Quat::IDENTITY };
+        Self { translation, rotation, scale }
+    }
+
+    pub fn to_affine(self) -> Affine3A {
+        Affine3A::from_scale_rotation_translation(self.scale, self.rotation, self.translation)
+    }
+}
+
+/// One node of a file. Nodes that only hold a mesh or an armature are bones too.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Bone {
+    pub name: String,
+    /// Always an earlier bone.
+    pub parent: Option<usize>,
+    pub rest: Transform,
+    /// Whether a skin in the file lists it.
+    pub is_joint: bool,
+}
+
+/// One morph target's weight, as a pose holds it.
+#[derive(Debug, Clone, PartialEq)]
+pub struct MorphSlot {
+    pub name: String,
+    /// The bone that holds the mesh.
+    pub bone: usize,
+    pub rest: f32,
+}
+
+/// Everything a clip can move: bones, parents first, and morph weights.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Skeleton {
+    bones: Vec<Bone>,
+    morphs: Vec<MorphSlot>,
+    rest: Pose,
+}
+
+/// A skeleton at one moment.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Pose {
+    /// Each bone relative to its parent. Call [`Skeleton::resolve`] after changing it.
+    pub local: Vec<Transform>,
+    pub world_from_bone: Vec<Affine3A>,
+    /// The weight in each [`MorphSlot`].
+    pub morphs: Vec<f32>,
+}
+
+impl Pose {
+    /// Where a bone's head is in the world.
+    pub fn position(&self, bone: usize) -> Vec3 {
+        self.world_from_bone[bone].translation.into()
+    }
+}
+
+impl Skeleton {
+    /// Fails unless every bone comes after its parent.
+    pub fn new(bones: Vec<Bone>, morphs: Vec<MorphSlot>) -> Result<Self> {
+        if let Some((_, bone)) = (0..).zip(&bones).find(|(index, bone)| bone.parent >= Some(*index))
+        {
+            return Err(Error::input(format!("bone \"{}\" comes before its parent", bone.name)));
+        }
+        let mut rest = Pose {
+            local: bones.iter().map(|bone| bone.rest).collect(),
+            world_from_bone: Vec::new(),
+            morphs: morphs.iter().map(|slot| slot.rest).collect(),
+        };
+        let skeleton = Self { bones, morphs, rest: Pose::default() };
+        skeleton.resolve(&mut rest);
+        Ok(Self { rest, ..skeleton })
+    }
+
+    pub fn bones(&self) -> &[Bone] {
+        &self.bones
+    }
+
+    pub fn morphs(&self) -> &[MorphSlot] {
+        &self.morphs
+    }
+
+    /// The nodes as the file leaves them.
+    pub fn rest(&self) -> &Pose {
+        &self.rest
+    }
+
+    /// The bone with exactly this name; a joint before any other node.
+    pub fn find(&self, name: &str) -> Option<usize> {
+        let named = || (0..self.bones.len()).filter(|&bone| self.bones[bone].name == name);
+        named().find(|&bone| self.bones[bone].is_joint).or_else(|| named().next())
+    }
+
+    pub fn children(&self, bone: usize) -> impl Iterator<Item = usize> + '_ {
+        (bone + 1..self.bones.len()).filter(move |&child| self.bones[child].parent == Some(bone))
+    }
+
+    /// The bone itself, then its parent, and so on up to its root.
+    pub fn lineage(&self, bone: usize) -> impl Iterator<Item = usize> + '_ {
+        std::iter::successors(Some(bone), |&bone| self.bones[bone].parent)
+    }
+
+    /// Works out a pose's world matrices from its local transforms.
+    pub fn resolve(&self, pose: &mut Pose) {
+        pose.world_from_bone.clear();
+        for (bone, local) in self.bones.iter().zip(&pose.local) {
+            let local = local.to_affine();
+            let world = bone.parent.map_or(local, |parent| pose.world_from_bone[parent] * local);
+            pose.world_from_bone.push(world);
+        }
+    }
+}

@@ -1,0 +1,67 @@
+//! Linear blend skinning.
+
+use glam::{Affine3A, Mat3A, Vec3A};
+
+use super::{Pose, Skeleton, Weights};
+
+/// A bone, as one mesh is bound to it.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Joint {
+    pub bone: usize,
+    /// The inverse bind matrix.
+    pub bone_from_mesh: Affine3A,
+}
+
+/// How a skeleton moves a list of vertices. A rigid mesh has one joint, its own node.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Skin {
+    pub joints: Vec<Joint>,
+    /// For each vertex, over `joints`; never empty.
+    pub weights: Vec<Weights>,
+}
+
+impl Skin {
+    /// Vertices in the space of `bone`, which ride it.
+    pub fn rigid(bone: usize, vertices: usize) -> Self {
+        Self {
+            joints: vec![Joint { bone, bone_from_mesh: Affine3A::IDENTITY }],
+            weights: vec![Weights::only(0); vertices],
+        }
+    }
+
+    /// Vertices in the skeleton's world at rest, with weights over its bones. The joints are the
+    /// skeleton's own and any other bone that carries weight.
+    pub fn at_rest(skeleton: &Skeleton, bone_weights: &[Weights]) -> Self {
+        let mut listed: Vec<bool> = skeleton.bones().iter().map(|bone| bone.is_joint).collect();
+        bone_weights.iter().flat_map(Weights::iter).for_each(|(bone, _)| listed[bone] = true);
+        let mut joint_of_bone = vec![0; listed.len()];
+        let mut joints = Vec::new();
+        for bone in (0..listed.len()).filter(|&bone| listed[bone]) {
+            joint_of_bone[bone] = joints.len();
+            let bone_from_mesh = skeleton.rest().world_from_bone[bone].inverse();
+            joints.push(Joint { bone, bone_from_mesh });
+        }
+        let renumber = |weights: &Weights| weights.renumbered(|bone| joint_of_bone[bone]);
+        Self { joints, weights: bone_weights.iter().map(renumber).collect() }
+    }
+
+    /// A vertex's weights over the skeleton's bones.
+    pub fn bone_weights(&self, vertex: usize) -> Weights {
+        self.weights[vertex].renumbered(|joint| self.joints[joint].bone)
+    }
+
+    /// Each joint's matrix from the mesh's space to the posed world.
+    pub fn palette<'a>(&'a self, pose: &'a Pose) -> impl Iterator<Item = Affine3A> + 'a {
+        self.joints.iter().map(|joint| pose.world_from_bone[joint.bone] * joint.bone_from_mesh)
+    }
+
+    /// The matrix that takes one vertex to the posed world, given the [`palette`](Self::palette).
+    pub fn world_from_vertex(&self, palette: &[Affine3A], vertex: usize) -> Affine3A {
+        let mut sum = Affine3A { matrix3: Mat3A::ZERO, translation: Vec3A::ZERO };
+        for (joint, weight) in self.weights[vertex].iter() {
+            sum.matrix3 += palette[joint].matrix3 * weight;
+            sum.translation += palette[joint].translation * weight;
+        }
+        sum
+    }
+}

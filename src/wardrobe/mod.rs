@@ -1,0 +1,1 @@
+//! The folder on disk: build, gate, sign-off and export.

@@ -1,0 +1,15 @@
+//! Every test, in one binary so that it links once.
+
+#[cfg(feature = "gui")]
+mod app;
+mod check;
+mod cloth;
+mod demo;
+mod fit;
+mod formats;
+mod hair;
+mod kit;
+#[cfg(feature = "gui")]
+mod render;
+mod support;
+mod wardrobe;
