@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::{MaskPoint, Mesh, Model, Surface};
 use crate::Result;
-use crate::rig::{Clip, Skeleton, bind_clips, limb_of_each_bone};
+use crate::rig::{BoneMap, Clip, Humanoid, Skeleton, bind_clips, limb_of_each_bone};
 
 /// The height, in metres, of the body that every length in the rule and the recipes is given for.
 const STANDARD_HEIGHT: f32 = 1.8;
@@ -23,6 +23,7 @@ pub struct Body {
     scale: f32,
     limbs: Vec<usize>,
     hash: OnceLock<String>,
+    humanoid: OnceLock<Result<Humanoid>>,
     clips: Vec<Arc<Clip>>,
     /// For each clip, the stem of its file and its name there.
     clip_origins: Vec<(String, String)>,
@@ -49,6 +50,7 @@ impl Body {
             scale,
             limbs,
             hash: OnceLock::new(),
+            humanoid: OnceLock::new(),
             clips: Vec::new(),
             clip_origins: Vec::new(),
         };
@@ -128,6 +130,24 @@ impl Body {
     /// The limb a skin point is on, named by the limb's first bone.
     pub fn limb_of_point(&self, point: usize) -> usize {
         self.limbs[self.surface.main_bone(point)]
+    }
+
+    /// Which bone is which, or which one is missing if the body is no humanoid.
+    pub fn humanoid(&self) -> Result<&Humanoid> {
+        let found = self.humanoid.get_or_init(|| self.find_humanoid(&BoneMap::new()));
+        found.as_ref().map_err(Clone::clone)
+    }
+
+    /// Names some or all of the humanoid's bones, in place of those that would be found.
+    pub fn set_bone_map(&mut self, map: &BoneMap) -> Result<()> {
+        self.humanoid = OnceLock::from(Ok(self.find_humanoid(map)?));
+        Ok(())
+    }
+
+    fn find_humanoid(&self, map: &BoneMap) -> Result<Humanoid> {
+        let points = self.surface.points().iter().enumerate();
+        let skin = points.map(|(point, &at)| (at, self.surface.main_bone(point)));
+        Humanoid::find(self.skeleton(), skin, map).map_err(|cause| self.model.error(cause))
     }
 
     /// Names the skin's rounded shape and weights, whatever the order of its vertices and bones.

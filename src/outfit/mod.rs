@@ -8,6 +8,7 @@ mod mesh;
 mod model;
 mod piece;
 mod place;
+mod slots;
 mod surface;
 mod wear;
 
@@ -19,6 +20,7 @@ pub use mesh::{Mesh, Morph};
 pub use model::{Model, Source};
 pub use piece::Piece;
 pub use place::Place;
+pub use slots::{DEFAULT_SLOTS, Slot, guess_places};
 pub use surface::Surface;
 pub use wear::{Carry, Judge, Stuff, Wear};
 

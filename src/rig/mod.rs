@@ -10,7 +10,7 @@ mod skin;
 mod weights;
 
 pub use clip::{Clip, FRAMES_PER_SECOND, Interpolation, Target, Track};
-pub use humanoid::*;
+pub use humanoid::{BoneMap, Humanoid, Region, Side};
 pub(crate) use limbs::limb_of_each_bone;
 pub(crate) use names::{match_bones, words};
 pub(crate) use retarget::bind_clips;

@@ -1,0 +1,152 @@
+//! The default slots, and guessing a worn piece's places from what it covers.
+
+use super::{Body, MM, Outfit, Piece, Place, Stuff};
+use crate::geometry::{area_normal, corners};
+use crate::rig::{Humanoid, Region};
+
+/// Skin is covered when the piece lies this far ahead of it, or this far behind where it pokes.
+const AHEAD: f32 = 100.0 * MM;
+const BEHIND: f32 = 30.0 * MM;
+
+/// A piece fills each broad slot of which it covers this share.
+const FILLS: f32 = 0.4;
+
+/// Somewhere on a humanoid to wear things.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub struct Slot {
+    pub name: &'static str,
+    /// Other names for it, such as a game's.
+    pub aliases: &'static [&'static str],
+    /// The skin it stands for. A rigid piece rides the bone of the first region.
+    pub regions: &'static [Region],
+    /// Whether there is one on each side.
+    pub paired: bool,
+    /// Whether what fills it is drawn. An amulet or a ring is only listed.
+    pub drawn: bool,
+    /// Whether a garment takes it; the others are for plate and trinkets.
+    broad: bool,
+}
+
+const fn slot(
+    name: &'static str,
+    aliases: &'static [&'static str],
+    regions: &'static [Region],
+) -> Slot {
+    let paired = regions[0] as u8 >= Region::Clavicle as u8;
+    Slot { name, aliases, regions, paired, drawn: true, broad: false }
+}
+
+/// The slots of a wardrobe that names none, from the head down.
+pub const DEFAULT_SLOTS: [Slot; 17] = {
+    use Region::*;
+    [
+        Slot { broad: true, ..slot("head", &["helmet"], &[Head]) },
+        slot("hair", &[], &[Head]),
+        slot("beard", &[], &[Head]),
+        slot("neck", &[], &[Neck]),
+        Slot { broad: true, ..slot("chest", &["body", "torso"], &[Chest, Waist]) },
+        slot("waist", &["belt"], &[Waist, Hips]),
+        slot("shoulder", &["shoulders"], &[UpperArm, Clavicle]),
+        slot("upper_arm", &["arms"], &[UpperArm]),
+        slot("forearm", &["forearms"], &[Forearm]),
+        Slot { broad: true, ..slot("hands", &["gloves", "hand"], &[Hand]) },
+        Slot { broad: true, ..slot("legs", &[], &[Hips, Thigh]) },
+        slot("thigh", &["thighs"], &[Thigh]),
+        slot("shin", &["shins"], &[Shin]),
+        Slot { broad: true, ..slot("feet", &["boots", "foot"], &[Foot]) },
+        Slot { paired: false, ..slot("weapon", &[], &[Hand]) },
+        Slot { drawn: false, ..slot("amulet", &[], &[Neck]) },
+        Slot { drawn: false, paired: false, ..slot("ring", &[], &[Hand]) },
+    ]
+};
+
+impl Slot {
+    /// The default slot with this name or alias.
+    pub fn named(name: &str) -> Option<&'static Self> {
+        let is = |known: &str| known.eq_ignore_ascii_case(name);
+        DEFAULT_SLOTS.iter().find(|slot| is(slot.name) || slot.aliases.iter().any(|a| is(a)))
+    }
+
+    /// The bones that a rigid piece rides here: the left and the right if the slot is paired. A
+    /// weapon is in the right hand.
+    pub fn bones(&self, humanoid: &Humanoid) -> Vec<usize> {
+        let sides = if self.paired { &humanoid.sides[..] } else { &humanoid.sides[1..] };
+        let bone = |side: &crate::rig::Side| match self.regions[0] {
+            Region::Head => humanoid.head,
+            // What rests on the collar bones stays there when the head turns.
+            Region::Neck | Region::Chest => humanoid.chest,
+            Region::Waist => humanoid.spine,
+            Region::Hips => humanoid.hips,
+            Region::Clavicle | Region::UpperArm => side.upper_arm,
+            Region::Forearm => side.forearm,
+            Region::Hand => side.hand,
+            Region::Thigh => side.thigh,
+            Region::Shin => side.shin,
+            Region::Foot => side.foot,
+        };
+        sides.iter().map(bone).collect()
+    }
+}
+
+/// The places that a piece seems to fill, the one it covers most first. Its layer is one above
+/// whatever `outfit` wears beneath it in those slots. Empty if the body is no humanoid or the piece
+/// covers none of it.
+pub fn guess_places(outfit: &Outfit, piece: &Piece) -> Vec<Place> {
+    let body = outfit.body();
+    let own_slot = match piece.wear.stuff {
+        Stuff::Held => Some("weapon"),
+        Stuff::Hair => Some("hair"),
+        Stuff::Cloth | Stuff::Plate => None,
+    };
+    if let Some(slot) = own_slot {
+        return vec![Place { slot: slot.to_owned(), layer: 0 }];
+    }
+    let heights = heights_over_skin(body, piece);
+    let slots = covered_slots(body, &heights);
+    let shares_slot = |worn: &&Piece| {
+        worn.name != piece.name && worn.wear.places.iter().any(|p| slots.contains(&p.slot.as_str()))
+    };
+    let is_beneath = |worn: &&Piece| {
+        let both = heights_over_skin(body, worn).into_iter().zip(&heights);
+        both.filter_map(|(theirs, &own)| Some((own? - theirs?).signum())).sum::<f32>() > 0.0
+    };
+    let beneath = outfit.pieces().iter().filter(shares_slot).filter(is_beneath);
+    let layer =
+        beneath.filter_map(|worn| worn.wear.layer()).max().map_or(0, |l| l.saturating_add(1));
+    slots.into_iter().map(|slot| Place { slot: slot.to_owned(), layer }).collect()
+}
+
+/// How far the piece stands over each skin point that it covers.
+fn heights_over_skin(body: &Body, piece: &Piece) -> Vec<Option<f32>> {
+    let (skin, worn, scale) = (body.surface(), piece.surface().bvh(), body.scale());
+    let height = |(&point, &normal)| {
+        let ahead = worn.ray(point, normal, AHEAD * scale).map(|hit| hit.distance);
+        ahead.or_else(|| worn.ray(point, -normal, BEHIND * scale).map(|hit| -hit.distance))
+    };
+    skin.points().iter().zip(skin.normals()).map(height).collect()
+}
+
+fn covered_slots(body: &Body, heights: &[Option<f32>]) -> Vec<&'static str> {
+    let Ok(humanoid) = body.humanoid() else { return Vec::new() };
+    let (skin, regions) = (body.surface(), humanoid.regions(body.skeleton()));
+    let mut areas = vec![0.0; skin.point_count()];
+    for &triangle in skin.triangles() {
+        let area = area_normal(corners(skin.points(), triangle)).length();
+        triangle.iter().for_each(|&corner| areas[corner as usize] += area);
+    }
+    let share_of = |slot: &Slot| {
+        let inside = |&point: &usize| slot.regions.contains(&regions[skin.main_bone(point)].0);
+        let (covered, all) = (0..areas.len()).filter(inside).fold((0.0, 0.0), |sum, point| {
+            (sum.0 + heights[point].map_or(0.0, |_| areas[point]), sum.1 + areas[point])
+        });
+        if covered > 0.0 { covered / all } else { 0.0_f32 }
+    };
+    let by_shape = |slot: &&Slot| slot.drawn && !["hair", "beard", "weapon"].contains(&slot.name);
+    let mut shares: Vec<(&Slot, f32)> =
+        DEFAULT_SLOTS.iter().filter(by_shape).map(|slot| (slot, share_of(slot))).collect();
+    shares.sort_by(|a, b| b.1.total_cmp(&a.1));
+    let filled = shares.iter().filter(|(slot, share)| slot.broad && *share >= FILLS);
+    let filled: Vec<&str> = filled.map(|pair| pair.0.name).collect();
+    if filled.is_empty() && shares[0].1 > 0.0 { vec![shares[0].0.name] } else { filled }
+}
