@@ -1,1 +1,94 @@
 //! glTF and OBJ, in and out.
+
+mod disk;
+mod glb_out;
+mod gltf_in;
+mod limits;
+mod obj;
+
+use std::path::{Path, PathBuf};
+
+pub(crate) use disk::read_file;
+pub use disk::write_atomic;
+pub use glb_out::to_glb;
+
+use crate::outfit::Model;
+use crate::{Error, Result};
+
+/// A result whose error is only the cause; the caller knows which file to name.
+type Parsed<T> = std::result::Result<T, String>;
+
+/// The version of what is stored under `extras.muslin`.
+const EXTRAS_VERSION: u64 = 1;
+
+/// Reads a GLB, glTF, VRM or OBJ file, with the buffers and pictures it names.
+pub fn read(path: impl AsRef<Path>) -> Result<Model> {
+    let path = path.as_ref();
+    let model = parse(path, read_file(path)?, path.parent())?;
+    Ok(Model { path: Some(path.to_owned()), ..model })
+}
+
+/// Reads a model from memory, and so without any file that it names. `name` is the model's, with
+/// or without an extension; an OBJ needs its `.obj`.
+pub fn read_bytes(name: &str, bytes: &[u8]) -> Result<Model> {
+    parse(Path::new(name), bytes.to_vec(), None)
+}
+
+/// The model's own file and those it names, whether they were found or not.
+pub fn files_of(model: &Model) -> Vec<PathBuf> {
+    let named = match (gltf_in::Imported::of(model), obj::Named::of(model)) {
+        (Some(imported), _) => imported.document.files.as_slice(),
+        (_, Some(named)) => named.0.as_slice(),
+        _ => &[],
+    };
+    model.path.iter().chain(named).cloned().collect()
+}
+
+/// Whether the extension, in any case, is that of a format Muslin reads.
+pub fn is_model_path(path: &Path) -> bool {
+    matches!(extension(path).as_str(), "glb" | "gltf" | "vrm" | "obj")
+}
+
+/// In lower case; empty if there is none.
+pub(crate) fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+fn parse(path: &Path, bytes: Vec<u8>, folder: Option<&Path>) -> Result<Model> {
+    let parsed = match remedy_for_other_format(&extension(path), &bytes) {
+        Some(remedy) => Err(remedy.to_owned()),
+        None if extension(path) == "obj" => obj::parse(&bytes, folder),
+        None => gltf_in::parse(bytes, folder),
+    };
+    let mut model = parsed.map_err(|cause| Error::file(path, cause))?;
+    let name = if is_model_path(path) { path.file_stem() } else { path.file_name() };
+    model.name = name.unwrap_or_default().to_string_lossy().into_owned();
+    for warning in &mut model.warnings {
+        *warning = Error::file(path, &warning).to_string();
+    }
+    Ok(model)
+}
+
+fn remedy_for_other_format(extension: &str, bytes: &[u8]) -> Option<&'static str> {
+    let starts = |magic: &str| bytes.starts_with(magic.as_bytes());
+    if bytes.is_empty() {
+        Some("is empty")
+    } else if starts("glTF") {
+        None
+    } else if starts("version https://git-lfs") {
+        Some("is a Git LFS pointer, not the model; run `git lfs pull`")
+    } else if extension == "blend" || starts("BLENDER") {
+        Some("is a Blender file; in Blender choose File > Export > glTF 2.0 and open that")
+    } else if extension == "fbx" || starts("Kaydara FBX") {
+        Some(
+            "is an FBX file; in Blender choose File > Import > FBX, then File > Export > glTF 2.0, \
+             and open that",
+        )
+    } else if ["dae", "usd", "usda", "usdc", "usdz", "stl", "ply", "ma", "mb", "max", "pmx"]
+        .contains(&extension)
+    {
+        Some("is not a format Muslin reads; export it as glTF 2.0 (.glb) and open that")
+    } else {
+        None
+    }
+}

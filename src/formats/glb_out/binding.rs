@@ -1,0 +1,124 @@
+//! Bringing a mesh's binding into a form that glTF can hold.
+
+use glam::{Affine3A, Mat3A};
+
+use crate::formats::Parsed;
+use crate::outfit::Mesh;
+use crate::rig::{Joint, Skeleton, Skin, Weights};
+
+/// Fails on a mesh whose lists disagree, which would make a file that no one can open.
+pub(super) fn validate(mesh: &Mesh, skeleton: &Skeleton) -> Parsed<()> {
+    let count = mesh.positions.len();
+    let optional = [mesh.normals.len(), mesh.tangents.len(), mesh.uvs.len(), mesh.colours.len()];
+    let mut optional = optional.into_iter().chain(mesh.morphs.iter().map(|it| it.normals.len()));
+    let mut offsets = mesh.morphs.iter().flat_map(|morph| &morph.positions);
+    let joints = &mesh.skin.joints;
+    let fault = if optional.any(|length| length != 0 && length != count)
+        || mesh.skin.weights.len() != count
+        || mesh.morphs.iter().any(|morph| morph.positions.len() != count)
+    {
+        "its per-vertex lists differ in length"
+    } else if mesh.triangles.iter().flatten().any(|&vertex| vertex as usize >= count) {
+        "a triangle's corner is out of range"
+    } else if joints.is_empty()
+        || joints.iter().any(|joint| joint.bone >= skeleton.bones().len())
+        || mesh.skin.weights.iter().flat_map(Weights::iter).any(|pair| pair.0 >= joints.len())
+    {
+        "a joint is out of range"
+    } else if !(mesh.positions.iter().all(|at| at.is_finite()) && offsets.all(|it| it.is_finite()))
+    {
+        "a position is NaN or infinite"
+    } else {
+        return Ok(());
+    };
+    Err(format!("mesh \"{}\" cannot be written: {fault}", mesh.name))
+}
+
+/// The same mesh, either rigid in its bone's own space, or skinned to every joint of the skeleton
+/// once and in order. One that `rides` is put in the world, and its joint means nothing.
+pub(super) fn writable(mesh: &Mesh, skeleton: &Skeleton) -> Mesh {
+    let mut mesh = mesh.clone();
+    for morph in &mut mesh.morphs {
+        let slot = morph.slot.and_then(|slot| skeleton.morphs().get(slot));
+        morph.rest = slot.map_or(morph.rest, |slot| slot.rest);
+    }
+    let count = mesh.positions.len();
+    if mesh.rides.is_some() {
+        let world = mesh.world_from_vertices(skeleton.rest());
+        transform(&mut mesh, &world);
+        let bone_from_mesh = skeleton.rest().world_from_bone[0].inverse();
+        mesh.skin = Skin::rigid(0, count);
+        mesh.skin.joints[0].bone_from_mesh = bone_from_mesh;
+        mesh.is_skinned = false;
+    } else if let ([joint], false) = (&mesh.skin.joints[..], mesh.is_skinned) {
+        let joint = *joint;
+        transform(&mut mesh, &vec![joint.bone_from_mesh; count]);
+        mesh.skin = Skin::rigid(joint.bone, count);
+    } else {
+        mesh.is_skinned = true;
+        match whole_skin(&mesh.skin, skeleton) {
+            Some(skin) => mesh.skin = skin,
+            None => rebind_at_rest(&mut mesh, skeleton),
+        }
+    }
+    mesh
+}
+
+/// Moves the vertices into the world at rest, and binds them there.
+pub(super) fn rebind_at_rest(mesh: &mut Mesh, skeleton: &Skeleton) {
+    let weights: Vec<Weights> =
+        (0..mesh.positions.len()).map(|vertex| mesh.skin.bone_weights(vertex)).collect();
+    transform(mesh, &mesh.world_from_vertices(skeleton.rest()));
+    mesh.skin = Skin::at_rest(skeleton, &weights);
+    mesh.is_skinned = true;
+}
+
+/// `None` if a bone carries weight through two different bind matrices.
+fn whole_skin(skin: &Skin, skeleton: &Skeleton) -> Option<Skin> {
+    let mut used = vec![false; skin.joints.len()];
+    skin.weights.iter().flat_map(Weights::iter).for_each(|(joint, _)| used[joint] = true);
+    let mut binds: Vec<Option<Affine3A>> = vec![None; skeleton.bones().len()];
+    for (joint, _) in skin.joints.iter().zip(used).filter(|pair| pair.1) {
+        if *binds[joint.bone].get_or_insert(joint.bone_from_mesh) != joint.bone_from_mesh {
+            return None;
+        }
+    }
+    for joint in skin.joints.iter().filter(|joint| skeleton.bones()[joint.bone].is_joint) {
+        binds[joint.bone].get_or_insert(joint.bone_from_mesh);
+    }
+    let mut joint_of_bone = vec![0; binds.len()];
+    let mut joints = Vec::new();
+    for (bone, bind) in binds.into_iter().enumerate() {
+        let at_rest = || skeleton.rest().world_from_bone[bone].inverse();
+        if let Some(bind) = bind.or_else(|| skeleton.bones()[bone].is_joint.then(at_rest)) {
+            joint_of_bone[bone] = joints.len();
+            let bone_from_mesh = if bind.is_finite() { bind } else { Affine3A::IDENTITY };
+            joints.push(Joint { bone, bone_from_mesh });
+        }
+    }
+    let renumber = |it: &Weights| it.renumbered(|joint| joint_of_bone[skin.joints[joint].bone]);
+    Some(Skin { joints, weights: skin.weights.iter().map(renumber).collect() })
+}
+
+fn transform(mesh: &mut Mesh, matrices: &[Affine3A]) {
+    for (vertex, matrix) in matrices.iter().enumerate() {
+        let for_normals: Mat3A = matrix.matrix3.inverse().transpose();
+        let mut stretch = 1.0;
+        mesh.positions[vertex] = matrix.transform_point3(mesh.positions[vertex]);
+        if let Some(normal) = mesh.normals.get_mut(vertex) {
+            stretch = (for_normals * *normal).length();
+            *normal = for_normals * *normal / stretch;
+        }
+        if let Some(tangent) = mesh.tangents.get_mut(vertex) {
+            let side = tangent.w * matrix.matrix3.determinant().signum();
+            *tangent = matrix.transform_vector3(tangent.truncate()).extend(side);
+        }
+        for morph in &mut mesh.morphs {
+            morph.positions[vertex] = matrix.transform_vector3(morph.positions[vertex]);
+            if let Some(normal) = morph.normals.get_mut(vertex) {
+                let moved = for_normals * *normal / stretch;
+                *normal = if moved.is_finite() { moved } else { glam::Vec3::ZERO };
+            }
+        }
+    }
+}

@@ -1,0 +1,182 @@
+//! One mesh as a glTF primitive.
+
+use bytemuck::cast_slice;
+use glam::{Vec3, Vec4};
+use serde_json::{Map, Value, json};
+
+use super::buffer::{Glb, Usage};
+use super::materials::{Materials, uv_sets_needed};
+use super::{Origin, Writer, copy_fields};
+use crate::formats::Parsed;
+use crate::formats::gltf_in::Reader;
+use crate::outfit::{Material, Mesh};
+use crate::rig::Weights;
+
+const VARIANTS: &str = "KHR_materials_variants";
+
+impl Writer<'_> {
+    pub(super) fn primitive(&mut self, mesh: &Mesh, origin: Option<&Origin>) -> Parsed<Value> {
+        let mut attributes = geometry(&mut self.glb, mesh);
+        if !copy_spare_attributes(&mut self.glb, mesh, origin, &mut attributes)? {
+            own_spare_attributes(&mut self.glb, mesh, &mut attributes);
+        }
+        let mut corners = mesh.triangles.clone();
+        let first = mesh.skin.weights[0].heaviest().unwrap_or(0);
+        let world = mesh.skin.palette(self.skeleton.rest()).nth(first);
+        if world.is_some_and(|world| world.matrix3.determinant() < 0.0) {
+            corners.iter_mut().for_each(|triangle| triangle.swap(1, 2));
+        }
+        let indices = self.glb.wholes(corners.as_flattened(), 1, Usage::Indices);
+        let mut primitive = json!({"attributes": {}, "indices": indices});
+
+        if *mesh.material != Material::default() {
+            let material = self.materials().describe(&mesh.material, origin);
+            for set in (0..uv_sets_needed(&material)).map(|set| format!("TEXCOORD_{set}")) {
+                if !attributes.contains_key(&set) {
+                    let mut uvs = mesh.uvs.clone();
+                    uvs.resize(mesh.positions.len(), glam::Vec2::ZERO);
+                    let uvs = self.glb.floats(cast_slice(&uvs), 2, Usage::Vertices);
+                    attributes.insert(set, uvs.into());
+                }
+            }
+            primitive["material"] = self.glb.share("materials", material).into();
+        }
+        primitive["attributes"] = attributes.into();
+        if !mesh.morphs.is_empty() {
+            primitive["targets"] = morph_targets(&mut self.glb, mesh);
+        }
+        if let Some((origin, (node, number))) = origin.zip(mesh.origin) {
+            let old = &origin.mesh_of(node)["primitives"][number];
+            copy_fields(old, &mut primitive, &["extras"]);
+            self.copy_variants(old, &mut primitive, origin);
+        }
+        Ok(primitive)
+    }
+
+    fn materials(&mut self) -> Materials<'_> {
+        Materials { glb: &mut self.glb, pictures: &mut self.pictures }
+    }
+
+    /// Variants are numbered within a file, so only the first source's can be kept.
+    fn copy_variants(&mut self, old: &Value, new: &mut Value, origin: &Origin) {
+        let (Some(mappings), Some(names)) = (
+            old["extensions"][VARIANTS]["mappings"].as_array(),
+            origin.json["extensions"].get(VARIANTS),
+        ) else {
+            return;
+        };
+        let extensions = self.glb.root.entry("extensions").or_insert(json!({}));
+        if extensions.get(VARIANTS).is_some_and(|known| known != names) {
+            return;
+        }
+        extensions[VARIANTS] = names.clone();
+        let relink = |mapping: &Value| {
+            let index = mapping["material"].as_u64()? as usize;
+            origin.imported.materials.get(index)?;
+            let material = self.materials().copy(origin, index);
+            let mut mapping = mapping.clone();
+            mapping["material"] = self.glb.share("materials", material).into();
+            Some(mapping)
+        };
+        let mappings: Value = mappings.iter().filter_map(relink).collect();
+        new["extensions"] = json!({VARIANTS: {"mappings": mappings}});
+    }
+}
+
+/// What a fit changes: positions, normals, tangents and weights.
+fn geometry(glb: &mut Glb, mesh: &Mesh) -> Map<String, Value> {
+    let mut attributes = Map::new();
+    let mut add = |name: &str, accessor: usize| attributes.insert(name.into(), accessor.into());
+    add("POSITION", glb.floats(cast_slice(&mesh.positions), 3, Usage::Positions));
+    if !mesh.normals.is_empty() {
+        let normals: Vec<Vec3> = mesh.normals.iter().map(|it| it.normalize_or(Vec3::Y)).collect();
+        add("NORMAL", glb.floats(cast_slice(&normals), 3, Usage::Vertices));
+    }
+    if !mesh.tangents.is_empty() && !mesh.normals.is_empty() {
+        let unit = |it: &Vec4| it.truncate().normalize_or(Vec3::X).extend(1.0_f32.copysign(it.w));
+        let tangents: Vec<Vec4> = mesh.tangents.iter().map(unit).collect();
+        add("TANGENT", glb.floats(cast_slice(&tangents), 4, Usage::Vertices));
+    }
+    let most = mesh.skin.weights.iter().map(|weights| weights.iter().len()).max().unwrap_or(0);
+    for set in (0..most.div_ceil(4)).filter(|_| mesh.is_skinned) {
+        let slots = mesh.skin.weights.iter().flat_map(|weights| {
+            let padded = summing_to_one(weights).chain(std::iter::repeat((0, 0.0)));
+            padded.skip(4 * set).take(4)
+        });
+        let (joints, weights): (Vec<u32>, Vec<f32>) = slots.unzip();
+        add(&format!("JOINTS_{set}"), glb.wholes(&joints, 4, Usage::Vertices));
+        add(&format!("WEIGHTS_{set}"), glb.floats(&weights, 4, Usage::Vertices));
+    }
+    attributes
+}
+
+/// The heaviest takes up the rounding.
+fn summing_to_one(weights: &Weights) -> impl Iterator<Item = (u32, f32)> {
+    let lighter = weights.iter().skip(1).filter(|pair| pair.1 > 0.0);
+    let rest: f64 = lighter.clone().map(|pair| f64::from(pair.1)).sum();
+    let second = lighter.clone().next().map_or(0.0, |pair| pair.1);
+    let heaviest = (weights.heaviest().unwrap_or(0), ((1.0 - rest) as f32).max(second));
+    std::iter::once(heaviest).chain(lighter).map(|(joint, weight)| (joint as u32, weight))
+}
+
+/// Every UV set, colour set and custom attribute of the source, if its vertices are still these.
+fn copy_spare_attributes(
+    glb: &mut Glb,
+    mesh: &Mesh,
+    origin: Option<&Origin>,
+    attributes: &mut Map<String, Value>,
+) -> Parsed<bool> {
+    let found = origin.zip(mesh.origin).and_then(|(origin, (node, number))| {
+        let document = &origin.imported.document;
+        let source = document.root.meshes.get(document.root.nodes.get(node)?.mesh?.value())?;
+        Some((document, source.primitives.get(number)?))
+    });
+    let Some((document, primitive)) = found else { return Ok(false) };
+    let is_spare = |name: &str| ["TEXCOORD_", "COLOR_", "_"].iter().any(|it| name.starts_with(it));
+    let spare = Reader::new(document).attributes(primitive, is_spare)?.named;
+    if spare.iter().any(|(_, numbers)| numbers.count() != mesh.positions.len()) {
+        return Ok(false);
+    }
+    // UVs or colours that were added since reading are the mesh's own.
+    let has = |name: &str| spare.iter().any(|it| it.0 == name);
+    let mut added = Mesh::default();
+    if !has("TEXCOORD_0") {
+        added.uvs.clone_from(&mesh.uvs);
+    }
+    if !has("COLOR_0") {
+        added.colours.clone_from(&mesh.colours);
+    }
+    own_spare_attributes(glb, &added, attributes);
+    for (name, mut numbers) in spare.into_iter().filter(|it| it.1.width <= 4) {
+        if name.starts_with("COLOR_") {
+            numbers.values.iter_mut().for_each(|value| *value = value.clamp(0.0, 1.0));
+        }
+        attributes.insert(name, glb.floats(&numbers.values, numbers.width, Usage::Vertices).into());
+    }
+    Ok(true)
+}
+
+fn own_spare_attributes(glb: &mut Glb, mesh: &Mesh, attributes: &mut Map<String, Value>) {
+    if !mesh.uvs.is_empty() {
+        let uvs = glb.floats(cast_slice(&mesh.uvs), 2, Usage::Vertices);
+        attributes.insert("TEXCOORD_0".into(), uvs.into());
+    }
+    if !mesh.colours.is_empty() {
+        let colours: Vec<Vec4> =
+            mesh.colours.iter().map(|colour| colour.clamp(Vec4::ZERO, Vec4::ONE)).collect();
+        let colours = glb.floats(cast_slice(&colours), 4, Usage::Vertices);
+        attributes.insert("COLOR_0".into(), colours.into());
+    }
+}
+
+fn morph_targets(glb: &mut Glb, mesh: &Mesh) -> Value {
+    let target = |morph: &crate::outfit::Morph| {
+        let positions = glb.floats(cast_slice(&morph.positions), 3, Usage::Positions);
+        let mut target = json!({"POSITION": positions});
+        if !morph.normals.is_empty() && !mesh.normals.is_empty() {
+            target["NORMAL"] = glb.floats(cast_slice(&morph.normals), 3, Usage::Vertices).into();
+        }
+        target
+    };
+    mesh.morphs.iter().map(target).collect()
+}

@@ -1,0 +1,295 @@
+//! Each primitive of each shown node, as a mesh.
+
+use std::sync::Arc;
+
+use glam::{Affine3A, Mat4, Vec2, Vec3, Vec4};
+use gltf::json::mesh::{Mode, Primitive};
+use gltf::json::validation::Checked::Valid;
+use gltf::json::{self, Index};
+
+use super::accessor::{Attributes, Numbers, Reader};
+use super::nodes::Tree;
+use super::{entry, extras, materials};
+use crate::formats::{Parsed, limits};
+use crate::geometry::point_normals;
+use crate::outfit::{Material, Mesh, Morph};
+use crate::rig::{Joint, MorphSlot, Skin, Weights};
+
+pub(super) fn read(
+    reader: &Reader,
+    tree: &mut Tree,
+    materials: &[Arc<Material>],
+    warnings: &mut Vec<String>,
+) -> Parsed<Vec<Mesh>> {
+    let root = &reader.document.root;
+    let mut meshes = Vec::new();
+    let (mut vertices, mut triangles) = (0, 0);
+    for (index, node) in root.nodes.iter().enumerate() {
+        let Some(source) = node.mesh.filter(|_| tree.shown[index]) else { continue };
+        let source = entry(&root.meshes, source.value(), "mesh")?;
+        add_morph_slots(reader, tree, index, source)?;
+        let name = &tree.bones[tree.bone_of_node[index]].name;
+        let in_mesh = |cause: String| format!("mesh \"{name}\": {cause}");
+        let joints = node.skin.map(|skin| joints(reader, tree, skin));
+        let joints = joints.transpose().map_err(in_mesh)?;
+        let holder = Holder { reader, tree, materials, node: index, joints };
+        for (number, primitive) in source.primitives.iter().enumerate() {
+            let mut warn = |warning: String| warnings.push(in_mesh(warning));
+            let Some(mesh) = holder.read(primitive, &mut warn).map_err(in_mesh)? else { continue };
+            vertices += mesh.positions.len();
+            triangles += mesh.triangles.len();
+            meshes.push(Mesh { name: name.clone(), origin: Some((index, number)), ..mesh });
+            for (count, limit, what) in [
+                (vertices, limits::VERTICES, "vertices"),
+                (triangles, limits::TRIANGLES, "triangles"),
+                (meshes.len(), limits::MESHES, "meshes"),
+            ] {
+                if count > limit {
+                    return Err(format!("has more than {limit} {what}, which is the limit"));
+                }
+            }
+        }
+    }
+    warnings.dedup();
+    Ok(meshes)
+}
+
+fn add_morph_slots(reader: &Reader, tree: &mut Tree, node: usize, mesh: &json::Mesh) -> Parsed<()> {
+    let targets = mesh.primitives.iter().map(|it| it.targets.as_ref().map_or(0, Vec::len));
+    let count = targets.max().unwrap_or(0);
+    reader.spend((count + mesh.primitives.len()) * size_of::<MorphSlot>())?;
+    if count == 0 {
+        return Ok(());
+    }
+    // Older VRM exporters put the names on the primitive.
+    let names = [&mesh.extras, &mesh.primitives[0].extras].map(extras);
+    let rest = reader.document.root.nodes[node].weights.as_ref().or(mesh.weights.as_ref());
+    let (first, bone) = (tree.morphs.len(), tree.bone_of_node[node]);
+    for target in 0..count {
+        let name = names.iter().find_map(|extras| extras["targetNames"][target].as_str());
+        let unnamed = || format!("{}_{target}", tree.bones[bone].name);
+        let rest = rest.and_then(|weights| weights.get(target).copied()).unwrap_or(0.0);
+        if rest.abs() > limits::COORDINATE {
+            return Err("has an absurdly large morph weight".into());
+        }
+        tree.morphs.push(MorphSlot { name: name.map_or_else(unnamed, str::to_owned), bone, rest });
+    }
+    tree.slots_of_node[node] = first..tree.morphs.len();
+    Ok(())
+}
+
+fn joints(reader: &Reader, tree: &Tree, skin: Index<json::Skin>) -> Parsed<Vec<Joint>> {
+    let skin = entry(&reader.document.root.skins, skin.value(), "skin")?;
+    let matrices = match skin.inverse_bind_matrices {
+        Some(accessor) => (reader.floats(accessor.value()))
+            .and_then(|it| it.into(|it| Affine3A::from_mat4(Mat4::from_cols_array(&it))))
+            .map_err(|why| format!("its list of inverse bind matrices {why}"))?,
+        None => vec![Affine3A::IDENTITY; skin.joints.len()],
+    };
+    if matrices.len() < skin.joints.len() || skin.joints.is_empty() {
+        let (joints, matrices) = (skin.joints.len(), matrices.len());
+        return Err(format!("its skin has {joints} joints and {matrices} inverse bind matrices"));
+    }
+    let joint = |(node, bone_from_mesh): (&Index<json::Node>, Affine3A)| Joint {
+        bone: tree.bone_of_node[node.value()],
+        bone_from_mesh,
+    };
+    Ok(skin.joints.iter().zip(matrices).map(joint).collect())
+}
+
+/// A node with a mesh.
+struct Holder<'a> {
+    reader: &'a Reader<'a>,
+    tree: &'a Tree,
+    materials: &'a [Arc<Material>],
+    node: usize,
+    joints: Option<Vec<Joint>>,
+}
+
+impl Holder<'_> {
+    fn read(&self, primitive: &Primitive, warn: &mut impl FnMut(String)) -> Parsed<Option<Mesh>> {
+        let Valid(mode @ (Mode::Triangles | Mode::TriangleStrip | Mode::TriangleFan)) =
+            primitive.mode
+        else {
+            warn("its points and lines are left out".into());
+            return Ok(None);
+        };
+        let (material, uv_set) = match primitive.material.map(|index| index.value()) {
+            Some(index) => (
+                entry(self.materials, index, "material")?.clone(),
+                materials::uv_set(&self.reader.document.root.materials[index]),
+            ),
+            None => (Arc::default(), 0),
+        };
+        let uv_name = format!("TEXCOORD_{uv_set}");
+        let mut data = self.reader.attributes(primitive, |name| {
+            let is_spare = ["TEXCOORD_", "COLOR_", "_"].iter().any(|it| name.starts_with(it));
+            !is_spare || name == uv_name || name == "COLOR_0"
+        })?;
+        let Some(positions) = data.take("POSITION") else { return Ok(None) };
+        let count = positions.count();
+        if count > limits::VERTICES {
+            return Err(format!("has more than {} vertices, which is the limit", limits::VERTICES));
+        }
+        if let Some((name, odd)) = data.named.iter().find(|it| it.1.count() != count) {
+            return Err(format!("has {count} positions but {} of {name}", odd.count()));
+        }
+        let positions = positions.into(Vec3::from).map_err(|why| format!("its POSITION {why}"))?;
+        let mut triangles = self.triangles(primitive, mode, &mut data, count)?;
+        if triangles.is_empty() {
+            return Ok(None);
+        }
+        let mut normals = optional(&mut data, "NORMAL", |it| Vec3::from(it).normalize_or(Vec3::Y))?;
+        if normals.is_empty() {
+            normals = point_normals(&positions, &triangles);
+        }
+        let weighted = self.weighted(&mut data, count, warn)?;
+        let is_skinned = weighted.is_some();
+        let skin =
+            weighted.unwrap_or_else(|| Skin::rigid(self.tree.bone_of_node[self.node], count));
+        if self.is_mirrored(&skin, &positions)? {
+            triangles.iter_mut().for_each(|triangle| triangle.swap(1, 2));
+        }
+        Ok(Some(Mesh {
+            tangents: optional(&mut data, "TANGENT", Vec4::from)?,
+            uvs: optional(&mut data, &uv_name, Vec2::from)?,
+            colours: data.take("COLOR_0").map(colours).transpose()?.unwrap_or_default(),
+            morphs: self.morphs(primitive, count)?,
+            positions,
+            normals,
+            triangles,
+            skin,
+            is_skinned,
+            material,
+            ..Mesh::default()
+        }))
+    }
+
+    fn triangles(
+        &self,
+        primitive: &Primitive,
+        mode: Mode,
+        data: &mut Attributes,
+        vertices: usize,
+    ) -> Parsed<Vec<[u32; 3]>> {
+        let (corners, mode) = match (data.draco_corners.take(), primitive.indices) {
+            (Some(corners), _) => (corners, Mode::Triangles),
+            (_, Some(accessor)) => {
+                let corners = self.reader.indices(accessor.value());
+                (corners.map_err(|why| format!("its index list {why}"))?, mode)
+            }
+            _ => ((0..vertices as u32).collect(), mode),
+        };
+        if let Some(index) = corners.iter().max().filter(|&&most| most as usize >= vertices) {
+            return Err(format!("index {index} is out of range: there are {vertices} vertices"));
+        }
+        let runs = corners.windows(3).enumerate();
+        let has_area = |&[a, b, c]: &[u32; 3]| a != b && b != c && c != a;
+        Ok(match mode {
+            Mode::TriangleStrip => runs
+                .map(|(i, run)| [run[0], run[1 + i % 2], run[2 - i % 2]])
+                .filter(has_area)
+                .collect(),
+            Mode::TriangleFan => runs.map(|(_, run)| [run[1], run[2], corners[0]]).collect(),
+            _ => corners.as_chunks().0.to_vec(),
+        })
+    }
+
+    fn weighted(
+        &self,
+        data: &mut Attributes,
+        count: usize,
+        warn: &mut impl FnMut(String),
+    ) -> Parsed<Option<Skin>> {
+        let Some(joints) = &self.joints else { return Ok(None) };
+        let mut sets = Vec::new();
+        loop {
+            let indices = optional(data, &format!("JOINTS_{}", sets.len()), |it: [f32; 4]| it)?;
+            let weights = optional(data, &format!("WEIGHTS_{}", sets.len()), |it: [f32; 4]| it)?;
+            if indices.is_empty() || weights.is_empty() {
+                break;
+            }
+            sets.push((indices, weights));
+        }
+        if sets.is_empty() {
+            warn("has a skin but no weights, so it is taken as rigid".into());
+            return Ok(None);
+        }
+        self.reader.spend(joints.len() * size_of::<Joint>() / size_of::<f32>())?;
+        let mut weightless = 0;
+        let mut weights = Vec::with_capacity(count);
+        for vertex in 0..count {
+            let pairs = sets.iter().flat_map(|set| set.0[vertex].into_iter().zip(set.1[vertex]));
+            let own =
+                Weights::new(pairs.map(|(joint, w)| (joint as usize, w.min(limits::COORDINATE))));
+            if let Some((joint, _)) = own.iter().find(|pair| pair.0 >= joints.len()) {
+                let joints = joints.len();
+                return Err(format!("joint {joint} is out of range: its skin has {joints}"));
+            }
+            weightless += usize::from(own.heaviest().is_none());
+            weights.push(if own.heaviest().is_some() { own } else { Weights::only(0) });
+        }
+        if weightless > 0 {
+            let bone = &self.tree.bones[joints[0].bone].name;
+            warn(format!("{weightless} vertices have no weight, so they follow \"{bone}\""));
+        }
+        Ok(Some(Skin { joints: joints.clone(), weights }))
+    }
+
+    /// Whether the mesh is mirrored on its way to the world, which turns its winding round. Fails
+    /// if that way leads out of all proportion.
+    fn is_mirrored(&self, skin: &Skin, positions: &[Vec3]) -> Parsed<bool> {
+        let world = |joint: &Joint| self.tree.world_from_bone[joint.bone] * joint.bone_from_mesh;
+        let reach = positions.iter().fold(Vec3::ZERO, |most, at| most.max(at.abs()));
+        let is_near = |joint: &Joint| {
+            let world = world(joint);
+            let furthest = world.matrix3.abs() * reach + Vec3::from(world.translation).abs();
+            furthest.cmple(Vec3::splat(limits::COORDINATE)).all()
+        };
+        if !skin.joints.iter().all(is_near) {
+            return Err("has absurdly large positions".into());
+        }
+        let first = &skin.joints[skin.weights[0].heaviest().unwrap_or(0)];
+        Ok(world(first).matrix3.determinant() < 0.0)
+    }
+
+    fn morphs(&self, primitive: &Primitive, count: usize) -> Parsed<Vec<Morph>> {
+        let offsets = |accessor: Index<json::Accessor>| {
+            let offsets = self.reader.floats(accessor.value()).and_then(|it| it.into(Vec3::from));
+            let is_near = |offset: &Vec3| offset.abs().max_element() <= limits::COORDINATE;
+            match offsets.map_err(|why| format!("a morph target {why}"))? {
+                offsets if offsets.len() == count && offsets.iter().all(is_near) => Ok(offsets),
+                _ => Err("a morph target does not fit the mesh".to_owned()),
+            }
+        };
+        let still = || self.reader.spend(3 * count).map(|()| vec![Vec3::ZERO; count]);
+        let morph = |(target, slot): (&json::mesh::MorphTarget, usize)| {
+            Ok(Morph {
+                name: self.tree.morphs[slot].name.clone(),
+                slot: Some(slot),
+                rest: self.tree.morphs[slot].rest,
+                positions: target.positions.map_or_else(still, offsets)?,
+                normals: target.normals.map_or(Ok(Vec::new()), offsets)?,
+            })
+        };
+        let slots = self.tree.slots_of_node[self.node].clone();
+        primitive.targets.iter().flatten().zip(slots).map(morph).collect()
+    }
+}
+
+/// Empty if the primitive lacks the attribute.
+fn optional<const N: usize, T>(
+    data: &mut Attributes,
+    name: &str,
+    make: impl Fn([f32; N]) -> T,
+) -> Parsed<Vec<T>> {
+    let values = data.take(name).map_or(Ok(Vec::new()), |numbers| numbers.into(make));
+    values.map_err(|why| format!("its {name} {why}"))
+}
+
+fn colours(numbers: Numbers) -> Parsed<Vec<Vec4>> {
+    match numbers.width {
+        3 => numbers.into(|rgb| Vec3::from(rgb).extend(1.0)),
+        _ => numbers.into(Vec4::from).map_err(|why| format!("its COLOR_0 {why}")),
+    }
+}

@@ -1,0 +1,96 @@
+//! glTF into a model. The `gltf` crate parses the document; every index and length is checked here.
+
+mod accessor;
+mod clips;
+mod compressed;
+mod document;
+mod materials;
+mod meshes;
+mod nodes;
+
+use std::path::Path;
+use std::sync::Arc;
+
+pub(super) use accessor::Reader;
+pub(super) use document::Document;
+use gltf::json;
+use serde_json::Value;
+
+use super::{EXTRAS_VERSION, Parsed};
+use crate::outfit::{Material, Model, Source, Wear};
+use crate::rig::Skeleton;
+
+/// What a model keeps of its glTF file.
+pub(super) struct Imported {
+    pub document: Document,
+    /// In the document's order, so that a mesh's material can be traced back to it.
+    pub materials: Vec<Arc<Material>>,
+    /// What Muslin stored on each node, if it wrote the file.
+    pub wears: Vec<Option<Wear>>,
+}
+
+impl Imported {
+    pub fn of(model: &Model) -> Option<&Self> {
+        model.source.as_ref()?.0.downcast_ref()
+    }
+}
+
+pub(super) fn parse(bytes: Vec<u8>, folder: Option<&Path>) -> Parsed<Model> {
+    let mut warnings = Vec::new();
+    let document = Document::parse(bytes, folder, &mut warnings)?;
+    let reader = Reader::new(&document);
+    let mut tree = nodes::Tree::new(&document.root)?;
+    let materials = materials::read(&document)?;
+    let mut meshes = meshes::read(&reader, &mut tree, &materials, &mut warnings)?;
+    let clips = clips::read(&reader, &tree)?;
+
+    let stored: Vec<Option<Stored>> =
+        document.root.nodes.iter().map(Stored::on).collect::<Parsed<_>>()?;
+    for mesh in &mut meshes {
+        mesh.rides = mesh.origin.and_then(|(node, _)| stored[node].as_ref()?.rides.clone());
+    }
+    let wears: Vec<Option<Wear>> = stored.into_iter().map(|s| s.map(|s| s.wear)).collect();
+    let wear = wears.iter().flatten().next().cloned().unwrap_or_default();
+    let skeleton = Skeleton::new(tree.bones, tree.morphs).map_err(|error| error.to_string())?;
+    let source = Some(Source(Arc::new(Imported { document, materials, wears })));
+    Ok(Model { skeleton, meshes, clips, wear, warnings, source, ..Model::default() })
+}
+
+/// A node's `extras.muslin`.
+struct Stored {
+    wear: Wear,
+    rides: Option<String>,
+}
+
+impl Stored {
+    fn on(node: &json::Node) -> Parsed<Option<Self>> {
+        let Some(stored) = extras(&node.extras).get_mut("muslin").map(Value::take) else {
+            return Ok(None);
+        };
+        if let Some(version) = stored["version"].as_u64().filter(|&v| v > EXTRAS_VERSION) {
+            return Err(format!(
+                "was written by a newer Muslin (format {version}; this one reads up to \
+                 {EXTRAS_VERSION}); update Muslin"
+            ));
+        }
+        let rides = stored["rides"].as_str().map(str::to_owned);
+        let wear = serde_json::from_value(stored)
+            .map_err(|error| format!("its extras.muslin is damaged: {error}"))?;
+        Ok(Some(Self { wear, rides }))
+    }
+}
+
+fn extras(raw: &json::Extras) -> Value {
+    raw.as_ref().and_then(|raw| serde_json::from_str(raw.get()).ok()).unwrap_or_default()
+}
+
+/// An entry of one of the document's lists.
+fn entry<'a, T>(list: &'a [T], index: usize, what: &str) -> Parsed<&'a T> {
+    let count = list.len();
+    list.get(index).ok_or_else(|| format!("refers to {what} {index}, but has only {count}"))
+}
+
+/// A whole number in an extension's JSON.
+fn whole(value: &Value) -> Option<usize> {
+    usize::try_from(value.as_u64()?).ok()
+}
