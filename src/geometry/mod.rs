@@ -4,6 +4,8 @@ mod bounds;
 mod bvh;
 mod graph;
 mod grid;
+pub(crate) mod lanes;
+pub(crate) mod packet;
 mod tree;
 mod triangle;
 mod weld;

@@ -1,5 +1,7 @@
 //! The one way a surface is posed: morph, then skin. Everything after sees only the result.
 
+pub(crate) mod batch;
+
 use glam::Vec3;
 
 use crate::outfit::{Mesh, Surface};

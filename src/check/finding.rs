@@ -1,0 +1,71 @@
+//! One thing found in one pose.
+
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+
+/// What was found.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Kind {
+    /// A skin point showing through a piece; a fault once it is past the limit.
+    Skin,
+    /// Skin showing through a piece at any depth, sampled inside its triangles.
+    Area,
+    /// A masked point that can be seen.
+    Hole,
+    /// A lower piece showing through a higher one.
+    Layer,
+    /// Bare skin, or another limb's, passing through a piece. It never fails anything.
+    Contact,
+}
+
+impl Kind {
+    /// The word used in JSON and in spots' ids.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Skin => "skin",
+            Self::Area => "area",
+            Self::Hole => "hole",
+            Self::Layer => "layer",
+            Self::Contact => "contact",
+        }
+    }
+}
+
+/// Where on a surface the rule was asked.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Site {
+    Point(u32),
+    /// One of the area samples inside a triangle.
+    Sample {
+        face: u32,
+        index: u32,
+    },
+}
+
+/// One thing found in one pose.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub struct Finding {
+    pub kind: Kind,
+    /// The index of the piece it comes through, or whose mask opened the hole.
+    pub piece: usize,
+    /// The lower piece that `point` is on, or none for the body.
+    pub lower: Option<usize>,
+    /// The point of that surface; for [`Kind::Area`], the one nearest the sample.
+    pub point: usize,
+    /// In the posed world.
+    pub position: Vec3,
+    pub normal: Vec3,
+    /// The distance to the nearest worn face. For [`Kind::Area`], to the face behind; for a hole, 0.
+    pub depth_mm: f32,
+    /// The skin that an area sample stands for; otherwise 0.
+    pub area_cm2: f32,
+    /// Whether the masks leave it drawn.
+    pub is_drawn: bool,
+    pub(crate) site: Site,
+    /// The piece's triangle behind it, and how far behind in metres.
+    pub(crate) face: u32,
+    pub(crate) behind: f32,
+}

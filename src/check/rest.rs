@@ -1,0 +1,215 @@
+//! What the rule decides once, at rest: which points are under, and what covers each.
+
+use fearless_simd::{Level, dispatch, prelude::*};
+use glam::Vec3;
+use rayon::prelude::*;
+
+use super::rule::{Probe, Rule, UNDER};
+use super::scene::{Face, SKIN, Scene, surface};
+use super::subject::{PointAtRest, Sample, Subject, sample_shares};
+use super::{Parts, Site};
+use crate::geometry::lanes::{Bools, LANES, StoredVectors};
+use crate::geometry::{area_normal, blend, corners};
+use crate::outfit::{Drawn, MaskPoint, Outfit};
+
+/// The outfit at rest, in every lane. The lanes then hold eight places rather than eight poses.
+pub(super) struct Rest<'a> {
+    pub level: Level,
+    pub outfit: &'a Outfit,
+    pub scene: &'a Scene,
+}
+
+/// What the rule's rays meet from one place at rest.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Seen {
+    pub has_face_behind: bool,
+    /// It shows, with nothing behind. Only worked out when asked for.
+    pub is_bare: bool,
+    /// The first worn face in front of it, before any skin, and how far off that is.
+    pub ahead: Option<(Face, f32)>,
+}
+
+/// Which rays to cast.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Ask {
+    Ahead,
+    AheadAndBehind,
+    WhetherBare,
+}
+
+impl Rest<'_> {
+    /// Asks the rule at some places, each a position and a normal, of the surface `skin`.
+    pub fn look(
+        &self,
+        skin: usize,
+        worn: &[usize],
+        places: &[(Vec3, Vec3)],
+        ask: Ask,
+    ) -> Vec<Seen> {
+        let (scene, scale) = (self.scene, self.outfit.body().scale());
+        let mut seen = vec![Seen::default(); places.len()];
+        seen.par_chunks_mut(LANES).zip(places.par_chunks(LANES)).for_each(|(seen, places)| {
+            dispatch!(self.level, simd => {
+                self.look_from_eight(Rule { simd, scene, skin, worn, scale }, places, ask, seen);
+            });
+        });
+        seen
+    }
+
+    #[inline(always)]
+    fn look_from_eight<S: Simd>(
+        &self,
+        rule: Rule<S>,
+        places: &[(Vec3, Vec3)],
+        ask: Ask,
+        seen: &mut [Seen],
+    ) {
+        let simd = rule.simd;
+        let [mut positions, mut normals] = [StoredVectors::default(); 2];
+        for (lane, &(position, normal)) in places.iter().enumerate() {
+            positions.set_lane(lane, position);
+            normals.set_lane(lane, normal);
+        }
+        let probe = Probe { position: positions.load(simd), normal: normals.load(simd) };
+        let lanes = Bools::from_bitmask(simd, (1 << places.len()) - 1);
+        if ask == Ask::WhetherBare {
+            let shows = rule.shows(simd, &probe, lanes);
+            seen.iter_mut().enumerate().for_each(|(lane, seen)| seen.is_bare = shows.test(lane));
+            return;
+        }
+        let ahead = rule.ahead(&probe, UNDER, lanes);
+        let asks_behind = Bools::splat(simd, ask == Ask::AheadAndBehind);
+        let behind = rule.behind(&probe, 0.0, lanes & asks_behind).hit;
+        for (lane, seen) in seen.iter_mut().enumerate() {
+            seen.has_face_behind = behind.test(lane);
+            if ahead.hit.test(lane) {
+                seen.ahead =
+                    Some((self.scene.face(self.outfit, ahead.face[lane]), ahead.reach[lane]));
+            }
+        }
+    }
+
+    /// Sets a surface up for the skin's role, under the surfaces `worn`.
+    pub fn subject(&self, index: usize, worn: Vec<usize>, parts: Parts) -> Subject {
+        let own = surface(self.outfit, index);
+        let is_inside_out = self.is_inside_out(index);
+        let sign = if is_inside_out { -1.0 } else { 1.0 };
+        let places: Vec<(Vec3, Vec3)> = own
+            .points()
+            .iter()
+            .zip(own.normals())
+            .map(|(&at, &normal)| (at, normal * sign))
+            .collect();
+        let seen = self.look(index, &worn, &places, Ask::AheadAndBehind);
+        let is_rim = self.rims(index, &worn, &places, &seen);
+        let at_rest = |(seen, is_rim): (&Seen, bool)| PointAtRest {
+            is_under: if seen.has_face_behind { !is_rim } else { seen.ahead.is_some() },
+            cover: seen.ahead.map(|ahead| ahead.0),
+            hidden_by: None,
+        };
+        let points = seen.iter().zip(is_rim).map(at_rest).collect();
+        let mut subject =
+            Subject { surface: index, worn, is_inside_out, points, samples: Vec::new() };
+        let masked = self.note_hidden(&mut subject);
+        if index == SKIN && parts.area {
+            subject.samples = self.samples(&subject, masked);
+        }
+        subject
+    }
+
+    /// A point with a face behind it that shares a triangle with a bare point is a rim tucked into
+    /// the skin, as every good hairstyle has at the ears.
+    fn rims(
+        &self,
+        skin: usize,
+        worn: &[usize],
+        places: &[(Vec3, Vec3)],
+        seen: &[Seen],
+    ) -> Vec<bool> {
+        let graph = surface(self.outfit, skin).graph();
+        let is_behind = |point: usize| seen[point].has_face_behind;
+        let candidates: Vec<usize> = (0..seen.len())
+            .filter(|&point| !is_behind(point) && graph.around(point).any(is_behind))
+            .collect();
+        let asked: Vec<(Vec3, Vec3)> = candidates.iter().map(|&point| places[point]).collect();
+        let mut is_rim = vec![false; seen.len()];
+        for (point, seen) in
+            candidates.into_iter().zip(self.look(skin, worn, &asked, Ask::WhetherBare))
+        {
+            if seen.is_bare {
+                graph.around(point).for_each(|near| is_rim[near] = true);
+            }
+        }
+        is_rim
+    }
+
+    /// Whether most of a piece faces the skin nearest to it.
+    fn is_inside_out(&self, index: usize) -> bool {
+        /// Enough triangles to tell, however many it has.
+        const POLLED: usize = 256;
+        if index == SKIN {
+            return false;
+        }
+        let (own, skin) = (surface(self.outfit, index), self.outfit.body().surface());
+        let facing = |&triangle| {
+            let face = corners(own.points(), triangle);
+            let nearest = skin.bvh().closest(face[0], f32::INFINITY)?;
+            Some((area_normal(face).dot(skin.normal_at(&nearest)), area_normal(face).length()))
+        };
+        let polled = own.triangles().iter().step_by(own.triangles().len() / POLLED + 1);
+        let (outward, all) =
+            polled.filter_map(facing).fold((0.0, 0.0), |a, b| (a.0 + b.0, a.1 + b.1));
+        // A double wall faces both ways about equally, and must not be turned by a narrow vote.
+        outward < -0.5 * all
+    }
+
+    /// Marks the points that are in no drawn triangle, and returns which points are masked.
+    fn note_hidden(&self, subject: &mut Subject) -> &[bool] {
+        let outfit = self.outfit;
+        let masks: Vec<usize> = (0..outfit.pieces().len())
+            .filter(|&piece| piece + 1 != subject.surface && outfit.mask_of(piece).is_some())
+            .collect();
+        let Some(&first) = masks.first() else { return &[] };
+        let drawn: &Drawn =
+            subject.surface.checked_sub(1).map_or(outfit.drawn_body(), |i| outfit.drawn_piece(i));
+        let own = surface(outfit, subject.surface);
+        let covers = |piece: usize| -> rustc_hash::FxHashSet<MaskPoint> {
+            outfit.mask_of(piece).iter().flat_map(|mask| &mask.covers).copied().collect()
+        };
+        let covered: Vec<_> = masks.iter().map(|&piece| (piece, covers(piece))).collect();
+        for (point, is_hidden) in own.graph().shrunk(&drawn.masked).into_iter().enumerate() {
+            if is_hidden {
+                let name = MaskPoint::at(own.points()[point]);
+                let owner = covered.iter().find(|(_, covers)| covers.contains(&name));
+                subject.points[point].hidden_by = Some(owner.map_or(first, |owner| owner.0));
+            }
+        }
+        &drawn.masked
+    }
+
+    fn samples(&self, subject: &Subject, masked: &[bool]) -> Vec<Sample> {
+        let (skin, scale) = (self.outfit.body().surface(), self.outfit.body().scale());
+        let (mut samples, mut places) = (Vec::new(), Vec::new());
+        for (&triangle, face) in skin.triangles().iter().zip(0..) {
+            if !corners(&subject.points, triangle).iter().all(|point| point.is_under) {
+                continue;
+            }
+            let area = area_normal(corners(skin.points(), triangle)).length() / 2.0;
+            let all = || sample_shares(area / (scale * scale));
+            let fraction = 1.0 / all().count() as f32;
+            let is_drawn = masked.is_empty() || corners(masked, triangle).contains(&false);
+            for (shares, index) in all().zip(0..) {
+                let (site, corners) = (Site::Sample { face, index }, triangle);
+                samples.push(Sample { site, corners, shares, fraction, cover: None, is_drawn });
+                let normal = blend(skin.normals(), triangle, shares).normalize_or_zero();
+                places.push((blend(skin.points(), triangle, shares), normal));
+            }
+        }
+        for (sample, seen) in
+            samples.iter_mut().zip(self.look(SKIN, &subject.worn, &places, Ask::Ahead))
+        {
+            sample.cover = seen.ahead.map(|ahead| ahead.0);
+        }
+        samples
+    }
+}

@@ -1,0 +1,98 @@
+//! A surface in the skin's role, and the places on it where the rule is asked.
+
+use fearless_simd::prelude::*;
+use glam::Vec3;
+
+use super::Site;
+use super::rule::{Probe, Rule};
+use super::scene::{Face, Scene};
+use crate::geometry::Triangle;
+
+/// One area sample stands for at most this much skin, in square metres on a 1.8 m body: a
+/// seventh of the default area limit.
+const SAMPLE_AREA: f32 = 1.5e-4;
+/// Bounds the samples in one very large triangle.
+const MOST_DIVISIONS: f32 = 12.0;
+
+/// The skin, or a piece with others over it.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Subject {
+    pub surface: usize,
+    /// The surfaces worn over it.
+    pub worn: Vec<usize>,
+    /// Whether its triangles wind inward, as inside-out cloth's do.
+    pub is_inside_out: bool,
+    /// What each point was found to be at rest.
+    pub points: Vec<PointAtRest>,
+    pub samples: Vec<Sample>,
+}
+
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct PointAtRest {
+    pub is_under: bool,
+    /// The worn face in front of it, likely to hide it in any pose.
+    pub cover: Option<Face>,
+    /// The piece whose mask leaves it in no drawn triangle.
+    pub hidden_by: Option<usize>,
+}
+
+/// A place inside a triangle whose corners are all under.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Sample {
+    pub site: Site,
+    pub corners: Triangle,
+    pub shares: Vec3,
+    /// The part of its triangle that it stands for.
+    pub fraction: f32,
+    pub cover: Option<Face>,
+    pub is_drawn: bool,
+}
+
+impl Subject {
+    #[inline(always)]
+    pub fn rule<'a, S: Simd>(&'a self, simd: S, scene: &'a Scene, scale: f32) -> Rule<'a, S> {
+        Rule { simd, scene, skin: self.surface, worn: &self.worn, scale }
+    }
+
+    #[inline(always)]
+    pub fn at_point<S: Simd>(&self, simd: S, scene: &Scene, point: usize) -> Probe<S> {
+        let normal = scene.normal_sums[self.surface][point].load(simd).normalized();
+        Probe {
+            position: scene.surfaces[self.surface].points[point].load(simd),
+            normal: if self.is_inside_out { -normal } else { normal },
+        }
+    }
+
+    #[inline(always)]
+    pub fn at_corners<S: Simd>(&self, simd: S, scene: &Scene, face: Triangle) -> [Probe<S>; 3] {
+        [
+            self.at_point(simd, scene, face[0] as usize),
+            self.at_point(simd, scene, face[1] as usize),
+            self.at_point(simd, scene, face[2] as usize),
+        ]
+    }
+}
+
+impl Sample {
+    #[inline(always)]
+    pub fn probe<S: Simd>(&self, [a, b, c]: &[Probe<S>; 3]) -> Probe<S> {
+        let Vec3 { x, y, z } = self.shares;
+        Probe {
+            position: a.position * x + b.position * y + c.position * z,
+            normal: (a.normal * x + b.normal * y + c.normal * z).normalized(),
+        }
+    }
+}
+
+/// The centres of the equal parts of a triangle, as its corners' shares. `area` is on a 1.8 m body.
+pub(super) fn sample_shares(area: f32) -> impl Iterator<Item = Vec3> {
+    let divisions = (area / SAMPLE_AREA).sqrt().ceil().clamp(1.0, MOST_DIVISIONS) as usize;
+    let cells = (0..divisions).flat_map(move |u| (0..divisions - u).map(move |v| (u, v)));
+    cells.flat_map(move |(u, v)| {
+        let thirds = if u + v + 1 < divisions { &[1.0, 2.0][..] } else { &[1.0] };
+        thirds.iter().map(move |third| {
+            let [u, v] = [u, v].map(|cell| (cell as f32 + third / 3.0) / divisions as f32);
+            Vec3::new(1.0 - u - v, u, v)
+        })
+    })
+}
