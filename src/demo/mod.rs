@@ -1,1 +1,41 @@
-//! Generates the built-in bodies.
+//! The built-in cast. Every body is one quad cage, reshaped by a table of proportions, subdivided
+//! and animated; the cage, the table and the clips are TOML under `assets/cast`.
+
+mod bones;
+mod cage;
+mod clips;
+mod figure;
+mod meshes;
+mod puppet;
+mod sculpt;
+mod subdivide;
+mod table;
+mod weights;
+
+use crate::outfit::Body;
+use crate::{Error, Result, formats};
+use table::Table;
+
+/// The names of the built-in bodies.
+pub const BODIES: [&str; 6] = ["human", "elf", "dwarf", "orc", "goblin", "lizard"];
+
+/// Generates one of [`BODIES`] as a GLB file, with its clips.
+pub fn body_glb(name: &str) -> Result<Vec<u8>> {
+    let table = Table::built_in();
+    let build = table.bodies.get(name).ok_or_else(|| unknown("body", name, &BODIES))?;
+    formats::to_glb(&figure::body(name, &table, build)?)
+}
+
+/// One of [`BODIES`], read from its GLB as anyone's body is.
+pub fn body(name: &str) -> Result<Body> {
+    Body::new(formats::read_bytes(&format!("{name}.glb"), &body_glb(name)?)?)
+}
+
+fn unknown(kind: &str, name: &str, known: &[&str]) -> Error {
+    Error::input(format!("the demo has no {kind} \"{name}\"; it has {}", known.join(", ")))
+}
+
+/// The cast's files are compiled in, so a mistake in one is a bug and not a user's error.
+fn parse<T: serde::de::DeserializeOwned>(text: &str) -> T {
+    toml_edit::de::from_str(text).unwrap_or_else(|error| panic!("assets/cast: {error}"))
+}

@@ -1,0 +1,59 @@
+//! The table of proportions: all that tells one body from another.
+
+use std::collections::BTreeMap;
+
+use glam::{Vec3, Vec4};
+use serde::Deserialize;
+
+use super::parse;
+use super::sculpt::Stroke;
+
+/// How much of each named feature.
+pub(super) type Amounts = BTreeMap<String, f32>;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Table {
+    pub bodies: BTreeMap<String, Build>,
+    /// Paints for the bodies that do not set their own.
+    colours: BTreeMap<String, u32>,
+    #[serde(skip)]
+    pub features: BTreeMap<String, Vec<Stroke>>,
+}
+
+/// One body's row.
+#[derive(Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct Build {
+    /// Metres.
+    pub height: f32,
+    /// Each region's scale along the axes of its frame.
+    pub size: BTreeMap<String, Vec3>,
+    /// Degrees that each region leans forward.
+    pub stoop: BTreeMap<String, f32>,
+    /// Degrees added to every clip to keep the arms off a wide trunk.
+    pub arm_spread: f32,
+    pub features: Amounts,
+    /// Features that become morph targets.
+    pub morphs: Vec<String>,
+    /// Optional parts of the cage.
+    pub extras: Vec<String>,
+    colours: BTreeMap<String, u32>,
+}
+
+impl Table {
+    pub fn built_in() -> Self {
+        Self {
+            features: parse(include_str!("../../assets/cast/features.toml")),
+            ..parse(include_str!("../../assets/cast/proportions.toml"))
+        }
+    }
+
+    /// A paint as linear RGBA. One that nobody sets is bare skin.
+    pub fn colour(&self, build: &Build, paint: &str) -> Vec4 {
+        let set = build.colours.get(paint).or_else(|| self.colours.get(paint));
+        let [_, red, green, blue] = set.unwrap_or(&build.colours["skin"]).to_be_bytes();
+        let linear = |byte: u8| (f32::from(byte) / 255.0).powf(2.2);
+        Vec4::new(linear(red), linear(green), linear(blue), 1.0)
+    }
+}
