@@ -1,0 +1,93 @@
+//! A camera that orbits a point, so that it cannot get lost.
+
+use glam::camera::rh::{proj::opengl, view::look_to_mat4};
+use glam::{Mat4, Quat, Vec2, Vec3};
+
+/// A portrait lens: little distortion, and still a sense of depth.
+const DEFAULT_FOV: f32 = 30_f32.to_radians();
+
+/// The near and far planes, in multiples of the distance to the target.
+const NEAR: f32 = 0.02;
+const FAR: f32 = 200.0;
+
+/// An orthographic view also shows what is behind its eye; this deep, in the same multiples.
+const FLAT_DEPTH: f32 = 50.0;
+
+/// Where a scene is seen from. Angles are in radians.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub struct Camera {
+    /// The point in the middle of the picture.
+    pub target: Vec3,
+    /// The turn about Y. At 0 the eye is on the target's +Z side.
+    pub yaw: f32,
+    /// How far the eye is raised above the target.
+    pub pitch: f32,
+    /// From the eye to the target, in metres.
+    pub distance: f32,
+    /// The vertical field of view.
+    pub fov: f32,
+    /// Without perspective, and as large as the perspective view is at the target.
+    pub orthographic: bool,
+}
+
+impl Camera {
+    /// Far enough back that a ball of this radius fills the picture's height.
+    pub fn framing(target: Vec3, radius: f32, yaw: f32, pitch: f32) -> Self {
+        let distance = radius / (DEFAULT_FOV / 2.0).tan();
+        Self { target, yaw, pitch, distance, fov: DEFAULT_FOV, orthographic: false }
+    }
+
+    /// The same, with the eye in a given direction from the target.
+    pub(crate) fn facing(target: Vec3, radius: f32, toward_eye: Vec3) -> Self {
+        let pitch = toward_eye.y.clamp(-1.0, 1.0).asin();
+        Self::framing(target, radius, toward_eye.x.atan2(toward_eye.z), pitch)
+    }
+
+    pub(crate) fn world_from_view(&self) -> Quat {
+        Quat::from_rotation_y(self.yaw) * Quat::from_rotation_x(-self.pitch)
+    }
+
+    pub(crate) fn toward_eye(&self) -> Vec3 {
+        self.world_from_view() * Vec3::Z
+    }
+
+    pub(crate) fn eye(&self) -> Vec3 {
+        self.target + self.toward_eye() * self.distance
+    }
+
+    /// Half the picture's height at the target, in metres.
+    pub(crate) fn half_height(&self) -> f32 {
+        self.distance * (self.fov / 2.0).tan()
+    }
+
+    pub(crate) fn clip_from_world(&self, aspect: f32) -> Mat4 {
+        let up = self.world_from_view() * Vec3::Y;
+        let view = look_to_mat4(self.eye(), -self.toward_eye(), up);
+        let projection = if self.orthographic {
+            let (y, z) = (self.half_height(), self.distance * FLAT_DEPTH);
+            opengl::orthographic(-y * aspect, y * aspect, -y, y, -z, z)
+        } else {
+            opengl::perspective(self.fov, aspect, self.distance * NEAR, self.distance * FAR)
+        };
+        projection * view
+    }
+
+    /// Where a point is in a picture of this width over height: from -1 to 1, with Y up. Nowhere
+    /// if it is behind the eye.
+    pub fn project(&self, point: Vec3, aspect: f32) -> Option<Vec2> {
+        let clip = self.clip_from_world(aspect) * point.extend(1.0);
+        (clip.w > 0.0).then(|| Vec2::new(clip.x, clip.y) / clip.w)
+    }
+
+    /// The origin and unit direction of the ray through a place in the picture.
+    pub(crate) fn ray(&self, place: Vec2, aspect: f32) -> (Vec3, Vec3) {
+        let across = Vec3::new(place.x * aspect, place.y, 0.0) * self.half_height();
+        let across = self.world_from_view() * across;
+        if self.orthographic {
+            (self.eye() + across, -self.toward_eye())
+        } else {
+            (self.eye(), (self.target + across - self.eye()).normalize())
+        }
+    }
+}

@@ -1,0 +1,189 @@
+//! Drawing the body and its pieces: into the shadow map, lit, and as edges.
+
+use egui::{Color32, Rgba};
+use glam::{Mat3, Mat4, Vec3, Vec4};
+use glow::HasContext;
+
+use super::objects::Texture;
+use super::program::{Program, Programs, Shader};
+use super::store::{Part, Store, Uploaded};
+use super::studio::Lighting;
+use super::{Gl, Unit};
+use crate::Result;
+use crate::geometry::Bounds;
+use crate::outfit::{self, AlphaMode, Mesh, Stuff};
+use crate::render::{Scene, Shading, colours};
+
+/// A blended surface casts a shadow where it is at least this solid.
+const SHADOW_CUTOFF: f32 = 0.5;
+const CLAY_ROUGHNESS: f32 = 0.62;
+const EDGE_COLOUR: Vec4 = Vec4::new(0.02, 0.03, 0.05, 0.5);
+
+/// One mesh that is drawn in this frame.
+struct Item<'a> {
+    part: &'a Part,
+    mesh: &'a Mesh,
+    uploaded: &'a Uploaded,
+}
+
+pub(super) struct Figure<'a> {
+    gl: &'a Gl,
+    scene: &'a Scene,
+    items: Vec<Item<'a>>,
+}
+
+impl<'a> Figure<'a> {
+    pub fn new(gl: &'a Gl, scene: &'a Scene, store: &'a Store) -> Self {
+        let shown = |part: &&Part| part.piece.map_or(!scene.hides_body, |index| !scene.hidden.contains(&index));
+        let items_of = |part: &'a Part| {
+            part.meshes().iter().zip(&part.uploaded).map(move |(mesh, uploaded)| Item { part, mesh, uploaded })
+        };
+        Self { gl, scene, items: store.worn().iter().filter(shown).flat_map(items_of).collect() }
+    }
+
+    pub fn bounds(&self) -> Bounds {
+        self.items.iter().fold(Bounds::EMPTY, |all, item| all.join(item.uploaded.mesh.bounds))
+    }
+
+    pub fn draw_shadow(&self, programs: &mut Programs, lighting: &Lighting) -> Result<()> {
+        // A piece that is seen through must not darken the skin under it.
+        for item in self.items.iter().filter(|item| !self.is_x_rayed(item)) {
+            item.draw_plain(programs, lighting.shadow_from_world)?;
+        }
+        Ok(())
+    }
+
+    pub fn draw_edges(&self, programs: &mut Programs, lighting: &Lighting) -> Result<()> {
+        unsafe { self.gl.polygon_mode(glow::FRONT_AND_BACK, glow::LINE) };
+        let drawn = self.items.iter().try_for_each(|item| item.draw_plain(programs, lighting.clip_from_world));
+        unsafe { self.gl.polygon_mode(glow::FRONT_AND_BACK, glow::FILL) };
+        drawn
+    }
+
+    pub fn draw_solid(&self, programs: &mut Programs, lighting: &Lighting) -> Result<()> {
+        // Outermost first, so that the skin under a garment is never shaded.
+        for item in self.items.iter().rev().filter(|item| !self.is_blended(item)) {
+            self.draw_lit(item, programs, lighting)?;
+        }
+        Ok(())
+    }
+
+    pub fn draw_blended(&self, programs: &mut Programs, lighting: &Lighting) -> Result<()> {
+        for item in self.items.iter().filter(|item| self.is_blended(item)) {
+            // The far side of a shell goes down before the near side.
+            for culled in [glow::FRONT, glow::BACK] {
+                unsafe {
+                    self.gl.enable(glow::CULL_FACE);
+                    self.gl.cull_face(culled);
+                }
+                self.draw_lit(item, programs, lighting)?;
+            }
+        }
+        unsafe { self.gl.disable(glow::CULL_FACE) };
+        Ok(())
+    }
+
+    fn is_x_rayed(&self, item: &Item) -> bool {
+        self.scene.style.x_ray && item.part.piece.is_some()
+    }
+
+    fn is_blended(&self, item: &Item) -> bool {
+        self.is_x_rayed(item) || item.mesh.material.alpha_mode == AlphaMode::Blend
+    }
+
+    /// Whether it is the body, or skin that a piece brings with it.
+    fn is_skin(&self, item: &Item) -> bool {
+        item.part.piece.is_none_or(|index| {
+            let word = &self.scene.outfit.pieces()[index].wear.skin_word;
+            item.mesh.material.is_named_with(word.as_deref().unwrap_or("skin"))
+        })
+    }
+
+    /// The one colour that it is painted, if it does not show its own.
+    fn paint(&self, item: &Item) -> Option<Color32> {
+        let (style, piece) = (self.scene.style, item.part.piece);
+        if style.loud_skin && piece.is_none() {
+            Some(colours::LOUD_SKIN)
+        } else if style.shading == Shading::Clay || item.part.is_heat_map() {
+            Some(Scene::clay(piece.filter(|_| !self.is_skin(item))))
+        } else {
+            None
+        }
+    }
+
+    fn draw_lit(&self, item: &Item, programs: &mut Programs, lighting: &Lighting) -> Result<()> {
+        let (material, uploaded) = (&item.mesh.material, item.uploaded);
+        let paint = self.paint(item);
+        let needs_picture = paint.is_none() || material.alpha_mode != AlphaMode::Opaque;
+        let program = programs.start(Shader::Surface {
+            textured: uploaded.picture.is_some() && needs_picture,
+            normal_mapped: uploaded.normal_map.is_some() && paint.is_none(),
+            cut_out: matches!(material.alpha_mode, AlphaMode::Mask(_)),
+        })?;
+        lighting.send(program);
+        item.send_material(program);
+
+        // Hair is a colour and not a picture, so it is multiplied by what white is washed to.
+        let (tint, pieces) = (self.scene.tint, self.scene.outfit.pieces());
+        let is_hair = item.part.piece.is_some_and(|index| pieces[index].wear.stuff == Stuff::Hair);
+        let filter = if is_hair { Vec3::ONE.lerp(tint.truncate(), tint.w) } else { Vec3::ONE };
+        let wash = match paint {
+            Some(colour) => linear(colour),
+            None if self.is_skin(item) => tint,
+            None => Vec4::ZERO,
+        };
+        program
+            .set("u_colour", material.base_colour * filter.extend(1.0))
+            .set("u_wash", wash)
+            .set("u_metallic", if paint.is_some() { 0.0 } else { material.metallic })
+            .set("u_roughness", if paint.is_some() { CLAY_ROUGHNESS } else { material.roughness })
+            .set("u_normal_scale", material.normal_scale)
+            .set("u_blends", material.alpha_mode == AlphaMode::Blend)
+            .set("u_double_sided", material.double_sided && paint.is_none())
+            .set("u_x_ray", self.is_x_rayed(item))
+            .set("u_glows", paint == Some(colours::LOUD_SKIN))
+            .set("u_is_heat_map", item.part.is_heat_map())
+            .set("u_heat_colours", &colours::HEAT.map(linear)[..]);
+        uploaded.mesh.draw(item.mesh, program);
+        Ok(())
+    }
+}
+
+impl Item<'_> {
+    fn draw_plain(&self, programs: &mut Programs, clip_from_world: Mat4) -> Result<()> {
+        let cut_out = self.mesh.material.alpha_mode != AlphaMode::Opaque && self.uploaded.picture.is_some();
+        let program = programs.start(Shader::Plain { cut_out })?;
+        program.set("u_clip_from_world", clip_from_world).set("u_colour", EDGE_COLOUR);
+        self.send_material(program);
+        self.uploaded.mesh.draw(self.mesh, program);
+        Ok(())
+    }
+
+    fn send_material(&self, program: &Program) {
+        let (material, uploaded) = (&self.mesh.material, self.uploaded);
+        if let Some((texture, source)) = uploaded.picture.as_ref().zip(material.base_texture.as_ref()) {
+            program.set("u_picture_from_uv", bind(texture, source, Unit::Picture));
+        }
+        if let Some((texture, source)) = uploaded.normal_map.as_ref().zip(material.normal_texture.as_ref()) {
+            program.set("u_normal_map_from_uv", bind(texture, source, Unit::NormalMap));
+        }
+        let cutoff = match material.alpha_mode {
+            AlphaMode::Mask(cutoff) => cutoff,
+            _ => SHADOW_CUTOFF,
+        };
+        program.set("u_cutoff", cutoff);
+    }
+}
+
+/// Binds a texture as its material samples it, and returns the matrix for its UVs.
+fn bind(texture: &Texture, source: &outfit::Texture, unit: Unit) -> Mat3 {
+    texture.bind(unit);
+    let wrap = if source.repeats { glow::REPEAT } else { glow::CLAMP_TO_EDGE };
+    texture.set(&[glow::TEXTURE_WRAP_S, glow::TEXTURE_WRAP_T], wrap);
+    texture.set(&[glow::TEXTURE_MAG_FILTER], if source.pixelated { glow::NEAREST } else { glow::LINEAR });
+    source.uv_transform.into()
+}
+
+fn linear(colour: Color32) -> Vec4 {
+    Rgba::from(colour).to_array().into()
+}

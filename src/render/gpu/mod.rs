@@ -1,0 +1,44 @@
+//! Everything that calls GL. Each call is `unsafe` only because it needs a current context, and
+//! these types are made, used and dropped while theirs is.
+
+mod figure;
+mod marks;
+mod mesh;
+mod objects;
+mod program;
+mod renderer;
+mod store;
+mod studio;
+mod target;
+
+pub(super) use objects::allocations;
+pub(super) use renderer::Renderer;
+pub(super) use target::Target;
+
+type Gl = std::sync::Arc<glow::Context>;
+
+fn gl_error(cause: impl std::fmt::Display) -> crate::Error {
+    crate::Error::System(format!("OpenGL: {cause}"))
+}
+
+/// The texture unit of each sampler in the shaders.
+#[derive(Clone, Copy)]
+enum Unit {
+    Picture,
+    NormalMap,
+    Shadow,
+    Weights,
+    Morphs,
+    Pose,
+}
+
+impl Unit {
+    const SAMPLERS: [(Self, &str); 6] = [
+        (Self::Picture, "u_picture"),
+        (Self::NormalMap, "u_normal_map"),
+        (Self::Shadow, "u_shadow"),
+        (Self::Weights, "u_weights"),
+        (Self::Morphs, "u_morphs"),
+        (Self::Pose, "u_pose"),
+    ];
+}

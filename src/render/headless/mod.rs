@@ -1,0 +1,41 @@
+//! An OpenGL 3.3 context that needs no display.
+
+mod egl;
+
+use std::sync::Arc;
+
+use glutin::context::{ContextApi, ContextAttributes, ContextAttributesBuilder, GlProfile, Version};
+use glutin::display::GlDisplay;
+
+use self::egl as platform;
+use crate::{Error, Result};
+
+/// A context that is current on the thread that made it.
+pub(super) struct Headless {
+    pub gl: Arc<glow::Context>,
+    _context: platform::Context,
+}
+
+impl Headless {
+    pub fn new() -> Result<Self> {
+        let (context, gl) = platform::open().map_err(|cause| {
+            Error::System(format!("OpenGL 3.3 is not available ({cause}). {}", platform::REMEDY))
+        })?;
+        Ok(Self { gl: Arc::new(gl), _context: context })
+    }
+}
+
+type Opened<T> = std::result::Result<(T, glow::Context), Box<dyn std::error::Error>>;
+
+fn core_profile() -> ContextAttributes {
+    ContextAttributesBuilder::new()
+        .with_context_api(ContextApi::OpenGl(Some(Version::new(3, 3))))
+        .with_profile(GlProfile::Core)
+        .build(None)
+}
+
+/// # Safety
+/// A context of this display must be current.
+unsafe fn load(display: &impl GlDisplay) -> glow::Context {
+    unsafe { glow::Context::from_loader_function_cstr(|name| display.get_proc_address(name)) }
+}

@@ -1,0 +1,66 @@
+//! Decoding textures, ahead of the frame that first draws them where that is possible.
+
+use std::sync::{Arc, Mutex, PoisonError, Weak};
+
+use image::RgbaImage;
+use rayon::prelude::*;
+
+use crate::outfit::{Outfit, Texture};
+
+/// Larger pictures are shrunk to this: no review needs more, and every GL 3.3 driver takes it.
+const LONGEST_SIDE: u32 = 2048;
+
+type Decoded = Result<Arc<RgbaImage>, String>;
+
+/// Decoded textures, kept for as long as a model holds their bytes. Clones share them.
+#[derive(Clone, Default)]
+pub(crate) struct Pictures(Arc<Mutex<Vec<Known>>>);
+
+struct Known {
+    bytes: Weak<[u8]>,
+    decoded: Decoded,
+}
+
+impl Pictures {
+    /// Decodes every texture of an outfit, and returns a warning for each that cannot be.
+    pub fn prepare(&self, outfit: &Outfit) -> Vec<String> {
+        let worn = outfit.pieces().iter().flat_map(|piece| piece.meshes());
+        let mut textures: Vec<&Texture> = Vec::new();
+        for material in outfit.body().meshes().iter().chain(worn).map(|mesh| &mesh.material) {
+            for texture in material.base_texture.iter().chain(&material.normal_texture) {
+                if !textures.iter().any(|known| same_bytes(&known.bytes, &texture.bytes)) {
+                    textures.push(texture);
+                }
+            }
+        }
+        textures.into_par_iter().filter_map(|texture| self.get(texture).err()).collect()
+    }
+
+    pub fn get(&self, texture: &Texture) -> Decoded {
+        let all = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let is_it = |known: &&Known| known.bytes.upgrade().is_some_and(|bytes| same_bytes(&bytes, &texture.bytes));
+        if let Some(known) = all().iter().find(is_it) {
+            return known.decoded.clone();
+        }
+        let decoded = decode(texture);
+        let mut all = all();
+        all.retain(|known| known.bytes.strong_count() > 0);
+        all.push(Known { bytes: Arc::downgrade(&texture.bytes), decoded: decoded.clone() });
+        decoded
+    }
+}
+
+/// An outfit's pieces often each bring their own copy of one atlas.
+pub(super) fn same_bytes(a: &Arc<[u8]>, b: &Arc<[u8]>) -> bool {
+    Arc::ptr_eq(a, b) || a == b
+}
+
+fn decode(texture: &Texture) -> Decoded {
+    let mut picture = image::load_from_memory(&texture.bytes).map_err(|error| {
+        format!("{}: cannot be decoded, so a plain colour is drawn: {error}", texture.name)
+    })?;
+    if picture.width().max(picture.height()) > LONGEST_SIDE {
+        picture = picture.thumbnail(LONGEST_SIDE, LONGEST_SIDE);
+    }
+    Ok(Arc::new(picture.into_rgba8()))
+}

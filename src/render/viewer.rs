@@ -1,0 +1,57 @@
+//! Puts a scene into an egui painter, which is how the window and the sheets both draw.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use super::Scene;
+use super::gpu::Renderer;
+use super::pictures::Pictures;
+use crate::Error;
+use crate::outfit::Outfit;
+
+/// A renderer for one GL context, made when it first draws. Clones share it.
+#[derive(Clone, Default)]
+pub(crate) struct Viewer {
+    state: Arc<Mutex<State>>,
+    pictures: Pictures,
+}
+
+#[derive(Default)]
+struct State {
+    renderer: Option<Renderer>,
+    failure: Option<Error>,
+}
+
+impl Viewer {
+    /// Does, on any thread, the slow part of an outfit's first frame. Returns warnings.
+    pub fn prepare(&self, outfit: &Outfit) -> Vec<String> {
+        outfit.drawn_body();
+        self.pictures.prepare(outfit)
+    }
+
+    pub fn paint(&self, painter: &egui::Painter, rect: egui::Rect, scene: Scene) {
+        let viewer = self.clone();
+        let callback = egui_glow::CallbackFn::new(move |info, painter| {
+            let mut state = viewer.state();
+            let renderer = match &mut state.renderer {
+                Some(renderer) => Ok(renderer),
+                empty => Renderer::new(painter.gl(), viewer.pictures.clone()).map(|new| empty.insert(new)),
+            };
+            state.failure = renderer.and_then(|renderer| renderer.paint(&scene, &info)).err();
+        });
+        painter.add(egui::PaintCallback { rect, callback: Arc::new(callback) });
+    }
+
+    /// Why the last scene could not be drawn.
+    pub fn failure(&self) -> Option<Error> {
+        self.state().failure.clone()
+    }
+
+    /// Frees what is on the GPU. The context must still be current.
+    pub fn release(&self) {
+        self.state().renderer = None;
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
