@@ -3,11 +3,13 @@
 mod camera;
 mod canvas;
 pub(crate) mod colours;
+pub(crate) mod findings;
 mod gpu;
 mod headless;
 mod pictures;
-mod scene;
+pub(crate) mod scene;
 pub mod sheet;
+pub(crate) mod sight;
 mod viewer;
 
 pub use camera::Camera;

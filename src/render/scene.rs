@@ -148,6 +148,6 @@ pub(crate) fn posed_points(outfit: &Outfit, pose: &Pose) -> Vec<Vec3> {
 }
 
 /// The yaw of a camera that looks the body in the face.
-pub(crate) fn front_yaw(_body: &Body) -> f32 {
-    0.0
+pub(crate) fn front_yaw(body: &Body) -> f32 {
+    body.humanoid().map_or(0.0, |humanoid| humanoid.forward.x.atan2(humanoid.forward.z))
 }

@@ -1,0 +1,150 @@
+//! How what the check finds is shown: as marks, in a legend, in words and in close-up.
+
+use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, vec2};
+
+use super::sight::Sight;
+use super::{Camera, Mark, colours};
+use crate::check::{Checker, Finding, Kind, Report, Spot};
+use crate::outfit::Body;
+use crate::rig::Pose;
+
+/// A fault's colour is at its darkest this many limits deep.
+const DEEPEST: f32 = 5.0;
+
+const WITHIN_LIMIT: Color32 = Color32::from_rgb(255, 244, 170);
+const FAULT: [Color32; 3] = [Color32::from_rgb(255, 190, 40), Color32::from_rgb(255, 110, 30), Color32::from_rgb(240, 24, 48)];
+pub(crate) const HOLE: Color32 = Color32::from_rgb(40, 240, 255);
+pub(crate) const LAYER: Color32 = Color32::from_rgb(186, 120, 255);
+const CONTACT: Color32 = Color32::from_rgb(140, 170, 205);
+
+pub(crate) fn colour_of(kind: Kind, depth_mm: f32, limit_mm: f32) -> Color32 {
+    match kind {
+        Kind::Skin if depth_mm > limit_mm => along(&FAULT, (depth_mm / limit_mm - 1.0) / (DEEPEST - 1.0)),
+        Kind::Skin | Kind::Area => WITHIN_LIMIT,
+        Kind::Hole => HOLE,
+        Kind::Layer => LAYER,
+        Kind::Contact => CONTACT,
+    }
+}
+
+fn along(ramp: &[Color32], share: f32) -> Color32 {
+    let place = share.clamp(0.0, 1.0) * (ramp.len() - 1) as f32;
+    let stop = (place as usize).min(ramp.len() - 2);
+    ramp[stop].lerp_to_gamma(ramp[stop + 1], place - stop as f32)
+}
+
+impl Mark {
+    /// The marks for a pose's findings, the worst on top. With `masks`, skin that is not drawn
+    /// gets none.
+    pub fn of_findings(findings: &[Finding], limit_mm: f32, masks: bool) -> Vec<Self> {
+        let size = |finding: &Finding| match (finding.kind, finding.depth_mm > limit_mm) {
+            (Kind::Hole, _) => Some(1.0),
+            _ if masks && !finding.is_drawn => None,
+            (Kind::Skin, true) => Some(1.0),
+            (Kind::Skin, false) | (Kind::Layer, true) => Some(0.75),
+            (Kind::Contact, true) => Some(0.6),
+            (Kind::Area | Kind::Layer | Kind::Contact, _) => None,
+        };
+        let mut shown: Vec<(f32, &Finding)> = findings.iter().filter_map(|finding| Some((size(finding)?, finding))).collect();
+        shown.sort_by(|a, b| a.0.total_cmp(&b.0).then(a.1.depth_mm.total_cmp(&b.1.depth_mm)));
+        let mark = |(size, finding): (f32, &Finding)| {
+            let colour = colour_of(finding.kind, finding.depth_mm, limit_mm);
+            Self::new(finding.position, [colour.r(), colour.g(), colour.b()], size)
+        };
+        shown.into_iter().map(mark).collect()
+    }
+}
+
+/// Draws the key to the marks in one line from `left` (its left edge and middle), and returns
+/// where it ends.
+pub(crate) fn paint_legend(painter: &Painter, left: Pos2, limit_mm: f32, text_size: f32) -> f32 {
+    let mut pen = Pen { painter, at: left, size: text_size };
+    pen.dot(WITHIN_LIMIT, "within limit");
+    pen.ramp(&FAULT, &format!("{limit_mm:.1}"), &format!("{:.0} mm", limit_mm * DEEPEST));
+    pen.dot(LAYER, "layer");
+    pen.dot(HOLE, "hole");
+    pen.dot(CONTACT, "contact");
+    pen.at.x
+}
+
+/// The same for a heat map whose hottest colour is `most_mm` of movement.
+pub(crate) fn paint_heat_legend(painter: &Painter, left: Pos2, most_mm: f32, text_size: f32) -> f32 {
+    let mut pen = Pen { painter, at: left, size: text_size };
+    pen.ramp(&colours::HEAT, "moved 0", &format!("{most_mm:.1} mm"));
+    pen.at.x
+}
+
+struct Pen<'a> {
+    painter: &'a Painter,
+    at: Pos2,
+    size: f32,
+}
+
+impl Pen<'_> {
+    fn text(&mut self, text: &str, gap: f32) {
+        let font = FontId::proportional(self.size);
+        self.at.x = self.painter.text(self.at, Align2::LEFT_CENTER, text, font, colours::TEXT).right() + gap * self.size;
+    }
+
+    fn dot(&mut self, colour: Color32, meaning: &str) {
+        self.painter.circle_filled(self.at + vec2(0.3 * self.size, 0.0), 0.3 * self.size, colour);
+        self.at.x += self.size;
+        self.text(meaning, 1.0);
+    }
+
+    fn ramp(&mut self, ramp: &[Color32], from: &str, to: &str) {
+        self.text(from, 0.4);
+        let width = (5.0 * self.size).round();
+        for step in 0..width as usize {
+            let slice = Rect::from_center_size(self.at + vec2(step as f32, 0.0), vec2(2.0, 0.6 * self.size));
+            self.painter.rect_filled(slice, 0.0, along(ramp, step as f32 / width));
+        }
+        self.at.x += width + 0.4 * self.size;
+        self.text(to, 1.0);
+    }
+}
+
+/// The index of the clip that a report names; none for the rest pose.
+pub(crate) fn clip_named(body: &Body, name: &str) -> Option<usize> {
+    body.clips().iter().position(|clip| clip.name == name)
+}
+
+pub(crate) fn pose_at(body: &Body, clip: Option<usize>, frame: usize) -> Pose {
+    clip.map_or_else(|| body.skeleton().rest().clone(), |clip| body.clips()[clip].pose(body.skeleton(), frame))
+}
+
+/// A camera with the spot in plain view at its target, in the pose where it is worst.
+pub(crate) fn close_up_of(checker: &Checker, spot: &Spot, pose: &Pose, findings: &[Finding]) -> Camera {
+    let outfit = checker.outfit();
+    let sight = Sight::new(outfit, pose);
+    let lower = outfit.pieces().iter().position(|piece| Some(&piece.name) == spot.lower.as_ref());
+    let found = findings.iter().find(|found| (found.kind, found.lower, found.point) == (spot.kind, lower, spot.point));
+    let (position, normal) = found.map_or_else(|| sight.point(lower, spot.point), |found| (found.position, found.normal));
+    sight.close_up(position, normal)
+}
+
+/// How bad a spot is, in a word or two.
+pub(crate) fn size_of_spot(spot: &Spot) -> String {
+    match spot.kind {
+        Kind::Skin => format!("{:.1} mm", spot.depth_mm),
+        Kind::Area => format!("{:.0} cm²", spot.area_cm2),
+        Kind::Hole => "hole".to_owned(),
+        Kind::Layer | Kind::Contact => format!("{:.1} mm {}", spot.depth_mm, spot.kind.name()),
+    }
+}
+
+/// A report's verdict with its main reason.
+pub(crate) fn verdict_of(report: &Report) -> String {
+    let failing: Vec<&Spot> = report.spots.iter().filter(|spot| spot.fails).collect();
+    let accepted = report.spots.iter().filter(|spot| spot.accepted).count();
+    match failing.first() {
+        Some(worst) => format!("Fails: {}, worst {}", counted(failing.len(), "spot"), size_of_spot(worst)),
+        None if !report.passed => "Fails: a piece is not on the body".to_owned(),
+        None if accepted > 0 => format!("Passes, with {} accepted", counted(accepted, "spot")),
+        None => "Passes".to_owned(),
+    }
+}
+
+pub(crate) fn counted(count: usize, thing: &str) -> String {
+    format!("{count} {thing}{}", if count == 1 { "" } else { "s" })
+}

@@ -1,0 +1,96 @@
+//! Which rows each kind of sheet has.
+
+use super::page::{Cell, GAP, Row};
+use super::rows::{self, CLOSE_SIDE, VIEWS};
+use super::subject::When;
+use super::{Options, Sheet, Subject};
+use crate::render::Scene;
+use crate::render::findings::counted;
+use crate::{Error, Result};
+
+impl Sheet {
+    /// One outfit from four sides at each distance, with close-ups of its worst spots.
+    pub fn review(subject: &Subject, options: &Options) -> Result<Self> {
+        Self::of_versions(&[("", subject)], options)
+    }
+
+    /// Two versions of an outfit on one body, row over row, in the same poses from the same
+    /// places. The worst frame and the spots are those of `before`.
+    pub fn before_and_after(before: &Subject, after: &Subject, options: &Options) -> Result<Self> {
+        let (old, new) = (before.outfit.body(), after.outfit.body());
+        if old.skeleton() != new.skeleton() || old.clips() != new.clips() {
+            return Err(Error::input("before and after must be worn by one body, with the same clips"));
+        }
+        Self::of_versions(&[("Before", before), ("After", after)], options)
+    }
+
+    fn of_versions(versions: &[(&str, &Subject)], options: &Options) -> Result<Self> {
+        options.validate()?;
+        let (first, last) = (versions[0].1, versions[versions.len() - 1].1);
+        let (body, when) = (first.outfit.body(), first.when(&options.moment)?);
+        let scenes: Vec<Scene> = versions.iter().map(|version| version.1.scene(when, options)).collect();
+        let named: Vec<(&str, &Scene)> = versions.iter().map(|version| version.0).zip(&scenes).collect();
+
+        let mut sheet = Self::titled(body.name(), options, [last]);
+        sheet.notes = vec![last.wears(), facts(last, when, options)];
+        sheet.verdict = last.verdict();
+        sheet.rows = rows::at_distances(&named, options);
+        if versions.len() > 1 {
+            sheet.rows.iter_mut().zip(versions).for_each(|(row, version)| row.verdict = version.1.verdict());
+        }
+
+        // Close views fill the width that the distances set.
+        let columns = VIEWS.len() as u32;
+        let side = match sheet.rows.first() {
+            Some(row) => (row.width() - (columns - 1) * GAP) / columns,
+            None => (CLOSE_SIDE * options.screen_height as f32) as u32,
+        };
+        for aim in &options.aims {
+            let bone = rows::bone_named(body, aim)?;
+            let (centre, radius) = rows::ball_round(body, &scenes[0].pose, bone);
+            let ball = (centre, options.span.map_or(radius, |span| span / 2.0));
+            let row = |&(name, scene): &(&str, &Scene)| {
+                Row::new(rows::titled(name, &body.skeleton().bones()[bone].name), side, rows::round(scene, ball, side))
+            };
+            sheet.rows.extend(named.iter().map(row));
+        }
+        sheet.rows.extend(close_ups(versions, side, options));
+        if sheet.rows.is_empty() {
+            return Err(Error::input("the sheet would be empty; give it a distance or a bone"));
+        }
+        Ok(sheet)
+    }
+}
+
+fn close_ups(versions: &[(&str, &Subject)], side: u32, options: &Options) -> Vec<Row> {
+    let first = versions[0].1;
+    let spots = first.report().into_iter().flat_map(|report| &report.spots).take(options.close_ups);
+    let cells: Vec<(Cell, When)> = spots.filter_map(|spot| rows::of_spot(first, spot, side, options)).collect();
+    let mut rows = Vec::new();
+    for cells in cells.chunks(VIEWS.len()) {
+        rows.push(Row::new(rows::titled(versions[0].0, "Worst spots"), side, cells.iter().map(|cell| cell.0.clone())));
+        for (name, later) in &versions[1..] {
+            let again = |(cell, when): &(Cell, When)| {
+                Cell::new(Scene { camera: cell.scene.camera, ..later.scene(*when, options) }, side, &later.describe(*when))
+            };
+            rows.push(Row::new(rows::titled(name, "The same places"), side, cells.iter().map(again)));
+        }
+    }
+    rows
+}
+
+fn facts(subject: &Subject, when: When, options: &Options) -> String {
+    let (outfit, mut facts) = (&subject.outfit, vec![subject.describe(when)]);
+    let worn: usize = outfit.pieces().iter().map(|piece| piece.model().triangle_count()).sum();
+    let all = outfit.body().model().triangle_count() + worn;
+    facts.push(match options.style.masks {
+        true => format!("masks on, {} of {all} triangles drawn", outfit.drawn_triangle_count()),
+        false => counted(all, "triangle"),
+    });
+    if let Some(report) = subject.report() {
+        let poses = report.clips.iter().map(|clip| clip.frames).sum();
+        let clips = counted(outfit.body().clips().len(), "clip");
+        facts.push(format!("checked in {} of {clips}", counted(poses, "pose")));
+    }
+    facts.join("  ·  ")
+}

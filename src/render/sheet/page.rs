@@ -1,0 +1,233 @@
+//! Laying rows out under a heading, and drawing them. Each cell and each line of text is drawn by
+//! itself and pasted in, so a sheet can be larger than any framebuffer.
+
+use std::path::Path;
+
+use egui::{Align2, Color32, FontId, Painter, Rect, Stroke, pos2, vec2};
+use glam::UVec2;
+use image::{ImageEncoder, Rgba, RgbaImage, buffer::ConvertBuffer, codecs::png::PngEncoder};
+
+use super::{Options, Subject};
+use crate::render::findings::paint_legend;
+use crate::render::{Canvas, Scene, Viewer, colours};
+use crate::{Error, Progress, Result, formats};
+
+/// The pixels between two cells.
+pub(super) const GAP: u32 = 6;
+
+/// Text is this share of the player's screen high, but never too small to read.
+const TEXT_SHARE: f32 = 0.021;
+const LEAST_TEXT: f32 = 12.0;
+
+/// The heading needs this many text heights of width.
+const LEAST_WIDTH: f32 = 56.0;
+
+/// The most pixels in a sheet: a gigabyte of memory, and more than image viewers open.
+const MOST_PIXELS: u64 = 1 << 28;
+
+/// Text is drawn in strips no wider than every driver takes.
+const STRIP: u32 = 4096;
+
+/// A sheet that is laid out and not yet drawn.
+pub struct Sheet {
+    title: String,
+    pub(super) notes: Vec<String>,
+    pub(super) verdict: Option<Verdict>,
+    pub(super) rows: Vec<Row>,
+    /// The limit that the legend shows, if there are marks.
+    limit_mm: Option<f32>,
+    text_size: f32,
+}
+
+#[derive(Clone)]
+pub(super) struct Verdict {
+    pub passed: bool,
+    pub text: String,
+}
+
+pub(super) struct Row {
+    label: String,
+    pub verdict: Option<Verdict>,
+    height: u32,
+    cells: Vec<Cell>,
+}
+
+#[derive(Clone)]
+pub(super) struct Cell {
+    pub scene: Scene,
+    pub width: u32,
+    pub caption: String,
+    /// Whether the middle of the picture is circled.
+    pub is_ringed: bool,
+}
+
+impl Row {
+    pub fn new(label: String, height: u32, cells: impl IntoIterator<Item = Cell>) -> Self {
+        Self { label, verdict: None, height, cells: cells.into_iter().collect() }
+    }
+
+    pub fn width(&self) -> u32 {
+        self.cells.iter().map(|cell| cell.width + GAP).sum::<u32>().saturating_sub(GAP)
+    }
+}
+
+impl Cell {
+    pub fn new(scene: Scene, width: u32, caption: &str) -> Self {
+        Self { scene, width, caption: caption.to_owned(), is_ringed: false }
+    }
+
+    fn paint(&self, painter: &Painter, viewer: &Viewer, text_size: f32) {
+        let rect = painter.clip_rect();
+        viewer.paint(painter, rect, self.scene.clone());
+        if self.is_ringed {
+            let radius = 0.07 * rect.height();
+            painter.circle_stroke(rect.center(), radius, Stroke::new(4.0, Color32::from_black_alpha(110)));
+            painter.circle_stroke(rect.center(), radius, Stroke::new(2.0, Color32::WHITE));
+        }
+        let (font, pad) = (FontId::proportional(0.8 * text_size), 0.4 * text_size);
+        let caption = painter.layout(self.caption.clone(), font, colours::TEXT, rect.width() - 4.0 * pad);
+        let corner = pos2(2.0 * pad, rect.bottom() - 1.5 * pad - caption.size().y);
+        let plate = Rect::from_min_size(corner, caption.size()).expand2(vec2(pad, 0.5 * pad));
+        painter.rect_filled(plate, pad, Color32::from_black_alpha(130));
+        painter.galley(corner, caption, colours::TEXT);
+    }
+}
+
+impl Verdict {
+    /// Returns its left edge.
+    fn paint(&self, painter: &Painter, right: egui::Pos2, size: f32) -> f32 {
+        let colour = if self.passed { colours::PASS } else { colours::FAIL };
+        let text = painter.layout_no_wrap(self.text.clone(), FontId::proportional(size), colour);
+        let pad = vec2(0.7, 0.25) * size;
+        let plate = Align2::RIGHT_CENTER.anchor_size(right, text.size() + 2.0 * pad);
+        painter.rect_filled(plate, size, colour.gamma_multiply(0.16));
+        painter.galley(plate.min + pad, text, colour);
+        plate.left()
+    }
+}
+
+impl Sheet {
+    pub(super) fn titled<'a>(title: &str, options: &Options, subjects: impl IntoIterator<Item = &'a Subject>) -> Self {
+        let limit_mm = subjects.into_iter().find_map(Subject::report).map(|report| report.limit_mm);
+        Self {
+            title: title.to_owned(),
+            notes: Vec::new(),
+            verdict: None,
+            rows: Vec::new(),
+            limit_mm: limit_mm.filter(|_| options.marks),
+            text_size: (TEXT_SHARE * options.screen_height as f32).max(LEAST_TEXT).round(),
+        }
+    }
+
+    /// Every word that is printed on it, a line for each label.
+    pub fn labels(&self) -> Vec<&str> {
+        let mut labels = vec![self.title.as_str()];
+        labels.extend(self.notes.iter().chain(self.verdict.iter().map(|verdict| &verdict.text)).map(String::as_str));
+        for row in &self.rows {
+            labels.push(&row.label);
+            labels.extend(row.verdict.iter().map(|verdict| verdict.text.as_str()));
+            labels.extend(row.cells.iter().map(|cell| cell.caption.as_str()));
+        }
+        labels
+    }
+
+    /// Draws it and writes it as a PNG. Returns a warning for each texture that was left out.
+    pub fn save(&self, canvas: &mut Canvas, path: &Path, progress: &Progress) -> Result<Vec<String>> {
+        if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png")) {
+            return Err(Error::file(path, "a sheet is a PNG, so its name must end in .png"));
+        }
+        let mut warnings = Vec::new();
+        for row in &self.rows {
+            warnings.extend(row.cells.iter().take(1).flat_map(|cell| canvas.viewer().prepare(&cell.scene.outfit)));
+        }
+        warnings.sort();
+        warnings.dedup();
+        let picture: image::RgbImage = self.draw(canvas, progress)?.convert();
+        let mut png = Vec::new();
+        PngEncoder::new(&mut png)
+            .write_image(&picture, picture.width(), picture.height(), image::ExtendedColorType::Rgb8)
+            .map_err(|error| Error::file(path, error))?;
+        formats::write_atomic(path, &png).map(|()| warnings)
+    }
+
+    /// Draws it.
+    pub fn draw(&self, canvas: &mut Canvas, progress: &Progress) -> Result<RgbaImage> {
+        let size = self.text_size;
+        let lines = |count: f32| (count * size) as u32;
+        let (margin, label_height) = (lines(1.0), lines(2.2));
+        let heading_height = lines(2.2 + 1.4 * self.notes.len() as f32);
+        let legend_height = self.limit_mm.map_or(0, |_| label_height);
+        let width = self.rows.iter().map(Row::width).fold(lines(LEAST_WIDTH), u32::max);
+        let rows_height: u32 = self.rows.iter().map(|row| label_height + row.height).sum();
+        let page = UVec2::new(width, heading_height + rows_height + legend_height) + 2 * margin;
+        if u64::from(page.x) * u64::from(page.y) > MOST_PIXELS {
+            return Err(Error::input(format!("a sheet of {} by {} pixels is too large; ask for a smaller size or fewer rows", page.x, page.y)));
+        }
+
+        progress.begin("Drawing the sheet", self.rows.iter().map(|row| row.cells.len()).sum());
+        let picture = RgbaImage::from_pixel(page.x, page.y, Rgba(colours::PAGE.to_array()));
+        let mut page = Page { canvas, picture, at: UVec2::splat(margin), width };
+        page.write(heading_height, |painter, rect| self.paint_heading(painter, rect))?;
+        for row in &self.rows {
+            page.write(label_height, |painter, rect| {
+                let middle = rect.bottom() - 0.9 * size;
+                let font = FontId::proportional(size);
+                painter.text(pos2(rect.left(), middle), Align2::LEFT_CENTER, &row.label, font, colours::TEXT);
+                if let Some(verdict) = &row.verdict {
+                    verdict.paint(painter, pos2(rect.right(), middle), 0.8 * size);
+                }
+            })?;
+            let mut x = page.at.x;
+            for cell in &row.cells {
+                let drawn = page.canvas.paint(UVec2::new(cell.width, row.height), |painter, viewer| cell.paint(painter, viewer, size))?;
+                image::imageops::replace(&mut page.picture, &drawn, x.into(), page.at.y.into());
+                x += cell.width + GAP;
+                progress.advance(1)?;
+            }
+            page.at.y += row.height;
+        }
+        if let Some(limit_mm) = self.limit_mm {
+            page.write(legend_height, |painter, rect| {
+                paint_legend(painter, rect.left_bottom() - vec2(0.0, 0.7 * size), limit_mm, 0.85 * size);
+            })?;
+        }
+        Ok(page.picture)
+    }
+
+    fn paint_heading(&self, painter: &Painter, rect: Rect) {
+        let size = self.text_size;
+        let line = |text: &str, y: f32, size: f32, colour, right: f32| {
+            let mut job = egui::text::LayoutJob::simple_singleline(text.to_owned(), FontId::proportional(size), colour);
+            job.wrap = egui::text::TextWrapping::truncate_at_width(right - rect.left());
+            painter.galley(pos2(rect.left(), y), painter.layout_job(job), colour);
+        };
+        let right = (self.verdict.as_ref())
+            .map_or(rect.right(), |verdict| verdict.paint(painter, pos2(rect.right(), 1.05 * size), 1.15 * size) - size);
+        line(&self.title, 0.0, 1.6 * size, colours::TEXT, right);
+        for (index, note) in self.notes.iter().enumerate() {
+            line(note, (2.2 + 1.4 * index as f32) * size, size, colours::FAINT_TEXT, rect.right());
+        }
+    }
+}
+
+/// A picture being filled from the top down.
+struct Page<'a> {
+    canvas: &'a mut Canvas,
+    picture: RgbaImage,
+    at: UVec2,
+    width: u32,
+}
+
+impl Page<'_> {
+    /// Adds a band of text across the page.
+    fn write(&mut self, height: u32, paint: impl Fn(&Painter, Rect)) -> Result<()> {
+        for left in (0..self.width).step_by(STRIP as usize) {
+            let band = Rect::from_min_size(pos2(-(left as f32), 0.0), vec2(self.width as f32, height as f32));
+            let size = UVec2::new(STRIP.min(self.width - left), height);
+            let strip = self.canvas.paint(size, |painter, _| paint(painter, band))?;
+            image::imageops::replace(&mut self.picture, &strip, (self.at.x + left).into(), self.at.y.into());
+        }
+        self.at.y += height;
+        Ok(())
+    }
+}

@@ -1,0 +1,150 @@
+//! The rows that sheets are made of: views from a distance, round a bone, and of spots.
+
+use std::f32::consts::{FRAC_PI_2, FRAC_PI_4, PI};
+
+use glam::{Vec2, Vec3};
+
+use super::page::{Cell, Row};
+use super::subject::When;
+use super::{Options, Subject};
+use crate::check::Spot;
+use crate::geometry::Bounds;
+use crate::outfit::{Body, MM};
+use crate::render::findings::{clip_named, close_up_of, size_of_spot};
+use crate::render::scene::{front_yaw, posed_points};
+use crate::render::{Camera, Scene};
+use crate::rig::Pose;
+use crate::{Error, Result, pose};
+
+/// A name, and a turn from the front toward the body's left.
+pub(super) type View = (&'static str, f32);
+pub(super) const VIEWS: [View; 4] = [("Front", 0.0), ("Three-quarter", FRAC_PI_4), ("Side", FRAC_PI_2), ("Back", PI)];
+
+/// The vertical field of view of a player's camera; the default in most engines.
+const PLAYER_FOV: f32 = 60_f32.to_radians();
+
+/// A player's eye is a little above the middle of whoever they look at.
+const PLAYER_PITCH: f32 = 7_f32.to_radians();
+
+/// The air round a figure, and the least that a cell is wide, in screen heights.
+const MARGIN: f32 = 0.045;
+const LEAST_WIDTH: f32 = 0.24;
+
+/// The side of a square close view, in screen heights.
+pub(super) const CLOSE_SIDE: f32 = 0.5;
+
+/// A body outside this range of scales is no size that a player stands beside, so its distances
+/// are scaled with it.
+const LIFE_SIZES: std::ops::RangeInclusive<f32> = 0.2..=2.5;
+
+/// A bone's view takes in the bones under it, as a hand's does its fingers, if all fit in this.
+const MOST_WITH_CHILDREN: f32 = 500.0 * MM;
+const LEAST_SPAN: f32 = 200.0 * MM;
+
+/// What distances are multiplied by for this body.
+pub(super) fn stride(body: &Body) -> f32 {
+    if LIFE_SIZES.contains(&body.scale()) { 1.0 } else { body.scale() }
+}
+
+/// The part of a player's screen that a figure fills from one side.
+pub(super) struct Crop {
+    camera: Camera,
+    /// The lens's focal length, in pixels.
+    focal: f32,
+    pub size: Vec2,
+}
+
+impl Crop {
+    /// `points` are all that must be in the picture, round `target`.
+    pub fn new(points: &[Vec3], target: Vec3, yaw: f32, distance: f32, options: &Options) -> Self {
+        let screen = options.screen_height as f32;
+        let camera = Camera { target, yaw, pitch: PLAYER_PITCH, distance, fov: PLAYER_FOV, orthographic: false };
+        let clip_from_world = camera.clip_from_world(1.0);
+        let off_centre = |&point: &Vec3| clip_from_world.project_point3(point).truncate().abs();
+        let reach = points.iter().map(off_centre).fold(Vec2::ZERO, Vec2::max);
+        let size = (reach + 2.0 * MARGIN).clamp(Vec2::new(LEAST_WIDTH, 0.0), Vec2::new(16.0 / 9.0, 1.0)) * screen;
+        Self { camera, focal: screen / 2.0 / (PLAYER_FOV / 2.0).tan(), size: size.round() }
+    }
+
+    /// A cell of any size with the same pixels in its middle.
+    pub fn cell(&self, scene: &Scene, size: Vec2, caption: &str) -> Cell {
+        let camera = Camera { fov: 2.0 * (size.y / 2.0 / self.focal).atan(), ..self.camera };
+        Cell::new(Scene { camera, ..scene.clone() }, size.x as u32, caption)
+    }
+}
+
+/// For each distance, a row of the four views of each scene. Columns line up, and every scene is
+/// seen by the same cameras.
+pub(super) fn at_distances(scenes: &[(&str, &Scene)], options: &Options) -> Vec<Row> {
+    let body = scenes[0].1.outfit.body();
+    let points: Vec<Vec3> = scenes.iter().flat_map(|(_, scene)| posed_points(&scene.outfit, &scene.pose)).collect();
+    let target = Bounds::of(points.iter().copied()).centre();
+    let crops_at = |&distance: &f32| {
+        VIEWS.map(|view| Crop::new(&points, target, front_yaw(body) + view.1, distance * stride(body), options))
+    };
+    let crops: Vec<[Crop; 4]> = options.distances.iter().map(crops_at).collect();
+    let width = |column: usize| crops.iter().map(|row| row[column].size.x).fold(0.0, f32::max);
+
+    let mut rows = Vec::new();
+    for (row, distance) in crops.iter().zip(&options.distances) {
+        let height = row.iter().map(|crop| crop.size.y).fold(0.0, f32::max);
+        let scaled = if stride(body) == 1.0 { "" } else { ", scaled to the body" };
+        for (name, scene) in scenes {
+            let cell = |column: usize| row[column].cell(scene, Vec2::new(width(column), height), VIEWS[column].0);
+            rows.push(Row::new(titled(name, &format!("At {distance} m{scaled}")), height as u32, (0..VIEWS.len()).map(cell)));
+        }
+    }
+    rows
+}
+
+pub(super) fn titled(name: &str, rest: &str) -> String {
+    if name.is_empty() { rest.to_owned() } else { format!("{name}  ·  {rest}") }
+}
+
+/// The four views, close, of a ball.
+pub(super) fn round(scene: &Scene, (centre, radius): (Vec3, f32), side: u32) -> impl Iterator<Item = Cell> {
+    VIEWS.into_iter().map(move |(name, turn)| {
+        let camera = Camera::framing(centre, radius, front_yaw(scene.outfit.body()) + turn, PLAYER_PITCH);
+        Cell::new(Scene { camera, ..scene.clone() }, side, name)
+    })
+}
+
+/// The bone with this name, in any letter case.
+pub(super) fn bone_named(body: &Body, name: &str) -> Result<usize> {
+    let bones = body.skeleton().bones();
+    let joints = || (0..bones.len()).filter(|&bone| bones[bone].is_joint);
+    let loosely = || joints().find(|&bone| bones[bone].name.eq_ignore_ascii_case(name));
+    body.skeleton().find(name).or_else(loosely).ok_or_else(|| {
+        let names: Vec<&str> = joints().map(|bone| bones[bone].name.as_str()).collect();
+        Error::input(format!("{} has no bone \"{name}\"; it has {}", body.name(), names.join(", ")))
+    })
+}
+
+/// The middle and the radius of a ball round a bone's skin, with some air.
+pub(super) fn ball_round(body: &Body, pose: &Pose, bone: usize) -> (Vec3, f32) {
+    const AIR: f32 = 1.35;
+    let (skin, points) = (body.surface(), pose::points(body.surface(), pose));
+    let bounds_of = |takes: &dyn Fn(usize) -> bool| {
+        Bounds::of((0..points.len()).filter(|&point| takes(skin.main_bone(point))).map(|point| points[point]))
+    };
+    let family = bounds_of(&|own| body.skeleton().lineage(own).any(|ancestor| ancestor == bone));
+    let is_small = family.size().max_element() <= MOST_WITH_CHILDREN * body.scale();
+    let bounds = if is_small { family } else { bounds_of(&|own| own == bone) };
+    let bounds = bounds.join(Bounds::of([pose.position(bone)]));
+    (bounds.centre(), bounds.size().max_element().max(LEAST_SPAN * body.scale()) / 2.0 * AIR)
+}
+
+/// A spot of one subject, ringed, in the frame where it is worst. Its camera serves for others too.
+pub(super) fn of_spot(subject: &Subject, spot: &Spot, side: u32, options: &Options) -> Option<(Cell, When)> {
+    let (checker, _) = subject.review.as_ref()?;
+    let when = (clip_named(subject.outfit.body(), &spot.clip), spot.frame);
+    let mut scene = subject.scene(when, options);
+    scene.camera = close_up_of(checker, spot, &scene.pose, &checker.findings(&scene.pose));
+    let status = match (spot.accepted, spot.fails) {
+        (true, _) => " (accepted)",
+        (false, false) => " (does not fail)",
+        (false, true) => "",
+    };
+    let caption = format!("{} at {}{status}\n{}\n{}", size_of_spot(spot), spot.bone, spot.piece, subject.describe(when));
+    Some((Cell { is_ringed: options.marks, ..Cell::new(scene, side, &caption) }, when))
+}
