@@ -57,7 +57,8 @@ impl Canvas {
         }
         let target = match &mut self.target {
             Some(target) => target,
-            empty => empty.insert(Target::colour(&self.headless.gl, size).inspect_err(|_| textures.clear())?),
+            empty => empty
+                .insert(Target::colour(&self.headless.gl, size).inspect_err(|_| textures.clear())?),
         };
         target.bind();
         self.painter.clear(size.into(), colours::PAGE.to_normalized_gamma_f32());
@@ -71,11 +72,16 @@ impl Canvas {
     }
 
     /// A picture of whatever `paint` draws, at one pixel to the point.
-    pub(super) fn paint(&mut self, size: UVec2, paint: impl Fn(&egui::Painter, &Viewer)) -> Result<RgbaImage> {
+    pub(super) fn paint(
+        &mut self,
+        size: UVec2,
+        paint: impl Fn(&egui::Painter, &Viewer),
+    ) -> Result<RgbaImage> {
         let rect = Rect::from_min_size(Pos2::ZERO, egui::vec2(size.x as f32, size.y as f32));
         let input = egui::RawInput { screen_rect: Some(rect), ..Default::default() };
         let labels = self.labels.clone();
-        let mut output = labels.run_ui(input, |ui| paint(&ui.painter().with_clip_rect(rect), &self.viewer));
+        let mut output =
+            labels.run_ui(input, |ui| paint(&ui.painter().with_clip_rect(rect), &self.viewer));
         let picture = self.draw_interface(&labels, output.shapes, &mut output.textures_delta)?;
         self.viewer.failure().map_or(Ok(picture), Err)
     }

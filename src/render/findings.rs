@@ -12,14 +12,20 @@ use crate::rig::Pose;
 const DEEPEST: f32 = 5.0;
 
 const WITHIN_LIMIT: Color32 = Color32::from_rgb(255, 244, 170);
-const FAULT: [Color32; 3] = [Color32::from_rgb(255, 190, 40), Color32::from_rgb(255, 110, 30), Color32::from_rgb(240, 24, 48)];
+const FAULT: [Color32; 3] = [
+    Color32::from_rgb(255, 190, 40),
+    Color32::from_rgb(255, 110, 30),
+    Color32::from_rgb(240, 24, 48),
+];
 pub(crate) const HOLE: Color32 = Color32::from_rgb(40, 240, 255);
 pub(crate) const LAYER: Color32 = Color32::from_rgb(186, 120, 255);
 const CONTACT: Color32 = Color32::from_rgb(140, 170, 205);
 
 pub(crate) fn colour_of(kind: Kind, depth_mm: f32, limit_mm: f32) -> Color32 {
     match kind {
-        Kind::Skin if depth_mm > limit_mm => along(&FAULT, (depth_mm / limit_mm - 1.0) / (DEEPEST - 1.0)),
+        Kind::Skin if depth_mm > limit_mm => {
+            along(&FAULT, (depth_mm / limit_mm - 1.0) / (DEEPEST - 1.0))
+        }
         Kind::Skin | Kind::Area => WITHIN_LIMIT,
         Kind::Hole => HOLE,
         Kind::Layer => LAYER,
@@ -45,7 +51,8 @@ impl Mark {
             (Kind::Contact, true) => Some(0.6),
             (Kind::Area | Kind::Layer | Kind::Contact, _) => None,
         };
-        let mut shown: Vec<(f32, &Finding)> = findings.iter().filter_map(|finding| Some((size(finding)?, finding))).collect();
+        let mut shown: Vec<(f32, &Finding)> =
+            findings.iter().filter_map(|finding| Some((size(finding)?, finding))).collect();
         shown.sort_by(|a, b| a.0.total_cmp(&b.0).then(a.1.depth_mm.total_cmp(&b.1.depth_mm)));
         let mark = |(size, finding): (f32, &Finding)| {
             let colour = colour_of(finding.kind, finding.depth_mm, limit_mm);
@@ -68,7 +75,12 @@ pub(crate) fn paint_legend(painter: &Painter, left: Pos2, limit_mm: f32, text_si
 }
 
 /// The same for a heat map whose hottest colour is `most_mm` of movement.
-pub(crate) fn paint_heat_legend(painter: &Painter, left: Pos2, most_mm: f32, text_size: f32) -> f32 {
+pub(crate) fn paint_heat_legend(
+    painter: &Painter,
+    left: Pos2,
+    most_mm: f32,
+    text_size: f32,
+) -> f32 {
     let mut pen = Pen { painter, at: left, size: text_size };
     pen.ramp(&colours::HEAT, "moved 0", &format!("{most_mm:.1} mm"));
     pen.at.x
@@ -83,7 +95,9 @@ struct Pen<'a> {
 impl Pen<'_> {
     fn text(&mut self, text: &str, gap: f32) {
         let font = FontId::proportional(self.size);
-        self.at.x = self.painter.text(self.at, Align2::LEFT_CENTER, text, font, colours::TEXT).right() + gap * self.size;
+        self.at.x =
+            self.painter.text(self.at, Align2::LEFT_CENTER, text, font, colours::TEXT).right()
+                + gap * self.size;
     }
 
     fn dot(&mut self, colour: Color32, meaning: &str) {
@@ -96,7 +110,10 @@ impl Pen<'_> {
         self.text(from, 0.4);
         let width = (5.0 * self.size).round();
         for step in 0..width as usize {
-            let slice = Rect::from_center_size(self.at + vec2(step as f32, 0.0), vec2(2.0, 0.6 * self.size));
+            let slice = Rect::from_center_size(
+                self.at + vec2(step as f32, 0.0),
+                vec2(2.0, 0.6 * self.size),
+            );
             self.painter.rect_filled(slice, 0.0, along(ramp, step as f32 / width));
         }
         self.at.x += width + 0.4 * self.size;
@@ -110,16 +127,27 @@ pub(crate) fn clip_named(body: &Body, name: &str) -> Option<usize> {
 }
 
 pub(crate) fn pose_at(body: &Body, clip: Option<usize>, frame: usize) -> Pose {
-    clip.map_or_else(|| body.skeleton().rest().clone(), |clip| body.clips()[clip].pose(body.skeleton(), frame))
+    clip.map_or_else(
+        || body.skeleton().rest().clone(),
+        |clip| body.clips()[clip].pose(body.skeleton(), frame),
+    )
 }
 
 /// A camera with the spot in plain view at its target, in the pose where it is worst.
-pub(crate) fn close_up_of(checker: &Checker, spot: &Spot, pose: &Pose, findings: &[Finding]) -> Camera {
+pub(crate) fn close_up_of(
+    checker: &Checker,
+    spot: &Spot,
+    pose: &Pose,
+    findings: &[Finding],
+) -> Camera {
     let outfit = checker.outfit();
     let sight = Sight::new(outfit, pose);
     let lower = outfit.pieces().iter().position(|piece| Some(&piece.name) == spot.lower.as_ref());
-    let found = findings.iter().find(|found| (found.kind, found.lower, found.point) == (spot.kind, lower, spot.point));
-    let (position, normal) = found.map_or_else(|| sight.point(lower, spot.point), |found| (found.position, found.normal));
+    let found = findings
+        .iter()
+        .find(|found| (found.kind, found.lower, found.point) == (spot.kind, lower, spot.point));
+    let (position, normal) = found
+        .map_or_else(|| sight.point(lower, spot.point), |found| (found.position, found.normal));
     sight.close_up(position, normal)
 }
 
@@ -138,7 +166,9 @@ pub(crate) fn verdict_of(report: &Report) -> String {
     let failing: Vec<&Spot> = report.spots.iter().filter(|spot| spot.fails).collect();
     let accepted = report.spots.iter().filter(|spot| spot.accepted).count();
     match failing.first() {
-        Some(worst) => format!("Fails: {}, worst {}", counted(failing.len(), "spot"), size_of_spot(worst)),
+        Some(worst) => {
+            format!("Fails: {}, worst {}", counted(failing.len(), "spot"), size_of_spot(worst))
+        }
         None if !report.passed => "Fails: a piece is not on the body".to_owned(),
         None if accepted > 0 => format!("Passes, with {} accepted", counted(accepted, "spot")),
         None => "Passes".to_owned(),

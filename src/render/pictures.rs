@@ -38,7 +38,9 @@ impl Pictures {
 
     pub fn get(&self, texture: &Texture) -> Decoded {
         let all = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let is_it = |known: &&Known| known.bytes.upgrade().is_some_and(|bytes| same_bytes(&bytes, &texture.bytes));
+        let is_it = |known: &&Known| {
+            known.bytes.upgrade().is_some_and(|bytes| same_bytes(&bytes, &texture.bytes))
+        };
         if let Some(known) = all().iter().find(is_it) {
             return known.decoded.clone();
         }

@@ -128,10 +128,12 @@ impl Scene {
 
     /// Whether the two would give the same picture.
     pub(super) fn looks_like(&self, other: &Self) -> bool {
-        let same_heat = |(a, b): (&(usize, Heat), &(usize, Heat))| a.0 == b.0 && Arc::ptr_eq(&a.1, &b.1);
+        let same_heat =
+            |(a, b): (&(usize, Heat), &(usize, Heat))| a.0 == b.0 && Arc::ptr_eq(&a.1, &b.1);
         let Self { outfit, pose, camera, style, marks, hides_body, hidden, heat, tint } = self;
         Arc::ptr_eq(outfit, &other.outfit)
-            && (pose, camera, style, marks) == (&other.pose, &other.camera, &other.style, &other.marks)
+            && (pose, camera, style, marks)
+                == (&other.pose, &other.camera, &other.style, &other.marks)
             && (hides_body, hidden, tint) == (&other.hides_body, &other.hidden, &other.tint)
             && heat.len() == other.heat.len()
             && heat.iter().zip(&other.heat).all(same_heat)

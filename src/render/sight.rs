@@ -56,7 +56,12 @@ impl<'a> Sight<'a> {
     }
 
     /// The nearest place within `reach` among the parts that `counts`.
-    pub fn closest(&self, point: Vec3, reach: f32, counts: impl Fn(Option<usize>) -> bool) -> Option<(Option<usize>, Hit)> {
+    pub fn closest(
+        &self,
+        point: Vec3,
+        reach: f32,
+        counts: impl Fn(Option<usize>) -> bool,
+    ) -> Option<(Option<usize>, Hit)> {
         (self.parts.iter().filter(|part| counts(part.0)))
             .filter_map(|(piece, _, bvh)| Some((*piece, bvh.closest(point, reach)?)))
             .min_by(|a, b| a.1.distance.total_cmp(&b.1.distance))
@@ -73,15 +78,18 @@ impl<'a> Sight<'a> {
         let scale = self.outfit.body().scale();
         let camera = |toward_eye| Camera::facing(position, CLOSE_UP_RADIUS * scale, toward_eye);
         let (origin, reach) = (position + normal * LIFT * scale, camera(Vec3::Z).distance);
-        let is_clear = |direction: Vec3| self.ray((origin, direction.normalize()), reach, |_| true).is_none();
+        let is_clear =
+            |direction: Vec3| self.ray((origin, direction.normalize()), reach, |_| true).is_none();
         let merit = |direction: Vec3| {
             let (u, v) = direction.any_orthonormal_pair();
-            let beside = [u, v, -u, -v].into_iter().filter(|&aside| is_clear(direction + aside * LEEWAY));
+            let beside =
+                [u, v, -u, -v].into_iter().filter(|&aside| is_clear(direction + aside * LEEWAY));
             let clearness = 4.0 * f32::from(is_clear(direction)) + 0.5 * beside.count() as f32;
             clearness + direction.dot(normal) - 0.7 * (direction.y - 0.2).powi(2)
         };
         let rated = (0..DIRECTIONS).map(spiral).filter(|direction| direction.dot(normal) > -0.1);
-        let best = rated.map(|direction| (merit(direction), direction)).max_by(|a, b| a.0.total_cmp(&b.0));
+        let best =
+            rated.map(|direction| (merit(direction), direction)).max_by(|a, b| a.0.total_cmp(&b.0));
         camera(best.map_or(Vec3::Z, |best| best.1))
     }
 }

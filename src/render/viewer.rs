@@ -34,7 +34,8 @@ impl Viewer {
             let mut state = viewer.state();
             let renderer = match &mut state.renderer {
                 Some(renderer) => Ok(renderer),
-                empty => Renderer::new(painter.gl(), viewer.pictures.clone()).map(|new| empty.insert(new)),
+                empty => Renderer::new(painter.gl(), viewer.pictures.clone())
+                    .map(|new| empty.insert(new)),
             };
             state.failure = renderer.and_then(|renderer| renderer.paint(&scene, &info)).err();
         });

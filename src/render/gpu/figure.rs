@@ -34,9 +34,15 @@ pub(super) struct Figure<'a> {
 
 impl<'a> Figure<'a> {
     pub fn new(gl: &'a Gl, scene: &'a Scene, store: &'a Store) -> Self {
-        let shown = |part: &&Part| part.piece.map_or(!scene.hides_body, |index| !scene.hidden.contains(&index));
+        let shown = |part: &&Part| {
+            part.piece.map_or(!scene.hides_body, |index| !scene.hidden.contains(&index))
+        };
         let items_of = |part: &'a Part| {
-            part.meshes().iter().zip(&part.uploaded).map(move |(mesh, uploaded)| Item { part, mesh, uploaded })
+            part.meshes().iter().zip(&part.uploaded).map(move |(mesh, uploaded)| Item {
+                part,
+                mesh,
+                uploaded,
+            })
         };
         Self { gl, scene, items: store.worn().iter().filter(shown).flat_map(items_of).collect() }
     }
@@ -55,7 +61,10 @@ impl<'a> Figure<'a> {
 
     pub fn draw_edges(&self, programs: &mut Programs, lighting: &Lighting) -> Result<()> {
         unsafe { self.gl.polygon_mode(glow::FRONT_AND_BACK, glow::LINE) };
-        let drawn = self.items.iter().try_for_each(|item| item.draw_plain(programs, lighting.clip_from_world));
+        let drawn = self
+            .items
+            .iter()
+            .try_for_each(|item| item.draw_plain(programs, lighting.clip_from_world));
         unsafe { self.gl.polygon_mode(glow::FRONT_AND_BACK, glow::FILL) };
         drawn
     }
@@ -151,7 +160,8 @@ impl<'a> Figure<'a> {
 
 impl Item<'_> {
     fn draw_plain(&self, programs: &mut Programs, clip_from_world: Mat4) -> Result<()> {
-        let cut_out = self.mesh.material.alpha_mode != AlphaMode::Opaque && self.uploaded.picture.is_some();
+        let cut_out =
+            self.mesh.material.alpha_mode != AlphaMode::Opaque && self.uploaded.picture.is_some();
         let program = programs.start(Shader::Plain { cut_out })?;
         program.set("u_clip_from_world", clip_from_world).set("u_colour", EDGE_COLOUR);
         self.send_material(program);
@@ -161,10 +171,14 @@ impl Item<'_> {
 
     fn send_material(&self, program: &Program) {
         let (material, uploaded) = (&self.mesh.material, self.uploaded);
-        if let Some((texture, source)) = uploaded.picture.as_ref().zip(material.base_texture.as_ref()) {
+        if let Some((texture, source)) =
+            uploaded.picture.as_ref().zip(material.base_texture.as_ref())
+        {
             program.set("u_picture_from_uv", bind(texture, source, Unit::Picture));
         }
-        if let Some((texture, source)) = uploaded.normal_map.as_ref().zip(material.normal_texture.as_ref()) {
+        if let Some((texture, source)) =
+            uploaded.normal_map.as_ref().zip(material.normal_texture.as_ref())
+        {
             program.set("u_normal_map_from_uv", bind(texture, source, Unit::NormalMap));
         }
         let cutoff = match material.alpha_mode {
@@ -180,7 +194,10 @@ fn bind(texture: &Texture, source: &outfit::Texture, unit: Unit) -> Mat3 {
     texture.bind(unit);
     let wrap = if source.repeats { glow::REPEAT } else { glow::CLAMP_TO_EDGE };
     texture.set(&[glow::TEXTURE_WRAP_S, glow::TEXTURE_WRAP_T], wrap);
-    texture.set(&[glow::TEXTURE_MAG_FILTER], if source.pixelated { glow::NEAREST } else { glow::LINEAR });
+    texture.set(
+        &[glow::TEXTURE_MAG_FILTER],
+        if source.pixelated { glow::NEAREST } else { glow::LINEAR },
+    );
     source.uv_transform.into()
 }
 

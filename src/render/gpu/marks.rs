@@ -15,7 +15,7 @@ use crate::render::{Mark, Scene};
 const BATCH: usize = 4096;
 
 /// A mark's radius on a 1.8 m body, between the least and most pixels that the shader allows.
-const RADIUS: f32 = 3.5 * MM;
+const RADIUS: f32 = 5.0 * MM;
 
 /// How strongly a mark shows through what hides it, in x-ray.
 const HIDDEN_OPACITY: f32 = 0.3;
@@ -28,20 +28,35 @@ pub(super) struct Marks {
 
 impl Marks {
     pub fn new(gl: &Gl) -> Result<Self> {
-        let (array, buffer) = (VertexArray::new(gl)?, Buffer::new(gl, &vec![0_u8; BATCH * size_of::<Mark>()])?);
+        let (array, buffer) =
+            (VertexArray::new(gl)?, Buffer::new(gl, &vec![0_u8; BATCH * size_of::<Mark>()])?);
         let fields = [(glow::FLOAT, 0), (glow::UNSIGNED_BYTE, 4 * size_of::<f32>())];
         array.bind();
         for (location, (kind, offset)) in (0..).zip(fields) {
             unsafe {
                 gl.enable_vertex_attrib_array(location);
-                gl.vertex_attrib_pointer_f32(location, 4, kind, true, size_of::<Mark>() as i32, offset as i32);
+                gl.vertex_attrib_pointer_f32(
+                    location,
+                    4,
+                    kind,
+                    true,
+                    size_of::<Mark>() as i32,
+                    offset as i32,
+                );
                 gl.vertex_attrib_divisor(location, 1);
             }
         }
         Ok(Self { gl: gl.clone(), array, buffer })
     }
 
-    pub fn draw(&mut self, programs: &mut Programs, scene: &Scene, lighting: &Lighting, size: Vec2, zoom: f32) -> Result<()> {
+    pub fn draw(
+        &mut self,
+        programs: &mut Programs,
+        scene: &Scene,
+        lighting: &Lighting,
+        size: Vec2,
+        zoom: f32,
+    ) -> Result<()> {
         for batch in scene.marks.chunks(BATCH) {
             let program = programs.start(Shader::Marks)?;
             lighting.send(program);

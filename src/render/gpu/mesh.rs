@@ -57,7 +57,9 @@ impl GpuMesh {
         let vertex = |(index, &position): (usize, &Vec3)| {
             let own = &mesh.skin.weights[index];
             let start = weights.len();
-            weights.extend(own.iter().map(|(joint, weight)| Vec4::new(joint as f32, weight, 0.0, 0.0)));
+            weights.extend(
+                own.iter().map(|(joint, weight)| Vec4::new(joint as f32, weight, 0.0, 0.0)),
+            );
             if let Some(joint) = own.heaviest() {
                 joint_bounds[joint] = joint_bounds[joint].join(Bounds::of([position]));
             }
@@ -72,7 +74,9 @@ impl GpuMesh {
         };
         let vertices: Vec<Vertex> = mesh.positions.iter().enumerate().map(vertex).collect();
         let morphs: Vec<Vec4> = (mesh.morphs.iter())
-            .flat_map(|morph| (0..vertices.len()).map(move |v| [morph.positions.get(v), morph.normals.get(v)]))
+            .flat_map(|morph| {
+                (0..vertices.len()).map(move |v| [morph.positions.get(v), morph.normals.get(v)])
+            })
             .flatten()
             .map(|offset| offset.copied().unwrap_or_default().extend(0.0))
             .collect();

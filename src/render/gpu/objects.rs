@@ -86,7 +86,14 @@ impl VertexArray {
         for (location, &width) in (first..).zip(widths) {
             unsafe {
                 self.gl.enable_vertex_attrib_array(location);
-                self.gl.vertex_attrib_pointer_f32(location, width, glow::FLOAT, false, stride, offset);
+                self.gl.vertex_attrib_pointer_f32(
+                    location,
+                    width,
+                    glow::FLOAT,
+                    false,
+                    stride,
+                    offset,
+                );
             }
             offset += width * FLOAT;
         }
@@ -103,7 +110,8 @@ impl Drop for VertexArray {
 pub(super) type Format = (u32, u32, u32);
 pub(super) const RGBA: Format = (glow::RGBA8, glow::RGBA, glow::UNSIGNED_BYTE);
 pub(super) const SRGBA: Format = (glow::SRGB8_ALPHA8, glow::RGBA, glow::UNSIGNED_BYTE);
-pub(super) const DEPTH: Format = (glow::DEPTH_COMPONENT24, glow::DEPTH_COMPONENT, glow::UNSIGNED_INT);
+pub(super) const DEPTH: Format =
+    (glow::DEPTH_COMPONENT24, glow::DEPTH_COMPONENT, glow::UNSIGNED_INT);
 const FLOATS: Format = (glow::RGBA32F, glow::RGBA, glow::FLOAT);
 
 pub(super) struct Texture {
@@ -116,13 +124,29 @@ impl Texture {
     pub fn new(gl: &Gl, size: UVec2, format: Format, bytes: Option<&[u8]>) -> Result<Self> {
         let most = unsafe { gl.get_parameter_i32(glow::MAX_TEXTURE_SIZE) };
         if size.max_element() > most as u32 {
-            return Err(gl_error(format!("{} by {} is over this driver's limit of {most}", size.x, size.y)));
+            return Err(gl_error(format!(
+                "{} by {} is over this driver's limit of {most}",
+                size.x, size.y
+            )));
         }
         count_allocation();
-        let texture = Self { gl: gl.clone(), raw: unsafe { gl.create_texture() }.map_err(gl_error)? };
+        let texture =
+            Self { gl: gl.clone(), raw: unsafe { gl.create_texture() }.map_err(gl_error)? };
         texture.bind(Unit::Picture);
         let (size, data) = (size.as_ivec2(), PixelUnpackData::Slice(bytes));
-        unsafe { gl.tex_image_2d(glow::TEXTURE_2D, 0, format.0 as i32, size.x, size.y, 0, format.1, format.2, data) };
+        unsafe {
+            gl.tex_image_2d(
+                glow::TEXTURE_2D,
+                0,
+                format.0 as i32,
+                size.x,
+                size.y,
+                0,
+                format.1,
+                format.2,
+                data,
+            )
+        };
         texture.set(&[glow::TEXTURE_MIN_FILTER, glow::TEXTURE_MAG_FILTER], glow::LINEAR);
         texture.set(&[glow::TEXTURE_WRAP_S, glow::TEXTURE_WRAP_T], glow::CLAMP_TO_EDGE);
         Ok(texture)
@@ -175,7 +199,19 @@ impl Table {
         for (y, row) in (0..).zip(entries.chunks(TABLE_WIDTH)) {
             let data = PixelUnpackData::Slice(Some(bytemuck::cast_slice(row)));
             let width = row.len() as i32;
-            unsafe { self.0.gl.tex_sub_image_2d(glow::TEXTURE_2D, 0, 0, y, width, 1, FLOATS.1, FLOATS.2, data) };
+            unsafe {
+                self.0.gl.tex_sub_image_2d(
+                    glow::TEXTURE_2D,
+                    0,
+                    0,
+                    y,
+                    width,
+                    1,
+                    FLOATS.1,
+                    FLOATS.2,
+                    data,
+                )
+            };
         }
     }
 

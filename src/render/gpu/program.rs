@@ -14,9 +14,15 @@ use crate::Result;
 /// use is compiled out.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Shader {
-    Surface { textured: bool, normal_mapped: bool, cut_out: bool },
+    Surface {
+        textured: bool,
+        normal_mapped: bool,
+        cut_out: bool,
+    },
     /// A mesh in one colour: for the shadow map and the wireframe.
-    Plain { cut_out: bool },
+    Plain {
+        cut_out: bool,
+    },
     Marks,
     Backdrop,
     FloorShadow,
@@ -51,7 +57,8 @@ impl Shader {
             Self::Plain { cut_out } => &[("CUT_OUT", cut_out)],
             _ => &[],
         };
-        let defines = flags.iter().filter(|flag| flag.1).map(|flag| format!("#define {}\n", flag.0));
+        let defines =
+            flags.iter().filter(|flag| flag.1).map(|flag| format!("#define {}\n", flag.0));
         format!("#version 330 core\n{}", defines.collect::<String>())
     }
 }
@@ -89,7 +96,9 @@ impl Program {
         let program = Self { gl: gl.clone(), raw, locations: RefCell::default() };
         let mut log = String::new();
         unsafe {
-            for (kind, source) in [glow::VERTEX_SHADER, glow::FRAGMENT_SHADER].into_iter().zip(shader.sources()) {
+            for (kind, source) in
+                [glow::VERTEX_SHADER, glow::FRAGMENT_SHADER].into_iter().zip(shader.sources())
+            {
                 let stage = gl.create_shader(kind).map_err(gl_error)?;
                 gl.shader_source(stage, &(shader.header() + source));
                 gl.compile_shader(stage);

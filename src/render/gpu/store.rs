@@ -1,6 +1,5 @@
 //! What is on the GPU, kept in step with the scene. Only a change of gear uploads anything.
 
-
 use std::sync::{Arc, Weak};
 
 use super::Gl;
@@ -70,13 +69,15 @@ impl Store {
     }
 
     pub fn follow(&mut self, scene: &Scene) -> Result<()> {
-        let same_gear = self.worn.first().is_some_and(|body| Arc::ptr_eq(&body.outfit, &scene.outfit));
+        let same_gear =
+            self.worn.first().is_some_and(|body| Arc::ptr_eq(&body.outfit, &scene.outfit));
         if !same_gear || self.masks != scene.style.masks {
             self.masks = scene.style.masks;
             self.dress(&scene.outfit)?;
         }
         for part in &mut self.worn {
-            let heat = scene.heat.iter().find(|heat| Some(heat.0) == part.piece).map(|heat| &heat.1);
+            let heat =
+                scene.heat.iter().find(|heat| Some(heat.0) == part.piece).map(|heat| &heat.1);
             let is_new = heat.map(Arc::as_ptr) != part.heat.as_ref().map(Arc::as_ptr);
             let meshes = meshes_of(&part.outfit, part.piece);
             for (index, (uploaded, mesh)) in part.uploaded.iter_mut().zip(meshes).enumerate() {
@@ -95,15 +96,26 @@ impl Store {
         let mut worn = Vec::new();
         for piece in std::iter::once(None).chain((0..outfit.pieces().len()).map(Some)) {
             let meshes = meshes_of(outfit, piece);
-            let mut uploaded = match self.spare.iter().position(|part| std::ptr::eq(part.meshes(), meshes)) {
-                Some(found) => self.spare.swap_remove(found).uploaded,
-                None => meshes.iter().map(|mesh| self.upload(mesh)).collect::<Result<_>>()?,
-            };
-            let drawn = self.masks.then(|| piece.map_or(outfit.drawn_body(), |index| outfit.drawn_piece(index)));
+            let mut uploaded =
+                match self.spare.iter().position(|part| std::ptr::eq(part.meshes(), meshes)) {
+                    Some(found) => self.spare.swap_remove(found).uploaded,
+                    None => meshes.iter().map(|mesh| self.upload(mesh)).collect::<Result<_>>()?,
+                };
+            let drawn = self
+                .masks
+                .then(|| piece.map_or(outfit.drawn_body(), |index| outfit.drawn_piece(index)));
             for (index, (uploaded, mesh)) in uploaded.iter_mut().zip(meshes).enumerate() {
-                uploaded.mesh.set_triangles(drawn.map_or(&mesh.triangles, |drawn| &drawn.triangles[index]));
+                uploaded
+                    .mesh
+                    .set_triangles(drawn.map_or(&mesh.triangles, |drawn| &drawn.triangles[index]));
             }
-            worn.push(Part { outfit: outfit.clone(), piece, uploaded, changes_since_worn: 0, heat: None });
+            worn.push(Part {
+                outfit: outfit.clone(),
+                piece,
+                uploaded,
+                changes_since_worn: 0,
+                heat: None,
+            });
         }
         self.worn = worn;
         self.spare.retain_mut(|part| {
@@ -126,8 +138,15 @@ impl Store {
     }
 
     /// None for a picture that cannot be decoded, which [`Pictures::prepare`] warns of.
-    fn texture(&mut self, texture: &outfit::Texture, format: Format) -> Result<Option<Arc<Texture>>> {
-        let mut known = self.textures.iter().filter(|known| known.1 == format && same_bytes(&known.0, &texture.bytes));
+    fn texture(
+        &mut self,
+        texture: &outfit::Texture,
+        format: Format,
+    ) -> Result<Option<Arc<Texture>>> {
+        let mut known = self
+            .textures
+            .iter()
+            .filter(|known| known.1 == format && same_bytes(&known.0, &texture.bytes));
         if let Some(found) = known.find_map(|known| known.2.upgrade()) {
             return Ok(Some(found));
         }

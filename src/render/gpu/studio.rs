@@ -45,14 +45,19 @@ pub(super) struct Lighting {
 
 impl Lighting {
     pub fn new(camera: &Camera, aspect: f32, figure: Bounds, floor: f32) -> Self {
-        let figure = if figure.size() == Vec3::ZERO { Bounds::of([Vec3::ZERO, Vec3::ONE]) } else { figure };
+        let figure =
+            if figure.size() == Vec3::ZERO { Bounds::of([Vec3::ZERO, Vec3::ONE]) } else { figure };
         let (centre, radius) = (figure.centre(), figure.size().length() / 2.0 * SHADOW_MARGIN);
         let key = Quat::from_rotation_y(camera.yaw) * KEY.normalize();
         let projection = opengl::orthographic(-radius, radius, -radius, radius, -radius, radius);
         Self {
             clip_from_world: camera.clip_from_world(aspect),
             shadow_from_world: projection * look_to_mat4(centre, -key, Vec3::Y),
-            eye: if camera.orthographic { camera.toward_eye().extend(0.0) } else { camera.eye().extend(1.0) },
+            eye: if camera.orthographic {
+                camera.toward_eye().extend(0.0)
+            } else {
+                camera.eye().extend(1.0)
+            },
             key,
             fill: camera.world_from_view() * Vec3::new(0.6, -0.05, 0.8).normalize(),
             radius,
@@ -102,7 +107,12 @@ impl Studio {
         Ok(())
     }
 
-    pub fn draw_floor(&self, programs: &mut Programs, lighting: &Lighting, scale: f32) -> Result<()> {
+    pub fn draw_floor(
+        &self,
+        programs: &mut Programs,
+        lighting: &Lighting,
+        scale: f32,
+    ) -> Result<()> {
         let program = programs.start(Shader::Floor)?;
         lighting.send(program);
         program.set("u_grid_step", GRID_STEP * 10_f32.powf(scale.log10().round()));

@@ -68,7 +68,13 @@ impl Target {
         let texture = Texture::new(gl, size, format, None)?;
         let framebuffer = Framebuffer::bound(gl)?;
         unsafe {
-            gl.framebuffer_texture_2d(glow::FRAMEBUFFER, attachment, glow::TEXTURE_2D, Some(texture.raw), 0);
+            gl.framebuffer_texture_2d(
+                glow::FRAMEBUFFER,
+                attachment,
+                glow::TEXTURE_2D,
+                Some(texture.raw),
+                0,
+            );
             if attachment == glow::DEPTH_ATTACHMENT {
                 gl.draw_buffer(glow::NONE);
                 gl.read_buffer(glow::NONE);
@@ -103,15 +109,28 @@ impl Smoothed {
     pub fn new(gl: &Gl, size: UVec2) -> Result<Self> {
         let resolved = Target::colour(gl, size)?;
         let mut samples = Framebuffer::bound(gl)?;
-        for (format, attachment) in [(RGBA, glow::COLOR_ATTACHMENT0), (DEPTH, glow::DEPTH_ATTACHMENT)] {
+        for (format, attachment) in
+            [(RGBA, glow::COLOR_ATTACHMENT0), (DEPTH, glow::DEPTH_ATTACHMENT)]
+        {
             count_allocation();
             unsafe {
                 let buffer = gl.create_renderbuffer().map_err(gl_error)?;
                 samples.renderbuffers.push(buffer);
                 gl.bind_renderbuffer(glow::RENDERBUFFER, Some(buffer));
                 let size = size.as_ivec2();
-                gl.renderbuffer_storage_multisample(glow::RENDERBUFFER, SAMPLES, format.0, size.x, size.y);
-                gl.framebuffer_renderbuffer(glow::FRAMEBUFFER, attachment, glow::RENDERBUFFER, Some(buffer));
+                gl.renderbuffer_storage_multisample(
+                    glow::RENDERBUFFER,
+                    SAMPLES,
+                    format.0,
+                    size.x,
+                    size.y,
+                );
+                gl.framebuffer_renderbuffer(
+                    glow::FRAMEBUFFER,
+                    attachment,
+                    glow::RENDERBUFFER,
+                    Some(buffer),
+                );
             }
         }
         Ok(Self { samples: samples.completed(size)?, resolved })

@@ -39,7 +39,8 @@ fn open_device(device: &Device) -> Opened<Context> {
     unsafe {
         let display = Display::with_device(device, None)?;
         let config = display.find_configs(template)?.next().ok_or("EGL offers no configuration")?;
-        let context = display.create_context(&config, &core_profile())?.make_current_surfaceless()?;
+        let context =
+            display.create_context(&config, &core_profile())?.make_current_surfaceless()?;
         Ok((Context(context), load(&display)))
     }
 }

@@ -4,7 +4,9 @@ mod egl;
 
 use std::sync::Arc;
 
-use glutin::context::{ContextApi, ContextAttributes, ContextAttributesBuilder, GlProfile, Version};
+use glutin::context::{
+    ContextApi, ContextAttributes, ContextAttributesBuilder, GlProfile, Version,
+};
 use glutin::display::GlDisplay;
 
 use self::egl as platform;

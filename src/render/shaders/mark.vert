@@ -12,7 +12,7 @@ out vec2 v_offset;
 flat out float v_radius;
 flat out vec3 v_colour;
 
-const float LEAST_RADIUS = 2.4;
+const float LEAST_RADIUS = 2.2;
 const float MOST_RADIUS = 6.0;
 
 void main() {

@@ -34,7 +34,7 @@ uniform vec4 u_heat_colours[5];
 
 out vec4 o_colour;
 
-const vec3 KEY_LIGHT = vec3(1.0, 0.95, 0.88) * 0.86;
+const vec3 KEY_LIGHT = vec3(1.0, 0.95, 0.88) * 1.08;
 const vec3 FILL_LIGHT = vec3(0.86, 0.92, 1.0) * 0.24;
 const vec3 SKY_LIGHT = vec3(0.36, 0.39, 0.45);
 const vec3 FLOOR_LIGHT = vec3(0.17, 0.15, 0.14);

@@ -19,7 +19,9 @@ impl Sheet {
     pub fn before_and_after(before: &Subject, after: &Subject, options: &Options) -> Result<Self> {
         let (old, new) = (before.outfit.body(), after.outfit.body());
         if old.skeleton() != new.skeleton() || old.clips() != new.clips() {
-            return Err(Error::input("before and after must be worn by one body, with the same clips"));
+            return Err(Error::input(
+                "before and after must be worn by one body, with the same clips",
+            ));
         }
         Self::of_versions(&[("Before", before), ("After", after)], options)
     }
@@ -28,15 +30,21 @@ impl Sheet {
         options.validate()?;
         let (first, last) = (versions[0].1, versions[versions.len() - 1].1);
         let (body, when) = (first.outfit.body(), first.when(&options.moment)?);
-        let scenes: Vec<Scene> = versions.iter().map(|version| version.1.scene(when, options)).collect();
-        let named: Vec<(&str, &Scene)> = versions.iter().map(|version| version.0).zip(&scenes).collect();
+        let scenes: Vec<Scene> =
+            versions.iter().map(|version| version.1.scene(when, options)).collect();
+        let named: Vec<(&str, &Scene)> =
+            versions.iter().map(|version| version.0).zip(&scenes).collect();
 
         let mut sheet = Self::titled(body.name(), options, [last]);
         sheet.notes = vec![last.wears(), facts(last, when, options)];
         sheet.verdict = last.verdict();
         sheet.rows = rows::at_distances(&named, options);
         if versions.len() > 1 {
-            sheet.rows.iter_mut().zip(versions).for_each(|(row, version)| row.verdict = version.1.verdict());
+            sheet
+                .rows
+                .iter_mut()
+                .zip(versions)
+                .for_each(|(row, version)| row.verdict = version.1.verdict());
         }
 
         // Close views fill the width that the distances set.
@@ -50,7 +58,11 @@ impl Sheet {
             let (centre, radius) = rows::ball_round(body, &scenes[0].pose, bone);
             let ball = (centre, options.span.map_or(radius, |span| span / 2.0));
             let row = |&(name, scene): &(&str, &Scene)| {
-                Row::new(rows::titled(name, &body.skeleton().bones()[bone].name), side, rows::round(scene, ball, side))
+                Row::new(
+                    rows::titled(name, &body.skeleton().bones()[bone].name),
+                    side,
+                    rows::round(scene, ball, side),
+                )
             };
             sheet.rows.extend(named.iter().map(row));
         }
@@ -65,15 +77,28 @@ impl Sheet {
 fn close_ups(versions: &[(&str, &Subject)], side: u32, options: &Options) -> Vec<Row> {
     let first = versions[0].1;
     let spots = first.report().into_iter().flat_map(|report| &report.spots).take(options.close_ups);
-    let cells: Vec<(Cell, When)> = spots.filter_map(|spot| rows::of_spot(first, spot, side, options)).collect();
+    let cells: Vec<(Cell, When)> =
+        spots.filter_map(|spot| rows::of_spot(first, spot, side, options)).collect();
     let mut rows = Vec::new();
     for cells in cells.chunks(VIEWS.len()) {
-        rows.push(Row::new(rows::titled(versions[0].0, "Worst spots"), side, cells.iter().map(|cell| cell.0.clone())));
+        rows.push(Row::new(
+            rows::titled(versions[0].0, "Worst spots"),
+            side,
+            cells.iter().map(|cell| cell.0.clone()),
+        ));
         for (name, later) in &versions[1..] {
             let again = |(cell, when): &(Cell, When)| {
-                Cell::new(Scene { camera: cell.scene.camera, ..later.scene(*when, options) }, side, &later.describe(*when))
+                Cell::new(
+                    Scene { camera: cell.scene.camera, ..later.scene(*when, options) },
+                    side,
+                    &later.describe(*when),
+                )
             };
-            rows.push(Row::new(rows::titled(name, "The same places"), side, cells.iter().map(again)));
+            rows.push(Row::new(
+                rows::titled(name, "The same places"),
+                side,
+                cells.iter().map(again),
+            ));
         }
     }
     rows

@@ -70,13 +70,19 @@ impl Default for Options {
 
 impl Options {
     fn validate(&self) -> Result<()> {
-        if let Some(length) = self.distances.iter().chain(&self.span).find(|length| !LENGTHS.contains(length)) {
+        if let Some(length) =
+            self.distances.iter().chain(&self.span).find(|length| !LENGTHS.contains(length))
+        {
             let (least, most) = LENGTHS.into_inner();
-            return Err(Error::input(format!("a distance or span of {length} m is not from {least} to {most}")));
+            return Err(Error::input(format!(
+                "a distance or span of {length} m is not from {least} to {most}"
+            )));
         }
         if !SCREEN_HEIGHTS.contains(&self.screen_height) {
             let (height, (least, most)) = (self.screen_height, SCREEN_HEIGHTS.into_inner());
-            return Err(Error::input(format!("a size of {height} pixels is not from {least} to {most}")));
+            return Err(Error::input(format!(
+                "a size of {height} pixels is not from {least} to {most}"
+            )));
         }
         Ok(())
     }

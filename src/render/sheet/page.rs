@@ -81,11 +81,16 @@ impl Cell {
         viewer.paint(painter, rect, self.scene.clone());
         if self.is_ringed {
             let radius = 0.07 * rect.height();
-            painter.circle_stroke(rect.center(), radius, Stroke::new(4.0, Color32::from_black_alpha(110)));
+            painter.circle_stroke(
+                rect.center(),
+                radius,
+                Stroke::new(4.0, Color32::from_black_alpha(110)),
+            );
             painter.circle_stroke(rect.center(), radius, Stroke::new(2.0, Color32::WHITE));
         }
         let (font, pad) = (FontId::proportional(0.8 * text_size), 0.4 * text_size);
-        let caption = painter.layout(self.caption.clone(), font, colours::TEXT, rect.width() - 4.0 * pad);
+        let caption =
+            painter.layout(self.caption.clone(), font, colours::TEXT, rect.width() - 4.0 * pad);
         let corner = pos2(2.0 * pad, rect.bottom() - 1.5 * pad - caption.size().y);
         let plate = Rect::from_min_size(corner, caption.size()).expand2(vec2(pad, 0.5 * pad));
         painter.rect_filled(plate, pad, Color32::from_black_alpha(130));
@@ -107,7 +112,11 @@ impl Verdict {
 }
 
 impl Sheet {
-    pub(super) fn titled<'a>(title: &str, options: &Options, subjects: impl IntoIterator<Item = &'a Subject>) -> Self {
+    pub(super) fn titled<'a>(
+        title: &str,
+        options: &Options,
+        subjects: impl IntoIterator<Item = &'a Subject>,
+    ) -> Self {
         let limit_mm = subjects.into_iter().find_map(Subject::report).map(|report| report.limit_mm);
         Self {
             title: title.to_owned(),
@@ -122,7 +131,12 @@ impl Sheet {
     /// Every word that is printed on it, a line for each label.
     pub fn labels(&self) -> Vec<&str> {
         let mut labels = vec![self.title.as_str()];
-        labels.extend(self.notes.iter().chain(self.verdict.iter().map(|verdict| &verdict.text)).map(String::as_str));
+        labels.extend(
+            self.notes
+                .iter()
+                .chain(self.verdict.iter().map(|verdict| &verdict.text))
+                .map(String::as_str),
+        );
         for row in &self.rows {
             labels.push(&row.label);
             labels.extend(row.verdict.iter().map(|verdict| verdict.text.as_str()));
@@ -132,20 +146,35 @@ impl Sheet {
     }
 
     /// Draws it and writes it as a PNG. Returns a warning for each texture that was left out.
-    pub fn save(&self, canvas: &mut Canvas, path: &Path, progress: &Progress) -> Result<Vec<String>> {
+    pub fn save(
+        &self,
+        canvas: &mut Canvas,
+        path: &Path,
+        progress: &Progress,
+    ) -> Result<Vec<String>> {
         if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png")) {
             return Err(Error::file(path, "a sheet is a PNG, so its name must end in .png"));
         }
         let mut warnings = Vec::new();
         for row in &self.rows {
-            warnings.extend(row.cells.iter().take(1).flat_map(|cell| canvas.viewer().prepare(&cell.scene.outfit)));
+            warnings.extend(
+                row.cells
+                    .iter()
+                    .take(1)
+                    .flat_map(|cell| canvas.viewer().prepare(&cell.scene.outfit)),
+            );
         }
         warnings.sort();
         warnings.dedup();
         let picture: image::RgbImage = self.draw(canvas, progress)?.convert();
         let mut png = Vec::new();
         PngEncoder::new(&mut png)
-            .write_image(&picture, picture.width(), picture.height(), image::ExtendedColorType::Rgb8)
+            .write_image(
+                &picture,
+                picture.width(),
+                picture.height(),
+                image::ExtendedColorType::Rgb8,
+            )
             .map_err(|error| Error::file(path, error))?;
         formats::write_atomic(path, &png).map(|()| warnings)
     }
@@ -161,7 +190,10 @@ impl Sheet {
         let rows_height: u32 = self.rows.iter().map(|row| label_height + row.height).sum();
         let page = UVec2::new(width, heading_height + rows_height + legend_height) + 2 * margin;
         if u64::from(page.x) * u64::from(page.y) > MOST_PIXELS {
-            return Err(Error::input(format!("a sheet of {} by {} pixels is too large; ask for a smaller size or fewer rows", page.x, page.y)));
+            return Err(Error::input(format!(
+                "a sheet of {} by {} pixels is too large; ask for a smaller size or fewer rows",
+                page.x, page.y
+            )));
         }
 
         progress.begin("Drawing the sheet", self.rows.iter().map(|row| row.cells.len()).sum());
@@ -172,14 +204,23 @@ impl Sheet {
             page.write(label_height, |painter, rect| {
                 let middle = rect.bottom() - 0.9 * size;
                 let font = FontId::proportional(size);
-                painter.text(pos2(rect.left(), middle), Align2::LEFT_CENTER, &row.label, font, colours::TEXT);
+                painter.text(
+                    pos2(rect.left(), middle),
+                    Align2::LEFT_CENTER,
+                    &row.label,
+                    font,
+                    colours::TEXT,
+                );
                 if let Some(verdict) = &row.verdict {
                     verdict.paint(painter, pos2(rect.right(), middle), 0.8 * size);
                 }
             })?;
             let mut x = page.at.x;
             for cell in &row.cells {
-                let drawn = page.canvas.paint(UVec2::new(cell.width, row.height), |painter, viewer| cell.paint(painter, viewer, size))?;
+                let drawn =
+                    page.canvas.paint(UVec2::new(cell.width, row.height), |painter, viewer| {
+                        cell.paint(painter, viewer, size)
+                    })?;
                 image::imageops::replace(&mut page.picture, &drawn, x.into(), page.at.y.into());
                 x += cell.width + GAP;
                 progress.advance(1)?;
@@ -188,7 +229,12 @@ impl Sheet {
         }
         if let Some(limit_mm) = self.limit_mm {
             page.write(legend_height, |painter, rect| {
-                paint_legend(painter, rect.left_bottom() - vec2(0.0, 0.7 * size), limit_mm, 0.85 * size);
+                paint_legend(
+                    painter,
+                    rect.left_bottom() - vec2(0.0, 0.7 * size),
+                    limit_mm,
+                    0.85 * size,
+                );
             })?;
         }
         Ok(page.picture)
@@ -197,12 +243,17 @@ impl Sheet {
     fn paint_heading(&self, painter: &Painter, rect: Rect) {
         let size = self.text_size;
         let line = |text: &str, y: f32, size: f32, colour, right: f32| {
-            let mut job = egui::text::LayoutJob::simple_singleline(text.to_owned(), FontId::proportional(size), colour);
+            let mut job = egui::text::LayoutJob::simple_singleline(
+                text.to_owned(),
+                FontId::proportional(size),
+                colour,
+            );
             job.wrap = egui::text::TextWrapping::truncate_at_width(right - rect.left());
             painter.galley(pos2(rect.left(), y), painter.layout_job(job), colour);
         };
-        let right = (self.verdict.as_ref())
-            .map_or(rect.right(), |verdict| verdict.paint(painter, pos2(rect.right(), 1.05 * size), 1.15 * size) - size);
+        let right = (self.verdict.as_ref()).map_or(rect.right(), |verdict| {
+            verdict.paint(painter, pos2(rect.right(), 1.05 * size), 1.15 * size) - size
+        });
         line(&self.title, 0.0, 1.6 * size, colours::TEXT, right);
         for (index, note) in self.notes.iter().enumerate() {
             line(note, (2.2 + 1.4 * index as f32) * size, size, colours::FAINT_TEXT, rect.right());
@@ -222,10 +273,18 @@ impl Page<'_> {
     /// Adds a band of text across the page.
     fn write(&mut self, height: u32, paint: impl Fn(&Painter, Rect)) -> Result<()> {
         for left in (0..self.width).step_by(STRIP as usize) {
-            let band = Rect::from_min_size(pos2(-(left as f32), 0.0), vec2(self.width as f32, height as f32));
+            let band = Rect::from_min_size(
+                pos2(-(left as f32), 0.0),
+                vec2(self.width as f32, height as f32),
+            );
             let size = UVec2::new(STRIP.min(self.width - left), height);
             let strip = self.canvas.paint(size, |painter, _| paint(painter, band))?;
-            image::imageops::replace(&mut self.picture, &strip, (self.at.x + left).into(), self.at.y.into());
+            image::imageops::replace(
+                &mut self.picture,
+                &strip,
+                (self.at.x + left).into(),
+                self.at.y.into(),
+            );
         }
         self.at.y += height;
         Ok(())

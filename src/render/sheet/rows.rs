@@ -18,7 +18,8 @@ use crate::{Error, Result, pose};
 
 /// A name, and a turn from the front toward the body's left.
 pub(super) type View = (&'static str, f32);
-pub(super) const VIEWS: [View; 4] = [("Front", 0.0), ("Three-quarter", FRAC_PI_4), ("Side", FRAC_PI_2), ("Back", PI)];
+pub(super) const VIEWS: [View; 4] =
+    [("Front", 0.0), ("Three-quarter", FRAC_PI_4), ("Side", FRAC_PI_2), ("Back", PI)];
 
 /// The vertical field of view of a player's camera; the default in most engines.
 const PLAYER_FOV: f32 = 60_f32.to_radians();
@@ -58,11 +59,20 @@ impl Crop {
     /// `points` are all that must be in the picture, round `target`.
     pub fn new(points: &[Vec3], target: Vec3, yaw: f32, distance: f32, options: &Options) -> Self {
         let screen = options.screen_height as f32;
-        let camera = Camera { target, yaw, pitch: PLAYER_PITCH, distance, fov: PLAYER_FOV, orthographic: false };
+        let camera = Camera {
+            target,
+            yaw,
+            pitch: PLAYER_PITCH,
+            distance,
+            fov: PLAYER_FOV,
+            orthographic: false,
+        };
         let clip_from_world = camera.clip_from_world(1.0);
         let off_centre = |&point: &Vec3| clip_from_world.project_point3(point).truncate().abs();
         let reach = points.iter().map(off_centre).fold(Vec2::ZERO, Vec2::max);
-        let size = (reach + 2.0 * MARGIN).clamp(Vec2::new(LEAST_WIDTH, 0.0), Vec2::new(16.0 / 9.0, 1.0)) * screen;
+        let size = (reach + 2.0 * MARGIN)
+            .clamp(Vec2::new(LEAST_WIDTH, 0.0), Vec2::new(16.0 / 9.0, 1.0))
+            * screen;
         Self { camera, focal: screen / 2.0 / (PLAYER_FOV / 2.0).tan(), size: size.round() }
     }
 
@@ -77,10 +87,13 @@ impl Crop {
 /// seen by the same cameras.
 pub(super) fn at_distances(scenes: &[(&str, &Scene)], options: &Options) -> Vec<Row> {
     let body = scenes[0].1.outfit.body();
-    let points: Vec<Vec3> = scenes.iter().flat_map(|(_, scene)| posed_points(&scene.outfit, &scene.pose)).collect();
+    let points: Vec<Vec3> =
+        scenes.iter().flat_map(|(_, scene)| posed_points(&scene.outfit, &scene.pose)).collect();
     let target = Bounds::of(points.iter().copied()).centre();
     let crops_at = |&distance: &f32| {
-        VIEWS.map(|view| Crop::new(&points, target, front_yaw(body) + view.1, distance * stride(body), options))
+        VIEWS.map(|view| {
+            Crop::new(&points, target, front_yaw(body) + view.1, distance * stride(body), options)
+        })
     };
     let crops: Vec<[Crop; 4]> = options.distances.iter().map(crops_at).collect();
     let width = |column: usize| crops.iter().map(|row| row[column].size.x).fold(0.0, f32::max);
@@ -90,8 +103,14 @@ pub(super) fn at_distances(scenes: &[(&str, &Scene)], options: &Options) -> Vec<
         let height = row.iter().map(|crop| crop.size.y).fold(0.0, f32::max);
         let scaled = if stride(body) == 1.0 { "" } else { ", scaled to the body" };
         for (name, scene) in scenes {
-            let cell = |column: usize| row[column].cell(scene, Vec2::new(width(column), height), VIEWS[column].0);
-            rows.push(Row::new(titled(name, &format!("At {distance} m{scaled}")), height as u32, (0..VIEWS.len()).map(cell)));
+            let cell = |column: usize| {
+                row[column].cell(scene, Vec2::new(width(column), height), VIEWS[column].0)
+            };
+            rows.push(Row::new(
+                titled(name, &format!("At {distance} m{scaled}")),
+                height as u32,
+                (0..VIEWS.len()).map(cell),
+            ));
         }
     }
     rows
@@ -102,9 +121,14 @@ pub(super) fn titled(name: &str, rest: &str) -> String {
 }
 
 /// The four views, close, of a ball.
-pub(super) fn round(scene: &Scene, (centre, radius): (Vec3, f32), side: u32) -> impl Iterator<Item = Cell> {
+pub(super) fn round(
+    scene: &Scene,
+    (centre, radius): (Vec3, f32),
+    side: u32,
+) -> impl Iterator<Item = Cell> {
     VIEWS.into_iter().map(move |(name, turn)| {
-        let camera = Camera::framing(centre, radius, front_yaw(scene.outfit.body()) + turn, PLAYER_PITCH);
+        let camera =
+            Camera::framing(centre, radius, front_yaw(scene.outfit.body()) + turn, PLAYER_PITCH);
         Cell::new(Scene { camera, ..scene.clone() }, side, name)
     })
 }
@@ -125,7 +149,11 @@ pub(super) fn ball_round(body: &Body, pose: &Pose, bone: usize) -> (Vec3, f32) {
     const AIR: f32 = 1.35;
     let (skin, points) = (body.surface(), pose::points(body.surface(), pose));
     let bounds_of = |takes: &dyn Fn(usize) -> bool| {
-        Bounds::of((0..points.len()).filter(|&point| takes(skin.main_bone(point))).map(|point| points[point]))
+        Bounds::of(
+            (0..points.len())
+                .filter(|&point| takes(skin.main_bone(point)))
+                .map(|point| points[point]),
+        )
     };
     let family = bounds_of(&|own| body.skeleton().lineage(own).any(|ancestor| ancestor == bone));
     let is_small = family.size().max_element() <= MOST_WITH_CHILDREN * body.scale();
@@ -135,7 +163,12 @@ pub(super) fn ball_round(body: &Body, pose: &Pose, bone: usize) -> (Vec3, f32) {
 }
 
 /// A spot of one subject, ringed, in the frame where it is worst. Its camera serves for others too.
-pub(super) fn of_spot(subject: &Subject, spot: &Spot, side: u32, options: &Options) -> Option<(Cell, When)> {
+pub(super) fn of_spot(
+    subject: &Subject,
+    spot: &Spot,
+    side: u32,
+    options: &Options,
+) -> Option<(Cell, When)> {
     let (checker, _) = subject.review.as_ref()?;
     let when = (clip_named(subject.outfit.body(), &spot.clip), spot.frame);
     let mut scene = subject.scene(when, options);
@@ -145,6 +178,12 @@ pub(super) fn of_spot(subject: &Subject, spot: &Spot, side: u32, options: &Optio
         (false, false) => " (does not fail)",
         (false, true) => "",
     };
-    let caption = format!("{} at {}{status}\n{}\n{}", size_of_spot(spot), spot.bone, spot.piece, subject.describe(when));
+    let caption = format!(
+        "{} at {}{status}\n{}\n{}",
+        size_of_spot(spot),
+        spot.bone,
+        spot.piece,
+        subject.describe(when)
+    );
     Some((Cell { is_ringed: options.marks, ..Cell::new(scene, side, &caption) }, when))
 }

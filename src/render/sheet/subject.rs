@@ -35,7 +35,11 @@ impl Subject {
     }
 
     /// Checks the outfit in all its clips. A bare body has nothing to check, and is only pictured.
-    pub fn checked(outfit: impl Into<Arc<Outfit>>, options: &check::Options, progress: &Progress) -> Result<Self> {
+    pub fn checked(
+        outfit: impl Into<Arc<Outfit>>,
+        options: &check::Options,
+        progress: &Progress,
+    ) -> Result<Self> {
         let mut subject = Self::unchecked(outfit);
         if !subject.outfit.pieces().is_empty() {
             let checker = Checker::new(&subject.outfit, options)?;
@@ -58,12 +62,19 @@ impl Subject {
         let body = self.outfit.body();
         match moment {
             Moment::Rest => Ok((None, 0)),
-            Moment::Worst => Ok(self.report().and_then(worst_of).map_or((None, 0), |(clip, frame)| (clip_named(body, clip), frame))),
+            Moment::Worst => Ok(self
+                .report()
+                .and_then(worst_of)
+                .map_or((None, 0), |(clip, frame)| (clip_named(body, clip), frame))),
             Moment::Frame(name, frame) => {
-                let clip = clip_named(body, name).ok_or_else(|| Error::input(format!("{} has no clip \"{name}\"", body.name())))?;
+                let clip = clip_named(body, name).ok_or_else(|| {
+                    Error::input(format!("{} has no clip \"{name}\"", body.name()))
+                })?;
                 let last = body.clips()[clip].frames() - 1;
                 if *frame > last {
-                    return Err(Error::input(format!("{name} has no frame {frame}; its frames are 0 to {last}")));
+                    return Err(Error::input(format!(
+                        "{name} has no frame {frame}; its frames are 0 to {last}"
+                    )));
                 }
                 Ok((Some(clip), *frame))
             }
@@ -71,12 +82,15 @@ impl Subject {
     }
 
     pub(super) fn describe(&self, (clip, frame): When) -> String {
-        clip.map_or("rest pose".to_owned(), |clip| format!("{}, frame {frame}", self.outfit.body().clips()[clip].name))
+        clip.map_or("rest pose".to_owned(), |clip| {
+            format!("{}, frame {frame}", self.outfit.body().clips()[clip].name)
+        })
     }
 
     /// The names of the pieces worn.
     pub(super) fn wears(&self) -> String {
-        let names: Vec<&str> = self.outfit.pieces().iter().map(|piece| piece.name.as_str()).collect();
+        let names: Vec<&str> =
+            self.outfit.pieces().iter().map(|piece| piece.name.as_str()).collect();
         if names.is_empty() { "nothing worn".to_owned() } else { names.join(", ") }
     }
 
@@ -84,7 +98,11 @@ impl Subject {
         let mut scene = Scene::new(self.outfit.clone(), pose_at(self.outfit.body(), clip, frame));
         (scene.style, scene.tint) = (options.style, self.tint);
         if let Some((checker, _)) = self.review.as_ref().filter(|_| options.marks) {
-            scene.marks = Mark::of_findings(&checker.findings(&scene.pose), checker.limit_mm(), options.style.masks);
+            scene.marks = Mark::of_findings(
+                &checker.findings(&scene.pose),
+                checker.limit_mm(),
+                options.style.masks,
+            );
         }
         scene
     }
