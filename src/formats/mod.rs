@@ -1,16 +1,29 @@
 //! glTF and OBJ, in and out.
 
 mod disk;
+mod dressed;
 mod glb_out;
 mod gltf_in;
+mod inputs;
 mod limits;
 mod obj;
+mod roles;
+mod summary;
+mod toml;
+mod units;
 
 use std::path::{Path, PathBuf};
 
 pub(crate) use disk::read_file;
 pub use disk::write_atomic;
+pub use dressed::{Undressed, split_dressed};
 pub use glb_out::to_glb;
+pub(crate) use inputs::pick_clips;
+pub use inputs::{Inputs, Loaded};
+pub use roles::{Role, recognise, recognise_together};
+pub use summary::{ClipSummary, MeshSummary, Summary, summarise};
+pub(crate) use toml::{Toml, same_name, unknown};
+pub use units::Unit;
 
 use crate::outfit::Model;
 use crate::{Error, Result};
@@ -52,6 +65,19 @@ pub fn is_model_path(path: &Path) -> bool {
 /// In lower case; empty if there is none.
 pub(crate) fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+/// Whether a name matches a pattern with `*` and `?`, in any letter case.
+pub(crate) fn matches_pattern(pattern: &str, name: &str) -> bool {
+    wildmatch::WildMatch::new_case_insensitive(pattern).matches(name)
+}
+
+/// The cause to give for a stored format that this Muslin does not know yet.
+pub(crate) fn too_new(version: u64, newest: u64) -> String {
+    format!(
+        "was written by a newer Muslin (format version {version}; this one reads up to {newest}); \
+         update Muslin"
+    )
 }
 
 fn parse(path: &Path, bytes: Vec<u8>, folder: Option<&Path>) -> Result<Model> {

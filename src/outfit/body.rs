@@ -7,7 +7,7 @@ use crate::Result;
 use crate::rig::{BoneMap, Clip, Humanoid, Skeleton, bind_clips, limb_of_each_bone};
 
 /// The height, in metres, of the body that every length in the rule and the recipes is given for.
-const STANDARD_HEIGHT: f32 = 1.8;
+pub(crate) const STANDARD_HEIGHT: f32 = 1.8;
 
 /// Below this height, in metres, a model is flat and gives no scale.
 const LEAST_HEIGHT: f32 = 1e-4;

@@ -13,6 +13,7 @@ mod surface;
 mod wear;
 
 pub use body::Body;
+pub(crate) use body::STANDARD_HEIGHT;
 pub use dresser::{Drawn, Outfit};
 pub use mask::{Mask, MaskPoint};
 pub use material::{AlphaMode, Material, Texture};

@@ -68,10 +68,7 @@ impl Stored {
             return Ok(None);
         };
         if let Some(version) = stored["version"].as_u64().filter(|&v| v > EXTRAS_VERSION) {
-            return Err(format!(
-                "was written by a newer Muslin (format {version}; this one reads up to \
-                 {EXTRAS_VERSION}); update Muslin"
-            ));
+            return Err(super::too_new(version, EXTRAS_VERSION));
         }
         let rides = stored["rides"].as_str().map(str::to_owned);
         let wear = serde_json::from_value(stored)

@@ -1,0 +1,193 @@
+//! Splitting one dressed file into its skin and its pieces.
+
+use glam::Vec3;
+
+use super::gltf_in::Imported;
+use super::matches_pattern;
+use crate::Result;
+use crate::geometry::{Bvh, area_normal, corners};
+use crate::outfit::{Mesh, Model, Stuff, Wear};
+use crate::rig::words;
+
+const FACE_WORDS: &str = "skin face eye eyeball iris cornea brow eyebrow lash eyelash eyeline \
+    eyewhite teeth tooth tongue mouth";
+const HELD_WORDS: &str = "weapon sword shield axe bow crossbow staff spear dagger knife gun rifle \
+    pistol wand mace hammer";
+const WORN_WORDS: &str = "cloth clothe clothing outfit armor armour shirt tshirt top bottom vest \
+    jacket coat cape cloak robe dress skirt pant trouser jean short sock shoe boot footwear glove \
+    gauntlet bracer pauldron belt pouch bag hat hood helmet headwear glasse mask scarf hair beard";
+
+/// One mesh lies on another within this share of the figure's height: 60 mm on a person.
+const REACH: f32 = 1.0 / 30.0;
+
+/// A mesh is worn if this share of it lies on others, or half that with less lying on it.
+const LIES_ON: f32 = 0.5;
+
+/// Enough faces of each mesh to judge it by.
+const SAMPLES: usize = 1000;
+
+/// A dressed character taken apart. Every model keeps the file's skeleton.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Undressed {
+    /// The skin, with the file's clips.
+    pub body: Model,
+    /// One for each mesh node that is not skin; none if the file is a bare body.
+    pub pieces: Vec<Model>,
+    /// What was taken for skin, to tell the user; `None` if nothing was guessed.
+    pub guess: Option<String>,
+}
+
+/// Splits a model into skin and pieces. `skin` names the skin's meshes or materials, as patterns
+/// separated by commas; without it the skin is guessed from names and from what lies on what.
+pub fn split_dressed(mut model: Model, skin: Option<&str>) -> Result<Undressed> {
+    let wears: Vec<Option<Wear>> = stored_wears(&model).map(|wear| wear.cloned()).collect();
+    let is_export = wears.contains(&None) && wears.iter().any(Option::is_some);
+    let is_skin: Vec<bool> = match skin {
+        Some(patterns) => named_as_skin(&model, patterns)?,
+        None if is_export => wears.iter().map(Option::is_none).collect(),
+        None => guess_skin(&model),
+    };
+    let meshes = std::mem::take(&mut model.meshes);
+    let (clips, warnings) = (std::mem::take(&mut model.clips), std::mem::take(&mut model.warnings));
+    model.wear = Wear::default();
+    let mut body = Model { clips, warnings, ..model.clone() };
+    let mut pieces: Vec<Model> = Vec::new();
+    for (index, mesh) in meshes.iter().enumerate() {
+        let mut owner = &mut body;
+        if !is_skin[index] {
+            // The clothes on a mesh that is partly skin are told apart by their materials.
+            let shared =
+                meshes.iter().zip(&is_skin).any(|(it, &skin)| skin && it.name == mesh.name);
+            let by_material = shared && !mesh.material.name.is_empty();
+            let name = if by_material { &mesh.material.name } else { &mesh.name };
+            let known = pieces.iter().position(|piece| piece.name == *name).unwrap_or_else(|| {
+                let wear = wears[index].clone().unwrap_or_else(|| wear_from_name(mesh));
+                pieces.push(Model { name: name.clone(), wear, ..model.clone() });
+                pieces.len() - 1
+            });
+            owner = &mut pieces[known];
+        }
+        owner.meshes.push(mesh.clone());
+    }
+    let guess = (skin.is_none() && !is_export && !pieces.is_empty()).then(|| {
+        let names = labels(&body.meshes).join(", ");
+        body.error(format!("took {names} for the skin; --skin PATTERN corrects that")).to_string()
+    });
+    Ok(Undressed { body, pieces, guess })
+}
+
+/// What Muslin stored on each mesh's node, if it wrote the file.
+pub(super) fn stored_wears(model: &Model) -> impl Iterator<Item = Option<&Wear>> {
+    let imported = Imported::of(model);
+    model.meshes.iter().map(move |mesh| imported?.wears.get(mesh.origin?.0)?.as_ref())
+}
+
+fn labels(meshes: &[Mesh]) -> Vec<String> {
+    let label = |mesh: &Mesh| match mesh.material.name.as_str() {
+        "" => mesh.name.clone(),
+        material => format!("{} ({material})", mesh.name),
+    };
+    let mut labels: Vec<String> = meshes.iter().map(label).collect();
+    labels.dedup();
+    labels
+}
+
+fn named_as_skin(model: &Model, patterns: &str) -> Result<Vec<bool>> {
+    let named = |test: &dyn Fn(&str, &str) -> bool, pattern: &str| -> Vec<bool> {
+        let is = |mesh: &Mesh| test(pattern, &mesh.name) || test(pattern, &mesh.material.name);
+        model.meshes.iter().map(is).collect()
+    };
+    let as_word = |word: &str, name: &str| words(name).contains(&word.to_lowercase());
+    let mut is_skin = vec![false; model.meshes.len()];
+    for pattern in patterns.split(',').map(str::trim) {
+        let found = [named(&matches_pattern, pattern), named(&as_word, pattern)];
+        let Some(found) = found.into_iter().find(|found| found.contains(&true)) else {
+            let known = labels(&model.meshes).join(", ");
+            return Err(model.error(format!("nothing matches --skin {pattern}; it has {known}")));
+        };
+        is_skin.iter_mut().zip(found).for_each(|(is, found)| *is |= found);
+    }
+    Ok(is_skin)
+}
+
+/// Whether the name has one of the words, in the singular or the plural.
+fn has_word(name: &str, list: &str) -> bool {
+    let is_listed = |word: &String| {
+        list.split_whitespace().any(|it| word == it || word.strip_suffix('s') == Some(it))
+    };
+    words(name).iter().any(is_listed)
+}
+
+fn wear_from_name(mesh: &Mesh) -> Wear {
+    let is_held = has_word(&mesh.name, HELD_WORDS) && !has_word(&mesh.name, WORN_WORDS);
+    Wear { stuff: if is_held { Stuff::Held } else { Stuff::Cloth }, ..Wear::default() }
+}
+
+fn guess_skin(model: &Model) -> Vec<bool> {
+    if model.meshes.len() < 2 {
+        return vec![true; model.meshes.len()];
+    }
+    let has_weights = model.meshes.iter().any(|mesh| mesh.is_skinned);
+    let layers = Layers::new(model);
+    let judge = |(index, mesh): (usize, &Mesh)| {
+        let by_name = |name: &String| {
+            let is_worn = has_word(name, WORN_WORDS) || has_word(name, HELD_WORDS);
+            (is_worn || has_word(name, FACE_WORDS)).then_some(!is_worn)
+        };
+        let named = by_name(&mesh.name).or_else(|| by_name(&mesh.material.name));
+        let is_prop = has_weights && !mesh.is_skinned;
+        mesh.material.is_named_with("skin")
+            || named.unwrap_or_else(|| !is_prop && !layers.lies_on_others(index))
+    };
+    let mut is_skin: Vec<bool> = model.meshes.iter().enumerate().map(judge).collect();
+    if !is_skin.contains(&true) {
+        let largest = (0..is_skin.len()).max_by_key(|&mesh| model.meshes[mesh].triangles.len());
+        largest.into_iter().for_each(|mesh| is_skin[mesh] = true);
+    }
+    is_skin
+}
+
+/// Every mesh at rest, in one tree.
+struct Layers {
+    points: Vec<Vec3>,
+    triangles: Vec<[u32; 3]>,
+    /// Where each mesh's triangles start, and where the last one's end.
+    starts: Vec<usize>,
+    bvh: Bvh,
+    reach: f32,
+}
+
+impl Layers {
+    fn new(model: &Model) -> Self {
+        let (mut points, mut triangles, mut starts) = (Vec::new(), Vec::new(), vec![0]);
+        for mesh in &model.meshes {
+            let first = points.len() as u32;
+            triangles.extend(mesh.triangles.iter().map(|face| face.map(|vertex| first + vertex)));
+            points.extend(mesh.skinned(model.skeleton.rest()));
+            starts.push(triangles.len());
+        }
+        let (bvh, reach) = (Bvh::new(&points, &triangles), REACH * model.bounds().size().y);
+        Self { points, triangles, starts, bvh, reach }
+    }
+
+    fn lies_on_others(&self, mesh: usize) -> bool {
+        let own = self.starts[mesh]..self.starts[mesh + 1];
+        let face = |index: usize| corners(&self.points, self.triangles[index]);
+        let (mut all, mut over, mut under) = (0.0, 0.0, 0.0);
+        for corners in own.clone().step_by(own.len().div_ceil(SAMPLES).max(1)).map(face) {
+            let (normal, centre) = (area_normal(corners), corners.iter().sum::<Vec3>() / 3.0);
+            let Some(outward) = normal.try_normalize() else { continue };
+            let is_parallel =
+                |other: usize| !own.contains(&other) && area_normal(face(other)).dot(normal) > 0.0;
+            let area_if_met = |direction: Vec3| {
+                let hit = self.bvh.ray_where(centre, direction, self.reach, is_parallel);
+                hit.map_or(0.0, |_| normal.length())
+            };
+            all += normal.length();
+            over += area_if_met(-outward);
+            under += area_if_met(outward);
+        }
+        over > LIES_ON * all || over > 0.5 * LIES_ON * all && over > under
+    }
+}

@@ -1,0 +1,161 @@
+//! What a file holds, and what looks wrong with it.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::Serialize;
+
+use super::{Role, recognise, units};
+use crate::geometry::{area_normal, border_edges, corners, weld};
+use crate::outfit::{MM, Mesh, Model, Place, STANDARD_HEIGHT};
+
+/// Engines that keep four weights move a vertex visibly once this much lies beyond the fourth.
+const DROPPED_WEIGHT: f32 = 0.01;
+
+/// A mesh with fewer open edges than this share of its triangles has an inside.
+const NEARLY_CLOSED: f32 = 0.05;
+
+/// The answer of `muslin inspect`.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct Summary {
+    /// Of this layout.
+    pub version: u32,
+    pub name: String,
+    pub role: Role,
+    /// At rest, in the file's unit.
+    pub height: f32,
+    pub vertices: usize,
+    pub triangles: usize,
+    pub meshes: Vec<MeshSummary>,
+    /// The joints of its skins; in a file with no mesh, every node.
+    pub bones: Vec<String>,
+    pub clips: Vec<ClipSummary>,
+    /// Where it is worn, if Muslin wrote it.
+    pub places: Vec<Place>,
+    /// How many points its mask covers, if it has one.
+    pub masked_points: Option<usize>,
+    pub warnings: Vec<String>,
+}
+
+/// One mesh of a [`Summary`].
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct MeshSummary {
+    pub name: String,
+    pub material: String,
+    pub vertices: usize,
+    pub triangles: usize,
+    /// The most bones on one vertex; 0 if it is not skinned.
+    pub influences: usize,
+    /// The bone that an unskinned mesh moves with.
+    pub rides: Option<String>,
+    pub morphs: Vec<String>,
+}
+
+/// One clip of a [`Summary`].
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct ClipSummary {
+    pub name: String,
+    pub seconds: f32,
+    pub frames: usize,
+}
+
+/// Describes a model.
+pub fn summarise(model: &Model) -> Summary {
+    let (role, height) = (recognise(model), model.bounds().size().y);
+    let bones = model.skeleton.bones().iter();
+    let bones = bones.filter(|bone| bone.is_joint || model.meshes.is_empty());
+    let bones: Vec<String> = bones.map(|bone| bone.name.clone()).collect();
+
+    let mut doubts: Vec<String> = Vec::new();
+    doubts.extend(units::doubt_about(height).filter(|_| role == Role::Body));
+    let mut seen = FxHashSet::default();
+    if let Some(twice) = bones.iter().find(|&name| !seen.insert(name)) {
+        doubts.push(format!("two bones are named \"{twice}\", so binding by name is ambiguous"));
+    }
+    if role == Role::Piece && bones.is_empty() && model.meshes.iter().all(|it| it.rides.is_none()) {
+        doubts.push("is not rigged; `muslin fit` places and weighs it".into());
+    } else if model.meshes.is_empty() && model.clips.is_empty() {
+        doubts.push("holds neither triangles nor clips".into());
+    }
+    for mesh in &model.meshes {
+        let faults = mesh_faults(model, mesh, height / STANDARD_HEIGHT);
+        doubts.extend(faults.iter().map(|fault| format!("mesh \"{}\": {fault}", mesh.name)));
+    }
+    let doubts = doubts.iter().map(|doubt| model.error(doubt).to_string());
+    let clips = model.clips.iter().map(|clip| ClipSummary {
+        name: clip.name.clone(),
+        seconds: clip.duration,
+        frames: clip.frames(),
+    });
+    Summary {
+        version: 1,
+        name: model.name.clone(),
+        role,
+        height,
+        vertices: model.meshes.iter().map(|mesh| mesh.positions.len()).sum(),
+        triangles: model.triangle_count(),
+        meshes: model.meshes.iter().map(|mesh| describe(model, mesh)).collect(),
+        bones,
+        clips: clips.collect(),
+        places: model.wear.places.clone(),
+        masked_points: model.wear.mask.as_ref().map(|mask| mask.covers.len()),
+        warnings: model.warnings.iter().cloned().chain(doubts).collect(),
+    }
+}
+
+fn describe(model: &Model, mesh: &Mesh) -> MeshSummary {
+    let bones = model.skeleton.bones();
+    let influences = mesh.skin.weights.iter().map(|weights| weights.iter().len()).max();
+    let above = mesh.skin.joints.first().filter(|_| !mesh.is_skinned);
+    let joint = above.and_then(|it| model.skeleton.lineage(it.bone).find(|&it| bones[it].is_joint));
+    MeshSummary {
+        name: mesh.name.clone(),
+        material: mesh.material.name.clone(),
+        vertices: mesh.positions.len(),
+        triangles: mesh.triangles.len(),
+        influences: influences.filter(|_| mesh.is_skinned).unwrap_or(0),
+        rides: mesh.rides.clone().or(joint.map(|bone| bones[bone].name.clone())),
+        morphs: mesh.morphs.iter().map(|morph| morph.name.clone()).collect(),
+    }
+}
+
+fn mesh_faults(model: &Model, mesh: &Mesh, scale: f32) -> Vec<String> {
+    let at_rest = mesh.skinned(model.skeleton.rest());
+    let point_of = weld(&at_rest, (0.1 * MM * scale).max(f32::EPSILON));
+    let mut triangles: Vec<[u32; 3]> =
+        mesh.triangles.iter().map(|face| face.map(|vertex| point_of[vertex as usize])).collect();
+    triangles.retain(|&[a, b, c]| a != b && b != c && c != a);
+    let whole = triangles.len();
+    let mut seen = FxHashSet::default();
+    triangles.retain(|&[a, b, c]| seen.insert([a.min(b).min(c), a ^ b ^ c, a.max(b).max(c)]));
+
+    // Two faces that agree about the outside run along their shared edge in opposite directions.
+    let mut runs: FxHashMap<[u32; 2], u32> = FxHashMap::default();
+    for edge in triangles.iter().flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]]) {
+        *runs.entry(edge).or_default() += 1;
+    }
+    let disagree =
+        |&(&[a, b], &count): &(&[u32; 2], &u32)| count == 2 && !runs.contains_key(&[b, a]);
+    let beyond_four = mesh.skin.weights.iter().map(|it| it.iter().skip(4).map(|pair| pair.1).sum());
+    let counted = [
+        (mesh.triangles.len() - whole, "triangles have no area"),
+        (whole - triangles.len(), "triangles are duplicates"),
+        (runs.iter().filter(disagree).count(), "edges join faces wound in opposite ways"),
+        (
+            beyond_four.filter(|&lost: &f32| lost > DROPPED_WEIGHT).count(),
+            "vertices need more than the four weights that some engines keep",
+        ),
+    ];
+    let counted = counted.into_iter().filter(|fault| fault.0 > 0);
+    let mut faults: Vec<String> = counted.map(|(count, what)| format!("{count} {what}")).collect();
+
+    let centre = at_rest.iter().sum::<glam::Vec3>() / at_rest.len() as f32;
+    let faces = mesh.triangles.iter().map(|&face| corners(&at_rest, face));
+    let volume: f32 = faces.map(|face| area_normal(face).dot(face[0] - centre)).sum();
+    let open = border_edges(&triangles).len() as f32;
+    if volume < 0.0 && open < NEARLY_CLOSED * triangles.len() as f32 {
+        faults.push("is inside out; recalculate its normals".into());
+    }
+    faults
+}
