@@ -32,7 +32,7 @@ pub(super) fn body(name: &str, table: &Table, build: &Build) -> Result<Model> {
     let figure = Figure::new(table, build);
     let mut model = figure.model(name, &figure.half(&build.features))?;
     let arm_axes = figure.armature.frame(Some("arm")).rotation();
-    model.clips = clips::bake(&Puppet::new(&model, arm_axes, build.arm_spread));
+    model.clips = clips::bake(&Puppet::new(&model, arm_axes, build));
     Ok(model)
 }
 

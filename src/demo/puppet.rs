@@ -5,6 +5,7 @@ use glam::{EulerRot, Mat3, Quat, Vec3};
 
 use super::bones::MIRROR;
 use super::clips::{Controls, Values};
+use super::table::Build;
 use crate::outfit::Model;
 use crate::rig::{Pose, Skeleton};
 
@@ -12,13 +13,17 @@ use crate::rig::{Pose, Skeleton};
 const LONGEST_REACH: f32 = 0.998;
 
 /// The share of an arm's rise above the A-pose that the collarbone takes.
-const SHRUG: f32 = 0.26;
+const SHRUG: f32 = 0.3;
+
+/// The share of it by which the collarbone rolls back when the arm rises in front. Without this the
+/// shoulder's skin is wrung thin.
+const SHOULDER_ROLL: f32 = 0.5;
 
 /// The share of an arm's forward reach that the collarbone takes, in radians.
 const SHOULDER_REACH: f32 = 0.22;
 
 /// Degrees that a finger's two joints bend in a fist.
-const FIST: [f32; 2] = [72.0, 88.0];
+const FIST: [f32; 2] = [74.0, 96.0];
 
 /// Every this-many vertices of the trunk and head are kept off the floor.
 const FLOOR_SAMPLING: usize = 5;
@@ -27,8 +32,7 @@ pub(super) struct Puppet<'a> {
     skeleton: &'a Skeleton,
     /// Takes X along the left arm at rest, and Y out of the back of the hand.
     arm_axes: Quat,
-    arm_spread: f32,
-    /// Lengths in the clips are hundredths of this.
+    build: &'a Build,
     leg_length: f32,
     /// Points of the trunk and head, each relative to its bone.
     trunk: Vec<(usize, Vec3)>,
@@ -53,10 +57,9 @@ impl Side {
 }
 
 impl<'a> Puppet<'a> {
-    pub fn new(model: &'a Model, arm_axes: Quat, arm_spread: f32) -> Self {
+    pub fn new(model: &'a Model, arm_axes: Quat, build: &'a Build) -> Self {
         let skeleton = &model.skeleton;
-        let mut puppet =
-            Self { skeleton, arm_axes, arm_spread, leg_length: 0.0, trunk: Vec::new() };
+        let mut puppet = Self { skeleton, arm_axes, build, leg_length: 0.0, trunk: Vec::new() };
         let rest = |name| skeleton.rest().position(puppet.bone(name));
         puppet.leg_length = rest("LeftUpperLeg").distance(rest("LeftFoot"));
         let trunk = ["Hips", "Spine", "Chest", "UpperChest", "Head"].map(|name| puppet.bone(name));
@@ -78,7 +81,7 @@ impl<'a> Puppet<'a> {
     }
 
     fn offset(&self, [x, y, z, ..]: Values) -> Vec3 {
-        Vec3::new(x, y, z) * self.leg_length / 100.0
+        Vec3::new(x, y, z) * self.leg_length * (1.0 - self.build.stiffness) / 100.0
     }
 
     pub fn pose(&self, controls: &Controls) -> Pose {
@@ -120,7 +123,7 @@ impl<'a> Puppet<'a> {
         let [forward, out, twist, bend, _] =
             controls.sided("arm", side.is_right).map(f32::to_radians);
         let at_rest = self.arm_axes * Vec3::X;
-        let spread = self.arm_spread.to_radians() * out.cos();
+        let spread = self.build.arm_spread.to_radians() * out.cos();
         let arm = Quat::from_rotation_x(-forward)
             * Quat::from_rotation_z(out + spread)
             * Quat::from_rotation_y(-twist)
@@ -129,7 +132,7 @@ impl<'a> Puppet<'a> {
         let rise = (along.angle_between(Vec3::NEG_Y) - at_rest.angle_between(Vec3::NEG_Y)).max(0.0);
         let collar = Quat::from_rotation_y(-along.z * SHOULDER_REACH)
             * Quat::from_rotation_z(rise * SHRUG)
-            * Quat::from_rotation_x(-rise * SHRUG * forward.clamp(0.0, 1.0));
+            * Quat::from_rotation_x(-rise * SHOULDER_ROLL * forward.clamp(0.0, 1.0));
         let [flex, tilt, roll, ..] = controls.sided("wrist", side.is_right).map(f32::to_radians);
         // Half the roll is the forearm's, so that the wrist is not wrung.
         let half_roll = Quat::from_rotation_x(roll / 2.0);
@@ -158,8 +161,8 @@ impl<'a> Puppet<'a> {
             turn(&[finger, "Proximal"].concat(), Vec3::NEG_Z, knuckles * FIST[0]);
             turn(&[finger, "Intermediate"].concat(), Vec3::NEG_Z, tips * FIST[1]);
         }
-        turn("ThumbProximal", Vec3::new(1.0, 0.35, -0.2), knuckles * 38.0);
-        turn("ThumbDistal", Vec3::new(0.3, 1.0, -0.4), tips * 48.0);
+        turn("ThumbProximal", Vec3::new(1.0, 0.1, -0.1), knuckles * 36.0);
+        turn("ThumbDistal", Vec3::new(0.5, 0.7, -0.6), tips * 40.0);
     }
 
     /// Where an ankle goes and how the foot is turned. A foot rolls over its ball or its heel.
@@ -199,7 +202,7 @@ impl<'a> Puppet<'a> {
         self.reach(bones, ankle, (Vec3::X, hinge), pose);
         self.turn_in_world(bones[2], foot, pose);
         let values = controls.sided("foot", side.is_right);
-        let on_floor = (1.0 - values[1] / 12.0).clamp(0.0, 1.0);
+        let on_floor = (1.5 - values[1] / 12.0).clamp(0.0, 1.0);
         let toes = Quat::from_rotation_x(-values[3].max(0.0).to_radians() * on_floor);
         pose.local[self.limb(side, "Toes")].rotation = toes;
     }
@@ -215,7 +218,7 @@ impl<'a> Puppet<'a> {
         let palm = pose.local[self.bone("LeftMiddleProximal")].translation.length();
         for (side, bones) in Side::BOTH.into_iter().zip(arms) {
             let apart =
-                world_turn(pose, self.bone("UpperChest")) * side.point(Vec3::X * palm * 0.7);
+                world_turn(pose, self.bone("UpperChest")) * side.point(Vec3::X * palm * 0.8);
             let wrist = pose.position(bones[2]).lerp(middle + apart, amount);
             let hinge =
                 side.point(self.arm_axes * Vec3::Y) * if side.is_right { 1.0 } else { -1.0 };
@@ -255,7 +258,7 @@ impl<'a> Puppet<'a> {
             self.skeleton.resolve(pose);
             let turn = world_turn(pose, bone);
             let length = turn * pose.local[*tail.get(index + 1).unwrap_or(&bone)].translation;
-            let thickness = self.leg_length * 0.02 * (tail.len() - index) as f32;
+            let thickness = self.leg_length * 0.024 * (tail.len() - index) as f32;
             let lowest = (thickness - pose.position(bone).y).min(length.length() * 0.5);
             if length.y < lowest {
                 let level = (length.length_squared() - lowest * lowest).max(0.0).sqrt();

@@ -11,12 +11,14 @@ use crate::rig::Weights;
 /// than this many and sharp features begin to ripple.
 const SWELLING_ROUNDS: usize = 2;
 
+/// Where only three faces meet, as at a fingertip, full swelling would raise a spike.
+const CORNER_SWELLING: f32 = 0.3;
+
 /// The finer mesh's first points are the cage's own.
 pub(super) struct Subdivision {
     /// Each fine point as a mix of cage points.
     stencils: Vec<Weights>,
     on_midline: Vec<bool>,
-    /// Cage points where only three faces meet, as at a fingertip. Swelling would make them spikes.
     is_corner: Vec<bool>,
     pub quads: Vec<Face>,
 }
@@ -85,12 +87,8 @@ impl Subdivision {
         let mut cage = drawn.to_vec();
         for _ in 0..SWELLING_ROUNDS {
             let pushed = |point: usize| {
-                let from = if self.is_corner[point] {
-                    drawn[point].midpoint(self.point(point, &cage))
-                } else {
-                    cage[point]
-                };
-                from + drawn[point] - self.point(point, &cage)
+                let share = if self.is_corner[point] { CORNER_SWELLING } else { 1.0 };
+                cage[point] + (drawn[point] - self.point(point, &cage)) * share
             };
             cage = (0..drawn.len()).map(pushed).collect();
         }

@@ -33,6 +33,8 @@ pub(super) struct Build {
     pub stoop: BTreeMap<String, f32>,
     /// Degrees added to every clip to keep the arms off a wide trunk.
     pub arm_spread: f32,
+    /// The share by which steps and squats are shortened, so that a calf stays out of its thigh.
+    pub stiffness: f32,
     pub features: Amounts,
     /// Features that become morph targets.
     pub morphs: Vec<String>,
