@@ -7,7 +7,7 @@ pub(crate) type Triangle = [u32; 3];
 
 /// How far outside an edge, as a share of the triangle, a ray still hits. Without it rounding lets
 /// a ray slip between two triangles that share the edge.
-pub(super) const EDGE_SLACK: f32 = 1e-4;
+pub(super) const EDGE_SLACK: f32 = 1e-5;
 
 pub(crate) fn corners<T: Copy>(values: &[T], triangle: Triangle) -> [T; 3] {
     triangle.map(|corner| values[corner as usize])

@@ -11,5 +11,6 @@ mod hair;
 mod kit;
 #[cfg(feature = "gui")]
 mod render;
+mod shapes;
 mod support;
 mod wardrobe;

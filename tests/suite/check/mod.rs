@@ -1,1 +1,21 @@
-//! Tests of check.
+//! The rule: against cases worked on paper, a brute-force version of it, and real outfits.
+
+mod brute_force;
+pub mod corpus;
+mod known_answers;
+mod random_meshes;
+mod verdicts;
+
+use muslin::Progress;
+use muslin::check::{Options, Report};
+use muslin::outfit::Outfit;
+
+pub fn report_with(outfit: &Outfit, set: impl FnOnce(&mut Options)) -> Report {
+    let mut options = Options::default();
+    set(&mut options);
+    muslin::check::check(outfit, &options, &Progress::default()).unwrap()
+}
+
+pub fn report(outfit: &Outfit) -> Report {
+    report_with(outfit, |_| ())
+}
