@@ -8,6 +8,7 @@ mod inputs;
 mod inspect;
 #[cfg(feature = "gui")]
 mod sheet;
+mod table;
 mod wardrobe;
 #[cfg(feature = "gui")]
 mod window;
