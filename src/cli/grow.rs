@@ -1,11 +1,120 @@
 //! `muslin grow`.
 
-use super::Outcome;
+use std::path::PathBuf;
+
+use super::check::RuleArgs;
+use super::inputs::ClipArgs;
+use super::{Outcome, console, table};
+use crate::check::check;
+use crate::formats::{to_glb, write_atomic};
+use crate::kit::{Recipe, Tailor};
 use crate::{Error, Result};
 
-#[derive(clap::Args)]
-pub(super) struct Args {}
+const EXAMPLES: &str = "\
+Examples:
+  muslin grow body.glb shirt trousers --clip-file moves.glb --out grown
+  muslin grow body.glb shirt --set taut=0.5 --set part.sleeve.ease=3 --no-fit --out grown
+  muslin grow --print lab_coat > my_coat.toml";
 
-pub(super) fn run(_: Args) -> Result<Outcome> {
-    Err(Error::input("not built yet"))
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct Args {
+    /// The body (.glb, .gltf, .vrm)
+    #[arg(value_name = "BODY", required_unless_present_any = ["list", "print"])]
+    body: Option<PathBuf>,
+    /// TOML files or built-in names, all worn together
+    #[arg(value_name = "RECIPE", required_unless_present_any = ["list", "print"])]
+    recipes: Vec<PathBuf>,
+    /// The folder to write each RECIPE.glb in
+    #[arg(long, value_name = "DIR", required_unless_present_any = ["list", "print"])]
+    out: Option<PathBuf>,
+    /// Change a slider or any other key; RECIPE:KEY changes one recipe alone (repeatable)
+    #[arg(long = "set", value_name = "KEY=VALUE", value_parser = key_and_value)]
+    changes: Vec<(String, String)>,
+    /// Write the pieces as grown at rest, without fitting them in the clips or masking
+    #[arg(long)]
+    no_fit: bool,
+    /// Name a bone that is not found unaided, such as left_hand=Bone.014 (repeatable)
+    #[arg(long = "bone", value_name = "ROLE=NAME", value_parser = key_and_value)]
+    bones: Vec<(String, String)>,
+    /// Print the report as JSON
+    #[arg(long)]
+    json: bool,
+    /// List the built-in recipes
+    #[arg(long, conflicts_with_all = ["body", "print"])]
+    list: bool,
+    /// Print a built-in recipe, to start your own from
+    #[arg(long, value_name = "RECIPE", conflicts_with = "body")]
+    print: Option<String>,
+    #[command(flatten)]
+    clips: ClipArgs,
+    #[command(flatten)]
+    rule: RuleArgs,
+}
+
+fn key_and_value(text: &str) -> std::result::Result<(String, String), &'static str> {
+    let (key, value) = text.split_once('=').ok_or("write a key and a value, with = between")?;
+    Ok((key.trim().to_owned(), value.trim().to_owned()))
+}
+
+pub(super) fn run(args: Args) -> Result<Outcome> {
+    let (Some(body), Some(out)) = (&args.body, &args.out) else {
+        let text = match &args.print {
+            Some(name) => Recipe::built_in(name)?.to_toml(),
+            None => listing()?,
+        };
+        return console::print(text.trim_end()).map(|()| Outcome::Passed);
+    };
+    let mut recipes: Vec<Recipe> =
+        args.recipes.iter().map(|name| Recipe::find(name)).collect::<Result<_>>()?;
+    let mut outfit = args.clips.load_body(body)?;
+    if !args.bones.is_empty() {
+        let mut body = crate::outfit::Body::clone(outfit.body());
+        body.set_bone_map(&args.bones.iter().cloned().collect())?;
+        outfit = crate::outfit::Outfit::new(body);
+    }
+    change(&mut recipes, &args.changes, outfit.body().name())?;
+    let recipes: Vec<&Recipe> = recipes.iter().collect();
+
+    let (outfit, _) = Tailor::new(outfit.body())?.dress(&outfit, &recipes)?;
+    let report = console::with_progress(|progress| check(&outfit, &args.rule.options(), progress))?;
+    for piece in outfit.pieces() {
+        write_atomic(&out.join(format!("{}.glb", piece.name)), &to_glb(piece.model())?)?;
+    }
+    console::warn(&report.warnings);
+    if args.json {
+        console::print_json(&report)?
+    } else {
+        console::print(table::report(&report))?
+    }
+    Ok(Outcome::of(report.passed))
+}
+
+/// A change on the command line outranks a recipe's own override for this body.
+fn change(recipes: &mut [Recipe], changes: &[(String, String)], body: &str) -> Result<()> {
+    for (key, value) in changes {
+        let (only, key) =
+            key.split_once(':').map_or((None, key.as_str()), |(r, key)| (Some(r), key));
+        if let Some(name) = only.filter(|&name| recipes.iter().all(|recipe| recipe.name() != name))
+        {
+            return Err(Error::input(format!("--set names \"{name}\", which is not being grown")));
+        }
+        for recipe in
+            recipes.iter_mut().filter(|recipe| only.is_none_or(|name| name == recipe.name()))
+        {
+            recipe.set(key, value, recipe.overrides(key, body).then_some(body))?;
+        }
+    }
+    Ok(())
+}
+
+fn listing() -> Result<String> {
+    let row = |name: &str| {
+        let recipe = Recipe::built_in(name)?;
+        let places: Vec<String> = recipe.places().iter().map(ToString::to_string).collect();
+        let about =
+            recipe.to_toml().lines().next().unwrap_or_default().trim_start_matches("# ").to_owned();
+        Ok(vec![name.to_owned(), places.join(" "), about])
+    };
+    Ok(table::columns(&Recipe::names().map(row).collect::<Result<Vec<_>>>()?, 3))
 }

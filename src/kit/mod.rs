@@ -1,1 +1,17 @@
 //! Grows garments, plate and hair from recipes.
+//!
+//! A [`Tailor`] measures a body once and then grows any [`Recipe`] on it in a few milliseconds.
+
+mod brought;
+mod clear;
+mod cloth;
+mod drape;
+mod dress;
+mod finish;
+mod form;
+mod loft;
+mod recipe;
+mod tailor;
+
+pub use recipe::{Drape, Palette, Recipe, SLIDERS, Slider};
+pub use tailor::Tailor;

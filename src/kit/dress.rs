@@ -1,0 +1,44 @@
+//! Growing several recipes onto an outfit, and fitting them: what `muslin grow`, the window and a
+//! wardrobe's build all do.
+
+use super::{Recipe, Tailor};
+use crate::Result;
+use crate::outfit::{Outfit, Piece, Place, Slot, Stuff};
+
+impl Tailor {
+    /// Grows each recipe, lowest layer first, over the pieces of a lower layer, and puts it on. A
+    /// worn piece of the same name is replaced, and nothing else is taken off. Returns the outfit
+    /// and each recipe's index in it.
+    pub fn dress(&self, outfit: &Outfit, recipes: &[&Recipe]) -> Result<(Outfit, Vec<usize>)> {
+        let name = |index: &usize| recipes[*index].name();
+        if let Some(twice) = (0..recipes.len()).find(|a| (0..*a).any(|b| name(a) == name(&b))) {
+            return Err(recipes[twice].error("is named twice; each piece needs its own name"));
+        }
+        let mut order: Vec<usize> = (0..recipes.len()).collect();
+        order.sort_by_key(|&index| height(recipes[index].places()));
+        let (mut outfit, mut indices) = (outfit.clone(), vec![0; recipes.len()]);
+        for index in order {
+            let recipe = recipes[index];
+            let is_under = |worn: &&Piece| {
+                let is_lower = height(&worn.wear.places) < height(recipe.places());
+                is_lower && worn.name != recipe.name() && worn.wear.stuff != Stuff::Hair
+            };
+            let under: Vec<&Piece> = outfit.pieces().iter().filter(is_under).collect();
+            let piece = Piece::new(outfit.body(), self.grow(recipe, &under)?)?;
+            let worn = outfit.pieces().iter().position(|worn| worn.name == piece.name);
+            indices[index] = worn.unwrap_or(outfit.pieces().len());
+            match worn {
+                Some(worn) => drop(outfit.replace(worn, piece)),
+                None => outfit.add(piece),
+            }
+        }
+        Ok((outfit, indices))
+    }
+}
+
+/// Where a piece comes in getting dressed: by layer, and within one the chest first, so that a
+/// shirt tucks into trousers. A piece with no places is taken to be next to the skin.
+fn height(places: &[Place]) -> Option<(u8, bool)> {
+    let is_chest = |place: &Place| Slot::named(&place.slot).is_some_and(|s| s.name == "chest");
+    Some((places.iter().map(|place| place.layer).max()?, !places.iter().any(is_chest)))
+}

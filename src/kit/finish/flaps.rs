@@ -1,0 +1,93 @@
+//! Collars and lapels: cloth folded back from a border to lie over the piece.
+
+use std::collections::BTreeMap;
+
+use glam::Vec3;
+
+use super::FLAP_SHADE;
+use crate::Result;
+use crate::kit::Palette;
+use crate::kit::cloth::{Cloth, Corner, Face, Tube, off_middle};
+
+/// How far a lapel stands off the cloth, in millimetres, where no collar says.
+const LAPEL_RAISE: f32 = 5.0;
+
+/// The flaps' faces, which are not added to the cloth.
+pub(super) fn flaps(cloth: &mut Cloth, palette: &Palette, mm: f32) -> Result<Vec<Face>> {
+    let (normals, mut faces) = (cloth.normals(), Vec::new());
+    for (index, tube) in cloth.tubes.clone().iter().enumerate() {
+        let collar = tube.part.collar.as_ref();
+        let colour =
+            collar.and_then(|c| c.colour.as_ref()).map(|name| palette.colour(name)).transpose()?;
+        let raise = collar.map_or(LAPEL_RAISE, |collar| collar.raise) * mm;
+        for fold in folds(tube) {
+            let mut tips = BTreeMap::new();
+            for (line, width) in fold {
+                let (at, normal) = walk(cloth, &normals, &line, width * mm);
+                let tip = (width > 0.0).then(|| cloth.copy_point(line[0], at + normal * raise));
+                tips.insert(line[0], tip);
+            }
+            for host in cloth.faces.iter().filter(|face| face.tube == index) {
+                for side in host.sides() {
+                    let [Some(from), Some(to)] = side.map(|end| tips.get(&end.point)) else {
+                        continue;
+                    };
+                    if from.is_none() && to.is_none() {
+                        continue;
+                    }
+                    // It looks the same way as its host, and so is its mirror image on the chart.
+                    let mut corners = side.map(|end| Corner { shade: FLAP_SHADE, ..end }).to_vec();
+                    corners.extend(
+                        [*to, *from]
+                            .into_iter()
+                            .flatten()
+                            .map(|tip| cloth.unfolded(side, tip, FLAP_SHADE)),
+                    );
+                    faces.push(Face {
+                        corners,
+                        colour: colour.unwrap_or(host.colour),
+                        tube: index,
+                        cell: None,
+                    });
+                }
+            }
+        }
+    }
+    Ok(faces)
+}
+
+/// Each fold is a list of lines of points that run in from the border, with the flap's width there.
+fn folds(tube: &Tube) -> Vec<Vec<(Vec<usize>, f32)>> {
+    let mut folds = Vec::new();
+    if let Some(collar) = &tube.part.collar {
+        let down = |(column, &angle): (usize, &f32)| {
+            let points = tube.rows.iter().rev().map(|row| row.points[column]).collect();
+            (points, collar.width.at(off_middle(angle)))
+        };
+        folds.push(tube.angles.iter().enumerate().map(down).collect());
+    }
+    let rows = || {
+        tube.rows.iter().zip(&tube.part.rings).filter_map(|(row, ring)| Some((row, ring.lapel?)))
+    };
+    folds.push(rows().map(|(row, width)| (row.points.clone(), width)).collect());
+    folds.push(
+        rows().map(|(row, width)| (row.points.iter().rev().copied().collect(), width)).collect(),
+    );
+    folds
+}
+
+/// The place and the normal `distance` along a line of points.
+fn walk(cloth: &Cloth, normals: &[Vec3], line: &[usize], mut distance: f32) -> (Vec3, Vec3) {
+    for pair in line.windows(2) {
+        let [from, to] = [pair[0], pair[1]].map(|point| cloth.points[point].at);
+        let share = distance / from.distance(to);
+        if share <= 1.0 {
+            return (
+                from.lerp(to, share),
+                normals[pair[0]].lerp(normals[pair[1]], share).normalize_or_zero(),
+            );
+        }
+        distance -= from.distance(to);
+    }
+    (cloth.points[line[line.len() - 1]].at, normals[line[line.len() - 1]])
+}

@@ -1,0 +1,75 @@
+//! Bone weights: the cloth's from what lies under it, and a trim's from the cloth.
+
+use glam::Vec3;
+
+use crate::geometry::Bvh;
+use crate::kit::cloth::{Cloth, Point};
+use crate::kit::form::{Figure, Hide, Zones};
+use crate::outfit::Surface;
+use crate::rig::{Region, Weights};
+
+/// A skirt passes from one leg to the other over this many millimetres, if its recipe does not say.
+const STRIDE: f32 = 60.0;
+
+/// The weights of each point of `trimmed`, whose first points are `plain`'s. `under` is the skin
+/// and then each piece worn beneath.
+pub(crate) fn weigh(
+    figure: &Figure,
+    under: &[(&Surface, &Hide)],
+    plain: &Cloth,
+    trimmed: &Cloth,
+) -> Vec<Weights> {
+    let own: Vec<Weights> =
+        plain.points.iter().map(|point| from_under(figure, under, plain, point)).collect();
+    let triangles = plain.triangles();
+    let tubes: Vec<usize> =
+        plain.faces.iter().flat_map(|face| face.triangles().map(|_| face.tube)).collect();
+    let bvh = Bvh::new(&plain.positions(), &triangles);
+    let weights = |(index, point): (usize, &Point)| {
+        if plain.points.get(index).is_some_and(|before| before.at == point.at) {
+            return own[index].four();
+        }
+        let hit = bvh.closest_where(point.at, f32::INFINITY, |face| tubes[face] == point.tube);
+        hit.map_or_else(
+            || from_under(figure, under, plain, point),
+            |hit| {
+                Weights::mix(
+                    triangles[hit.face]
+                        .iter()
+                        .map(|&c| &own[c as usize])
+                        .zip(hit.shares.to_array()),
+                )
+            },
+        )
+        .four()
+    };
+    trimmed.points.iter().enumerate().map(weights).collect()
+}
+
+fn from_under(
+    figure: &Figure,
+    under: &[(&Surface, &Hide)],
+    cloth: &Cloth,
+    point: &Point,
+) -> Weights {
+    let nearest = |zones: Zones, at: Vec3| {
+        let hits = under.iter().filter_map(|(surface, hide)| {
+            Some((surface, hide.closest(surface, zones, at, f32::INFINITY)?))
+        });
+        let nearest = hits.min_by(|a, b| a.1.distance.total_cmp(&b.1.distance));
+        nearest
+            .map_or(Weights::only(figure.humanoid.hips), |(surface, hit)| surface.weights_at(&hit))
+    };
+    let tube = &cloth.tubes[point.tube];
+    if !point.hangs {
+        return nearest(tube.path.zones, point.at);
+    }
+    let leftness =
+        figure.off_centre(point.at) / (tube.part.stride.unwrap_or(STRIDE).max(1.0) * figure.mm);
+    let leftness = (0.5 + leftness).clamp(0.0, 1.0);
+    let legs = [0, 1].map(|side| {
+        let hips = Zones::of(&[Region::Waist, Region::Hips], None);
+        nearest(hips | Zones::of(&[Region::Thigh], Some(side)), point.at)
+    });
+    Weights::mix(legs.iter().zip([leftness, 1.0 - leftness]))
+}

@@ -1,0 +1,65 @@
+//! A surface that cloth is grown over: the skin, or a piece worn underneath.
+
+use glam::Vec3;
+
+use super::Zones;
+use crate::geometry::{Hit, area_normal, corners};
+use crate::outfit::{MM, Surface};
+
+/// An edge longer than this is sampled along its length, or cloth could cut through its middle.
+const SAMPLE_SPACING: f32 = 30.0 * MM;
+const MOST_SAMPLES_ON_EDGE: f32 = 5.0;
+
+/// A point that cloth must clear.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Sample {
+    pub at: Vec3,
+    /// Which way the body faces there.
+    pub normal: Vec3,
+    pub zones: Zones,
+}
+
+#[derive(Debug)]
+pub(crate) struct Hide {
+    pub samples: Vec<Sample>,
+    face_zones: Vec<Zones>,
+    /// -1 if the faces are wound inside out.
+    outward: f32,
+}
+
+impl Hide {
+    /// `points` describes each of the surface's.
+    pub fn new(surface: &Surface, points: Vec<Sample>, outward: f32, scale: f32) -> Self {
+        let zones_of =
+            |&face| corners(&points, face).iter().fold(Zones::default(), |z, p| z | p.zones);
+        let face_zones = surface.triangles().iter().map(zones_of).collect();
+        let mut samples = points.clone();
+        for (index, from) in points.iter().enumerate() {
+            for to in surface.graph().around(index).filter(|&near| near > index).map(|n| points[n])
+            {
+                let pieces = (from.at.distance(to.at) / (SAMPLE_SPACING * scale)).ceil();
+                let pieces = pieces.min(MOST_SAMPLES_ON_EDGE);
+                samples.extend((1..pieces as usize).map(|step| {
+                    let share = step as f32 / pieces;
+                    let normal = from.normal.lerp(to.normal, share).normalize_or_zero();
+                    let zones = if share <= 0.5 { from.zones } else { to.zones };
+                    Sample { at: from.at.lerp(to.at, share), normal, zones }
+                }));
+            }
+        }
+        Self { samples, face_zones, outward }
+    }
+
+    /// Where a ray from inside the body first comes out through these zones.
+    pub fn exit(&self, surface: &Surface, zones: Zones, from: Vec3, toward: Vec3) -> Option<Hit> {
+        let leaves = |face: usize| {
+            let normal = area_normal(corners(surface.points(), surface.triangles()[face]));
+            self.face_zones[face].meets(zones) && self.outward * normal.dot(toward) > 0.0
+        };
+        surface.bvh().ray_where(from, toward, f32::INFINITY, leaves)
+    }
+
+    pub fn closest(&self, surface: &Surface, zones: Zones, to: Vec3, reach: f32) -> Option<Hit> {
+        surface.bvh().closest_where(to, reach, |face| self.face_zones[face].meets(zones))
+    }
+}

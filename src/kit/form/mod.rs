@@ -1,0 +1,162 @@
+//! The dress form: a body measured once, for every piece that is grown on it.
+
+mod hide;
+mod limbs;
+mod path;
+mod trunk;
+mod zones;
+
+use std::sync::Arc;
+
+use glam::{Vec2, Vec3};
+
+use crate::Result;
+use crate::geometry::corners;
+use crate::outfit::{Body, MM, Piece};
+use crate::rig::Humanoid;
+pub(crate) use hide::{Hide, Sample};
+pub(crate) use path::{Frame, Landmark, Path};
+pub(crate) use zones::Zones;
+
+/// The half width taken for a part of the body that no ray finds.
+const UNMEASURED: f32 = 40.0 * MM;
+
+/// A body's skin, sorted into zones.
+#[derive(Debug)]
+pub(crate) struct Figure {
+    pub body: Arc<Body>,
+    pub humanoid: Humanoid,
+    pub skin: Hide,
+    /// One of a recipe's millimetres on this body, in metres.
+    pub mm: f32,
+    digits: [Vec<Vec<usize>>; 2],
+}
+
+/// The paths on one side of the body.
+#[derive(Debug)]
+pub(crate) struct Limbs {
+    pub arm: Path,
+    pub fingers: Vec<Path>,
+    pub grip: Path,
+    pub leg: Path,
+    pub sole: Path,
+}
+
+#[derive(Debug)]
+pub(crate) struct Form {
+    pub figure: Figure,
+    pub trunk: Path,
+    pub head: Path,
+    /// Left, then right.
+    pub sides: [Limbs; 2],
+}
+
+impl Form {
+    pub fn new(body: Arc<Body>) -> Result<Self> {
+        let figure = Figure::new(body)?;
+        let sides = [0, 1].map(|side| figure.limbs(side));
+        Ok(Self { trunk: figure.trunk(&sides), head: figure.head(), sides, figure })
+    }
+}
+
+impl Figure {
+    fn new(body: Arc<Body>) -> Result<Self> {
+        let (humanoid, surface) = (body.humanoid()?.clone(), body.surface());
+        let (zones, digits) = zones::zone_bones(&body, &humanoid);
+        let hips = body.skeleton().rest().position(humanoid.hips);
+        let volume = |&face| {
+            let [a, b, c] = corners(surface.points(), face).map(|corner| corner - hips);
+            a.dot(b.cross(c))
+        };
+        let outward = surface.triangles().iter().map(volume).sum::<f32>().signum();
+        let sample = |point: usize| Sample {
+            at: surface.points()[point],
+            normal: surface.normals()[point] * outward,
+            zones: zones[surface.main_bone(point)],
+        };
+        let points = (0..surface.point_count()).map(sample).collect();
+        let skin = Hide::new(surface, points, outward, body.scale());
+        Ok(Self { mm: MM * body.scale(), body, humanoid, skin, digits })
+    }
+
+    /// A piece as something to grow over. Its own normals turn every way at hems and collars, so
+    /// each point takes the skin's.
+    pub fn hide_of(&self, piece: &Piece) -> Hide {
+        let sample = |&at: &Vec3| {
+            let nearest = self.nearest_skin(at);
+            Sample { at, ..nearest.unwrap_or(Sample { at, normal: Vec3::Y, zones: Zones::ALL }) }
+        };
+        let points = piece.surface().points().iter().map(sample).collect();
+        Hide::new(piece.surface(), points, 1.0, self.body.scale())
+    }
+
+    pub fn nearest_skin(&self, to: Vec3) -> Option<Sample> {
+        let surface = self.body.surface();
+        let hit = surface.bvh().closest(to, f32::INFINITY)?;
+        Some(self.skin.samples[surface.point_at(&hit)])
+    }
+
+    pub fn joint(&self, bone: usize) -> Vec3 {
+        self.body.skeleton().rest().position(bone)
+    }
+
+    /// The same place on the body's other side.
+    pub fn mirrored(&self, point: Vec3) -> Vec3 {
+        point - 2.0 * self.off_centre(point) * self.humanoid.left
+    }
+
+    /// How far to the body's left a point is.
+    pub fn off_centre(&self, point: Vec3) -> f32 {
+        let [left, right] = self.humanoid.sides.map(|side| self.joint(side.thigh));
+        (point - left.midpoint(right)).dot(self.humanoid.left)
+    }
+
+    /// How far a ray from inside the body goes before it leaves these zones.
+    pub fn depth(&self, zones: Zones, from: Vec3, toward: Vec3) -> Option<f32> {
+        self.skin.exit(self.body.surface(), zones, from, toward).map(|hit| hit.distance)
+    }
+
+    pub fn points_in(&self, zones: Zones) -> impl Iterator<Item = Vec3> + Clone + '_ {
+        self.skin.samples.iter().filter(move |sample| sample.zones.meets(zones)).map(|s| s.at)
+    }
+
+    /// A landmark moved to the middle of the body's section there, and sized to it. Each way
+    /// takes the middle of three rays, so that one down an ear or a tail does not count.
+    fn measured(&self, path: &Path, name: &'static str, centre: Vec3, axis: Vec3) -> Landmark {
+        const FAN: [f32; 3] = [-22.0, 0.0, 22.0];
+        let mut landmark = Landmark { name, centre, axis, half: Vec2::ONE };
+        for _ in 0..2 {
+            let frame = Frame { half: Vec2::ONE, ..path.frame_of(landmark) };
+            let [ahead, aside, behind, other] = [0.0, 90.0, 180.0, 270.0].map(|degrees| {
+                let depth =
+                    |off: &f32| self.depth(path.zones, frame.centre, frame.spoke(degrees + off));
+                let mut depths: Vec<f32> = FAN.iter().filter_map(depth).collect();
+                depths.sort_by(f32::total_cmp);
+                depths.get(depths.len().saturating_sub(1) / 2).copied()
+            });
+            let section = |a: Option<f32>, b: Option<f32>| match (a, b) {
+                (Some(a), Some(b)) => ((a - b) / 2.0, (a + b) / 2.0),
+                _ => (0.0, a.or(b).unwrap_or(UNMEASURED * self.body.scale())),
+            };
+            let ((on, deep), (over, wide)) = (section(ahead, behind), section(aside, other));
+            landmark.centre += frame.middle * on + frame.quarter * over;
+            landmark.half = Vec2::new(deep, wide).max(Vec2::splat(self.mm));
+        }
+        landmark
+    }
+}
+
+/// The unit direction from one place to another; up if they are one.
+fn heading(from: Vec3, to: Vec3) -> Vec3 {
+    (to - from).normalize_or(Vec3::Y)
+}
+
+/// The direction halfway between two.
+fn bisect(a: Vec3, b: Vec3) -> Vec3 {
+    (a + b).normalize_or(a)
+}
+
+/// How far the points reach from a place in one direction.
+fn reach(points: impl Iterator<Item = Vec3>, from: Vec3, toward: Vec3) -> f32 {
+    points.map(|point| (point - from).dot(toward)).fold(0.0, f32::max)
+}

@@ -1,0 +1,152 @@
+//! Lofting a recipe's parts over the body: rings, the faces between them, and the seams.
+
+mod join;
+mod rings;
+mod route;
+mod yoke;
+
+use glam::{Vec2, Vec4};
+
+use super::Palette;
+use super::cloth::{Cell, Cloth, Corner, Face, Point, Tube, off_middle};
+use super::form::{Form, Path};
+use super::recipe::profile::Columns;
+use super::recipe::spec::{Cap, Part, Spec};
+use crate::{Error, Result};
+
+/// A hand with this few digits is a mitten, whose wide fingers get twice the columns.
+const MITTEN_DIGITS: usize = 2;
+
+/// Every part as it lies on the skin, before any ease.
+pub(super) fn loft<'a>(form: &Form, spec: &'a Spec, palette: &Palette) -> Result<Cloth<'a>> {
+    let mut cloth = Cloth::default();
+    for part in &spec.parts {
+        let blame = |cause| Error::input(format!("part \"{}\": {cause}", part.name));
+        for route in route::routes(form, spec, part).map_err(blame)? {
+            let mut tube = bare_tube(part, route.path, route.digits);
+            rings::thread(form, spec, &mut tube, &mut cloth).map_err(blame)?;
+            yoke::spread(form, &tube, &mut cloth);
+            chart(&mut tube, &cloth);
+            let colour = palette.colour(part.colour.as_ref().unwrap_or(&spec.colour))?;
+            add_cells(&tube, colour, palette, &mut cloth)?;
+            add_caps(form, &tube, colour, &mut cloth);
+            if let Some(trunk) =
+                cloth.tubes.iter().position(|t| Some(&t.part.name) == part.joins.as_ref())
+            {
+                join::sew(form, trunk, &tube, route.side, colour, &mut cloth);
+            }
+            cloth.tubes.push(tube);
+        }
+    }
+    if cloth.faces.is_empty() { Err(Error::input("all of it is cut away")) } else { Ok(cloth) }
+}
+
+fn bare_tube(part: &Part, path: Path, digits: usize) -> Tube<'_> {
+    let mitten =
+        (1..=MITTEN_DIGITS).contains(&digits).then(|| Columns::even(4 * part.columns.0.len() - 4));
+    let half = mitten.as_ref().unwrap_or(&part.columns).0.iter().copied();
+    let angles = if part.is_arc() {
+        half.clone().rev().filter(|&angle| angle > 0.0).map(|angle| -angle).chain(half).collect()
+    } else {
+        let is_twinned = |&angle: &f32| angle < 180.0 && (angle > 0.0 || part.is_open());
+        half.clone().chain(half.rev().filter(is_twinned).map(|angle| 360.0 - angle)).collect()
+    };
+    let wraps = !part.is_arc() && !part.is_open();
+    Tube { part, flipped: path.mirrored, path, angles, wraps, girth: 0.0, rows: Vec::new() }
+}
+
+/// Sizes the tube's chart so that a metre of it is about a metre of cloth.
+fn chart(tube: &mut Tube, cloth: &Cloth) {
+    let gap = |a: usize, b: usize| cloth.points[a].at.distance(cloth.points[b].at);
+    let around =
+        tube.rows.iter().flat_map(|row| row.points.windows(2)).map(|pair| gap(pair[0], pair[1]));
+    let degrees = tube.angles[tube.angles.len() - 1] - tube.angles[0];
+    tube.girth = around.sum::<f32>() / tube.rows.len() as f32 * 360.0 / degrees;
+    for row in 1..tube.rows.len() {
+        let pairs = tube.rows[row - 1].points.iter().zip(&tube.rows[row].points);
+        let length = pairs.map(|(&a, &b)| gap(a, b)).sum::<f32>() / tube.angles.len() as f32;
+        tube.rows[row].v = tube.rows[row - 1].v + length;
+    }
+}
+
+fn add_cells(tube: &Tube, plain: Vec4, palette: &Palette, cloth: &mut Cloth) -> Result<()> {
+    let (part, armholes) = (tube.part, yoke::armhole_cells(tube.part));
+    let is_crease =
+        |column| part.creases.iter().any(|a| (a - off_middle(tube.angle(column))).abs() < 0.5);
+    for stretch in 0..tube.rows.len() - 1 {
+        for column in 0..tube.cell_count() {
+            let degrees = [tube.angle(column), tube.angle(column + 1)];
+            let middle = degrees[0].midpoint(degrees[1]);
+            if part.cut.iter().chain(&armholes).any(|cut| cut.holds(stretch, off_middle(middle))) {
+                continue;
+            }
+            let paint = part.paint.iter().rfind(|paint| paint.holds(stretch, off_middle(middle)));
+            let colour = paint.map_or(&part.rings[stretch].colour, |paint| &paint.colour);
+            let colour = colour.as_ref().map_or(Ok(plain), |name| palette.colour(name))?;
+            let corner = |(rows_on, columns_on): (usize, usize)| {
+                let after_ring = rows_on == 0 && part.rings[stretch].crease;
+                let after_column = columns_on == 0 && is_crease(column);
+                let shade = u32::from(after_ring) + 2 * u32::from(after_column);
+                Corner { shade, ..tube.corner(stretch + rows_on, column + columns_on) }
+            };
+            let mut corners = [(0, 0), (0, 1), (1, 1), (1, 0)].map(corner);
+            // The far side's quads split the other way, to mirror the near side's.
+            corners.rotate_left(usize::from(middle.rem_euclid(360.0) > 180.0));
+            let (corners, cell) = (tube.wound(corners.to_vec()), Some(Cell { stretch, degrees }));
+            cloth.faces.push(Face { corners, colour, tube: cloth.tubes.len(), cell });
+        }
+    }
+    Ok(())
+}
+
+fn add_caps(form: &Form, tube: &Tube, colour: Vec4, cloth: &mut Cloth) {
+    const FLAT_SHADE: u32 = 4;
+    let (last, count) = (tube.rows.len() - 1, tube.angles.len());
+    for (row, next, cap) in [(0, 1, tube.part.start_cap), (last, last - 1, tube.part.end_cap)] {
+        let Some(cap) = cap else { continue };
+        let ring = &tube.rows[row];
+        let centre =
+            ring.points.iter().map(|&p| cloth.points[p].at).sum::<glam::Vec3>() / count as f32;
+        let out = ring.frame.axis
+            * (ring.frame.centre - tube.rows[next].frame.centre).dot(ring.frame.axis).signum();
+        let mut fans: Vec<Vec<usize>> = Vec::new();
+        if cap == Cap::Round {
+            let depth = form.figure.depth(tube.path.zones, centre, out).unwrap_or(0.0);
+            let at = centre + out * depth.min(ring.frame.half.min_element());
+            let apex = cloth.add_point(Point { at, out, ..cloth.points[ring.points[0]] });
+            let rim = |column: usize| ring.points[column % count];
+            fans.extend(
+                (0..tube.cell_count()).map(|column| vec![rim(column), rim(column + 1), apex]),
+            );
+        } else {
+            // Rungs from side to side, so that a sole bends with the toes.
+            let skew = usize::from(tube.wraps && tube.angles[0] == 0.0);
+            let twin = |column: usize| (count - 1 + skew - column) % count;
+            for column in (0..count / 2).filter(|&column| column + 1 < twin(column).max(column + 2))
+            {
+                let mut rung = [column, column + 1, twin(column + 1), twin(column)]
+                    .map(|c| ring.points[c])
+                    .to_vec();
+                rung.dedup();
+                rung.pop_if(|last| *last == ring.points[column]);
+                fans.extend(Some(rung).filter(|rung| rung.len() > 2 && twin(column + 1) > column));
+            }
+        }
+        // A cap lies on its chart just beyond its ring, seen end on.
+        let beyond = if row == 0 { -1.0 } else { 1.0 };
+        let origin = Vec2::new(0.0, ring.v + beyond * 1.6 * ring.frame.half.x);
+        for mut points in fans {
+            if row == 0 {
+                points[1..].reverse();
+            }
+            let corner = |&point: &usize| {
+                let offset = cloth.points[point].at - centre;
+                let across = if tube.flipped { -1.0 } else { 1.0 } * offset.dot(ring.frame.quarter);
+                let uv = origin + Vec2::new(across, -beyond * offset.dot(ring.frame.middle));
+                Corner { point, uv, shade: if cap == Cap::Flat { FLAT_SHADE } else { 0 } }
+            };
+            let corners = tube.wound(points.iter().map(corner).collect());
+            cloth.faces.push(Face { corners, colour, tube: cloth.tubes.len(), cell: None });
+        }
+    }
+}

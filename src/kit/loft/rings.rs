@@ -1,0 +1,134 @@
+//! Finding each ring's points on the skin.
+
+use glam::{Vec2, Vec3};
+
+use super::yoke;
+use crate::kit::cloth::{Cloth, Point, Row, Tube, off_middle};
+use crate::kit::form::{Form, Frame};
+use crate::kit::recipe::profile::Profile;
+use crate::kit::recipe::spec::{Along, Ring, Spec};
+
+/// An opening crowds the columns up to this far beyond it, in degrees, and leaves the rest alone.
+const OPENING_REACH: f32 = 35.0;
+
+/// A sole's outline is that of the foot up to this height, in millimetres.
+const FOOTPRINT_HEIGHT: f32 = 35.0;
+const FOOTPRINT_SIDES: usize = 24;
+
+/// Adds the tube's rows. Those with no `at` are left for [`yoke::spread`] to place.
+pub(super) fn thread(
+    form: &Form,
+    spec: &Spec,
+    tube: &mut Tube,
+    cloth: &mut Cloth,
+) -> Result<(), String> {
+    let (part, mm) = (tube.part, form.figure.mm);
+    let locate = |ring: &Ring| {
+        let marks = ring.at.iter().flat_map(|marks| &marks.0);
+        marks.map(|mark| tube.path.locate(mark, mm)).collect::<Result<_, _>>().map(Profile)
+    };
+    let places: Vec<Profile<f32>> = part.rings.iter().map(locate).collect::<Result<_, _>>()?;
+    let [ease, ..] = spec.slider_values();
+    let mut order = Vec::new();
+
+    for (ring, place) in part.rings.iter().zip(&places) {
+        let distance = if place.0.is_empty() { order[order.len() - 1] } else { place.at(90.0) };
+        let frame = tube.path.frame(distance);
+        let point = |&nominal: &f32| {
+            let (off, degrees) = (off_middle(nominal), opened(tube, ring, nominal) + part.turn);
+            let own_ease =
+                if ring.size.is_some() { 0.0 } else { ease + part.ease + ring.ease.at(off) };
+            let found = match place.0.is_empty() {
+                true => Point { at: frame.centre + frame.spoke(degrees), ..Point::default() },
+                false => on_body(form, tube, ring, place.at(off), degrees),
+            };
+            let (ease, raise) = (own_ease * mm, ring.raise.at(off) * mm);
+            cloth.add_point(Point { ease, raise, tube: cloth.tubes.len(), ..found })
+        };
+        let points = tube.angles.iter().map(point).collect();
+        let ends =
+            [tube.angles[0], tube.angles[tube.angles.len() - 1]].map(|a| opened(tube, ring, a));
+        let gap = if tube.wraps { 0.0 } else { 360.0 - (ends[1] - ends[0]) };
+        let is_level = place.0.len() == 1 && ring.spread.is_none();
+        tube.rows.push(Row { frame, points, is_level, gap, v: 0.0 });
+        order.push(distance - ring.spread.as_ref().map_or(0.0, |spread| spread.at(90.0) * mm));
+    }
+    if order[0] > order[order.len() - 1] {
+        return Err("its rings must run up the trunk or head, or down a limb".to_owned());
+    }
+    hang(tube, cloth);
+    Ok(())
+}
+
+/// Where a column lies in a ring that is open at the front or is only an arc.
+fn opened(tube: &Tube, ring: &Ring, nominal: f32) -> f32 {
+    if tube.part.is_arc() {
+        return nominal * ring.arc.or(tube.part.arc).unwrap_or(360.0) / 360.0;
+    }
+    let Some(open) = ring.open else { return nominal };
+    let (off, first, edge) = (off_middle(nominal), tube.angles[0], open / 2.0);
+    let unmoved = edge.max(first) + OPENING_REACH;
+    let moved = if off < unmoved {
+        edge + (off - first) * (unmoved - edge) / (unmoved - first)
+    } else {
+        off
+    };
+    if nominal > 180.0 { 360.0 - moved } else { moved }
+}
+
+fn on_body(form: &Form, tube: &Tube, ring: &Ring, distance: f32, degrees: f32) -> Point {
+    let (path, figure) = (&tube.path, &form.figure);
+    let mut frame = path.frame(distance);
+    if let Some(size) = ring.size {
+        frame.half = (Vec2::from(size) * figure.mm).max(Vec2::splat(0.2 * figure.mm));
+    }
+    let (out, radius) = frame.spoke(degrees).normalize_and_length();
+    let hangs = tube.part.along == Along::Trunk && Some(distance) < path.distance_to("hips");
+    let depth = match tube.part.along {
+        _ if ring.size.is_some() => radius,
+        Along::Sole => footprint(form, tube, &frame, out),
+        // A ray between the legs finds nothing, and one past a hand or an ear finds too much.
+        _ => match figure.depth(path.zones, frame.centre, out) {
+            Some(depth) => depth.min(path.bulge * radius),
+            None if hangs => 0.0,
+            None => radius,
+        },
+    };
+    let point = Point { at: frame.centre + out * depth, out, hangs, ..Point::default() };
+    match &ring.spread {
+        Some(spread) => {
+            yoke::slid(form, point, frame.axis, spread.at(off_middle(degrees)) * figure.mm)
+        }
+        None => point,
+    }
+}
+
+/// How far the convex outline of the foot is from the frame's centre.
+fn footprint(form: &Form, tube: &Tube, frame: &Frame, out: Vec3) -> f32 {
+    let top = tube.path.landmarks[0].centre.y + FOOTPRINT_HEIGHT * form.figure.mm;
+    let low: Vec<Vec3> = form.figure.points_in(tube.path.zones).filter(|at| at.y < top).collect();
+    let round = Frame { half: Vec2::ONE, ..*frame };
+    let sides =
+        (0..FOOTPRINT_SIDES).map(|side| round.spoke(360.0 * side as f32 / FOOTPRINT_SIDES as f32));
+    let reach =
+        |side: Vec3| low.iter().map(|&at| (at - frame.centre).dot(side)).fold(0.0, f32::max);
+    sides
+        .filter(|side| side.dot(out) > 0.1)
+        .map(|side| reach(side) / side.dot(out))
+        .fold(f32::MAX, f32::min)
+}
+
+/// Below the hips a ring falls from the one above it, and does not follow the body back in.
+fn hang(tube: &Tube, cloth: &mut Cloth) {
+    let hips = tube.path.landmark("hips");
+    for (index, row) in tube.rows.iter().enumerate().rev() {
+        for (column, &point) in row.points.iter().enumerate() {
+            let Point { at, out, hangs, .. } = cloth.points[point];
+            let (true, Some(hips)) = (hangs, hips) else { continue };
+            let above = tube.rows.get(index + 1).map(|above| cloth.points[above.points[column]].at);
+            let above = above.unwrap_or(hips.centre + hips.spoke(tube.angles[column]));
+            let width = row.frame.across(above).length() - row.frame.across(at).length();
+            cloth.points[point].at += out * width.max(0.0);
+        }
+    }
+}

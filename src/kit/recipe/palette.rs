@@ -1,0 +1,46 @@
+//! The named colours that every recipe draws on.
+
+use std::collections::BTreeMap;
+
+use glam::{Vec3, Vec4};
+
+use crate::formats::unknown;
+use crate::{Error, Result};
+
+const BUILT_IN: &str = include_str!("../../../assets/recipes/palette.toml");
+
+/// Colours by name. The default is the one the built-in recipes use.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Palette(BTreeMap<String, Vec4>);
+
+impl Default for Palette {
+    fn default() -> Self {
+        let written: BTreeMap<String, String> =
+            toml_edit::de::from_str(BUILT_IN).unwrap_or_default();
+        Self(written.into_iter().filter_map(|(name, hex)| Some((name, linear(&hex)?))).collect())
+    }
+}
+
+impl Palette {
+    /// Adds or changes a colour, given as `#rrggbb` or as another's name.
+    pub fn set(&mut self, name: &str, colour: &str) -> Result<()> {
+        self.0.insert(name.to_lowercase(), self.colour(colour)?);
+        Ok(())
+    }
+
+    /// The linear RGBA of a name or of `#rrggbb`.
+    pub fn colour(&self, name: &str) -> Result<Vec4> {
+        let found = self.0.get(&name.to_lowercase()).copied().or_else(|| linear(name));
+        found.ok_or_else(|| Error::input(unknown("colour", name, self.0.keys())))
+    }
+}
+
+fn linear(hex: &str) -> Option<Vec4> {
+    let digits = hex.strip_prefix('#').filter(|digits| digits.len() == 6)?;
+    let [_, red, green, blue] = u32::from_str_radix(digits, 16).ok()?.to_be_bytes();
+    let decode = |byte: u8| match f32::from(byte) / 255.0 {
+        dark if dark <= 0.04045 => dark / 12.92,
+        light => ((light + 0.055) / 1.055).powf(2.4),
+    };
+    Some(Vec3::from_array([red, green, blue].map(decode)).extend(1.0))
+}

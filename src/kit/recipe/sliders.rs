@@ -1,0 +1,109 @@
+//! The numbers of a recipe that a reviewer drags.
+
+use super::spec::Spec;
+
+/// One of a recipe's sliders.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub struct Slider {
+    /// Its key in the recipe.
+    pub key: &'static str,
+    /// Written after the number; empty for a share.
+    pub unit: &'static str,
+    pub min: f32,
+    pub max: f32,
+    /// Its value in a recipe that does not set it.
+    pub reset: f32,
+    /// What it does, in one line.
+    pub tip: &'static str,
+}
+
+/// Every slider, in the order they are shown.
+pub const SLIDERS: [Slider; 6] = [
+    Slider {
+        key: "ease",
+        unit: "mm",
+        min: -10.0,
+        max: 40.0,
+        reset: 6.0,
+        tip: "How far the piece stands off what is under it.",
+    },
+    Slider {
+        key: "taut",
+        unit: "",
+        min: 0.0,
+        max: 1.0,
+        reset: 0.0,
+        tip: "Pulls each column straight between its rings, as from the chest to the hem.",
+    },
+    Slider {
+        key: "taut_within",
+        unit: "°",
+        min: 0.0,
+        max: 180.0,
+        reset: 40.0,
+        tip: "Taut acts on columns this far round from the front, and fades over the next 30°.",
+    },
+    Slider {
+        key: "span",
+        unit: "",
+        min: 0.0,
+        max: 1.0,
+        reset: 0.0,
+        tip: "Makes each ring its convex outline, bridging hollows such as the breastbone.",
+    },
+    Slider {
+        key: "span_across",
+        unit: "°",
+        min: 0.0,
+        max: 180.0,
+        reset: 0.0,
+        tip: "Span treats a ring open by less than this, such as a coat's front, as closed.",
+    },
+    Slider {
+        key: "wedge",
+        unit: "",
+        min: 0.0,
+        max: 1.0,
+        reset: 0.5,
+        tip: "How far past each end of a stretch to look for points to clear, outside a bend.",
+    },
+];
+
+impl Spec {
+    /// The value of each of the [`SLIDERS`].
+    pub fn slider_values(&self) -> [f32; 6] {
+        let set = [self.ease, self.taut, self.taut_within, self.span, self.span_across, self.wedge];
+        std::array::from_fn(|index| set[index].unwrap_or(SLIDERS[index].reset))
+    }
+}
+
+/// How cloth is pulled over the hollows of a body: the sliders that work on any garment.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub struct Drape {
+    pub taut: f32,
+    pub taut_within: f32,
+    pub span: f32,
+    pub span_across: f32,
+}
+
+impl Default for Drape {
+    fn default() -> Self {
+        let [_, taut, taut_within, span, span_across, _] = SLIDERS.map(|slider| slider.reset);
+        Self { taut, taut_within, span, span_across }
+    }
+}
+
+impl Drape {
+    /// The field that a slider's key names, if it is one of these.
+    pub fn slider(&mut self, key: &str) -> Option<&mut f32> {
+        match key {
+            "taut" => Some(&mut self.taut),
+            "taut_within" => Some(&mut self.taut_within),
+            "span" => Some(&mut self.span),
+            "span_across" => Some(&mut self.span_across),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,131 @@
+//! What a recipe must hold to beyond its types, so that growing can trust it.
+
+use super::SLIDERS;
+use super::spec::{Along, Part, Spec};
+use crate::outfit::Carry;
+
+/// More rings than this in a part would make a slider lag.
+const MOST_RINGS: usize = 64;
+
+pub(super) fn validate(spec: &Spec) -> Result<(), String> {
+    for (slider, value) in SLIDERS.iter().zip(spec.slider_values()) {
+        within(slider.key, Some(value), slider.min, slider.max)?;
+    }
+    within("metallic", spec.metallic, 0.0, 1.0)?;
+    within("roughness", spec.roughness, 0.0, 1.0)?;
+    if spec.parts.is_empty() {
+        return Err("it has no [[part]]".to_owned());
+    }
+    for (index, part) in spec.parts.iter().enumerate() {
+        let checked = rings(part).and(references(part)).and(company(part, &spec.parts[..index]));
+        checked.map_err(|cause| format!("part \"{}\": {cause}", part.name))?;
+        let is_limb = matches!(part.along, Along::Arm | Along::Fingers | Along::Leg | Along::Sole);
+        match spec.carry {
+            Carry::Paired if !is_limb && part.along != Along::Slot => {
+                return Err(format!("it is paired, but part \"{}\" is on no limb", part.name));
+            }
+            Carry::Rigid if is_limb => {
+                return Err(format!(
+                    "part \"{}\" is on both sides, so carry \"paired\"",
+                    part.name
+                ));
+            }
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
+fn within(key: &str, value: Option<f32>, min: f32, max: f32) -> Result<(), String> {
+    match value {
+        Some(value) if !(min..=max).contains(&value) => {
+            Err(format!("{key} is {value}, and must be from {min} to {max}"))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn rings(part: &Part) -> Result<(), String> {
+    let rings = &part.rings;
+    within("span", part.span, 0.0, 1.0)?;
+    within("taut", part.taut, 0.0, 1.0)?;
+    within("taut_within", part.taut_within, 0.0, 180.0)?;
+    within("arc", part.arc, 1.0, 360.0)?;
+    within("its number of rings", Some(rings.len() as f32), 2.0, MOST_RINGS as f32)?;
+    for ring in rings {
+        within("arc", ring.arc, 1.0, 360.0)?;
+        within("open", ring.open, 0.0, 180.0)?;
+    }
+    let over_shoulders = rings.iter().any(|ring| ring.at.is_none() || ring.spread.is_some());
+    let runs = rings.chunk_by(|a, b| a.at.is_some() == b.at.is_some()).count();
+    if rings[0].at.is_none() || rings[rings.len() - 1].at.is_none() {
+        Err("its first and last rings need an `at`".to_owned())
+    } else if over_shoulders && part.along != Along::Trunk {
+        Err("only on the trunk can a ring have a `spread` or no `at`".to_owned())
+    } else if runs > 3 {
+        Err("its rings with no `at` must follow one another".to_owned())
+    } else if part.armholes.is_some() && runs == 1 {
+        Err("armholes are cut in rings with no `at`, and it has none".to_owned())
+    } else if part.along == Along::Grip && rings.iter().any(|ring| ring.size.is_none()) {
+        Err("each ring along the grip needs a `size`".to_owned())
+    } else if part.is_arc() && (part.is_open() || part.armholes.is_some()) {
+        Err("an `arc` cannot also have `open` or armholes; use `cut`".to_owned())
+    } else {
+        Ok(())
+    }
+}
+
+fn references(part: &Part) -> Result<(), String> {
+    let last = part.rings.len() - 1;
+    let cells = part.cut.iter().chain(&part.paint).filter_map(|cells| cells.rings).flatten();
+    if let Some(ring) = cells.chain(part.patches.iter().map(|p| p.ring + 1)).find(|&r| r > last) {
+        return Err(format!("it has no ring {ring}; they count from 0 to {last}"));
+    }
+    if part.paint.iter().any(|cells| cells.colour.is_none()) {
+        return Err("each `paint` needs a colour".to_owned());
+    }
+    let is_column = |angle: &f32| part.columns.0.iter().any(|column| (column - angle).abs() < 0.5);
+    let sides = part.armholes.iter().flat_map(|holes| holes.degrees);
+    if let Some(angle) = sides.chain(part.creases.iter().copied()).find(|a| !is_column(a)) {
+        return Err(format!("it has no column at {angle} degrees"));
+    }
+    match part.armholes.map(|holes| holes.degrees) {
+        Some([from, to]) if from <= 0.0 || to < from + 1.0 || to >= 180.0 => {
+            Err("its armholes' degrees must rise, between 0 and 180".to_owned())
+        }
+        _ => Ok(()),
+    }
+}
+
+fn company(part: &Part, earlier: &[Part]) -> Result<(), String> {
+    if earlier.iter().any(|other| other.name == part.name) {
+        return Err("another part has this name".to_owned());
+    }
+    let Some(name) = &part.joins else { return Ok(()) };
+    let trunk = earlier.iter().find(|other| other.name == *name && other.along == Along::Trunk);
+    let trunk = trunk.ok_or(format!("it joins \"{name}\", which is no earlier trunk part"))?;
+    let is_whole = |part: &Part| !part.is_arc() && !part.is_open();
+    let has_seams = trunk.columns.0.first() == Some(&0.0) && trunk.columns.0.last() == Some(&180.0);
+    match part.along {
+        _ if !is_whole(part) => Err("a part that joins another must go all the way round"),
+        Along::Arm if trunk.armholes.is_none() => Err("the part it joins has no armholes"),
+        Along::Leg if !is_whole(trunk) || !has_seams => {
+            Err("the part it joins must be closed, with columns at 0 and 180")
+        }
+        Along::Arm | Along::Leg => Ok(()),
+        _ => Err("only an arm or a leg can join the trunk"),
+    }
+    .map_err(str::to_owned)
+}
+
+impl Part {
+    /// Whether it stops short of the back.
+    pub fn is_arc(&self) -> bool {
+        self.arc.is_some() || self.rings.iter().any(|ring| ring.arc.is_some())
+    }
+
+    /// Whether it is parted down the front.
+    pub fn is_open(&self) -> bool {
+        self.rings.iter().any(|ring| ring.open.is_some())
+    }
+}

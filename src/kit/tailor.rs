@@ -1,0 +1,118 @@
+//! Growing a recipe on one body.
+
+use std::sync::Arc;
+
+use super::clear::{clear, lift_directions};
+use super::cloth::{Cloth, off_middle};
+use super::drape::{Hoop, drape};
+use super::form::{Form, Hide, Sample};
+use super::recipe::spec::Spec;
+use super::{Drape, Palette, Recipe, finish, loft::loft};
+use crate::Result;
+use crate::outfit::{Body, Model, Piece, Stuff, Surface};
+
+/// How far outside the cloth, in millimetres, a point can be and still be under it. Rings start on
+/// the skin, so skin further out is an ear's or a tail's; a lower layer can stand well off.
+const SKIN_REACH: f32 = 30.0;
+const LAYER_REACH: f32 = 70.0;
+
+/// A body, measured once, that pieces are grown on. Cloning shares the measurements.
+#[derive(Debug, Clone)]
+pub struct Tailor {
+    pub(super) form: Arc<Form>,
+    palette: Palette,
+}
+
+impl Tailor {
+    /// Fails, naming the missing bone, if the body is no humanoid.
+    pub fn new(body: &Body) -> Result<Self> {
+        Ok(Self { form: Arc::new(Form::new(Arc::new(body.clone()))?), palette: Palette::default() })
+    }
+
+    /// Uses other colours than the built-in ones.
+    pub fn with_palette(self, palette: Palette) -> Self {
+        Self { palette, ..self }
+    }
+
+    pub fn body(&self) -> &Arc<Body> {
+        &self.form.figure.body
+    }
+
+    /// Grows a piece over the skin and the pieces worn `under` it, at rest. It is not yet fitted in
+    /// the clips, and has no mask.
+    pub fn grow(&self, recipe: &Recipe, under: &[&Piece]) -> Result<Model> {
+        let spec = recipe.spec(self.body().name());
+        self.grow_spec(recipe.name(), spec, under).map_err(|cause| recipe.error(cause))
+    }
+
+    fn grow_spec(&self, name: &str, spec: &Spec, under: &[&Piece]) -> Result<Model> {
+        let figure = &self.form.figure;
+        let pieces = under.iter().filter(|piece| piece.wear.stuff != Stuff::Held);
+        let hides: Vec<(&Surface, Hide)> =
+            pieces.map(|p| (p.surface(), figure.hide_of(p))).collect();
+        let mut layers = vec![(figure.body.surface(), &figure.skin)];
+        layers.extend(hides.iter().map(|(surface, hide)| (*surface, hide)));
+
+        let mut cloth = loft(&self.form, spec, &self.palette)?;
+        let directions = lift_directions(&cloth);
+        for (point, direction) in cloth.points.iter_mut().zip(directions) {
+            point.at += direction * point.ease;
+        }
+        let [_, taut, taut_within, span, span_across, wedge] = spec.slider_values();
+        let clear_layers = |cloth: &mut Cloth| {
+            let samples = samples(cloth, &layers, figure.mm);
+            clear(cloth, &samples, wedge, figure.mm);
+        };
+        // Draping pulls lines from the highest points, which are known only once it is clear; and
+        // it turns the facets, which must then be cleared again.
+        clear_layers(&mut cloth);
+        drape_tubes(&mut cloth, Drape { taut, taut_within, span, span_across });
+        clear_layers(&mut cloth);
+        finish::emboss(&mut cloth);
+
+        let plain = cloth.clone();
+        finish::trim(&mut cloth, &self.palette, figure.mm)?;
+        let weights = finish::weigh(figure, &layers, &plain, &cloth);
+        finish::model(name, spec, figure, &cloth, &weights)
+    }
+}
+
+/// The points to clear. A lower layer's facets are large, so the place on it nearest each of the
+/// cloth's own points is one too.
+fn samples(cloth: &Cloth, layers: &[(&Surface, &Hide)], mm: f32) -> Vec<(Sample, f32)> {
+    let mut samples: Vec<_> = layers[0].1.samples.iter().map(|&s| (s, SKIN_REACH * mm)).collect();
+    for (surface, hide) in &layers[1..] {
+        let nearest = cloth.points.iter().filter_map(|point| {
+            let zones = cloth.tubes[point.tube].path.zones;
+            let hit = hide.closest(surface, zones, point.at, LAYER_REACH * mm)?;
+            Some(Sample { at: hit.position, ..hide.samples[surface.point_at(&hit)] })
+        });
+        samples.extend(hide.samples.iter().copied().chain(nearest).map(|s| (s, LAYER_REACH * mm)));
+    }
+    samples
+}
+
+fn drape_tubes(cloth: &mut Cloth, sliders: Drape) {
+    for tube in cloth.tubes.iter().filter(|tube| tube.part.rings.iter().any(|r| r.size.is_none())) {
+        let part = tube.part;
+        let hoop = |(row, ring): (&super::cloth::Row, &super::recipe::spec::Ring)| {
+            let points = row.points.iter().map(|&point| cloth.points[point]);
+            let points = points.map(|point| (!point.void).then_some(point.at)).collect();
+            Hoop { frame: row.frame, points, gap: row.gap, pinned: ring.pin }
+        };
+        let mut hoops: Vec<Hoop> = tube.rows.iter().zip(&part.rings).map(hoop).collect();
+        let off_front: Vec<f32> = tube.angles.iter().map(|&angle| off_middle(angle)).collect();
+        let settings = Drape {
+            taut: part.taut.unwrap_or(sliders.taut),
+            taut_within: part.taut_within.unwrap_or(sliders.taut_within),
+            span: part.span.unwrap_or(sliders.span),
+            ..sliders
+        };
+        drape(&mut hoops, &off_front, settings);
+        for (row, hoop) in tube.rows.iter().zip(hoops) {
+            for (&point, at) in row.points.iter().zip(hoop.points) {
+                cloth.points[point].at = at.unwrap_or(cloth.points[point].at);
+            }
+        }
+    }
+}
