@@ -46,7 +46,7 @@ pub struct Checker {
     exempt: Vec<Vec<bool>>,
     /// For each surface, each triangle's limb. Few are ever asked for.
     face_limbs: Vec<Vec<OnceLock<u32>>>,
-    level: Level,
+    pub(super) level: Level,
     idle_scenes: Mutex<Vec<Scene>>,
 }
 
@@ -60,8 +60,7 @@ impl Checker {
 
         let level = Level::new();
         let mut scene = Scene::new(outfit);
-        let at_rest = [outfit.body().skeleton().rest()];
-        dispatch!(level, simd => scene.pose(simd, outfit, &at_rest, &|_| false));
+        scene.put_at_rest(level, outfit);
         let rest = Rest { level, outfit, scene: &scene };
 
         let parts = options.parts;
@@ -137,6 +136,11 @@ impl Checker {
         self.layers.as_ref().map_or(&[], |layers| &layers.over[piece])
     }
 
+    /// A piece's layer, on the same condition.
+    pub(crate) fn layer(&self, piece: usize) -> u8 {
+        self.layers.as_ref().map_or(0, |layers| layers.numbers[piece])
+    }
+
     /// Whether a piece never hides, and is never failed for, the skin of a bone.
     pub(crate) fn is_exempt(&self, piece: usize, bone: usize) -> bool {
         self.exempt[piece][bone]
@@ -146,14 +150,21 @@ impl Checker {
     pub(crate) fn examine(&self, poses: &[&Pose], found: &mut [Vec<Finding>]) {
         assert!(poses.len() <= LANES.min(found.len()));
         found.iter_mut().for_each(Vec::clear);
+        self.with_scene(
+            |scene| dispatch!(self.level, simd => examine(simd, self, scene, poses, found)),
+        );
+    }
+
+    pub(super) fn with_scene<T>(&self, work: impl FnOnce(&mut Scene) -> T) -> T {
         let idle = || self.idle_scenes.lock().unwrap_or_else(PoisonError::into_inner);
         let reused = idle().pop();
         let mut scene = reused.unwrap_or_else(|| Scene::new(&self.outfit));
-        dispatch!(self.level, simd => examine(simd, self, &mut scene, poses, found));
+        let result = work(&mut scene);
         idle().push(scene);
+        result
     }
 
-    pub(super) fn is_judged_masked(&self, piece: usize) -> bool {
+    pub(crate) fn is_judged_masked(&self, piece: usize) -> bool {
         self.options.masked || self.outfit.pieces()[piece].wear.judge == Judge::Masked
     }
 

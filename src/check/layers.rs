@@ -1,9 +1,6 @@
 //! Which piece lies over which.
 
-use glam::Vec3;
-
 use super::rest::{Ask, Rest};
-use super::rule::BEHIND;
 use super::scene::SKIN;
 
 /// How the pieces of an outfit are stacked.
@@ -49,26 +46,25 @@ impl Layers {
     }
 }
 
-/// `votes[a][b]` is the number of skin points whose outward ray meets piece `b` and then `a`.
+/// `votes[a][b]` is the number of skin points over which piece `a` stands higher than `b`.
 fn votes(rest: &Rest) -> Vec<Vec<usize>> {
     let count = rest.outfit.pieces().len();
     let mut votes = vec![vec![0; count]; count];
     if count < 2 {
         return votes;
     }
-    let body = rest.outfit.body();
-    let skin = body.surface();
-    let places: Vec<(Vec3, Vec3)> =
-        skin.points().iter().copied().zip(skin.normals().iter().copied()).collect();
-    let seen: Vec<_> =
-        (0..count).map(|piece| rest.look(SKIN, &[piece + 1], &places, Ask::Ahead)).collect();
+    let (places, scale) = (rest.places(SKIN, false), rest.outfit.body().scale());
+    let seen: Vec<_> = (0..count)
+        .map(|piece| rest.look(SKIN, &[piece + 1], &places, Ask::AheadAndBehind))
+        .collect();
     let mut met = Vec::new();
     for point in 0..places.len() {
         met.clear();
         met.extend(
-            seen.iter().enumerate().filter_map(|(piece, seen)| Some((piece, seen[point].ahead?.1))),
+            seen.iter()
+                .enumerate()
+                .filter_map(|(piece, seen)| Some((piece, seen[point].height(scale)?))),
         );
-        met.retain(|&(_, distance)| distance <= BEHIND * body.scale());
         for &(upper, far) in &met {
             for &(lower, near) in &met {
                 votes[upper][lower] += usize::from(far > near);

@@ -4,6 +4,7 @@
 //! any one pose.
 
 mod checker;
+mod cover;
 mod examine;
 mod finding;
 mod layers;
@@ -21,6 +22,7 @@ pub(crate) use finding::Site;
 pub use finding::{Finding, Kind};
 pub(crate) use options::matches_any;
 pub use options::{Accepted, Options, Parts};
+pub(crate) use report::rounded;
 pub use report::{ClipReport, PieceReport, REST_NAME, Report};
 pub use spots::Spot;
 pub use sweep::{Sweep, Tally};

@@ -76,7 +76,7 @@ pub struct ClipReport {
     pub masked_area_cm2: f32,
 }
 
-pub(super) fn rounded(value: f32, decimals: i32) -> f32 {
+pub(crate) fn rounded(value: f32, decimals: i32) -> f32 {
     let steps = 10_f64.powi(decimals);
     // Adding zero turns a negative zero into a plain one.
     ((f64::from(value) * steps).round() / steps) as f32 + 0.0
@@ -159,7 +159,7 @@ impl Checker {
 
     /// The error for a piece that is nowhere near the body, and so would pass for lack of anything
     /// to find.
-    pub(super) fn stray(&self, index: usize) -> Option<Error> {
+    pub(crate) fn stray(&self, index: usize) -> Option<Error> {
         let (body, piece) = (self.outfit.body(), &self.outfit.pieces()[index]);
         let reach = UNDER * body.scale();
         let points = piece.surface().points();

@@ -4,7 +4,7 @@ use fearless_simd::{Level, dispatch, prelude::*};
 use glam::Vec3;
 use rayon::prelude::*;
 
-use super::rule::{Probe, Rule, UNDER};
+use super::rule::{BEHIND, Probe, Rule, UNDER};
 use super::scene::{Face, SKIN, Scene, surface};
 use super::subject::{PointAtRest, Sample, Subject, sample_shares};
 use super::{Parts, Site};
@@ -22,11 +22,20 @@ pub(super) struct Rest<'a> {
 /// What the rule's rays meet from one place at rest.
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Seen {
-    pub has_face_behind: bool,
+    /// How far behind it a worn face is, if one is.
+    pub behind: Option<f32>,
     /// It shows, with nothing behind. Only worked out when asked for.
     pub is_bare: bool,
     /// The first worn face in front of it, before any skin, and how far off that is.
     pub ahead: Option<(Face, f32)>,
+}
+
+impl Seen {
+    /// How far the worn face that covers the place stands over it; negative if it is behind.
+    pub fn height(&self, scale: f32) -> Option<f32> {
+        let ahead = self.ahead.map(|ahead| ahead.1).filter(|&far| far <= BEHIND * scale);
+        ahead.or(self.behind.map(|behind| -behind))
+    }
 }
 
 /// Which rays to cast.
@@ -79,9 +88,9 @@ impl Rest<'_> {
         }
         let ahead = rule.ahead(&probe, UNDER, lanes);
         let asks_behind = Bools::splat(simd, ask == Ask::AheadAndBehind);
-        let behind = rule.behind(&probe, 0.0, lanes & asks_behind).hit;
+        let behind = rule.behind(&probe, 0.0, lanes & asks_behind);
         for (lane, seen) in seen.iter_mut().enumerate() {
-            seen.has_face_behind = behind.test(lane);
+            seen.behind = behind.hit.test(lane).then(|| behind.reach[lane]);
             if ahead.hit.test(lane) {
                 seen.ahead =
                     Some((self.scene.face(self.outfit, ahead.face[lane]), ahead.reach[lane]));
@@ -89,21 +98,20 @@ impl Rest<'_> {
         }
     }
 
+    /// Each point of a surface, with its outward normal.
+    pub fn places(&self, index: usize, is_inside_out: bool) -> Vec<(Vec3, Vec3)> {
+        let (own, sign) = (surface(self.outfit, index), if is_inside_out { -1.0 } else { 1.0 });
+        own.points().iter().zip(own.normals()).map(|(&at, &normal)| (at, normal * sign)).collect()
+    }
+
     /// Sets a surface up for the skin's role, under the surfaces `worn`.
     pub fn subject(&self, index: usize, worn: Vec<usize>, parts: Parts) -> Subject {
-        let own = surface(self.outfit, index);
         let is_inside_out = self.is_inside_out(index);
-        let sign = if is_inside_out { -1.0 } else { 1.0 };
-        let places: Vec<(Vec3, Vec3)> = own
-            .points()
-            .iter()
-            .zip(own.normals())
-            .map(|(&at, &normal)| (at, normal * sign))
-            .collect();
+        let places = self.places(index, is_inside_out);
         let seen = self.look(index, &worn, &places, Ask::AheadAndBehind);
         let is_rim = self.rims(index, &worn, &places, &seen);
         let at_rest = |(seen, is_rim): (&Seen, bool)| PointAtRest {
-            is_under: if seen.has_face_behind { !is_rim } else { seen.ahead.is_some() },
+            is_under: seen.behind.is_some() && !is_rim || seen.ahead.is_some(),
             cover: seen.ahead.map(|ahead| ahead.0),
             hidden_by: None,
         };
@@ -127,7 +135,7 @@ impl Rest<'_> {
         seen: &[Seen],
     ) -> Vec<bool> {
         let graph = surface(self.outfit, skin).graph();
-        let is_behind = |point: usize| seen[point].has_face_behind;
+        let is_behind = |point: usize| seen[point].behind.is_some();
         let candidates: Vec<usize> = (0..seen.len())
             .filter(|&point| !is_behind(point) && graph.around(point).any(is_behind))
             .collect();

@@ -1,6 +1,6 @@
 //! An outfit in eight poses at once. Surface 0 is the skin; piece `n` is surface `n + 1`.
 
-use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, prelude::*};
 
 use crate::geometry::Triangle;
 use crate::geometry::lanes::{LANES, StoredVectors};
@@ -69,6 +69,11 @@ impl Scene {
             }
             posed.refit(simd);
         }
+    }
+
+    pub fn put_at_rest(&mut self, level: Level, outfit: &Outfit) {
+        let rest = [outfit.body().skeleton().rest()];
+        dispatch!(level, simd => self.pose(simd, outfit, &rest, &|_| false));
     }
 
     /// The triangle that a query's answer names.

@@ -146,6 +146,14 @@ impl Marks {
         }
     }
 
+    /// The holes, each as the lower piece it is in, if any, and its point.
+    pub fn holes(&self) -> impl Iterator<Item = (Option<usize>, usize)> + '_ {
+        self.0
+            .keys()
+            .filter(|key| key.0.kind == Kind::Hole)
+            .map(|&(group, point)| (group.lower, point))
+    }
+
     fn grouped(&self) -> BTreeMap<Group, FxHashMap<usize, Mark>> {
         let mut groups: BTreeMap<Group, FxHashMap<usize, Mark>> = BTreeMap::new();
         for (&(group, point), &mark) in &self.0 {

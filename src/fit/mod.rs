@@ -1,1 +1,28 @@
 //! Fitting a piece so that no skin shows in any clip.
+//!
+//! [`fit`] runs five stages, each of which [`Options`] can switch off: place, enclose, weigh,
+//! solve in the clips, and mask. One fit serves brought and grown pieces.
+
+mod decimate;
+mod draft;
+mod enclose;
+mod field;
+mod mask;
+mod mirror;
+mod options;
+mod outcome;
+mod pipeline;
+mod place;
+mod rebase;
+mod scan;
+mod solve;
+mod split;
+mod stuck;
+mod swell;
+mod weigh;
+
+pub use options::{Options, Stages};
+pub use outcome::{Fitted, PieceFit};
+pub use pipeline::fit;
+pub use place::{Placement, place};
+pub use stuck::{Cause, Stuck};

@@ -51,7 +51,7 @@ pub(super) fn ray_hit([a, b, c]: [Vec3; 3], origin: Vec3, direction: Vec3) -> Op
 }
 
 /// The corners' shares at the place on a triangle closest to `point`.
-pub(super) fn closest_shares(triangle: [Vec3; 3], point: Vec3) -> Vec3 {
+pub(crate) fn closest_shares(triangle: [Vec3; 3], point: Vec3) -> Vec3 {
     let [a, b, c] = triangle;
     let normal = area_normal(triangle);
     let facing = |from: Vec3, to: Vec3| (to - from).cross(point - from).dot(normal);

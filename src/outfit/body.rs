@@ -150,6 +150,10 @@ impl Body {
         Humanoid::find(self.skeleton(), skin, map).map_err(|cause| self.model.error(cause))
     }
 
+    pub(crate) fn limb_of_bone(&self, bone: usize) -> usize {
+        self.limbs[bone]
+    }
+
     /// Names the skin's rounded shape and weights, whatever the order of its vertices and bones.
     pub fn hash(&self) -> &str {
         self.hash.get_or_init(|| self.hash_skin())

@@ -42,6 +42,13 @@ pub struct Mask {
     pub keeps: Vec<MaskPoint>,
 }
 
+impl Mask {
+    /// Which of a surface's points it covers.
+    pub(crate) fn covered_points(&self, surface: &Surface) -> Vec<bool> {
+        named_points(surface, self.covers.iter().copied())
+    }
+}
+
 /// Which of a surface's points are among `listed`.
 pub(super) fn named_points(
     surface: &Surface,

@@ -19,6 +19,7 @@ pub struct Piece {
     model: Arc<Model>,
     meshes: Arc<[Mesh]>,
     surface: Arc<Surface>,
+    is_rigged: bool,
     warnings: Vec<String>,
 }
 
@@ -32,17 +33,18 @@ impl Piece {
             return Err(model.error("holds no triangles, so it cannot be worn"));
         }
         let matches = match_bones(&model.skeleton, body.skeleton());
-        let mut binder = Binder { body, model: &model, matches, notes: BTreeSet::new() };
+        let mut binder =
+            Binder { body, model: &model, matches, notes: BTreeSet::new(), is_rigged: false };
         let meshes: Arc<[Mesh]> =
             model.meshes.iter().map(|mesh| binder.bind(mesh)).collect::<Result<_>>()?;
         let warnings = binder.notes.iter().map(|note| model.error(note).to_string()).collect();
 
-        let wear = model.wear.clone();
+        let (wear, is_rigged) = (model.wear.clone(), binder.is_rigged);
         let skin_word = wear.skin_word.as_deref().unwrap_or("skin");
         let is_worn =
             |mesh: &Mesh| wear.stuff != Stuff::Held && !mesh.material.is_named_with(skin_word);
         let surface = Arc::new(Surface::new(&meshes, is_worn, body.skeleton(), body.scale()));
-        Ok(Self { name: model.name.clone(), wear, model, meshes, surface, warnings })
+        Ok(Self { name: model.name.clone(), wear, model, meshes, surface, is_rigged, warnings })
     }
 
     /// The model as it was read or grown, on its own skeleton.
@@ -60,6 +62,19 @@ impl Piece {
         &self.surface
     }
 
+    /// Whether any of it is bound to the body's bones. If not, the fit has to place it.
+    pub fn is_rigged(&self) -> bool {
+        self.is_rigged
+    }
+
+    /// Copies its name and how it is worn into its model, so that they are written with it.
+    pub(crate) fn store_wear(&mut self) {
+        if self.model.wear != self.wear || self.model.name != self.name {
+            let model = Arc::make_mut(&mut self.model);
+            (model.name, model.wear) = (self.name.clone(), self.wear.clone());
+        }
+    }
+
     /// What the user should know about how it was bound.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
@@ -72,6 +87,7 @@ struct Binder<'a> {
     /// The body's bone for each of the model's.
     matches: Vec<Option<usize>>,
     notes: BTreeSet<String>,
+    is_rigged: bool,
 }
 
 impl Binder<'_> {
@@ -86,6 +102,7 @@ impl Binder<'_> {
                 self.model.error(format!("rides bone \"{name}\", which {} lacks", self.body.name()))
             })?;
             bound.skin.joints = self.riding(bone, &mesh.skin);
+            self.is_rigged = true;
             return Ok(bound);
         }
 
@@ -96,6 +113,7 @@ impl Binder<'_> {
         if mesh.is_skinned {
             self.note_unmatched(used.iter().map(|&joint| mesh.skin.joints[joint].bone));
         }
+        self.is_rigged |= used.iter().any(|&joint| by_name[joint].is_some());
         let mut fallback = 0;
         if used.iter().any(|&joint| by_name[joint].is_none()) {
             fallback = self.nearest_bone(mesh);

@@ -55,12 +55,24 @@ impl Skin {
         self.joints.iter().map(|joint| pose.world_from_bone[joint.bone] * joint.bone_from_mesh)
     }
 
+    /// The matrix that takes one vertex to the posed world, for when few are wanted.
+    pub(crate) fn posing(&self, pose: &Pose, vertex: usize) -> Affine3A {
+        self.blended(vertex, |joint| {
+            pose.world_from_bone[self.joints[joint].bone] * self.joints[joint].bone_from_mesh
+        })
+    }
+
     /// The matrix that takes one vertex to the posed world, given the [`palette`](Self::palette).
     pub fn world_from_vertex(&self, palette: &[Affine3A], vertex: usize) -> Affine3A {
+        self.blended(vertex, |joint| palette[joint])
+    }
+
+    fn blended(&self, vertex: usize, matrix_of: impl Fn(usize) -> Affine3A) -> Affine3A {
         let mut sum = Affine3A { matrix3: Mat3A::ZERO, translation: Vec3A::ZERO };
         for (joint, weight) in self.weights[vertex].iter() {
-            sum.matrix3 += palette[joint].matrix3 * weight;
-            sum.translation += palette[joint].translation * weight;
+            let matrix = matrix_of(joint);
+            sum.matrix3 += matrix.matrix3 * weight;
+            sum.translation += matrix.translation * weight;
         }
         sum
     }

@@ -1,0 +1,160 @@
+//! A piece while it is being fitted: where it started, and its points' movement and weights.
+
+use glam::{Quat, Vec3};
+
+use super::rebase::{rebased, skin};
+use crate::Result;
+use crate::geometry::{PointGrid, area_normal, corners, point_normals};
+use crate::outfit::{Body, MM, Mesh, Model, Piece, Surface, Wear};
+use crate::rig::Weights;
+
+/// A piece's own skin, such as the hand at a cuff, follows the cloth this near to it.
+const OWN_SKIN_FOLLOWS: f32 = 30.0 * MM;
+
+/// Points are welded, so a seam's vertices share their movement and weights and cannot part.
+#[derive(Debug, Clone)]
+pub(super) struct Draft {
+    /// Its index in the outfit.
+    pub index: usize,
+    /// The piece before it moved, its model in the body's world at rest.
+    pub start: Piece,
+    pub wear: Wear,
+    pub moves: Vec<Vec3>,
+    /// Over the bones of `start`'s model.
+    pub weights: Vec<Weights>,
+}
+
+impl Draft {
+    pub fn new(body: &Body, index: usize, piece: &Piece) -> Result<Self> {
+        Self::of_rebased(body, index, rebased(body, piece)?)
+    }
+
+    pub fn of_rebased(body: &Body, index: usize, model: Model) -> Result<Self> {
+        let start = Piece::new(body, model)?;
+        let count = start.surface().point_count();
+        let mut weights = vec![Weights::default(); count];
+        for (mesh, vertex, point) in vertices(&start).rev() {
+            weights[point] = start.model().meshes[mesh].skin.bone_weights(vertex).four();
+        }
+        Ok(Self { index, wear: start.wear.clone(), start, moves: vec![Vec3::ZERO; count], weights })
+    }
+
+    pub fn surface(&self) -> &Surface {
+        self.start.surface()
+    }
+
+    pub fn is_rigid(&self) -> bool {
+        self.start.model().meshes.iter().all(|mesh| mesh.rides.is_some())
+    }
+
+    /// Where the points are now.
+    pub fn points(&self) -> Vec<Vec3> {
+        self.surface().points().iter().zip(&self.moves).map(|(&at, &by)| at + by).collect()
+    }
+
+    /// The triangles that face the other way from how they started.
+    pub fn flipped(&self) -> Vec<usize> {
+        let (surface, now) = (self.surface(), self.points());
+        let is_flipped = |&face: &usize| {
+            let normal = |points| area_normal(corners(points, surface.triangles()[face]));
+            normal(surface.points()).dot(normal(&now)) < 0.0
+        };
+        (0..surface.triangles().len()).filter(is_flipped).collect()
+    }
+
+    /// The piece as it would be written now, bound to the body.
+    pub fn piece(&self, body: &Body) -> Result<Piece> {
+        let mut model = self.unmoved_model();
+        for (mesh, moves) in model.meshes.iter_mut().zip(self.vertex_moves(body)) {
+            displace(mesh, &moves);
+        }
+        Piece::new(body, model)
+    }
+
+    /// The model with its new weights, but where it started.
+    pub fn unmoved_model(&self) -> Model {
+        let mut model = Model::clone(self.start.model());
+        model.wear = self.wear.clone();
+        for (index, mesh) in model.meshes.iter_mut().enumerate().filter(|(_, mesh)| mesh.is_skinned)
+        {
+            let points = self.surface().points_of_mesh(index);
+            let weights_of = |vertex: usize| match points.get(vertex) {
+                Some(&point) => self.weights[point as usize].clone(),
+                None => mesh.skin.bone_weights(vertex).four(),
+            };
+            let weights: Vec<Weights> = (0..mesh.positions.len()).map(weights_of).collect();
+            skin(mesh, &model.skeleton, &weights);
+        }
+        model
+    }
+
+    /// For each mesh, each vertex's movement.
+    pub fn vertex_moves(&self, body: &Body) -> Vec<Vec<Vec3>> {
+        let (surface, reach) = (self.surface(), OWN_SKIN_FOLLOWS * body.scale());
+        let of_mesh = |(index, mesh): (usize, &Mesh)| match surface.points_of_mesh(index) {
+            [] => {
+                let cloth = PointGrid::new(reach, surface.points());
+                let follow = |&vertex: &Vec3| {
+                    let point = cloth.nearest(vertex)? as usize;
+                    Some(
+                        self.moves[point]
+                            * (1.0 - surface.points()[point].distance(vertex) / reach),
+                    )
+                };
+                mesh.positions.iter().map(|vertex| follow(vertex).unwrap_or_default()).collect()
+            }
+            points => points.iter().map(|&point| self.moves[point as usize]).collect(),
+        };
+        self.start.model().meshes.iter().enumerate().map(of_mesh).collect()
+    }
+
+    /// For each point of a piece made by [`piece`](Self::piece), which is welded anew, ours.
+    pub fn own_points(&self, made: &Piece) -> Vec<u32> {
+        let mut own = vec![0; made.surface().point_count()];
+        for (mesh, vertex, point) in vertices(made) {
+            own[point] = self.surface().points_of_mesh(mesh)[vertex];
+        }
+        own
+    }
+}
+
+/// Each worn vertex, as its mesh, its index there and its point.
+pub(super) fn vertices(piece: &Piece) -> impl DoubleEndedIterator<Item = (usize, usize, usize)> {
+    (0..piece.meshes().len()).flat_map(|mesh| {
+        let points = piece.surface().points_of_mesh(mesh).iter().enumerate();
+        points.map(move |(vertex, &point)| (mesh, vertex, point as usize))
+    })
+}
+
+/// Moves vertices, and turns their normals and tangents as the surface turns, so that hard edges
+/// and edited normals stay as they were made.
+fn displace(mesh: &mut Mesh, moves: &[Vec3]) {
+    if moves.iter().all(|&by| by == Vec3::ZERO) {
+        return;
+    }
+    // Vertices along a UV seam share a normal, and must turn together or the seam would show.
+    let mut firsts = rustc_hash::FxHashMap::default();
+    let key = |vertex: usize| {
+        [mesh.positions[vertex], mesh.normals[vertex]].map(|v| v.to_array().map(f32::to_bits))
+    };
+    let shared: Vec<u32> = (0..moves.len())
+        .map(|vertex| *firsts.entry(key(vertex)).or_insert(vertex as u32))
+        .collect();
+    let triangles: Vec<[u32; 3]> =
+        mesh.triangles.iter().map(|&face| corners(&shared, face)).collect();
+
+    let before = point_normals(&mesh.positions, &triangles);
+    mesh.positions.iter_mut().zip(moves).for_each(|(at, &by)| *at += by);
+    let after = point_normals(&mesh.positions, &triangles);
+    for (vertex, &first) in shared.iter().enumerate() {
+        let (from, to) = (before[first as usize], after[first as usize]);
+        // Where the faces round a vertex all but cancel, their sum says nothing of how it turned.
+        if from.dot(to) > 0.5 {
+            let turn = Quat::from_rotation_arc(from, to);
+            mesh.normals[vertex] = (turn * mesh.normals[vertex]).normalize_or(to);
+            if let Some(tangent) = mesh.tangents.get_mut(vertex) {
+                *tangent = (turn * tangent.truncate()).extend(tangent.w);
+            }
+        }
+    }
+}

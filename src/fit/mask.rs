@@ -1,0 +1,59 @@
+//! Listing the points that each piece hides, less those that would open a hole in some clip.
+
+use std::collections::BTreeSet;
+
+use crate::check::{self, Checker, Parts};
+use crate::outfit::{Mask, MaskPoint, Outfit, Piece, Stuff};
+use crate::{Progress, Result};
+
+/// Gives each of the listed pieces a mask.
+///
+/// Holes are looked for in this company and with each piece alone, since a game may wear it so.
+pub(super) fn mask(
+    outfit: &mut Outfit,
+    pieces: &[usize],
+    rule: &check::Options,
+    progress: &Progress,
+) -> Result<()> {
+    let mut rule = rule.clone();
+    rule.parts = Parts { holes: true, ..Parts::NONE };
+    let hides = |piece: &Piece| !piece.wear.sheer && piece.wear.stuff != Stuff::Held;
+    let checker = Checker::new(outfit, &rule)?;
+    for &index in pieces {
+        let mask = hides(&outfit.pieces()[index]).then(|| Mask {
+            body_hash: outfit.body().hash().to_owned(),
+            body_points: outfit.body().surface().point_count(),
+            covers: named(checker.covered_by(index)).into_iter().collect(),
+            keeps: Vec::new(),
+        });
+        rewear(outfit, index, |piece| piece.wear.mask = mask);
+    }
+
+    let in_company = named(Checker::new(outfit, &rule)?.holes(progress)?);
+    rule.layers.clear();
+    for &index in pieces {
+        let piece = &outfit.pieces()[index];
+        let Some(mut mask) = piece.wear.mask.clone() else { continue };
+        let mut holes = in_company.clone();
+        if outfit.pieces().len() > 1 {
+            let mut alone = Outfit::new(outfit.body().clone());
+            alone.add(piece.clone());
+            holes.extend(named(Checker::new(&alone, &rule)?.holes(progress)?));
+        }
+        mask.keeps = mask.covers.iter().copied().filter(|point| holes.contains(point)).collect();
+        rewear(outfit, index, |piece| piece.wear.mask = Some(mask));
+    }
+    Ok(())
+}
+
+fn named(positions: Vec<glam::Vec3>) -> BTreeSet<MaskPoint> {
+    positions.into_iter().map(MaskPoint::at).collect()
+}
+
+/// Changes how a piece is worn, in its model too so that the change is written.
+pub(super) fn rewear(outfit: &mut Outfit, index: usize, change: impl FnOnce(&mut Piece)) {
+    let mut piece = outfit.pieces()[index].clone();
+    change(&mut piece);
+    piece.store_wear();
+    outfit.replace(index, piece);
+}

@@ -1,0 +1,60 @@
+//! How to fit.
+
+use super::Placement;
+use crate::check;
+
+/// Which stages of the fit run.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Stages {
+    /// Turn, scale and move an unrigged piece onto the body.
+    pub place: bool,
+    /// Grow the piece until it holds the body, and the layers under it, at rest.
+    pub enclose: bool,
+    /// Give it the weights of the skin under it.
+    pub weigh: bool,
+    /// Move it out until nothing pokes in any frame.
+    pub solve: bool,
+    /// List the points that it hides.
+    pub mask: bool,
+}
+
+impl Stages {
+    pub const ALL: Self = Self { place: true, enclose: true, weigh: true, solve: true, mask: true };
+    /// Leaves the mesh as it is.
+    pub const MASK_ONLY: Self =
+        Self { place: false, enclose: false, weigh: false, solve: false, mask: true };
+}
+
+/// How to fit. Lengths are for a 1.8 m body and are scaled to the one fitted.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Options {
+    /// The rule to pass. With `masked` set, only what the masks leave showing is fitted, and the
+    /// pieces are marked to be judged that way from then on.
+    pub rule: check::Options,
+    pub stages: Stages,
+    pub placement: Placement,
+    /// The furthest that the solve in the clips moves any point.
+    pub cap_mm: f32,
+    /// First thin each piece to at most this many triangles.
+    pub decimate_to: Option<usize>,
+    /// Split faces too coarse to follow the skin, up to this many triangles in the piece.
+    pub split_to: Option<usize>,
+    /// Mark the pieces as see-through, so that they hide nothing.
+    pub sheer: bool,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            rule: check::Options::default(),
+            stages: Stages::ALL,
+            placement: Placement::default(),
+            cap_mm: 20.0,
+            decimate_to: None,
+            split_to: None,
+            sheer: false,
+        }
+    }
+}

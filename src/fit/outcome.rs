@@ -1,0 +1,47 @@
+//! What a fit returns.
+
+use serde::Serialize;
+
+use super::Stuck;
+use crate::check::Report;
+use crate::outfit::Outfit;
+
+/// An outfit after fitting.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Fitted {
+    /// The same pieces in the same order. A fitted one's [`model`](crate::outfit::Piece::model)
+    /// is what to write.
+    pub outfit: Outfit,
+    /// What was done to each piece that was asked for, in that order.
+    pub pieces: Vec<PieceFit>,
+    /// The check of `outfit`.
+    pub report: Report,
+}
+
+/// What was done to one piece. Movement is counted from where it was placed.
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct PieceFit {
+    /// Its index in the outfit.
+    #[serde(skip)]
+    pub index: usize,
+    pub name: String,
+    /// The slot it was placed in, if it came unrigged.
+    pub placed_in: Option<String>,
+    /// Whether it took the skin's weights. It keeps its own when they poke less.
+    pub reweighed: bool,
+    pub mean_move_mm: f32,
+    pub most_move_mm: f32,
+    /// For each mesh, how far each vertex moved.
+    #[serde(skip)]
+    pub moves_mm: Vec<Vec<f32>>,
+    pub triangles: usize,
+    /// Triangles that now face the other way.
+    pub flipped_triangles: usize,
+    /// The skin points it covers at rest, and how many of those are masked in this outfit.
+    pub covered_points: usize,
+    pub masked_points: usize,
+    /// The points that could not be covered, deepest first.
+    pub stuck: Vec<Stuck>,
+}

@@ -1,0 +1,257 @@
+//! Putting an unrigged mesh on a body: in any unit, turned any way, in any arm pose.
+//!
+//! The mesh is squared, then matched against the skin of each slot it could be for, with the
+//! body's limbs swung to meet its sleeves and legs. It takes the weights of the body in that pose,
+//! and swings back to rest with it.
+
+mod figure;
+mod register;
+mod samples;
+mod search;
+mod square;
+mod targets;
+
+use glam::{Affine3A, EulerRot, Quat, Vec3};
+
+use super::mirror::Mirror;
+use super::rebase::{boneless, rebased, ride, skin, transform};
+use super::weigh::Wearer;
+use crate::geometry::{Bounds, point_normals};
+use crate::outfit::{
+    Body, Carry, DEFAULT_SLOTS, MM, Mesh, Model, Piece, Place, Slot, Stuff, Surface,
+};
+use crate::rig::{Skeleton, Weights};
+use crate::{Error, Result};
+use search::Found;
+
+/// Corrections to where [`place`] puts a piece.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Placement {
+    /// The slot, if the guess from its shape and name is wrong.
+    pub slot: Option<String>,
+    /// Toward the body's left, up and forward.
+    pub move_mm: Vec3,
+    /// About the piece's centre, round the same three axes.
+    pub turn_degrees: Vec3,
+    pub scale: f32,
+    /// Make it ride its slot's bone, with no weights.
+    pub rigid: bool,
+    /// Add its mirror image on the other side, as for a lone boot.
+    pub mirror: bool,
+}
+
+impl Default for Placement {
+    fn default() -> Self {
+        let (move_mm, turn_degrees) = (Vec3::ZERO, Vec3::ZERO);
+        Self { slot: None, move_mm, turn_degrees, scale: 1.0, rigid: false, mirror: false }
+    }
+}
+
+/// The model on the body, weighted, with its slot among its places.
+///
+/// An unrigged model is placed first, unless it already lies on the body. A rigged one, such as
+/// this function's own result, only gets the corrections, which is quick.
+pub fn place(body: &Body, model: &Model, placement: &Placement) -> Result<Model> {
+    let Placement { move_mm, turn_degrees, scale, .. } = *placement;
+    if !(move_mm.is_finite() && turn_degrees.is_finite() && scale > 0.0 && scale.is_finite()) {
+        return Err(Error::input("a move and a turn must be numbers, and a scale more than 0"));
+    }
+    let stored = model.wear.places.first().and_then(|place| Slot::named(&place.slot));
+    let mut slot = placement.slot.as_deref().map(slot_named).transpose()?.or(stored);
+    let piece = Piece::new(body, model.clone())?;
+    let mut placed = rebased(body, &piece)?;
+    if !piece.is_rigged() {
+        let found = search::find(body, &placed, slot)?;
+        slot = found.as_ref().map(|found| found.slot).or(slot);
+        put_on(body, &mut placed, found.as_ref())?;
+    }
+    if let Some(slot) = slot.filter(|&slot| Some(slot) != stored)
+        && (placement.slot.is_some() || placed.wear.places.is_empty())
+    {
+        let layer = placed.wear.layer().unwrap_or(0);
+        placed.wear.places = vec![Place { slot: slot.name.to_owned(), layer }];
+    }
+    correct(body, &mut placed, placement);
+    let is_rigid = placement.rigid || placed.wear.carry != Carry::Skinned;
+    if placement.mirror || placed.wear.carry == Carry::Paired && !piece.is_rigged() {
+        add_mirror_image(body, &mut placed)?;
+    }
+    if is_rigid && placed.meshes.iter().any(|mesh| mesh.is_skinned) {
+        make_rigid(body, &mut placed, slot)?;
+    }
+    Ok(placed)
+}
+
+fn slot_named(name: &str) -> Result<&'static Slot> {
+    Slot::named(name).ok_or_else(|| {
+        Error::input(crate::formats::unknown(
+            "slot",
+            name,
+            DEFAULT_SLOTS.iter().map(|slot| slot.name),
+        ))
+    })
+}
+
+/// Moves the meshes to where they were found to belong, if anywhere, and weighs them.
+fn put_on(body: &Body, model: &mut Model, found: Option<&Found>) -> Result<()> {
+    if let Some(found) = found {
+        for mesh in &mut model.meshes {
+            let matrices: Vec<Affine3A> =
+                mesh.positions.iter().map(|&at| found.world_from_file(at)).collect();
+            transform(mesh, &matrices);
+        }
+    }
+    let cloth = Surface::new(&model.meshes, |_| true, &model.skeleton, body.scale());
+    let own = body.surface();
+    let bones = found.map_or_else(
+        || vec![Affine3A::IDENTITY; model.skeleton.bones().len()],
+        |f| f.bones.clone(),
+    );
+    let posing =
+        |weights: &Weights| figure::blend(weights.iter().map(|(bone, share)| (bones[bone], share)));
+    let posed: Vec<Vec3> = (0..own.point_count())
+        .map(|point| posing(&own.weights(point)).transform_point3(own.points()[point]))
+        .collect();
+    let (bvh, normals) =
+        (own.bvh().refitted(&posed, own.triangles()), point_normals(&posed, own.triangles()));
+    let weights = Wearer { body, bvh: &bvh, normals: &normals }.weigh(&cloth, cloth.points(), None);
+
+    for (index, mesh) in model.meshes.iter_mut().enumerate() {
+        let weights: Vec<Weights> =
+            cloth.points_of_mesh(index).iter().map(|&p| weights[p as usize].clone()).collect();
+        transform(
+            mesh,
+            &weights.iter().map(|weights| posing(weights).inverse()).collect::<Vec<_>>(),
+        );
+        skin(mesh, &model.skeleton, &weights);
+    }
+    if model.meshes.iter().flat_map(|mesh| &mesh.positions).any(|at| !at.is_finite()) {
+        return Err(model.error("could not be placed; name its slot with --slot"));
+    }
+    Ok(())
+}
+
+/// The two halves of a pair are corrected as mirror images, each about its own centre.
+fn correct(body: &Body, model: &mut Model, placement: &Placement) {
+    let (mirror, frame) = (Mirror::of_body(body), figure::frame(body));
+    let side = |at: Vec3| at.dot(mirror.normal) - mirror.offset;
+    let all = || model.meshes.iter().flat_map(|mesh| &mesh.positions).copied();
+    let crosses = |mesh: &Mesh| {
+        let sides = |face: &[u32; 3]| face.map(|vertex| side(mesh.positions[vertex as usize]));
+        mesh.triangles
+            .iter()
+            .map(sides)
+            .any(|sides| !sides.iter().all(|side| side * sides[0] > 0.0))
+    };
+    let is_pair = !model.meshes.iter().any(crosses)
+        && all().any(|at| side(at) > 0.0)
+        && all().any(|at| side(at) < 0.0);
+    let centre = Bounds::of(all().filter(|&at| !is_pair || side(at) > 0.0)).centre();
+
+    let [x, y, z] = placement.turn_degrees.to_array().map(f32::to_radians);
+    let axes = Quat::from_mat3a(&frame.matrix3);
+    let turn = axes * Quat::from_euler(EulerRot::YXZ, y, x, z) * axes.inverse();
+    let shift = centre + axes * placement.move_mm * MM;
+    let left = Affine3A::from_scale_rotation_translation(Vec3::splat(placement.scale), turn, shift)
+        * Affine3A::from_translation(-centre);
+    let right = if is_pair { mirror.matrix() * left * mirror.matrix() } else { left };
+    for mesh in &mut model.meshes {
+        let matrices: Vec<Affine3A> =
+            mesh.positions.iter().map(|&at| if side(at) > 0.0 { left } else { right }).collect();
+        transform(mesh, &matrices);
+    }
+}
+
+/// A piece that is on both sides already is left as it is.
+fn add_mirror_image(body: &Body, model: &mut Model) -> Result<()> {
+    let mirror = Mirror::of_body(body);
+    let points: Vec<Vec3> = model.meshes.iter().flat_map(|mesh| mesh.positions.clone()).collect();
+    if mirror.twins(&points, body.scale()).is_some() {
+        return Ok(());
+    }
+    let twin_bone = |skeleton: &Skeleton, bone: usize| {
+        let wanted = mirror.point(skeleton.rest().position(bone));
+        let distance = |&other: &usize| {
+            let is_unlike = skeleton.lineage(other).count() != skeleton.lineage(bone).count();
+            (is_unlike, skeleton.rest().position(other).distance(wanted).to_bits())
+        };
+        (0..skeleton.bones().len())
+            .filter(|&other| skeleton.bones()[other].is_joint)
+            .min_by_key(distance)
+            .unwrap_or(bone)
+    };
+    for mut mesh in model.meshes.clone() {
+        let count = mesh.positions.len();
+        transform(&mut mesh, &vec![mirror.matrix(); count]);
+        mesh.triangles.iter_mut().for_each(|face| face.swap(1, 2));
+        (mesh.name, mesh.origin) = (format!("{}_mirrored", mesh.name), None);
+        match mesh.rides.as_deref().and_then(|name| body.skeleton().find(name)) {
+            Some(bone) => {
+                ride(&mut mesh, &body.skeleton().bones()[twin_bone(body.skeleton(), bone)].name);
+                model.wear.carry = Carry::Paired;
+            }
+            None => {
+                let twins: Vec<usize> = mesh
+                    .skin
+                    .joints
+                    .iter()
+                    .map(|joint| twin_bone(&model.skeleton, joint.bone))
+                    .collect();
+                let weights: Vec<Weights> =
+                    mesh.skin.weights.iter().map(|w| w.renumbered(|joint| twins[joint])).collect();
+                skin(&mut mesh, &model.skeleton, &weights);
+            }
+        }
+        model.meshes.push(mesh);
+    }
+    Ok(())
+}
+
+/// Each mesh rides the nearer of the slot's bones, or with no slot the bone it follows most. A
+/// mesh that holds both halves of a pair cannot ride two bones, so it is cut in two.
+fn make_rigid(body: &Body, model: &mut Model, slot: Option<&Slot>) -> Result<()> {
+    let skeleton = body.skeleton();
+    let bones = match slot {
+        Some(slot) => slot.bones(body.humanoid()?),
+        None => {
+            let all: Vec<Weights> = (model.meshes.iter())
+                .flat_map(|mesh| {
+                    (0..mesh.positions.len()).map(|vertex| mesh.skin.bone_weights(vertex))
+                })
+                .collect();
+            let heaviest = Weights::mix(all.iter().map(|weights| (weights, 1.0))).heaviest();
+            vec![heaviest.filter(|&bone| bone < skeleton.bones().len()).unwrap_or(0)]
+        }
+    };
+    let nearest = |at: Vec3| {
+        bones
+            .iter()
+            .copied()
+            .min_by_key(|&bone| skeleton.rest().position(bone).distance(at).to_bits())
+    };
+    let mut sides: Vec<Mesh> = Vec::new();
+    for &bone in &bones {
+        for mesh in &model.meshes {
+            let own = mesh
+                .triangles
+                .iter()
+                .filter(|face| nearest(mesh.positions[face[0] as usize]) == Some(bone));
+            let indices: Vec<u32> = own.flatten().copied().collect();
+            let mut side = mesh.clone();
+            if indices.len() < 3 * mesh.triangles.len() {
+                super::decimate::keep_only(&mut side, &indices);
+                side.name = format!("{}_{}", mesh.name, skeleton.bones()[bone].name);
+            }
+            ride(&mut side, &skeleton.bones()[bone].name);
+            sides.extend((!indices.is_empty()).then_some(side));
+        }
+    }
+    let is_paired = sides.iter().any(|side| side.rides != sides[0].rides);
+    (model.meshes, model.skeleton) = (sides, boneless()?);
+    model.wear.carry = if is_paired { Carry::Paired } else { Carry::Rigid };
+    if model.wear.stuff == Stuff::Cloth {
+        model.wear.stuff = Stuff::Plate;
+    }
+    Ok(())
+}

@@ -1,0 +1,245 @@
+//! Trying every slot and every way up, and keeping the best match.
+
+use glam::{Affine3A, Mat3, Vec3};
+use rayon::prelude::*;
+
+use super::figure::Figure;
+use super::register::Attempt;
+use super::samples::{self, Cloth};
+use super::square::Square;
+use super::targets::{BY_SHAPE, Target, slot_in_name};
+use crate::Result;
+use crate::fit::mirror::Mirror;
+use crate::geometry::{Bounds, Bvh, Triangle};
+use crate::outfit::{Body, MM, Model, Slot};
+
+const CLOTH_SAMPLES: usize = 400;
+/// Every start gets a few steps on a share of the samples; the best few get many on all.
+const FIRST_STEPS: usize = 5;
+const FIRST_THINNING: usize = 3;
+const FINALISTS: usize = 16;
+const FINAL_STEPS: usize = 30;
+
+/// What a match costs extra for not being upright in its file, for facing backward, and for going
+/// against its name. They settle near ties, as between the front and back of a pair of trousers.
+const TIPPED_COST: f32 = 0.1;
+const BACKWARD_COST: f32 = 0.05;
+const MISNAMED_COST: f32 = 0.5;
+
+/// Starting sizes against the core skin's: close fitting, and with a brim, a flare or a shaft.
+const START_SIZES: [f32; 2] = [1.1, 1.7];
+/// Starting angles of sleeves below level.
+const START_DROOPS: [f32; 3] = [0.0, 0.75, 1.25];
+
+/// A piece already lies on the body if this much of it is within the first distance of the skin and
+/// faces as it does, and hardly any of it is deeper in the skin than the second.
+const TOUCHING: (f32, f32) = (0.2, 25.0 * MM);
+const SUNK: (f32, f32) = (0.04, 12.0 * MM);
+
+/// Where a piece belongs.
+pub(super) struct Found {
+    pub slot: &'static Slot,
+    /// Each bone's movement from rest to the pose that the piece was made in.
+    pub bones: Vec<Affine3A>,
+    /// For a pair, the plane between its halves; the first matrix is for the half in front of it.
+    between: Option<Mirror>,
+    world_from_file: [Affine3A; 2],
+}
+
+impl Found {
+    pub fn world_from_file(&self, at: Vec3) -> Affine3A {
+        let is_behind = self.between.is_some_and(|plane| at.dot(plane.normal) < plane.offset);
+        self.world_from_file[usize::from(is_behind)]
+    }
+}
+
+/// The piece, or one half of a pair.
+struct Shape {
+    cloth: Vec<Cloth>,
+    thinned: Vec<Cloth>,
+    between: Option<Mirror>,
+}
+
+struct Start<'a> {
+    attempt: Attempt<'a>,
+    shape: &'a Shape,
+    handicap: f32,
+}
+
+/// None if the model already lies on the body.
+pub(super) fn find(
+    body: &Body,
+    model: &Model,
+    slot: Option<&'static Slot>,
+) -> Result<Option<Found>> {
+    let (mut points, mut triangles) = (Vec::new(), Vec::new());
+    for mesh in &model.meshes {
+        triangles.extend(mesh.triangles.iter().map(|face| face.map(|v| v + points.len() as u32)));
+        points.extend_from_slice(&mesh.positions);
+    }
+    let bvh = Bvh::new(&points, &triangles);
+    let cloth = samples::cloth(&points, &triangles, &bvh, CLOTH_SAMPLES);
+    if cloth.is_empty() {
+        return Err(model.error("has no area, so it cannot be placed"));
+    }
+    if lies_on(body, &cloth) {
+        return Ok(None);
+    }
+    let figure = Figure::new(body)?;
+    let square = Square::find(&points, &triangles, &bvh, &cloth);
+    let half = plane_between_halves(&square, &points, &triangles).map(|plane| {
+        let own = cloth.iter().filter(|sample| sample.position.dot(plane.normal) > plane.offset);
+        Shape::new(own.copied().collect(), Some(plane))
+    });
+    let whole = Shape::new(cloth, None);
+
+    let named = slot_in_name(&model.name).filter(|_| slot.is_none());
+    let by_shape =
+        BY_SHAPE.iter().filter_map(|name| Slot::named(name)).filter(|&other| Some(other) != named);
+    let slots: Vec<&Slot> = slot.map_or_else(|| by_shape.chain(named).collect(), |slot| vec![slot]);
+    let targets: Vec<Target> =
+        slots.into_iter().filter_map(|slot| Target::new(body, &figure, slot)).collect();
+    let mut all: Vec<Start> = Vec::new();
+    for target in &targets {
+        let shape = half.as_ref().filter(|_| target.slot.paired).unwrap_or(&whole);
+        let misnamed =
+            if named.is_some_and(|named| named != target.slot) { MISNAMED_COST } else { 0.0 };
+        all.extend(starts(&figure, target, &square, shape, misnamed));
+    }
+
+    let cost = |start: &Start| start.attempt.cost + start.handicap;
+    all.par_iter_mut()
+        .for_each(|start| start.attempt.improve(&figure, &start.shape.thinned, FIRST_STEPS));
+    all.retain(|start| cost(start).is_finite());
+    all.sort_by(|a, b| cost(a).total_cmp(&cost(b)));
+    all.truncate(FINALISTS);
+    all.par_iter_mut()
+        .for_each(|start| start.attempt.improve(&figure, &start.shape.cloth, FINAL_STEPS));
+    if std::env::var_os("PLACE_DEBUG").is_some() {
+        for s in &all {
+            eprintln!(
+                "{} {:.3}+{:.2} {:.2?} {:.2?}",
+                s.attempt.target.slot.name,
+                s.attempt.cost,
+                s.handicap,
+                s.attempt.figure_from_file().to_scale_rotation_translation(),
+                s.attempt.swing()
+            );
+        }
+    }
+    let best = all
+        .iter()
+        .filter(|start| cost(start).is_finite())
+        .min_by(|a, b| cost(a).total_cmp(&cost(b)));
+    let best = best.ok_or_else(|| model.error(format!("matches no part of {}", body.name())))?;
+    Ok(Some(found(body, &figure, best)))
+}
+
+impl Shape {
+    fn new(cloth: Vec<Cloth>, between: Option<Mirror>) -> Self {
+        Self { thinned: cloth.iter().copied().step_by(FIRST_THINNING).collect(), cloth, between }
+    }
+}
+
+fn lies_on(body: &Body, cloth: &[Cloth]) -> bool {
+    const ALIGNED: f32 = 0.7;
+    let (skin, scale) = (body.surface(), body.scale());
+    let (mut touching, mut sunk) = (0.0, 0.0);
+    for sample in cloth {
+        let Some(hit) = skin.bvh().closest(sample.position, f32::INFINITY) else { continue };
+        let normal = skin.normal_at(&hit);
+        let is_inside = (sample.position - hit.position).dot(normal) < 0.0;
+        touching += f32::from(
+            hit.distance < TOUCHING.1 * scale && normal.dot(sample.normal).abs() > ALIGNED,
+        );
+        sunk += f32::from(is_inside && hit.distance > SUNK.1 * scale);
+    }
+    touching >= TOUCHING.0 * cloth.len() as f32 && sunk <= SUNK.0 * cloth.len() as f32
+}
+
+/// A plane of symmetry that no triangle crosses.
+fn plane_between_halves(
+    square: &Square,
+    points: &[Vec3],
+    triangles: &[Triangle],
+) -> Option<Mirror> {
+    let planes = (0..3).filter(|&axis| square.is_symmetric[axis]).map(|axis| square.axes.col(axis));
+    planes.map(|normal| Mirror { normal, offset: square.centre.dot(normal) }).find(|plane| {
+        let side = |corner: u32| points[corner as usize].dot(plane.normal) - plane.offset;
+        triangles.iter().all(|&[a, b, c]| side(a) * side(b) > 0.0 && side(a) * side(c) > 0.0)
+    })
+}
+
+fn starts<'a>(
+    figure: &Figure,
+    target: &'a Target,
+    square: &Square,
+    shape: &'a Shape,
+    handicap: f32,
+) -> Vec<Start<'a>> {
+    let is_paired = target.slot.paired;
+    let is_centred = !is_paired && square.is_symmetric.contains(&true);
+    let droops: Vec<f32> = match target.slot.name {
+        "chest" => START_DROOPS.iter().map(|droop| droop - figure.arm_droop()).collect(),
+        _ => vec![0.0],
+    };
+    // A paired slot's target is the left side's, which a piece for the right matches once mirrored.
+    let flips = if is_paired { &[1.0, -1.0][..] } else { &[1.0] };
+    let mut starts = Vec::new();
+    for (turn, _) in
+        square.turns().filter(|&(_, across)| !is_centred || square.is_symmetric[across])
+    {
+        let is_tipped = turn.y_axis.y < std::f32::consts::FRAC_1_SQRT_2;
+        let handicap = handicap
+            + f32::from(is_tipped) * TIPPED_COST
+            + f32::from(turn.z_axis.z < 0.0) * BACKWARD_COST;
+        for &flip in flips {
+            let turn = Mat3::from_diagonal(Vec3::new(flip, 1.0, 1.0)) * turn;
+            let bounds = Bounds::of(
+                shape.cloth.iter().map(|sample| turn * (sample.position - square.centre)),
+            );
+            let middle = bounds.centre().with_x(if is_centred { 0.0 } else { bounds.centre().x });
+            let origin = square.centre + turn.transpose() * middle;
+            for size in START_SIZES {
+                // Depth is what sleeves, legs and shafts add least to.
+                let scale = size * target.core.size().z / bounds.size().z;
+                let spare = (scale * bounds.size().y - target.core.size().y) / 2.0;
+                let rise = match target.slot.name {
+                    "feet" => spare,
+                    "chest" | "legs" | "head" | "hair" => target.size / 4.0 - spare,
+                    _ => 0.0,
+                };
+                let centre = target.core.centre() + Vec3::Y * rise;
+                let centre = if is_paired { centre } else { centre.with_x(0.0) };
+                let attempt = |&droop: &f32| {
+                    Attempt::new(target, origin, turn * scale, centre, is_centred, droop)
+                };
+                starts.extend(droops.iter().map(attempt).map(|attempt| Start {
+                    attempt,
+                    shape,
+                    handicap,
+                }));
+            }
+        }
+    }
+    starts
+}
+
+fn found(body: &Body, figure: &Figure, best: &Start) -> Found {
+    let to_world = figure.world_from_figure;
+    let parts = figure.parts(best.attempt.swing());
+    let bones = (0..figure.regions.len())
+        .map(|bone| to_world * parts[figure.part_of(bone)] * to_world.inverse());
+    let mirror = Mirror::of_body(body).matrix();
+    let unmirrored = |matrix: Affine3A| {
+        if matrix.matrix3.determinant() < 0.0 { mirror * matrix } else { matrix }
+    };
+    let own = to_world * best.attempt.figure_from_file();
+    let other = best.shape.between.map_or(own, |plane| own * plane.matrix());
+    Found {
+        slot: best.attempt.target.slot,
+        bones: bones.collect(),
+        between: best.shape.between,
+        world_from_file: [own, other].map(unmirrored),
+    }
+}

@@ -1,0 +1,92 @@
+//! Finding a piece's own axes, and the ways of standing it up along them.
+
+use glam::{Mat3, Vec3};
+
+use super::samples::Cloth;
+use crate::geometry::{Bounds, Bvh, Triangle, area_normal, corners};
+
+/// A plane is one of symmetry when reflections miss the surface by less than this share of its size.
+const SYMMETRIC: f32 = 0.012;
+/// The file's axes are kept unless others are this much more symmetric, as a share of its size.
+const CLEARLY_BETTER: f32 = 0.003;
+const JACOBI_SWEEPS: usize = 8;
+
+/// A piece's centre and axes in its file.
+pub(super) struct Square {
+    pub centre: Vec3,
+    pub axes: Mat3,
+    /// For each axis, whether the piece is symmetric across it.
+    pub is_symmetric: [bool; 3],
+}
+
+impl Square {
+    pub fn find(points: &[Vec3], triangles: &[Triangle], bvh: &Bvh, samples: &[Cloth]) -> Self {
+        let size = Bounds::of(points.iter().copied()).size().length();
+        let (centre, spread) = moments(points, triangles);
+        let asymmetry = |normal: Vec3| {
+            let miss = |sample: &Cloth| {
+                let reflection = centre + (sample.position - centre).reflect(normal);
+                bvh.closest(reflection, size).map_or(size, |hit| hit.distance)
+            };
+            samples.iter().map(miss).sum::<f32>() / (size * samples.len() as f32)
+        };
+        let misses = |axes: &Mat3| [0, 1, 2].map(|axis| asymmetry(axes.col(axis)));
+        let least = |axes: &Mat3| misses(axes).into_iter().fold(f32::INFINITY, f32::min);
+
+        // A plane of symmetry is always square to a principal axis. Most files that are turned at
+        // all are turned about the vertical, and then it is worth keeping.
+        let mut level = spread;
+        (level.x_axis.y, level.y_axis.x, level.y_axis.z, level.z_axis.y) = (0.0, 0.0, 0.0, 0.0);
+        let mut axes = Mat3::IDENTITY;
+        for other in [principal_axes(level), principal_axes(spread)] {
+            if least(&other) < SYMMETRIC && least(&other) + CLEARLY_BETTER < least(&axes) {
+                axes = other;
+            }
+        }
+        Self { centre, axes, is_symmetric: misses(&axes).map(|miss| miss < SYMMETRIC) }
+    }
+
+    /// The 24 rotations that take its axes to the body's, each with the own axis that goes to X.
+    pub fn turns(&self) -> impl Iterator<Item = (Mat3, usize)> + '_ {
+        let signed =
+            || (0..3).flat_map(|axis| [1.0, -1.0].map(|sign| (axis, self.axes.col(axis) * sign)));
+        signed().flat_map(move |(across, x)| {
+            let others = signed().filter(move |other| other.0 != across);
+            others.map(move |(_, y)| (Mat3::from_cols(x, y, x.cross(y)).transpose(), across))
+        })
+    }
+}
+
+/// The centre of the surface's area, and its covariance about that.
+fn moments(points: &[Vec3], triangles: &[Triangle]) -> (Vec3, Mat3) {
+    let faces = || {
+        triangles
+            .iter()
+            .map(|&face| corners(points, face))
+            .map(|face| (face, area_normal(face).length()))
+    };
+    let total: f32 = faces().map(|face| face.1).sum();
+    let centre =
+        faces().map(|([a, b, c], area)| (a + b + c) * (area / (3.0 * total))).sum::<Vec3>();
+    let outer = |v: Vec3| Mat3::from_cols(v * v.x, v * v.y, v * v.z);
+    // The middles of a triangle's edges integrate a quadratic exactly.
+    let of_face = |([a, b, c], area): ([Vec3; 3], f32)| {
+        [a.midpoint(b), b.midpoint(c), c.midpoint(a)]
+            .map(|middle| outer(middle - centre) * (area / total))
+    };
+    (centre, faces().flat_map(of_face).sum())
+}
+
+/// The eigenvectors of a symmetric matrix, by Jacobi's rotations: the nearest such axes to the file's.
+fn principal_axes(spread: Mat3) -> Mat3 {
+    let mut axes = Mat3::IDENTITY;
+    for normal in (0..3).cycle().take(3 * JACOBI_SWEEPS) {
+        let (a, b) = (axes.col((normal + 1) % 3), axes.col((normal + 2) % 3));
+        let angle =
+            0.5 * (2.0 * a.dot(spread * b) / (a.dot(spread * a) - b.dot(spread * b))).atan();
+        if angle.is_finite() {
+            axes = Mat3::from_axis_angle(axes.col(normal).normalize(), angle) * axes;
+        }
+    }
+    axes
+}

@@ -1,0 +1,145 @@
+//! Putting the rule to the pieces being fitted, in every pose they are fitted to.
+
+use std::collections::BTreeMap;
+
+use rayon::prelude::*;
+
+use super::draft::Draft;
+use crate::check::{self, Checker, Finding, Kind, Parts, Site};
+use crate::geometry::lanes::LANES;
+use crate::outfit::{MM, Outfit};
+use crate::rig::Pose;
+use crate::{Progress, Result};
+
+/// What counts in a piece's score, against 1 for a proud point: a fault at the limit, a square
+/// centimetre of skin, a lower layer through it at the limit, and a folded face.
+const FAULT_COST: f32 = 50.0;
+const AREA_COST: f32 = 1.0;
+const LAYER_COST: f32 = 2.0;
+const FOLD_COST: f32 = 100.0;
+
+/// The outfit, the rule and the poses that a fit answers to.
+pub(super) struct Trial<'a> {
+    /// With each piece as it was last scanned.
+    pub outfit: Outfit,
+    pub rule: check::Options,
+    /// The rest pose, then every frame of every clip that is not excused.
+    pub poses: Vec<Pose>,
+    /// The clip and frame of each pose.
+    pub moments: Vec<(Option<usize>, usize)>,
+    pub progress: &'a Progress,
+}
+
+/// A finding, and the index of the pose it is in.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Poke {
+    pub finding: Finding,
+    pub pose: usize,
+}
+
+/// What comes through one piece.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Scan {
+    /// The worst poke of each place through each face.
+    pub pokes: BTreeMap<(Option<usize>, Site, u32), Poke>,
+    /// Zero when nothing comes through.
+    pub score: f32,
+    pub pokes_at_rest: bool,
+}
+
+impl Scan {
+    fn add(&mut self, poke: Poke) {
+        let Finding { lower, site, face, depth_mm, .. } = poke.finding;
+        let worst = self.pokes.entry((lower, site, face)).or_insert(poke);
+        if depth_mm > worst.finding.depth_mm {
+            *worst = poke;
+        }
+    }
+}
+
+impl<'a> Trial<'a> {
+    pub fn new(outfit: Outfit, rule: &check::Options, progress: &'a Progress) -> Self {
+        let body = outfit.body();
+        let mut moments = vec![(None, 0)];
+        for (index, clip) in
+            body.clips().iter().enumerate().filter(|(_, clip)| !rule.excuses(&clip.name))
+        {
+            moments.extend((0..clip.frames()).map(|frame| (Some(index), frame)));
+        }
+        let pose = |&(clip, frame): &(Option<usize>, usize)| match clip {
+            Some(clip) => body.clips()[clip].pose(body.skeleton(), frame),
+            None => body.skeleton().rest().clone(),
+        };
+        let mut rule = rule.clone();
+        rule.parts = Parts { holes: false, ..rule.parts };
+        Self { poses: moments.par_iter().map(pose).collect(), moments, outfit, rule, progress }
+    }
+
+    pub fn limit_mm(&self) -> f32 {
+        self.rule.limit_mm * self.outfit.body().scale()
+    }
+
+    pub fn wear(&mut self, drafts: &[Draft]) -> Result<()> {
+        let body = self.outfit.body().clone();
+        let pieces: Result<Vec<_>> = drafts.par_iter().map(|draft| draft.piece(&body)).collect();
+        for (draft, piece) in drafts.iter().zip(pieces?) {
+            self.outfit.replace(draft.index, piece);
+        }
+        Ok(())
+    }
+
+    /// Puts the drafts on and scans each. With a `clearance`, in metres, cloth that is nearer to
+    /// the skin than that counts as a poke.
+    pub fn scan(&mut self, drafts: &[Draft], clearance: f32) -> Result<Vec<Scan>> {
+        self.wear(drafts)?;
+        let mut checker = Checker::new(&self.outfit, &self.rule)?;
+        checker.demand_clearance(clearance);
+        let (scale, limit_mm) = (self.outfit.body().scale(), self.limit_mm().max(f32::EPSILON));
+        let cost = |finding: &Finding| {
+            let depth = (finding.depth_mm - clearance / MM).max(0.0) / limit_mm;
+            match finding.kind {
+                Kind::Skin if depth > 1.0 => FAULT_COST * depth,
+                Kind::Skin => 1.0 + depth,
+                Kind::Layer => LAYER_COST * depth * depth,
+                _ => AREA_COST * finding.area_cm2 / (scale * scale),
+            }
+        };
+        let scan_batch = |found: &mut [Vec<Finding>; LANES], (batch, poses): (usize, &[Pose])| {
+            self.progress.advance(0)?;
+            checker.examine(&poses.iter().collect::<Vec<_>>(), found);
+            let mut scans = vec![Scan::default(); drafts.len()];
+            for (found, pose) in found.iter().zip(batch * LANES..) {
+                for &finding in
+                    found.iter().filter(|f| f.is_drawn || !checker.is_judged_masked(f.piece))
+                {
+                    if let Some(own) = drafts.iter().position(|draft| draft.index == finding.piece)
+                    {
+                        scans[own].score += cost(&finding);
+                        scans[own].pokes_at_rest |= pose == 0;
+                        scans[own].add(Poke { finding, pose });
+                    }
+                }
+            }
+            Ok(scans)
+        };
+        let folds = |draft: &Draft| FOLD_COST * draft.flipped().len() as f32;
+        let mut scans: Vec<Scan> =
+            drafts.iter().map(|draft| Scan { score: folds(draft), ..Scan::default() }).collect();
+        // Joined in order, so that the sums do not depend on the threads; a stretch at a time, so
+        // that memory does not grow with the clips.
+        const BATCHES_AT_ONCE: usize = 64;
+        let batches: Vec<(usize, &[Pose])> = self.poses.chunks(LANES).enumerate().collect();
+        for stretch in batches.chunks(BATCHES_AT_ONCE) {
+            let parts: Result<Vec<Vec<Scan>>> =
+                stretch.par_iter().copied().map_init(Default::default, scan_batch).collect();
+            for part in parts? {
+                for (scan, part) in scans.iter_mut().zip(part) {
+                    scan.score += part.score;
+                    scan.pokes_at_rest |= part.pokes_at_rest;
+                    part.pokes.into_values().for_each(|poke| scan.add(poke));
+                }
+            }
+        }
+        Ok(scans)
+    }
+}

@@ -1,0 +1,125 @@
+//! Splitting faces that are too coarse to follow the skin.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use glam::Vec3;
+
+use super::draft::{Draft, vertices};
+use super::mirror::Mirror;
+use crate::Result;
+use crate::geometry::Triangle;
+use crate::outfit::{Body, MM, Mesh};
+use crate::rig::Weights;
+
+/// Shorter edges than this already follow the skin as well as any could.
+const SHORTEST_SPLIT: f32 = 20.0 * MM;
+
+type Edge = [u32; 2];
+
+fn edge(a: u32, b: u32) -> Edge {
+    [a.min(b), a.max(b)]
+}
+
+/// The draft with the long edges of these faces halved, the most urgent first, while it stays
+/// within `budget` triangles. None if nothing could be split.
+pub(super) fn split(
+    body: &Body,
+    draft: &Draft,
+    faces: &[Triangle],
+    budget: usize,
+) -> Result<Option<Draft>> {
+    let edges = choose_edges(body, draft, faces, budget);
+    if edges.is_empty() {
+        return Ok(None);
+    }
+    let mut model = draft.unmoved_model();
+    let mut moves = draft.vertex_moves(body);
+    for (index, (mesh, moves)) in model.meshes.iter_mut().zip(&mut moves).enumerate() {
+        let points = draft.surface().points_of_mesh(index);
+        if !points.is_empty() {
+            split_mesh(mesh, moves, |[a, b]| {
+                edges.contains(&edge(points[a as usize], points[b as usize]))
+            });
+        }
+    }
+    let mut finer = Draft::of_rebased(body, draft.index, model)?;
+    for (mesh, vertex, point) in vertices(&finer.start) {
+        finer.moves[point] = moves[mesh][vertex];
+    }
+    Ok(Some(finer))
+}
+
+/// On a symmetric piece an edge is split together with its twin.
+fn choose_edges(body: &Body, draft: &Draft, faces: &[Triangle], budget: usize) -> BTreeSet<Edge> {
+    let (points, graph) = (draft.surface().points(), draft.surface().graph());
+    let twins = Mirror::of_body(body).twins(points, body.scale());
+    let twin_of = |[a, b]: Edge| {
+        let twins = twins.as_ref()?;
+        let (a, b) = (twins[a as usize]?, twins[b as usize]?);
+        graph.around(a as usize).any(|near| near == b as usize).then(|| edge(a, b))
+    };
+    let room = budget.saturating_sub(draft.start.model().triangle_count());
+    let mut edges = BTreeSet::new();
+    for own in faces.iter().flat_map(|&[a, b, c]| [edge(a, b), edge(b, c), edge(c, a)]) {
+        let is_long = points[own[0] as usize].distance(points[own[1] as usize])
+            > SHORTEST_SPLIT * body.scale();
+        let both: Vec<Edge> = [Some(own), twin_of(own)].into_iter().flatten().collect();
+        let is_mirrored = twins.is_none() || both.len() == 2;
+        // Each edge adds a triangle on either side of it.
+        if is_long && is_mirrored && 2 * (edges.len() + both.len()) <= room {
+            edges.extend(both);
+        }
+    }
+    edges
+}
+
+fn split_mesh(mesh: &mut Mesh, moves: &mut Vec<Vec3>, splits: impl Fn(Edge) -> bool) {
+    let vertices = mesh.positions.len() as u32;
+    let mut middles: BTreeMap<Edge, u32> = BTreeMap::new();
+    let mut open: Vec<Triangle> = std::mem::take(&mut mesh.triangles).into_iter().rev().collect();
+    while let Some([a, b, c]) = open.pop() {
+        let length =
+            |[a, b, _]: Triangle| mesh.positions[a as usize].distance(mesh.positions[b as usize]);
+        let longest = [[a, b, c], [b, c, a], [c, a, b]]
+            .into_iter()
+            .filter(|&[a, b, _]| a.max(b) < vertices && splits([a, b]))
+            .max_by(|&x, &y| length(x).total_cmp(&length(y)));
+        match longest {
+            Some([a, b, c]) => {
+                let middle = *middles.entry(edge(a, b)).or_insert_with(|| {
+                    moves.push(moves[a as usize].midpoint(moves[b as usize]));
+                    add_middle(mesh, a as usize, b as usize)
+                });
+                open.extend([[middle, b, c], [a, middle, c]]);
+            }
+            None => mesh.triangles.push([a, b, c]),
+        }
+    }
+    if !middles.is_empty() {
+        mesh.origin = None;
+    }
+}
+
+fn add_middle(mesh: &mut Mesh, a: usize, b: usize) -> u32 {
+    fn mean<T: Copy + std::ops::Add<Output = T> + std::ops::Mul<f32, Output = T>>(
+        values: &mut Vec<T>,
+        a: usize,
+        b: usize,
+    ) {
+        if !values.is_empty() {
+            values.push((values[a] + values[b]) * 0.5);
+        }
+    }
+    mean(&mut mesh.positions, a, b);
+    mean(&mut mesh.uvs, a, b);
+    mean(&mut mesh.colours, a, b);
+    for morph in &mut mesh.morphs {
+        mean(&mut morph.positions, a, b);
+        mean(&mut morph.normals, a, b);
+    }
+    mesh.normals.push((mesh.normals[a] + mesh.normals[b]).normalize_or(mesh.normals[a]));
+    mesh.tangents.extend(mesh.tangents.get(a).copied());
+    let weights = &mut mesh.skin.weights;
+    weights.push(Weights::mix([(&weights[a], 1.0), (&weights[b], 1.0)]));
+    mesh.positions.len() as u32 - 1
+}

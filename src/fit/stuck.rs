@@ -1,0 +1,111 @@
+//! The points that could not be covered, and the likely reason.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+
+use super::scan::{Poke, Scan, Trial};
+use super::weigh::difference;
+use crate::check::{Kind, REST_NAME, rounded};
+use crate::geometry::{border_edges, corners};
+use crate::rig::Weights;
+
+/// Cloth whose weights differ from the skin's by more than this goes its own way.
+const UNLIKE_WEIGHTS: f32 = 0.35;
+/// A face this many times longer than the skin's edges cannot bend as the skin does.
+const COARSE_RATIO: f32 = 2.5;
+
+/// Why a point is likely to be stuck.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Cause {
+    Weights,
+    TooCoarse,
+    SlidingHem,
+    TooDeep,
+}
+
+impl Cause {
+    /// The cause and what to try, in a line.
+    pub fn advice(self) -> &'static str {
+        match self {
+            Self::Weights => {
+                "the cloth there follows other bones than the skin; match their weights"
+            }
+            Self::TooCoarse => {
+                "the faces there are too coarse to follow the skin; add a loop, or split them"
+            }
+            Self::SlidingHem => {
+                "the skin slides out past a hem; lengthen or shorten the piece there"
+            }
+            Self::TooDeep => {
+                "covering it takes more movement than the cap; loosen the piece, or mask it"
+            }
+        }
+    }
+}
+
+/// A skin point that is still a fault after the fit. Nothing was moved for it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Stuck {
+    /// In metres, in the body's world at rest.
+    pub rest_position: [f32; 3],
+    pub bone: String,
+    /// Where it is deepest.
+    pub clip: String,
+    pub frame: usize,
+    pub depth_mm: f32,
+    pub cause: Cause,
+}
+
+/// The deepest poke of each skin point that is a fault, deepest first.
+pub(super) fn faults(trial: &Trial, scan: &Scan) -> Vec<Poke> {
+    let mut pokes: Vec<Poke> = scan.pokes.values().copied().collect();
+    pokes
+        .retain(|poke| poke.finding.kind == Kind::Skin && poke.finding.depth_mm > trial.limit_mm());
+    pokes.sort_by(|a, b| a.finding.depth_mm.total_cmp(&b.finding.depth_mm));
+    let deepest: BTreeMap<usize, Poke> =
+        pokes.into_iter().map(|poke| (poke.finding.point, poke)).collect();
+    let mut pokes: Vec<Poke> = deepest.into_values().collect();
+    pokes.sort_by(|a, b| b.finding.depth_mm.total_cmp(&a.finding.depth_mm));
+    pokes
+}
+
+pub(super) fn stuck_points(trial: &Trial, piece: usize, scan: &Scan) -> Vec<Stuck> {
+    let (body, cloth) = (trial.outfit.body(), trial.outfit.pieces()[piece].surface());
+    let skin = body.surface();
+    let hem: BTreeSet<u32> = border_edges(cloth.triangles()).into_iter().flatten().collect();
+    let describe = |poke: Poke| {
+        let (point, triangle) = (poke.finding.point, cloth.triangles()[poke.finding.face as usize]);
+        let of_corners = triangle.map(|corner| cloth.weights(corner as usize));
+        let of_face = Weights::mix(of_corners.iter().map(|weights| (weights, 1.0)));
+        let [a, b, c] = corners(cloth.points(), triangle);
+        let at = skin.points()[point];
+        let skin_edge = skin
+            .graph()
+            .around(point)
+            .map(|near| skin.points()[near].distance(at))
+            .fold(0.0, f32::max);
+        let cause = if difference(&skin.weights(point), &of_face) > UNLIKE_WEIGHTS {
+            Cause::Weights
+        } else if triangle.iter().any(|corner| hem.contains(corner)) {
+            Cause::SlidingHem
+        } else if a.distance(b).max(b.distance(c)).max(c.distance(a)) > COARSE_RATIO * skin_edge {
+            Cause::TooCoarse
+        } else {
+            Cause::TooDeep
+        };
+        let (clip, frame) = trial.moments[poke.pose];
+        Stuck {
+            rest_position: at.to_array().map(|metres| rounded(metres, 4)),
+            bone: body.skeleton().bones()[skin.main_bone(point)].name.clone(),
+            clip: clip.map_or(REST_NAME, |clip| &body.clips()[clip].name).to_owned(),
+            frame,
+            depth_mm: rounded(poke.finding.depth_mm, 2),
+            cause,
+        }
+    };
+    faults(trial, scan).into_iter().map(describe).collect()
+}

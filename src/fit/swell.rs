@@ -1,0 +1,228 @@
+//! The smallest, smoothest outward movement of a piece that meets a list of demands.
+//!
+//! With its weights fixed, a posed point is linear in its position at rest, so each poke in each
+//! pose is one linear inequality. They are met as one-sided springs, by an active-set method.
+
+use glam::{Vec3, Vec3A};
+
+use super::draft::Draft;
+use super::field::Field;
+use super::mirror::Mirror;
+use crate::geometry::{Triangle, area_normal, conjugate_gradients, corners};
+use crate::outfit::{Body, Stuff};
+
+/// What it costs a node to move at all. Against the two below, this lets a swell die away over
+/// about three nodes.
+const SIZE_COST: f32 = 0.06;
+/// What it costs to move differently from each neighbour, and from their mean.
+const STRETCH_COST: f32 = 0.15;
+const BEND_COST: f32 = 3.0;
+/// Plate is this many times stiffer than cloth, so that it swells as a whole and does not dent.
+const PLATE_STIFFNESS: f32 = 4.0;
+/// The spring that keeps a node from moving inward or past the cap, and a face from folding.
+const BOUND_WEIGHT: f32 = 200.0;
+/// A face that folded is pushed back to this share of its area.
+const UNFOLDED_SHARE: f32 = 0.2;
+
+/// The active set is chosen afresh this often, and after that only grows, so that it cannot cycle.
+const FREE_PASSES: usize = 4;
+const MOST_PASSES: usize = 8;
+const STEPS_PER_PASS: usize = 50;
+
+/// The corners of one face must move so that the sum of `pull . movement` reaches `least`.
+#[derive(Debug, Clone)]
+pub(super) struct Demand {
+    /// Sparse over the nodes.
+    terms: Vec<(u32, Vec3A)>,
+    least: f32,
+    weight: f32,
+}
+
+impl Demand {
+    fn value(&self, nodes: &[Vec3A]) -> f32 {
+        let products = self.terms.iter().map(|&(node, term)| term * nodes[node as usize]);
+        products.sum::<Vec3A>().element_sum()
+    }
+}
+
+/// How a face must move to get past a point: along `direction`, by `distance`.
+pub(super) struct Push {
+    pub direction: Vec3,
+    pub distance: f32,
+}
+
+impl Push {
+    /// For a face that is `behind` a point along its `normal`. The push is half way between the
+    /// two normals: along the skin's alone, a grazing face would be thrown far, and along the
+    /// face's alone, a strap's edge would slide sideways.
+    pub fn past(face: [Vec3; 3], normal: Vec3, behind: f32, clearance: f32) -> Self {
+        let across = area_normal(face).normalize_or(normal);
+        let across = across * across.dot(normal).signum();
+        let direction = (across + normal).normalize_or(normal);
+        Self {
+            direction,
+            distance: behind * across.dot(normal) / across.dot(direction) + clearance,
+        }
+    }
+}
+
+/// One stage's movement of one piece.
+#[derive(Debug, Clone)]
+pub(super) struct Swell {
+    field: Field,
+    /// The movement of earlier stages.
+    before: Vec<Vec3>,
+    pub nodes: Vec<Vec3A>,
+    cap: f32,
+    stiffness: f32,
+    unfolding: Vec<Demand>,
+}
+
+impl Swell {
+    pub fn new(body: &Body, draft: &Draft, cap: f32) -> Self {
+        let skin = body.surface();
+        let outward = |&point: &Vec3| {
+            skin.bvh().closest(point, f32::INFINITY).map_or(Vec3::Y, |hit| skin.normal_at(&hit))
+        };
+        let outward = draft.points().iter().map(outward).collect();
+        let field = Field::new(draft.surface(), outward, body.scale(), Some(Mirror::of_body(body)));
+        let is_plate = draft.is_rigid() || draft.wear.stuff == Stuff::Plate;
+        Self {
+            nodes: vec![Vec3A::ZERO; field.node_count()],
+            field,
+            before: draft.moves.clone(),
+            cap,
+            stiffness: if is_plate { PLATE_STIFFNESS } else { 1.0 },
+            unfolding: Vec::new(),
+        }
+    }
+
+    /// Asks that the sum of `pull . movement` over a face's corners grow by `more` from now. None
+    /// if that cannot be done within the cap: nothing is moved for a point that would stay bare.
+    pub fn demand(
+        &self,
+        face: Triangle,
+        pulls: [Vec3; 3],
+        more: f32,
+        weight: f32,
+    ) -> Option<Demand> {
+        let mut terms = Vec::new();
+        face.iter()
+            .zip(pulls)
+            .for_each(|(&point, pull)| self.field.terms(point as usize, pull, &mut terms));
+        terms.sort_by_key(|term| term.0);
+        let runs = terms.chunk_by(|a, b| a.0 == b.0);
+        let terms = runs.map(|run| (run[0].0, run.iter().map(|term| term.1).sum())).collect();
+        let mut demand = Demand { terms, least: more, weight };
+        demand.least += demand.value(&self.nodes);
+        let most = self.cap * demand.terms.iter().map(|term| term.1.length()).sum::<f32>();
+        (demand.least <= most).then_some(demand)
+    }
+
+    /// Moves the draft to meet the demands, and once more if that folded any face.
+    pub fn meet(&mut self, demands: &[&Demand], draft: &mut Draft) {
+        self.solve(demands);
+        self.apply(draft);
+        let folded = draft.flipped();
+        if !folded.is_empty() {
+            let now = draft.points();
+            let unfolding: Vec<Demand> =
+                folded.into_iter().filter_map(|face| self.unfold(draft, &now, face)).collect();
+            self.unfolding.extend(unfolding);
+            self.solve(demands);
+            self.apply(draft);
+        }
+    }
+
+    pub fn apply(&self, draft: &mut Draft) {
+        for (point, by) in draft.moves.iter_mut().enumerate() {
+            *by = self.before[point] + self.field.movement(&self.nodes, point);
+        }
+    }
+
+    /// The face's area, seen along the normal it started with, is near enough linear in its corners.
+    fn unfold(&self, draft: &Draft, now: &[Vec3], face: usize) -> Option<Demand> {
+        let triangle = draft.surface().triangles()[face];
+        let (was, [a, b, c]) =
+            (area_normal(corners(draft.surface().points(), triangle)), corners(now, triangle));
+        let normal = was.try_normalize()?;
+        let longest = a.distance(b).max(b.distance(c)).max(c.distance(a));
+        let pulls = [c - b, a - c, b - a].map(|edge| normal.cross(edge) / longest);
+        let more = (UNFOLDED_SHARE * was.length() - area_normal([a, b, c]).dot(normal)) / longest;
+        self.demand(triangle, pulls, more, BOUND_WEIGHT)
+    }
+
+    fn solve(&mut self, demands: &[&Demand]) {
+        let mut nodes = std::mem::take(&mut self.nodes);
+        let all: Vec<&Demand> = demands.iter().copied().chain(&self.unfolding).collect();
+        let mut is_active = vec![false; all.len()];
+        let mut bounds: Vec<Demand> = Vec::new();
+        for pass in 0..MOST_PASSES {
+            let keeps = pass >= FREE_PASSES;
+            let mut has_changed = pass == 0;
+            for (is_active, demand) in is_active.iter_mut().zip(&all) {
+                let now = demand.value(&nodes) < demand.least || keeps && *is_active;
+                has_changed |= std::mem::replace(is_active, now) != now;
+            }
+            let broken = self.broken_bounds(&nodes);
+            if !has_changed && broken.len() == bounds.len() {
+                break;
+            }
+            bounds = broken;
+            let active = all.iter().zip(&is_active).filter(|pair| *pair.1).map(|pair| *pair.0);
+            self.relax(&active.chain(&bounds).collect::<Vec<_>>(), &mut nodes);
+        }
+        // A point's movement is a mean of its nodes', so these bounds hold for every point too.
+        for (node, &outward) in nodes.iter_mut().zip(&self.field.outward) {
+            let outward = Vec3A::from(outward);
+            *node = (*node - outward * node.dot(outward).min(0.0)).clamp_length_max(self.cap);
+        }
+        self.nodes = nodes;
+    }
+
+    fn broken_bounds(&self, nodes: &[Vec3A]) -> Vec<Demand> {
+        let broken = |(node, (&by, &outward)): (usize, (&Vec3A, &Vec3))| {
+            let (term, least) = if by.length() > self.cap {
+                (-by.normalize(), -self.cap)
+            } else {
+                (Vec3A::from(outward), 0.0)
+            };
+            let terms = vec![(node as u32, term)];
+            (term.dot(by) < least).then_some(Demand { terms, least, weight: BOUND_WEIGHT })
+        };
+        nodes.iter().zip(&self.field.outward).enumerate().filter_map(broken).collect()
+    }
+
+    /// Finds the rest of the nodes with these demands as plain springs.
+    fn relax(&self, springs: &[&Demand], nodes: &mut [Vec3A]) {
+        let links = &self.field.links;
+        let (stretch, bend) = (STRETCH_COST * self.stiffness, BEND_COST * self.stiffness);
+        let degree = |node: usize| links.around(node).len() as f32;
+        let mut diagonal: Vec<f32> =
+            (0..nodes.len()).map(|node| SIZE_COST + stretch * degree(node) + bend).collect();
+        let mut rhs = vec![Vec3A::ZERO; nodes.len()];
+        for spring in springs {
+            for &(node, term) in &spring.terms {
+                diagonal[node as usize] += spring.weight * term.length_squared();
+                rhs[node as usize] += term * (spring.weight * spring.least);
+            }
+        }
+        let multiply = |x: &[Vec3A], out: &mut [Vec3A]| {
+            let laplacian = |x: &[Vec3A], node: usize| {
+                links.around(node).map(|near| x[node] - x[near]).sum::<Vec3A>()
+            };
+            let mut curvature = Vec::with_capacity(x.len());
+            for (node, out) in out.iter_mut().enumerate() {
+                let difference = laplacian(x, node);
+                *out = x[node] * SIZE_COST + difference * stretch;
+                curvature.push(difference * (bend / degree(node).max(1.0).powi(2)));
+            }
+            out.iter_mut().enumerate().for_each(|(node, out)| *out += laplacian(&curvature, node));
+            for spring in springs {
+                let force = spring.weight * spring.value(x);
+                spring.terms.iter().for_each(|&(node, term)| out[node as usize] += term * force);
+            }
+        };
+        conjugate_gradients(multiply, &diagonal, &rhs, nodes, STEPS_PER_PASS);
+    }
+}

@@ -1,0 +1,198 @@
+//! Giving a piece the weights of the skin under it, inpainted where the skin is far or is the wrong
+//! skin (after Abdrashitov et al., 2023).
+
+use std::collections::BTreeSet;
+
+use glam::{Vec3, Vec3A};
+use rayon::prelude::*;
+
+use super::field::Field;
+use crate::geometry::{Bvh, blend, conjugate_gradients};
+use crate::outfit::{Body, MM, Surface};
+use crate::rig::Weights;
+
+/// The skin's weights are trusted wholly up to the first distance, and not at all from the second.
+const TRUSTED_DISTANCES: [f32; 2] = [12.0 * MM, 50.0 * MM];
+/// The same for the cosine between the cloth's normal and the skin's: a sleeve's underside is near
+/// the ribs but faces them.
+const TRUSTED_COSINES: [f32; 2] = [0.8, 0.3];
+/// The same for how much a point's skin weights differ from those of the cloth all round it.
+const TRUSTED_DIFFERENCES: [f32; 2] = [0.4, 0.7];
+/// Every point counts this much, so that a loose part far from any skin still gets weights.
+const LEAST_TRUST: f32 = 1e-3;
+/// How strongly a node is drawn to each neighbour, against 1 for skin that is wholly trusted.
+const SPREAD: f32 = 0.15;
+const MOST_STEPS: usize = 300;
+/// Inpainting leaves traces of every bone everywhere; below this they are dropped.
+const TRACE: f32 = 0.005;
+
+/// The body's skin in the pose that the piece is in.
+pub(super) struct Wearer<'a> {
+    pub body: &'a Body,
+    pub bvh: &'a Bvh,
+    pub normals: &'a [Vec3],
+}
+
+/// The skin nearest one point of the piece.
+struct Touch {
+    weights: Weights,
+    normal: Vec3,
+    limb: usize,
+    nearness: f32,
+}
+
+fn ramp([full, none]: [f32; 2], value: f32) -> f32 {
+    let along = ((value - none) / (full - none)).clamp(0.0, 1.0);
+    along * along * (3.0 - 2.0 * along)
+}
+
+/// Half the sum of the differences: 0 for the same weights, 1 for no bone in common.
+pub(super) fn difference(a: &Weights, b: &Weights) -> f32 {
+    1.0 - a.iter().map(|(bone, weight)| weight.min(b.on(bone))).sum::<f32>()
+}
+
+impl<'a> Wearer<'a> {
+    pub fn at_rest(body: &'a Body) -> Self {
+        Self { body, bvh: body.surface().bvh(), normals: body.surface().normals() }
+    }
+
+    /// Four weights for each of a piece's points, which are now at `points`. Where the skin is far
+    /// the `authored` weights keep their pattern, and their share on bones that only the piece has
+    /// is kept whole.
+    pub fn weigh(
+        &self,
+        piece: &Surface,
+        points: &[Vec3],
+        authored: Option<&[Weights]>,
+    ) -> Vec<Weights> {
+        let touches: Vec<Touch> =
+            points.par_iter().filter_map(|&point| self.touch(point)).collect();
+        if touches.len() < points.len() {
+            return authored.map_or_else(|| vec![Weights::only(0); points.len()], <[_]>::to_vec);
+        }
+        let bones = self.body.skeleton().bones().len();
+        let on_body = |all: &Weights| Weights::new(all.iter().filter(|pair| pair.0 < bones));
+        let base: Vec<Weights> = (0..points.len())
+            .map(|i| authored.map(|all| on_body(&all[i])).unwrap_or_default())
+            .collect();
+
+        let trust = self.trust(piece, &touches, &base);
+        let field =
+            Field::new(piece, touches.iter().map(|t| t.normal).collect(), self.body.scale(), None);
+        let of_skin = inpainted(&field, &trust, touches.iter().map(|touch| &touch.weights));
+        let of_base = inpainted(&field, &trust, base.iter());
+
+        let weigh_point = |(point, touch): (usize, &Touch)| {
+            let (mut around, mut changed) = (vec![0.0; bones], vec![0.0; bones]);
+            base[point].iter().for_each(|(bone, weight)| changed[bone] = weight);
+            for (node, share) in field.shares(point) {
+                of_skin.iter().for_each(|(bone, nodes)| around[*bone] += share * nodes[node]);
+                if base[point].heaviest().is_some() {
+                    of_base.iter().for_each(|(bone, nodes)| changed[*bone] -= share * nodes[node]);
+                }
+            }
+            let clean =
+                |all: Vec<f32>| Weights::new(all.into_iter().enumerate().filter(|w| w.1 > TRACE));
+            changed.iter_mut().zip(&around).for_each(|(changed, around)| *changed += around);
+            let (around, changed) = (clean(around), clean(changed));
+            let direct =
+                touch.nearness * ramp(TRUSTED_DIFFERENCES, difference(&touch.weights, &around));
+            Weights::mix([(&touch.weights, direct.max(LEAST_TRUST)), (&changed, 1.0 - direct)])
+        };
+        let mut weights: Vec<Weights> = touches.par_iter().enumerate().map(weigh_point).collect();
+        for island in &field.small_islands {
+            let mean = Weights::mix(island.iter().map(|&point| (&weights[point], 1.0)));
+            island.iter().for_each(|&point| weights[point].clone_from(&mean));
+        }
+        let with_own_bones = |(point, new): (usize, Weights)| {
+            let own =
+                authored.iter().flat_map(|all| all[point].iter()).filter(|pair| pair.0 >= bones);
+            let left = 1.0 - own.clone().map(|pair| pair.1).sum::<f32>();
+            Weights::new(own.chain(new.iter().map(|(bone, weight)| (bone, weight * left)))).four()
+        };
+        weights.into_iter().enumerate().map(with_own_bones).collect()
+    }
+
+    fn touch(&self, point: Vec3) -> Option<Touch> {
+        let (skin, hit) = (self.body.surface(), self.bvh.closest(point, f32::INFINITY)?);
+        Some(Touch {
+            weights: skin.weights_at(&hit),
+            normal: blend(self.normals, skin.triangles()[hit.face], hit.shares)
+                .normalize_or(Vec3::Y),
+            limb: self.body.limb_of_point(skin.point_at(&hit)),
+            nearness: ramp(TRUSTED_DISTANCES, hit.distance / self.body.scale()),
+        })
+    }
+
+    /// How far each point's nearest skin can be taken for the skin that it dresses.
+    fn trust(&self, piece: &Surface, touches: &[Touch], authored: &[Weights]) -> Vec<f32> {
+        let facing = |point: usize| piece.normals()[point].dot(touches[point].normal);
+        let outward: f32 =
+            (0..touches.len()).map(|point| facing(point) * touches[point].nearness).sum();
+        let skeleton = self.body.skeleton();
+        let is_above =
+            |upper: usize, lower: usize| skeleton.lineage(lower).any(|bone| bone == upper);
+        // One sock lies against the other shin, and its own weights know better.
+        let is_related = |point: usize| {
+            let limb = touches[point].limb;
+            let mut bones = authored[point].iter().map(|pair| pair.0).peekable();
+            bones.peek().is_none()
+                || bones.any(|bone| {
+                    let own = self.body.limb_of_bone(bone);
+                    is_above(own, limb) || is_above(limb, own)
+                })
+        };
+        let trust = |point: usize| {
+            let agreement = ramp(TRUSTED_COSINES, facing(point) * outward.signum());
+            (touches[point].nearness * agreement * f32::from(is_related(point))).max(LEAST_TRUST)
+        };
+        (0..touches.len()).map(trust).collect()
+    }
+}
+
+/// For each bone in use, a value at each node: the points' weights where they are trusted, and a
+/// smooth membrane between.
+fn inpainted<'a>(
+    field: &Field,
+    trust: &[f32],
+    weights: impl Iterator<Item = &'a Weights> + Clone + Sync,
+) -> Vec<(usize, Vec<f32>)> {
+    let count = field.node_count();
+    let (mut support, mut trusted) = (vec![f32::MIN_POSITIVE; count], vec![0.0; count]);
+    for (point, trust) in trust.iter().enumerate() {
+        for (node, share) in field.shares(point) {
+            support[node] += share;
+            trusted[node] += share * trust;
+        }
+    }
+    let hold: Vec<f32> =
+        (0..count).map(|node| (trusted[node] / support[node]).max(LEAST_TRUST / 2.0)).collect();
+    let diagonal: Vec<f32> = (0..count)
+        .map(|node| hold[node] + SPREAD * field.links.around(node).len() as f32)
+        .collect();
+    let multiply = |x: &[Vec3A], out: &mut [Vec3A]| {
+        for (node, out) in out.iter_mut().enumerate() {
+            let around: Vec3A = field.links.around(node).map(|near| x[near]).sum();
+            *out = x[node] * diagonal[node] - around * SPREAD;
+        }
+    };
+    let bones: BTreeSet<usize> =
+        weights.clone().flat_map(Weights::iter).map(|pair| pair.0).collect();
+    let solve_three = |bones: &[usize]| {
+        let mut rhs = vec![Vec3A::ZERO; count];
+        for (point, weights) in weights.clone().enumerate() {
+            let on = |axis: usize| bones.get(axis).map_or(0.0, |&bone| weights.on(bone));
+            let value = Vec3A::new(on(0), on(1), on(2)) * trust[point];
+            field
+                .shares(point)
+                .for_each(|(node, share)| rhs[node] += value * (share / support[node]));
+        }
+        let mut values: Vec<Vec3A> =
+            rhs.iter().zip(&hold).map(|(&rhs, hold)| rhs / *hold).collect();
+        conjugate_gradients(multiply, &diagonal, &rhs, &mut values, MOST_STEPS);
+        let of_bone =
+            |(axis, &bone): (usize, &usize)| (bone, values.iter().map(|v| v[axis]).collect());
+        bones.iter().enumerate().map(of_bone).collect::<Vec<_>>()
+    };
+    Vec::from_iter(bones).par_chunks(3).flat_map_iter(solve_three).collect()
+}
