@@ -7,6 +7,7 @@ use glam::Vec3;
 use rayon::prelude::*;
 
 use super::examine::examine;
+use super::hair::{self, HairRule};
 use super::layers::Layers;
 use super::rest::Rest;
 use super::rule::NEIGHBOURING;
@@ -46,6 +47,7 @@ pub struct Checker {
     exempt: Vec<Vec<bool>>,
     /// For each surface, each triangle's limb. Few are ever asked for.
     face_limbs: Vec<Vec<OnceLock<u32>>>,
+    hair: HairRule,
     pub(super) level: Level,
     idle_scenes: Mutex<Vec<Scene>>,
 }
@@ -88,6 +90,7 @@ impl Checker {
                 .iter()
                 .map(|own| vec![OnceLock::new(); own.triangles().len()])
                 .collect(),
+            hair: HairRule::new(outfit, options),
             level,
             idle_scenes: Mutex::new(vec![scene]),
         })
@@ -150,9 +153,14 @@ impl Checker {
     pub(crate) fn examine(&self, poses: &[&Pose], found: &mut [Vec<Finding>]) {
         assert!(poses.len() <= LANES.min(found.len()));
         found.iter_mut().for_each(Vec::clear);
-        self.with_scene(
-            |scene| dispatch!(self.level, simd => examine(simd, self, scene, poses, found)),
-        );
+        if !self.hair.judges_all(&self.outfit) {
+            self.with_scene(
+                |scene| dispatch!(self.level, simd => examine(simd, self, scene, poses, found)),
+            );
+        }
+        for (pose, found) in poses.iter().zip(found) {
+            self.hair.amend(&self.outfit, pose, self.clearance.is_none(), found);
+        }
     }
 
     pub(super) fn with_scene<T>(&self, work: impl FnOnce(&mut Scene) -> T) -> T {
@@ -162,6 +170,10 @@ impl Checker {
         let result = work(&mut scene);
         idle().push(scene);
         result
+    }
+
+    pub(super) fn plays_once(&self, clip: Option<usize>) -> bool {
+        clip.is_some_and(|clip| !hair::loops(&self.outfit.body().clips()[clip]))
     }
 
     pub(crate) fn is_judged_masked(&self, piece: usize) -> bool {

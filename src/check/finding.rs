@@ -18,6 +18,12 @@ pub enum Kind {
     Layer,
     /// Bare skin, or another limb's, passing through a piece. It never fails anything.
     Contact,
+    /// The edge of hair has come out from under the skin.
+    HairEdge,
+    /// The head shows through grown hair.
+    HairSunk,
+    /// Hair passes through the body. It fails at rest and in clips that loop.
+    HairThrough,
 }
 
 impl Kind {
@@ -29,6 +35,9 @@ impl Kind {
             Self::Hole => "hole",
             Self::Layer => "layer",
             Self::Contact => "contact",
+            Self::HairEdge => "hair_edge",
+            Self::HairSunk => "hair_sunk",
+            Self::HairThrough => "hair_through",
         }
     }
 }

@@ -7,6 +7,7 @@ mod checker;
 mod cover;
 mod examine;
 mod finding;
+mod hair;
 mod layers;
 mod options;
 mod report;

@@ -132,7 +132,7 @@ impl Marks {
                     Kind::Area => {
                         area_fails && !patch.has_fault && area_marked.insert(finding.point)
                     }
-                    Kind::Hole => true,
+                    Kind::Hole | Kind::HairEdge | Kind::HairSunk | Kind::HairThrough => true,
                     Kind::Contact => false,
                 };
                 if counts {
@@ -211,7 +211,12 @@ impl Checker {
     pub(super) fn spots(&self, sweeps: &[&Sweep]) -> Vec<Spot> {
         let [mut judged, mut excused] = [Marks::default(), Marks::default()];
         for sweep in sweeps {
-            if self.is_excused(sweep.clip) { &mut excused } else { &mut judged }.join(&sweep.marks);
+            let (is_excused, plays_once) =
+                (self.is_excused(sweep.clip), self.plays_once(sweep.clip));
+            for (&key, &mark) in &sweep.marks.0 {
+                let only_reported = is_excused || plays_once && key.0.kind == Kind::HairThrough;
+                if only_reported { &mut excused } else { &mut judged }.add(key, mark);
+            }
         }
         let (judged, excused) = (judged.grouped(), excused.grouped());
         let mut spots: Vec<(Spot, f32)> = Vec::new();

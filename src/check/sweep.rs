@@ -32,7 +32,7 @@ pub struct Tally {
 }
 
 impl Tally {
-    fn count(&mut self, finding: &Finding, limit_mm: f32) {
+    fn count(&mut self, finding: &Finding, limit_mm: f32, plays_once: bool) {
         let is_past = finding.depth_mm > limit_mm;
         match finding.kind {
             Kind::Skin => {
@@ -52,6 +52,13 @@ impl Tally {
             Kind::Layer => {}
             Kind::Hole => self.holes += 1,
             Kind::Contact => self.contacts += u32::from(is_past),
+            Kind::HairThrough if plays_once => self.contacts += 1,
+            Kind::HairEdge | Kind::HairSunk | Kind::HairThrough => {
+                self.proud += 1;
+                self.faults += 1;
+                self.masked_faults += 1;
+                self.deepest_mm = self.deepest_mm.max(finding.depth_mm);
+            }
         }
     }
 }
@@ -122,9 +129,12 @@ impl Checker {
         self.examine(&scratch.poses.each_ref()[..frames.len()], &mut scratch.found);
 
         let mut sweep = Sweep { clip, ..Sweep::default() };
+        let plays_once = self.plays_once(clip);
         for (found, frame) in scratch.found.iter().zip(frames) {
             let mut tallies = vec![Tally::default(); self.outfit.pieces().len()];
-            found.iter().for_each(|finding| tallies[finding.piece].count(finding, self.limit_mm()));
+            found.iter().for_each(|finding| {
+                tallies[finding.piece].count(finding, self.limit_mm(), plays_once)
+            });
             sweep.marks.note(self, found, &tallies, (clip, frame));
             sweep.frames.push(tallies);
         }

@@ -8,7 +8,7 @@ use super::meshes::{Half, Shape};
 use super::puppet::Puppet;
 use super::sculpt::sculpt;
 use super::subdivide::Subdivision;
-use super::table::{Amounts, Build, Table};
+use super::table::{Amounts, Build, Head, Table};
 use super::{clips, weights};
 use crate::Result;
 use crate::outfit::Model;
@@ -17,6 +17,11 @@ use crate::rig::{Bone, Skeleton, Transform, Weights};
 /// Bones that meet their neighbours at a sharp line, as lips and fingers do.
 const CRISP_BONES: [&str; 6] =
     ["Jaw", "ThumbProximal", "IndexProximal", "MiddleProximal", "RingProximal", "LittleProximal"];
+
+/// A mesh node's name and its primitives.
+type Node = (&'static str, &'static [Primitive]);
+const BODY: Node = ("BodyMesh", &[Primitive::Body]);
+const HEAD: Node = ("HeadMesh", &[Primitive::Head, Primitive::Eyes, Primitive::Brows]);
 
 /// The cage, ready to be shaped for one body.
 struct Figure<'a> {
@@ -30,10 +35,21 @@ struct Figure<'a> {
 
 pub(super) fn body(name: &str, table: &Table, build: &Build) -> Result<Model> {
     let figure = Figure::new(table, build);
-    let mut model = figure.model(name, &figure.half(&build.features))?;
+    let mut model = figure.model(name, &figure.half(&build.features), &[BODY, HEAD])?;
     let arm_axes = figure.armature.frame(Some("arm")).rotation();
     model.clips = clips::bake(&Puppet::new(&model, arm_axes, build));
     Ok(model)
+}
+
+pub(super) fn head(name: &str, table: &Table, head: &Head) -> Result<Model> {
+    let mut build = table.bodies[&head.body].clone();
+    build.colours.extend(head.colours.clone());
+    let mut features = build.features.clone();
+    features.extend(head.features.clone());
+    let figure = Figure::new(table, &build);
+    let mut half = figure.half(&features);
+    half.weld_to(&figure.half(&build.features));
+    figure.model(name, &half, &[HEAD])
 }
 
 impl<'a> Figure<'a> {
@@ -102,12 +118,11 @@ impl<'a> Figure<'a> {
         }
     }
 
-    fn model(&self, name: &str, half: &Half) -> Result<Model> {
+    fn model(&self, name: &str, half: &Half, nodes: &[Node]) -> Result<Model> {
         let mut bones = self.armature.bones(&self.stretches);
         let rig = Skeleton::new(bones.clone(), Vec::new())?;
         let (mut meshes, mut slots) = (Vec::new(), Vec::new());
-        let head = [Primitive::Head, Primitive::Eyes, Primitive::Brows];
-        for (node, primitives) in [("BodyMesh", &[Primitive::Body][..]), ("HeadMesh", &head)] {
+        for &(node, primitives) in nodes {
             meshes.extend(half.meshes(node, primitives, &rig, bones.len(), &mut slots));
             let rest = Transform::IDENTITY;
             bones.push(Bone { name: node.to_owned(), parent: None, rest, is_joint: false });

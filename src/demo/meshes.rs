@@ -53,6 +53,18 @@ impl Vertex {
 }
 
 impl Half<'_> {
+    /// Takes another half's points below the neck, so that this head meets that body exactly.
+    pub fn weld_to(&mut self, body: &Self) {
+        let below = self.quads.iter().filter(|quad| quad.primitive == Primitive::Body);
+        let targets =
+            self.morphs.iter_mut().zip(&body.morphs).map(|(own, its)| (&mut own.1, &its.1));
+        for (own, its) in targets.chain([(&mut self.shape, &body.shape)]) {
+            for &point in below.clone().flat_map(|quad| &quad.corners) {
+                (own.points[point], own.normals[point]) = (its.points[point], its.normals[point]);
+            }
+        }
+    }
+
     /// The primitives of one node, which will be bone number `holder`. Its morph targets are added
     /// to `slots`.
     pub fn meshes(

@@ -19,11 +19,21 @@ use table::Table;
 /// The names of the built-in bodies.
 pub const BODIES: [&str; 6] = ["human", "elf", "dwarf", "orc", "goblin", "lizard"];
 
+/// The heads that the human can wear in place of his own.
+pub const HEADS: [&str; 2] = ["veteran", "youth"];
+
 /// Generates one of [`BODIES`] as a GLB file, with its clips.
 pub fn body_glb(name: &str) -> Result<Vec<u8>> {
     let table = Table::built_in();
     let build = table.bodies.get(name).ok_or_else(|| unknown("body", name, &BODIES))?;
     formats::to_glb(&figure::body(name, &table, build)?)
+}
+
+/// Generates one of [`HEADS`] as a GLB file, for [`Body::with_head`].
+pub fn head_glb(name: &str) -> Result<Vec<u8>> {
+    let table = Table::built_in();
+    let head = table.heads.get(name).ok_or_else(|| unknown("head", name, &HEADS))?;
+    formats::to_glb(&figure::head(name, &table, head)?)
 }
 
 /// One of [`BODIES`], read from its GLB as anyone's body is.

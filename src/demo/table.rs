@@ -15,6 +15,7 @@ pub(super) type Amounts = BTreeMap<String, f32>;
 #[serde(deny_unknown_fields)]
 pub(super) struct Table {
     pub bodies: BTreeMap<String, Build>,
+    pub heads: BTreeMap<String, Head>,
     /// Paints for the bodies that do not set their own.
     colours: BTreeMap<String, u32>,
     #[serde(skip)]
@@ -40,7 +41,16 @@ pub(super) struct Build {
     pub morphs: Vec<String>,
     /// Optional parts of the cage.
     pub extras: Vec<String>,
-    colours: BTreeMap<String, u32>,
+    pub colours: BTreeMap<String, u32>,
+}
+
+/// Another head for a body: what it adds to that body's row.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Head {
+    pub body: String,
+    pub features: Amounts,
+    pub colours: BTreeMap<String, u32>,
 }
 
 impl Table {

@@ -9,6 +9,7 @@ mod drape;
 mod dress;
 mod finish;
 mod form;
+pub mod hair;
 mod loft;
 mod recipe;
 mod tailor;

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::{MaskPoint, Mesh, Model, Surface};
+use super::{MaskPoint, Mesh, Model, Surface, Survey};
 use crate::Result;
 use crate::rig::{BoneMap, Clip, Humanoid, Skeleton, bind_clips, limb_of_each_bone};
 
@@ -24,6 +24,7 @@ pub struct Body {
     limbs: Vec<usize>,
     hash: OnceLock<String>,
     humanoid: OnceLock<Result<Humanoid>>,
+    survey: OnceLock<Result<Arc<Survey>>>,
     clips: Vec<Arc<Clip>>,
     /// For each clip, the stem of its file and its name there.
     clip_origins: Vec<(String, String)>,
@@ -51,6 +52,7 @@ impl Body {
             limbs,
             hash: OnceLock::new(),
             humanoid: OnceLock::new(),
+            survey: OnceLock::new(),
             clips: Vec::new(),
             clip_origins: Vec::new(),
         };
@@ -159,7 +161,26 @@ impl Body {
         self.hash.get_or_init(|| self.hash_skin())
     }
 
-    fn hash_skin(&self) -> String {
+    /// Its head, measured when first asked for.
+    pub(crate) fn survey(&self) -> Result<&Survey> {
+        self.survey.get_or_init(|| Survey::new(self).map(Arc::new)).as_deref().map_err(Clone::clone)
+    }
+
+    /// The same body, to masks and manifests, in another skin.
+    pub(super) fn with_skin(&self, meshes: Vec<Mesh>, surface: Arc<Surface>) -> Self {
+        let (hash, model) =
+            (self.hash().to_owned().into(), Model { meshes, ..self.model().clone() });
+        Self { model: Arc::new(model), surface, hash, survey: OnceLock::new(), ..self.clone() }
+    }
+
+    /// The same body with other materials.
+    pub(super) fn repainted(&self, paint: impl Fn(&Mesh) -> Mesh) -> Self {
+        let meshes = self.meshes().iter().map(paint).collect();
+        Self { model: Arc::new(Model { meshes, ..self.model().clone() }), ..self.clone() }
+    }
+
+    /// The hash of the skin as it is now, which a swapped head changes.
+    pub(crate) fn hash_skin(&self) -> String {
         let bones = self.skeleton().bones();
         let describe = |(point, &position)| {
             let weights = self.surface.weights(point);

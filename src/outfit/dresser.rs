@@ -39,6 +39,11 @@ impl Outfit {
         &self.body
     }
 
+    /// Swaps in a body with the same bones and skin.
+    pub(super) fn set_body(&mut self, body: Body) {
+        self.body = Arc::new(body);
+    }
+
     /// In the order they were put on.
     pub fn pieces(&self) -> &[Piece] {
         &self.pieces
@@ -109,14 +114,20 @@ impl Outfit {
 
     fn drawn(&self) -> &[Drawn] {
         self.drawn.get_or_init(|| {
-            let masks: Vec<Option<&Mask>> =
-                (0..self.pieces.len()).map(|i| self.mask_of(i)).collect();
+            let masks: Vec<Option<&Mask>> = (0..self.pieces.len())
+                .map(|i| self.mask_of(i).filter(|_| !self.is_under_helmet(i)))
+                .collect();
             let masks_but = |own: Option<usize>| -> Vec<&Mask> {
                 (0..masks.len()).filter(|&i| Some(i) != own).filter_map(|i| masks[i]).collect()
             };
             let body = self.cut(self.body.meshes(), self.body.surface(), &masks_but(None));
             let pieces = self.pieces.iter().enumerate().map(|(index, piece)| {
-                self.cut(piece.meshes(), piece.surface(), &masks_but(Some(index)))
+                let mut drawn = self.cut(piece.meshes(), piece.surface(), &masks_but(Some(index)));
+                if self.is_under_helmet(index) {
+                    drawn.masked.fill(true);
+                    drawn.triangles.iter_mut().for_each(Vec::clear);
+                }
+                drawn
             });
             std::iter::once(body).chain(pieces).collect()
         })

@@ -5,6 +5,8 @@ use std::sync::Arc;
 
 use glam::Affine3A;
 
+use super::hairdo::hair_slot_named;
+use super::head::ear_mask;
 use super::{Body, Mesh, Model, Stuff, Surface, Wear};
 use crate::Result;
 use crate::rig::{Joint, Skin, match_bones};
@@ -39,12 +41,26 @@ impl Piece {
             model.meshes.iter().map(|mesh| binder.bind(mesh)).collect::<Result<_>>()?;
         let warnings = binder.notes.iter().map(|note| model.error(note).to_string()).collect();
 
-        let (wear, is_rigged) = (model.wear.clone(), binder.is_rigged);
+        let (mut wear, is_rigged) = (model.wear.clone(), binder.is_rigged);
+        if wear == Wear::default() && hair_slot_named(&model.name).is_some() {
+            wear.stuff = Stuff::Hair;
+        }
         let skin_word = wear.skin_word.as_deref().unwrap_or("skin");
         let is_worn =
             |mesh: &Mesh| wear.stuff != Stuff::Held && !mesh.material.is_named_with(skin_word);
         let surface = Arc::new(Surface::new(&meshes, is_worn, body.skeleton(), body.scale()));
+        if wear.rooted {
+            // One hair is worn on many heads, and each has its own ears.
+            wear.mask = ear_mask(body, &surface);
+        }
         Ok(Self { name: model.name.clone(), wear, model, meshes, surface, is_rigged, warnings })
+    }
+
+    /// The same piece with other materials.
+    pub(super) fn repainted(&self, paint: impl Fn(&Mesh) -> Mesh) -> Self {
+        let meshes = self.model.meshes.iter().map(&paint).collect();
+        let model = Arc::new(Model { meshes, ..(*self.model).clone() });
+        Self { model, meshes: self.meshes.iter().map(paint).collect(), ..self.clone() }
     }
 
     /// The model as it was read or grown, on its own skeleton.

@@ -96,7 +96,7 @@ pub fn guess_places(outfit: &Outfit, piece: &Piece) -> Vec<Place> {
     let body = outfit.body();
     let own_slot = match piece.wear.stuff {
         Stuff::Held => Some("weapon"),
-        Stuff::Hair => Some("hair"),
+        Stuff::Hair => super::hairdo::hair_slot_named(&piece.name).or(Some("hair")),
         Stuff::Cloth | Stuff::Plate => None,
     };
     if let Some(slot) = own_slot {

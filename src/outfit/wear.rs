@@ -56,6 +56,9 @@ pub struct Wear {
     pub judge: Judge,
     /// See-through, so it gets no mask.
     pub sheer: bool,
+    /// Grown hair: its whole edge belongs under the skin.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub rooted: bool,
     /// Patterns of bones, such as a tail's, whose skin it never hides and is never failed for.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub exempt_bones: Vec<String>,

@@ -27,6 +27,9 @@ pub(crate) fn colour_of(kind: Kind, depth_mm: f32, limit_mm: f32) -> Color32 {
             along(&FAULT, (depth_mm / limit_mm - 1.0) / (DEEPEST - 1.0))
         }
         Kind::Skin | Kind::Area => WITHIN_LIMIT,
+        Kind::HairEdge | Kind::HairSunk | Kind::HairThrough => {
+            along(&FAULT, depth_mm / limit_mm / DEEPEST)
+        }
         Kind::Hole => HOLE,
         Kind::Layer => LAYER,
         Kind::Contact => CONTACT,
@@ -44,7 +47,7 @@ impl Mark {
     /// gets none.
     pub fn of_findings(findings: &[Finding], limit_mm: f32, masks: bool) -> Vec<Self> {
         let size = |finding: &Finding| match (finding.kind, finding.depth_mm > limit_mm) {
-            (Kind::Hole, _) => Some(1.0),
+            (Kind::Hole | Kind::HairEdge | Kind::HairSunk | Kind::HairThrough, _) => Some(1.0),
             _ if masks && !finding.is_drawn => None,
             (Kind::Skin, true) => Some(1.0),
             (Kind::Skin, false) | (Kind::Layer, true) => Some(0.75),
@@ -157,7 +160,7 @@ pub(crate) fn size_of_spot(spot: &Spot) -> String {
         Kind::Skin => format!("{:.1} mm", spot.depth_mm),
         Kind::Area => format!("{:.0} cm²", spot.area_cm2),
         Kind::Hole => "hole".to_owned(),
-        Kind::Layer | Kind::Contact => format!("{:.1} mm {}", spot.depth_mm, spot.kind.name()),
+        _ => format!("{:.1} mm {}", spot.depth_mm, spot.kind.name().replace('_', " ")),
     }
 }
 

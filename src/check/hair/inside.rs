@@ -1,0 +1,36 @@
+//! Whether a point is under the skin.
+
+use glam::Vec3;
+
+use crate::geometry::{Bvh, Triangle, area_normal, corners};
+
+/// Each ray leans this way off the direction asked for, so that none runs along a symmetric body's
+/// midline, where it would meet two triangles at once.
+const LEANS: [Vec3; 3] =
+    [Vec3::new(0.037, 0.021, 0.013), Vec3::new(-0.41, 0.33, 0.07), Vec3::new(0.29, -0.17, 0.43)];
+
+/// The skin in one pose.
+pub(super) struct Skin<'a> {
+    pub points: &'a [Vec3],
+    pub triangles: &'a [Triangle],
+    pub bvh: &'a Bvh,
+}
+
+impl Skin<'_> {
+    /// A ray that leaves the skin more often than it enters began inside. Counting odd or even
+    /// would be fooled by a doubled wall, which it leaves twice.
+    ///
+    /// If the first ray does not say what is `expected`, two more must agree with it: a ray may slip
+    /// through a hole in the skin, or cross an open card such as an eyelash.
+    pub fn holds(&self, point: Vec3, out: Vec3, expected: bool) -> bool {
+        let surprises = |lean: &Vec3| {
+            let ray = (out + *lean).normalize();
+            let crossing = |face: usize| {
+                area_normal(corners(self.points, self.triangles[face])).dot(ray).signum()
+            };
+            let hits = self.bvh.ray_all(point, ray, f32::INFINITY);
+            (hits.iter().map(|hit| crossing(hit.face)).sum::<f32>() > 0.0) != expected
+        };
+        expected != LEANS.iter().all(surprises)
+    }
+}

@@ -1,0 +1,47 @@
+//! The places on a piece of hair where the rule for hair is asked.
+
+use std::collections::BTreeSet;
+
+use glam::Vec3;
+
+use crate::geometry::{Triangle, border_edges};
+use crate::outfit::Surface;
+
+/// Hair with more triangles than this has points close enough together to stand for its faces.
+const DENSE: usize = 1000;
+
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Sample {
+    /// It lies midway between these points.
+    pub between: Triangle,
+    /// Whether it belongs under the skin.
+    pub is_edge: bool,
+}
+
+impl Sample {
+    pub fn position(self, points: &[Vec3]) -> Vec3 {
+        let [a, b, c] = self.between.map(|point| points[point as usize]);
+        (a + b + c) / 3.0
+    }
+}
+
+/// The border, and the faces that do not touch it. Those that do lead from under the skin to over
+/// it, and may be either.
+pub(super) fn samples(hair: &Surface) -> Vec<Sample> {
+    let is_dense = hair.triangles().len() > DENSE;
+    let mut on_border = vec![false; hair.point_count()];
+    let mut places: BTreeSet<(bool, Triangle)> = BTreeSet::new();
+    for [a, b] in border_edges(hair.triangles()) {
+        (on_border[a as usize], on_border[b as usize]) = (true, true);
+        places.insert((true, [a; 3]));
+        places.extend((!is_dense).then_some((true, [a, a, b])));
+    }
+    for &[a, b, c] in hair.triangles() {
+        let inner = |point: &u32| !on_border[*point as usize];
+        places.extend([a, b, c].into_iter().filter(inner).map(|point| (false, [point; 3])));
+        if !is_dense && [a, b, c].iter().all(inner) {
+            places.insert((false, [a, b, c]));
+        }
+    }
+    places.into_iter().map(|(is_edge, between)| Sample { between, is_edge }).collect()
+}

@@ -1,0 +1,145 @@
+//! Hair and beards, grown from a [`Scalp`] and nothing else of the head.
+
+mod chart;
+mod finish;
+mod lock;
+mod mass;
+mod sculpture;
+mod spec;
+
+use std::path::{Path, PathBuf};
+
+use crate::formats::{Toml, unknown};
+use crate::outfit::{Body, Landmarks, Model, Piece, Place, Scalp};
+use crate::{Error, Result};
+use chart::Chart;
+use sculpture::Sculpture;
+use spec::Spec;
+
+/// The newest format of style that this Muslin reads.
+const VERSION: u32 = 1;
+
+/// The most triangles that a style may have.
+pub const MOST_TRIANGLES: usize = 300;
+
+macro_rules! styles {
+    ($($name:literal),*) => {
+        [$(($name, include_str!(concat!("../../../assets/hair/", $name, ".toml")))),*]
+    };
+}
+
+const BUILT_IN: [(&str, &str); 11] = styles![
+    "hair_crop",
+    "hair_part",
+    "hair_tail",
+    "hair_knot",
+    "hair_strip",
+    "hair_bob",
+    "hair_ring",
+    "hair_wild",
+    "beard_moustache",
+    "beard_full",
+    "beard_chin"
+];
+
+/// The recipe for one hairstyle or beard.
+#[derive(Debug, Clone)]
+pub struct Style {
+    name: String,
+    path: PathBuf,
+    text: String,
+    spec: Spec,
+}
+
+impl Style {
+    /// The names of the built-in styles: the hair, then the beards.
+    pub fn names() -> impl Iterator<Item = &'static str> {
+        BUILT_IN.iter().map(|style| style.0)
+    }
+
+    /// One of the styles that Muslin comes with.
+    pub fn built_in(name: &str) -> Result<Self> {
+        let found = BUILT_IN.iter().find(|style| style.0 == name);
+        let (_, text) = found.ok_or_else(|| Error::input(unknown("style", name, Self::names())))?;
+        Self::parse(name, text)
+    }
+
+    /// Reads a style's text. `name` becomes the piece's.
+    pub fn parse(name: &str, text: &str) -> Result<Self> {
+        Self::checked(name.to_owned(), Path::new(name), &Toml::parse(name, text)?)
+    }
+
+    /// Reads a file. Its stem becomes the piece's name.
+    pub fn read(path: &Path) -> Result<Self> {
+        let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        Self::checked(name, path, &Toml::read(path)?)
+    }
+
+    /// The style that a file or a built-in name stands for, or none if it is not one of hair.
+    pub fn find(name_or_path: &Path) -> Result<Option<Self>> {
+        if name_or_path.is_file() {
+            let has_masses =
+                |toml: Toml| toml.table().iter().any(|(key, _)| key.eq_ignore_ascii_case("mass"));
+            let is_hair = Toml::read(name_or_path).is_ok_and(has_masses);
+            return is_hair.then(|| Self::read(name_or_path)).transpose();
+        }
+        Self::names().find(|&name| name_or_path == Path::new(name)).map(Self::built_in).transpose()
+    }
+
+    fn checked(name: String, path: &Path, toml: &Toml) -> Result<Self> {
+        toml.require_version(VERSION)?;
+        let spec: Spec = toml.get()?;
+        spec.validate().map_err(|cause| Error::file(path, cause))?;
+        Ok(Self { name, path: path.to_owned(), text: toml.editable().to_string(), spec })
+    }
+
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// What a picker calls it: "bob", "hair tail".
+    pub fn label(&self) -> &str {
+        let short =
+            self.name.strip_prefix(self.spec.slot.name()).and_then(|rest| rest.strip_prefix('_'));
+        self.spec.label.as_deref().or(short).unwrap_or(&self.name)
+    }
+
+    /// `hair/0` or `beard/0`.
+    pub fn place(&self) -> Place {
+        Place { slot: self.spec.slot.name().to_owned(), layer: 0 }
+    }
+
+    /// The recipe's text.
+    pub fn to_toml(&self) -> &str {
+        &self.text
+    }
+
+    /// Equal for two styles that grow the same piece, whatever their comments.
+    pub fn hash(&self) -> String {
+        blake3::hash(format!("{:?}", self.spec).as_bytes()).to_hex()[..16].to_owned()
+    }
+
+    /// A rigid piece, in the colour of no [dye](crate::outfit::Hairdo), for every head of the scalp.
+    pub fn grow(&self, scalp: &Scalp) -> Result<Model> {
+        let chart = Chart::new(scalp, self.spec.covers_ears);
+        let mut sculpture = Sculpture::default();
+        self.spec.mass.iter().for_each(|mass| mass.add_to(&mut sculpture, &chart));
+        self.spec.lock.iter().for_each(|lock| lock.add_to(&mut sculpture, &chart));
+        let triangles = sculpture.settle(&chart);
+        if triangles.len() > MOST_TRIANGLES {
+            let count = triangles.len();
+            let cause = format!(
+                "grows {count} triangles, and hair may have {MOST_TRIANGLES}; take out a row"
+            );
+            return Err(Error::file(&self.path, cause));
+        }
+        finish::model(self, scalp, &sculpture, &triangles)
+    }
+
+    /// Grows it from one body's own head, with the mask that it needs there.
+    pub fn grow_on(&self, body: &Body) -> Result<Model> {
+        let model = self.grow(&Scalp::measure(&[body], &Landmarks::new())?)?;
+        let wear = Piece::new(body, model.clone())?.wear;
+        Ok(Model { wear, ..model })
+    }
+}

@@ -1,0 +1,99 @@
+//! Hair in the making: points in the head's own space, and the polygons between them.
+
+use glam::Vec3;
+
+use super::chart::Chart;
+use crate::geometry::{Triangle, blend, border_edges};
+
+/// Millimetres that an edge is sunk under the innermost skin.
+pub(super) const ROOT_DEPTH: f32 = 5.0;
+
+/// Millimetres that every face clears the outermost skin by, and that the edge stays under the
+/// innermost between its points. It allows for what a scalp's table misses between its rays.
+const CLEARANCE: f32 = 2.0;
+
+const SETTLING_ROUNDS: usize = 24;
+
+/// Each side of a face is cut into this many parts to find where it comes nearest the skin.
+const DIVISIONS: usize = 4;
+
+#[derive(Clone, Copy)]
+pub(super) struct Point {
+    pub at: Vec3,
+    /// The way it moves to get clear of the skin.
+    pub out: Vec3,
+    /// How light it is painted: 0 at a root, 1 on top of a ridge.
+    pub light: f32,
+    pub is_root: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Sculpture {
+    pub points: Vec<Point>,
+    /// Quads, or triangles with a corner repeated.
+    pub quads: Vec<[u32; 4]>,
+}
+
+impl Sculpture {
+    pub fn add(&mut self, point: Point) -> u32 {
+        self.points.push(point);
+        self.points.len() as u32 - 1
+    }
+
+    pub fn add_root(&mut self, chart: &Chart, toward: Vec3, depth: f32) -> u32 {
+        let (at, out) = (chart.root(toward, depth), chart.normal(toward));
+        self.add(Point { at, out, light: 0.0, is_root: true })
+    }
+
+    /// The quads from number `first` on, each split on its shorter diagonal: the longer one would
+    /// cut a chord through the skull.
+    pub fn triangles(&self, first: usize) -> Vec<Triangle> {
+        let span = |a: u32, b: u32| self.points[a as usize].at.distance(self.points[b as usize].at);
+        let split = |&[a, b, c, d]: &[u32; 4]| {
+            if span(a, c) <= span(b, d) { [[a, b, c], [a, c, d]] } else { [[a, b, d], [b, c, d]] }
+        };
+        let all = self.quads[first..].iter().flat_map(split);
+        all.filter(|&[a, b, c]| a != b && b != c && c != a).collect()
+    }
+
+    /// Lifts the faces that show until they clear the skin, and sinks the edge until all of it is
+    /// under. Returns the triangles that this holds for.
+    pub fn settle(&mut self, chart: &Chart) -> Vec<Triangle> {
+        let triangles = self.triangles(0);
+        let edges = border_edges(&triangles);
+        let shows =
+            |face: &&Triangle| face.iter().all(|&point| !self.points[point as usize].is_root);
+        let showing: Vec<Triangle> = triangles.iter().filter(shows).copied().collect();
+        let clearance = CLEARANCE * chart.unit;
+        for _ in 0..SETTLING_ROUNDS {
+            let at: Vec<Vec3> = self.points.iter().map(|point| point.at).collect();
+            let mut moves = vec![0.0_f32; at.len()];
+            let mut ask = |face: Triangle, lack: &dyn Fn(Vec3) -> f32| {
+                for shares in grid() {
+                    let lack = lack(blend(&at, face, shares));
+                    for (point, share) in face.into_iter().zip(shares.to_array()) {
+                        moves[point as usize] = moves[point as usize].max(lack * share);
+                    }
+                }
+            };
+            showing.iter().for_each(|&face| ask(face, &|at| clearance - chart.over_outer(at)));
+            edges.iter().for_each(|&[a, b]| ask([a, b, b], &|at| clearance + chart.over_inner(at)));
+            if moves.iter().all(|&length| length < clearance / 20.0) {
+                break;
+            }
+            for (point, length) in self.points.iter_mut().zip(moves) {
+                point.at +=
+                    point.out * length.min(clearance) * if point.is_root { -1.0 } else { 1.0 };
+            }
+        }
+        triangles
+    }
+}
+
+/// Places spread over a triangle, as its corners' shares.
+fn grid() -> impl Iterator<Item = Vec3> {
+    let row = |u| (0..=DIVISIONS - u).map(move |v| [u, v, DIVISIONS - u - v]);
+    (0..=DIVISIONS)
+        .flat_map(row)
+        .map(|parts| Vec3::from(parts.map(|part| part as f32)) / DIVISIONS as f32)
+}

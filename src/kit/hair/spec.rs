@@ -1,0 +1,136 @@
+//! What a style's file says. `docs/hair.md` explains each key.
+
+use glam::{Vec2, Vec3};
+use serde::Deserialize;
+
+use super::MOST_TRIANGLES;
+
+/// No angle or length in a style is larger than this, in degrees or millimetres.
+const LARGEST: f32 = 1000.0;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Slot {
+    #[default]
+    Hair,
+    Beard,
+}
+
+impl Slot {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Hair => "hair",
+            Self::Beard => "beard",
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Rides {
+    #[default]
+    Head,
+    Jaw,
+}
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct Spec {
+    #[serde(rename = "version")]
+    _version: u32,
+    pub label: Option<String>,
+    pub slot: Slot,
+    pub rides: Rides,
+    pub covers_ears: bool,
+    pub mass: Vec<Mass>,
+    pub lock: Vec<Lock>,
+}
+
+/// A sheet of hair over the skin, in columns from its edge to its far side.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct Mass {
+    /// Yaw, pitch and fullness of each column.
+    pub edge: Vec<Vec3>,
+    /// Where the columns end: one place for all, or one each.
+    pub far: Vec<Vec2>,
+    /// The share of the way from edge to far side, and the height there.
+    pub rows: Vec<Vec2>,
+    /// Whether `edge` goes all the way round, and is not the left half.
+    pub whole: bool,
+    /// Added to the height of every other column.
+    pub ridges: f32,
+    /// Added to the height of every other point.
+    pub spikes: f32,
+    /// How far hair below the head's widest hangs straight and does not follow the skull in.
+    pub hang: f32,
+    /// How deep the edge is sunk, if not the usual.
+    pub root: Option<f32>,
+    pub stroke: Vec<Stroke>,
+}
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct Stroke {
+    pub at: Vec2,
+    pub reach: f32,
+    pub lift: f32,
+    pub push: Vec3,
+}
+
+/// A tube that leaves the skin at one place.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct Lock {
+    pub at: Vec2,
+    pub sides: usize,
+    /// Left, up and forward from `at`, then half the width and half the depth.
+    pub rings: Vec<[f32; 5]>,
+}
+
+impl Spec {
+    pub fn validate(&self) -> Result<(), String> {
+        let require = |holds: bool, rule: &str| if holds { Ok(()) } else { Err(rule.to_owned()) };
+        let fits = |columns: usize, rows: usize| columns.saturating_mul(rows) <= MOST_TRIANGLES;
+        require(!self.mass.is_empty(), "a style needs at least one [[mass]]")?;
+        let mut numbers: Vec<f32> = Vec::new();
+        for mass in &self.mass {
+            require(
+                mass.edge.len() >= 2 + usize::from(mass.whole),
+                "a mass's `edge` is too short",
+            )?;
+            require(
+                mass.far.len() == 1 || mass.far.len() == mass.edge.len(),
+                "a mass's `far` needs one place, or one for each place of its `edge`",
+            )?;
+            require(
+                mass.rows.len() >= 2
+                    && mass.rows.is_sorted_by(|a, b| a.x < b.x)
+                    && mass.rows.iter().all(|row| (0.0..=1.0).contains(&row.x)),
+                "a mass needs two `rows` or more, whose shares rise from 0 to 1",
+            )?;
+            require(fits(mass.edge.len(), mass.rows.len()), "a mass has too many points for hair")?;
+            require(
+                mass.stroke.iter().all(|stroke| stroke.reach > 0.0),
+                "a stroke needs a `reach`",
+            )?;
+            numbers.extend([mass.ridges, mass.spikes, mass.hang, mass.root.unwrap_or(0.0)]);
+            numbers.extend(mass.edge.iter().flat_map(Vec3::to_array));
+            numbers.extend(mass.far.iter().chain(&mass.rows).flat_map(Vec2::to_array));
+            numbers
+                .extend(mass.stroke.iter().flat_map(|s| [s.at.length(), s.lift, s.push.length()]));
+        }
+        for lock in &self.lock {
+            require(
+                lock.sides >= 3 && lock.rings.len() >= 2,
+                "a lock needs 3 `sides` and 2 `rings`",
+            )?;
+            require(fits(lock.sides, lock.rings.len()), "a lock has too many points for hair")?;
+            numbers.extend(lock.rings.as_flattened().iter().chain(&lock.at.to_array()));
+        }
+        match numbers.into_iter().find(|number| number.abs() > LARGEST) {
+            Some(number) => Err(format!("{number} is no length or angle that hair can use")),
+            None => Ok(()),
+        }
+    }
+}
