@@ -8,7 +8,8 @@ use super::{Outcome, console, table};
 use crate::check::check;
 use crate::formats::{to_glb, write_atomic};
 use crate::kit::{Recipe, Tailor};
-use crate::{Error, Result};
+use crate::outfit::{Body, Outfit};
+use crate::{Error, Result, fit};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -69,15 +70,24 @@ pub(super) fn run(args: Args) -> Result<Outcome> {
         args.recipes.iter().map(|name| Recipe::find(name)).collect::<Result<_>>()?;
     let mut outfit = args.clips.load_body(body)?;
     if !args.bones.is_empty() {
-        let mut body = crate::outfit::Body::clone(outfit.body());
+        let mut body = Body::clone(outfit.body());
         body.set_bone_map(&args.bones.iter().cloned().collect())?;
-        outfit = crate::outfit::Outfit::new(body);
+        outfit = Outfit::new(body);
     }
     change(&mut recipes, &args.changes, outfit.body().name())?;
     let recipes: Vec<&Recipe> = recipes.iter().collect();
 
-    let (outfit, _) = Tailor::new(outfit.body())?.dress(&outfit, &recipes)?;
-    let report = console::with_progress(|progress| check(&outfit, &args.rule.options(), progress))?;
+    let tailor = Tailor::new(outfit.body())?;
+    let options = fit::Options { rule: args.rule.options(), ..fit::Options::default() };
+    let (outfit, report) = console::with_progress(|progress| {
+        if args.no_fit {
+            let (outfit, _) = tailor.dress(&outfit, &recipes)?;
+            check(&outfit, &options.rule, progress).map(|report| (outfit, report))
+        } else {
+            let fitted = tailor.grow_and_fit(&outfit, &recipes, &options, progress)?;
+            Ok((fitted.outfit, fitted.report))
+        }
+    })?;
     for piece in outfit.pieces() {
         write_atomic(&out.join(format!("{}.glb", piece.name)), &to_glb(piece.model())?)?;
     }

@@ -3,16 +3,20 @@
 use glam::Vec3;
 use rayon::prelude::*;
 
-use super::cloth::{Cloth, Face};
+use super::cloth::{Cloth, FLAT_CAP_SHADE, Face, Point, Row};
 use super::form::Sample;
 use super::recipe::spec::Along;
 use crate::geometry::{Bvh, Graph, area_normal, corners};
 
-/// Each round makes up half of what is still lacking, so that neighbours share a lift evenly.
-const ROUNDS: usize = 10;
+/// Rounds of lifting and then smoothing, and how many after those only lift. Each lift makes up
+/// half of what is lacking, so that neighbours share it evenly.
+const ROUNDS: usize = 24;
+const CLOSING_ROUNDS: usize = 4;
 
-/// A point rises by at least this share of its neighbours' mean: a swell, not a spike.
-const SWELL: f32 = 0.6;
+/// Smoothing blends a lift with those this many millimetres away about evenly, and keeps this share
+/// of the result: a lift spreads into a swell, and one that is no longer needed sinks.
+const SWELL_WIDTH: f32 = 30.0;
+const SWELL_KEPT: f32 = 0.93;
 
 /// A sample is not under a face that looks away from it by more than this cosine, nor one that it
 /// lies beside by more than this many millimetres and this share of its height.
@@ -33,7 +37,7 @@ struct Need {
 /// The way each point is lifted: across its ring where that is nearly square to the cloth, so that
 /// hems stay level, and otherwise along its normal.
 pub(super) fn lift_directions(cloth: &Cloth) -> Vec<Vec3> {
-    let direction = |(normal, point): (Vec3, &super::cloth::Point)| {
+    let direction = |(normal, point): (Vec3, &Point)| {
         let squareness = ((normal.dot(point.out) - 0.6) / 0.3).clamp(0.0, 1.0);
         normal.lerp(point.out, squareness).normalize_or(point.out)
     };
@@ -67,6 +71,7 @@ pub(super) fn clear(cloth: &mut Cloth, samples: &[(Sample, f32)], wedge: f32, mm
         let gains = hit.shares * Vec3::from(corners.map(|c| directions[c].dot(normal).max(0.0)));
         let lacking = hit.shares.dot(corners.map(|c| cloth.points[c].ease).into()) - height;
         let counts = lacking > 0.0
+            && faces[hit.face].corners[0].shade != FLAT_CAP_SHADE
             && beside <= BESIDE.0 * mm + BESIDE.1 * height.abs()
             && gains.element_sum() >= LEAST_GAIN
             && is_asked_about(cloth, faces[hit.face], sample.at, wedge);
@@ -79,7 +84,8 @@ pub(super) fn clear(cloth: &mut Cloth, samples: &[(Sample, f32)], wedge: f32, mm
         })
         .collect();
 
-    let lifts = least_lifts(&needs, &Graph::of_triangles(positions.len(), &triangles));
+    let graph = Graph::of_triangles(positions.len(), &triangles);
+    let lifts = least_lifts(&needs, &positions, &graph, mm);
     for ((point, lift), direction) in cloth.points.iter_mut().zip(lifts).zip(directions) {
         point.at += direction * lift;
     }
@@ -92,7 +98,7 @@ fn is_asked_about(cloth: &Cloth, face: &Face, at: Vec3, wedge: f32) -> bool {
     let Some(cell) = face.cell else { return true };
     let rows = &cloth.tubes[face.tube].rows;
     let nearby = &rows[cell.stretch.saturating_sub(1)..rows.len().min(cell.stretch + 3)];
-    let in_slab = |pair: &[super::cloth::Row]| {
+    let in_slab = |pair: &[Row]| {
         let (start, end) = (pair[0].frame.centre, pair[1].frame.centre);
         (-wedge..=1.0 + wedge)
             .contains(&((at - start).dot(end - start) / start.distance_squared(end)))
@@ -101,9 +107,10 @@ fn is_asked_about(cloth: &Cloth, face: &Face, at: Vec3, wedge: f32) -> bool {
         || nearby.windows(2).any(in_slab)
 }
 
-fn least_lifts(needs: &[Need], graph: &Graph) -> Vec<f32> {
-    let mut lifts = vec![0.0_f32; graph.point_count()];
-    for round in 1..=ROUNDS {
+/// The lowest smooth lifts that meet every need.
+fn least_lifts(needs: &[Need], positions: &[Vec3], graph: &Graph, mm: f32) -> Vec<f32> {
+    let mut lifts = vec![0.0_f32; positions.len()];
+    let meet = |lifts: &mut [f32], share: f32| {
         let mut asked = vec![0.0_f32; lifts.len()];
         for Need { corners, gains, lacking } in needs {
             let left = lacking - gains.dot(corners.map(|corner| lifts[corner]).into());
@@ -111,15 +118,21 @@ fn least_lifts(needs: &[Need], graph: &Graph) -> Vec<f32> {
                 asked[corner] = asked[corner].max(left * gain / gains.length_squared());
             }
         }
-        let share = if round == ROUNDS { 1.0 } else { 0.5 };
-        let raised: Vec<f32> =
-            lifts.iter().zip(asked).map(|(lift, more)| lift + more * share).collect();
-        for (point, lift) in lifts.iter_mut().enumerate() {
-            let around = graph.around(point);
-            let mean =
-                around.clone().map(|near| raised[near]).sum::<f32>() / around.len().max(1) as f32;
-            *lift = raised[point].max(SWELL * mean);
-        }
+        lifts.iter_mut().zip(asked).for_each(|(lift, more)| *lift += more * share);
+    };
+    for _ in 0..ROUNDS {
+        meet(&mut lifts, 0.5);
+        let smoothed = |point: usize| {
+            let (sum, total) = graph.around(point).fold((lifts[point], 1.0), |sums, near| {
+                let gap = positions[point].distance(positions[near]).max(mm);
+                let weight = (SWELL_WIDTH * mm / gap).powi(2);
+                (sums.0 + lifts[near] * weight, sums.1 + weight)
+            });
+            SWELL_KEPT * sum / total
+        };
+        lifts = (0..lifts.len()).map(smoothed).collect();
     }
+    (0..CLOSING_ROUNDS).for_each(|_| meet(&mut lifts, 0.5));
+    meet(&mut lifts, 1.0);
     lifts
 }

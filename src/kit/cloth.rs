@@ -6,6 +6,9 @@ use super::form::{Frame, Path};
 use super::recipe::spec::Part;
 use crate::geometry::{Triangle, point_normals};
 
+/// The shading group of a flat cap. Fingers may pass through one, so it is never lifted.
+pub(super) const FLAT_CAP_SHADE: u32 = 4;
+
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Point {
     pub at: Vec3,

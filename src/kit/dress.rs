@@ -2,10 +2,29 @@
 //! wardrobe's build all do.
 
 use super::{Recipe, Tailor};
-use crate::Result;
+use crate::fit::{self, Fitted, Stages};
+use crate::{Progress, Result};
 use crate::outfit::{Outfit, Piece, Place, Slot, Stuff};
 
 impl Tailor {
+    /// As [`dress`](Self::dress), and then fits the grown pieces in the clips and masks them, in
+    /// the company of the rest. [`Fitted::pieces`] is in the recipes' order.
+    pub fn grow_and_fit(
+        &self,
+        outfit: &Outfit,
+        recipes: &[&Recipe],
+        options: &fit::Options,
+        progress: &Progress,
+    ) -> Result<Fitted> {
+        progress.begin("Growing", 1);
+        let (outfit, grown) = self.dress(outfit, recipes)?;
+        progress.advance(1)?;
+        // A grown piece is in place, holds the body and has its weights already.
+        let stages = Stages { place: false, enclose: false, weigh: false, ..options.stages };
+        let options = fit::Options { stages, ..options.clone() };
+        fit::fit(&outfit, &grown, &options, progress)
+    }
+
     /// Grows each recipe, lowest layer first, over the pieces of a lower layer, and puts it on. A
     /// worn piece of the same name is replaced, and nothing else is taken off. Returns the outfit
     /// and each recipe's index in it.
@@ -36,9 +55,11 @@ impl Tailor {
     }
 }
 
-/// Where a piece comes in getting dressed: by layer, and within one the chest first, so that a
-/// shirt tucks into trousers. A piece with no places is taken to be next to the skin.
+/// Where a piece comes in getting dressed: by layer, and within one the chest and the feet first,
+/// so that trousers go over a shirt's tail and a shoe's top. With no places it is first of all.
 fn height(places: &[Place]) -> Option<(u8, bool)> {
-    let is_chest = |place: &Place| Slot::named(&place.slot).is_some_and(|s| s.name == "chest");
-    Some((places.iter().map(|place| place.layer).max()?, !places.iter().any(is_chest)))
+    let is_first = |place: &Place| {
+        Slot::named(&place.slot).is_some_and(|slot| ["chest", "feet"].contains(&slot.name))
+    };
+    Some((places.iter().map(|place| place.layer).max()?, !places.iter().any(is_first)))
 }

@@ -12,6 +12,7 @@ mod form;
 pub mod hair;
 mod loft;
 mod recipe;
+mod tail;
 mod tailor;
 
 pub use recipe::{Drape, Palette, Recipe, SLIDERS, Slider};

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use super::clear::{clear, lift_directions};
-use super::cloth::{Cloth, off_middle};
+use super::cloth::{Cloth, Row, off_middle};
 use super::drape::{Hoop, drape};
 use super::form::{Form, Hide, Sample};
-use super::recipe::spec::Spec;
-use super::{Drape, Palette, Recipe, finish, loft::loft};
+use super::recipe::spec::{Ring, Spec};
+use super::{Drape, Palette, Recipe, finish, loft::loft, tail};
 use crate::Result;
 use crate::outfit::{Body, Model, Piece, Stuff, Surface};
 
@@ -67,8 +67,10 @@ impl Tailor {
         // it turns the facets, which must then be cleared again.
         clear_layers(&mut cloth);
         drape_tubes(&mut cloth, Drape { taut, taut_within, span, span_across });
+        tail::make_way(figure, &mut cloth);
         clear_layers(&mut cloth);
         finish::emboss(&mut cloth);
+        finish::fit_soles(figure, &mut cloth);
 
         let plain = cloth.clone();
         finish::trim(&mut cloth, &self.palette, figure.mm)?;
@@ -95,7 +97,7 @@ fn samples(cloth: &Cloth, layers: &[(&Surface, &Hide)], mm: f32) -> Vec<(Sample,
 fn drape_tubes(cloth: &mut Cloth, sliders: Drape) {
     for tube in cloth.tubes.iter().filter(|tube| tube.part.rings.iter().any(|r| r.size.is_none())) {
         let part = tube.part;
-        let hoop = |(row, ring): (&super::cloth::Row, &super::recipe::spec::Ring)| {
+        let hoop = |(row, ring): (&Row, &Ring)| {
             let points = row.points.iter().map(|&point| cloth.points[point]);
             let points = points.map(|point| (!point.void).then_some(point.at)).collect();
             Hoop { frame: row.frame, points, gap: row.gap, pinned: ring.pin }

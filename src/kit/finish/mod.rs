@@ -4,6 +4,7 @@ mod edges;
 mod flaps;
 mod model;
 mod patches;
+mod soles;
 mod weigh;
 
 use glam::{Vec3, Vec4};
@@ -12,6 +13,7 @@ use super::Palette;
 use super::cloth::{Cloth, Corner, Face};
 use crate::Result;
 pub(super) use model::model;
+pub(super) use soles::fit_soles;
 pub(super) use weigh::weigh;
 
 /// The shading groups of trims, clear of those that creases use.

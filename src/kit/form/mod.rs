@@ -29,6 +29,8 @@ pub(crate) struct Figure {
     pub skin: Hide,
     /// One of a recipe's millimetres on this body, in metres.
     pub mm: f32,
+    /// Balls, as a centre and a radius, that fill the root of the tail if there is one.
+    pub tail: Vec<(Vec3, f32)>,
     digits: [Vec<Vec<usize>>; 2],
 }
 
@@ -76,7 +78,8 @@ impl Figure {
         };
         let points = (0..surface.point_count()).map(sample).collect();
         let skin = Hide::new(surface, points, outward, body.scale());
-        Ok(Self { mm: MM * body.scale(), body, humanoid, skin, digits })
+        let tail = tail_balls(&body, &zones);
+        Ok(Self { mm: MM * body.scale(), body, humanoid, skin, tail, digits })
     }
 
     /// A piece as something to grow over. Its own normals turn every way at hems and collars, so
@@ -144,6 +147,19 @@ impl Figure {
         }
         landmark
     }
+}
+
+fn tail_balls(body: &Body, zones: &[Zones]) -> Vec<(Vec3, f32)> {
+    const BALLS_TO_A_BONE: usize = 12;
+    let skeleton = body.skeleton();
+    let in_tail = |bone: &usize| zones[*bone] == Zones::TAIL;
+    let bones = (0..zones.len()).filter(in_tail).filter_map(|bone| {
+        let parent = skeleton.bones()[bone].parent?;
+        Some([parent, bone].map(|end| skeleton.rest().position(end)))
+    });
+    let ball = |centre: Vec3| Some((centre, body.surface().bvh().closest(centre, f32::MAX)?.distance));
+    let shares = || (1..=BALLS_TO_A_BONE).map(|step| step as f32 / BALLS_TO_A_BONE as f32);
+    bones.flat_map(|[from, to]| shares().map(move |share| from.lerp(to, share))).filter_map(ball).collect()
 }
 
 /// The unit direction from one place to another; up if they are one.

@@ -8,7 +8,7 @@ mod yoke;
 use glam::{Vec2, Vec4};
 
 use super::Palette;
-use super::cloth::{Cell, Cloth, Corner, Face, Point, Tube, off_middle};
+use super::cloth::{Cell, Cloth, Corner, FLAT_CAP_SHADE, Face, Point, Tube, off_middle};
 use super::form::{Form, Path};
 use super::recipe::profile::Columns;
 use super::recipe::spec::{Cap, Part, Spec};
@@ -100,7 +100,6 @@ fn add_cells(tube: &Tube, plain: Vec4, palette: &Palette, cloth: &mut Cloth) -> 
 }
 
 fn add_caps(form: &Form, tube: &Tube, colour: Vec4, cloth: &mut Cloth) {
-    const FLAT_SHADE: u32 = 4;
     let (last, count) = (tube.rows.len() - 1, tube.angles.len());
     for (row, next, cap) in [(0, 1, tube.part.start_cap), (last, last - 1, tube.part.end_cap)] {
         let Some(cap) = cap else { continue };
@@ -143,7 +142,7 @@ fn add_caps(form: &Form, tube: &Tube, colour: Vec4, cloth: &mut Cloth) {
                 let offset = cloth.points[point].at - centre;
                 let across = if tube.flipped { -1.0 } else { 1.0 } * offset.dot(ring.frame.quarter);
                 let uv = origin + Vec2::new(across, -beyond * offset.dot(ring.frame.middle));
-                Corner { point, uv, shade: if cap == Cap::Flat { FLAT_SHADE } else { 0 } }
+                Corner { point, uv, shade: if cap == Cap::Flat { FLAT_CAP_SHADE } else { 0 } }
             };
             let corners = tube.wound(points.iter().map(corner).collect());
             cloth.faces.push(Face { corners, colour, tube: cloth.tubes.len(), cell: None });

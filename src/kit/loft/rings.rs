@@ -1,19 +1,15 @@
 //! Finding each ring's points on the skin.
 
-use glam::{Vec2, Vec3};
+use glam::{FloatExt, Vec2};
 
 use super::yoke;
 use crate::kit::cloth::{Cloth, Point, Row, Tube, off_middle};
-use crate::kit::form::{Form, Frame};
+use crate::kit::form::Form;
 use crate::kit::recipe::profile::Profile;
 use crate::kit::recipe::spec::{Along, Ring, Spec};
 
 /// An opening crowds the columns up to this far beyond it, in degrees, and leaves the rest alone.
 const OPENING_REACH: f32 = 35.0;
-
-/// A sole's outline is that of the foot up to this height, in millimetres.
-const FOOTPRINT_HEIGHT: f32 = 35.0;
-const FOOTPRINT_SIDES: usize = 24;
 
 /// Adds the tube's rows. Those with no `at` are left for [`yoke::spread`] to place.
 pub(super) fn thread(
@@ -40,7 +36,7 @@ pub(super) fn thread(
                 if ring.size.is_some() { 0.0 } else { ease + part.ease + ring.ease.at(off) };
             let found = match place.0.is_empty() {
                 true => Point { at: frame.centre + frame.spoke(degrees), ..Point::default() },
-                false => on_body(form, tube, ring, place.at(off), degrees),
+                false => on_body(form, tube, ring, place.at(off), nominal),
             };
             let (ease, raise) = (own_ease * mm, ring.raise.at(off) * mm);
             cloth.add_point(Point { ease, raise, tube: cloth.tubes.len(), ..found })
@@ -76,7 +72,8 @@ fn opened(tube: &Tube, ring: &Ring, nominal: f32) -> f32 {
     if nominal > 180.0 { 360.0 - moved } else { moved }
 }
 
-fn on_body(form: &Form, tube: &Tube, ring: &Ring, distance: f32, degrees: f32) -> Point {
+fn on_body(form: &Form, tube: &Tube, ring: &Ring, distance: f32, nominal: f32) -> Point {
+    let degrees = opened(tube, ring, nominal) + tube.part.turn;
     let (path, figure) = (&tube.path, &form.figure);
     let mut frame = path.frame(distance);
     if let Some(size) = ring.size {
@@ -86,10 +83,10 @@ fn on_body(form: &Form, tube: &Tube, ring: &Ring, distance: f32, degrees: f32) -
     let hangs = tube.part.along == Along::Trunk && Some(distance) < path.distance_to("hips");
     let depth = match tube.part.along {
         _ if ring.size.is_some() => radius,
-        Along::Sole => footprint(form, tube, &frame, out),
+        Along::Sole => radius,
         // A ray between the legs finds nothing, and one past a hand or an ear finds too much.
         _ => match figure.depth(path.zones, frame.centre, out) {
-            Some(depth) => depth.min(path.bulge * radius),
+            Some(depth) => depth.min(path.bulge * radius).lerp(radius, tube.part.round),
             None if hangs => 0.0,
             None => radius,
         },
@@ -97,25 +94,10 @@ fn on_body(form: &Form, tube: &Tube, ring: &Ring, distance: f32, degrees: f32) -
     let point = Point { at: frame.centre + out * depth, out, hangs, ..Point::default() };
     match &ring.spread {
         Some(spread) => {
-            yoke::slid(form, point, frame.axis, spread.at(off_middle(degrees)) * figure.mm)
+            yoke::slid(form, point, frame.axis, spread.at(off_middle(nominal)) * figure.mm)
         }
         None => point,
     }
-}
-
-/// How far the convex outline of the foot is from the frame's centre.
-fn footprint(form: &Form, tube: &Tube, frame: &Frame, out: Vec3) -> f32 {
-    let top = tube.path.landmarks[0].centre.y + FOOTPRINT_HEIGHT * form.figure.mm;
-    let low: Vec<Vec3> = form.figure.points_in(tube.path.zones).filter(|at| at.y < top).collect();
-    let round = Frame { half: Vec2::ONE, ..*frame };
-    let sides =
-        (0..FOOTPRINT_SIDES).map(|side| round.spoke(360.0 * side as f32 / FOOTPRINT_SIDES as f32));
-    let reach =
-        |side: Vec3| low.iter().map(|&at| (at - frame.centre).dot(side)).fold(0.0, f32::max);
-    sides
-        .filter(|side| side.dot(out) > 0.1)
-        .map(|side| reach(side) / side.dot(out))
-        .fold(f32::MAX, f32::min)
 }
 
 /// Below the hips a ring falls from the one above it, and does not follow the body back in.

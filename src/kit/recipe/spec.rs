@@ -66,6 +66,9 @@ pub(crate) struct Part {
     pub span: Option<f32>,
     pub taut: Option<f32>,
     pub taut_within: Option<f32>,
+    /// From 0, where its rings follow the skin, to 1, where they start as ellipses.
+    #[serde(default)]
+    pub round: f32,
     /// How far round it goes, where a ring does not say.
     pub arc: Option<f32>,
     /// Turns its middle column about the line.

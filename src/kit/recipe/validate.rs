@@ -50,6 +50,7 @@ fn rings(part: &Part) -> Result<(), String> {
     within("span", part.span, 0.0, 1.0)?;
     within("taut", part.taut, 0.0, 1.0)?;
     within("taut_within", part.taut_within, 0.0, 180.0)?;
+    within("round", Some(part.round), 0.0, 1.0)?;
     within("arc", part.arc, 1.0, 360.0)?;
     within("its number of rings", Some(rings.len() as f32), 2.0, MOST_RINGS as f32)?;
     for ring in rings {

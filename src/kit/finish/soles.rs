@@ -1,0 +1,42 @@
+//! A sole is cut to the outline of the upper that stands on it.
+
+use glam::{Vec2, Vec3};
+
+use crate::kit::cloth::Cloth;
+use crate::kit::form::{Figure, Frame};
+use crate::kit::recipe::spec::Along;
+
+/// The outline takes in what is up to this many millimetres above the sole's top.
+const ABOVE_SOLE: f32 = 14.0;
+const OUTLINE_SIDES: usize = 24;
+
+pub(crate) fn fit_soles(figure: &Figure, cloth: &mut Cloth) {
+    let is_sole: Vec<bool> = cloth.tubes.iter().map(|t| t.part.along == Along::Sole).collect();
+    for sole in cloth.tubes.iter().filter(|tube| tube.part.along == Along::Sole) {
+        let (bottom, top) = (sole.rows[0].frame, sole.rows[sole.rows.len() - 1].frame);
+        let mut low: Vec<Vec3> = figure.points_in(sole.path.zones).collect();
+        for point in &mut cloth.points {
+            if !is_sole[point.tube] && cloth.tubes[point.tube].path.zones.meets(sole.path.zones) {
+                point.at.y = point.at.y.max(bottom.centre.y + 2.0 * figure.mm);
+                low.push(point.at);
+            }
+        }
+        low.retain(|at| at.y < top.centre.y + ABOVE_SOLE * figure.mm);
+
+        let round = Frame { half: Vec2::ONE, ..bottom };
+        let side = |index: usize| {
+            let way = round.spoke(360.0 * index as f32 / OUTLINE_SIDES as f32);
+            (way, low.iter().map(|&at| (at - bottom.centre).dot(way)).fold(0.0, f32::max))
+        };
+        let sides: Vec<(Vec3, f32)> = (0..OUTLINE_SIDES).map(side).collect();
+        for (row, ring) in sole.rows.iter().zip(&sole.part.rings) {
+            for &point in &row.points {
+                let out = cloth.points[point].out;
+                let ahead = sides.iter().filter(|side| side.0.dot(out) > 0.0);
+                let radius = ahead.map(|side| side.1 / side.0.dot(out)).fold(f32::MAX, f32::min);
+                let welt = (sole.part.ease + ring.ease.at(90.0)) * figure.mm;
+                cloth.points[point].at = row.frame.centre + out * (radius + welt);
+            }
+        }
+    }
+}
