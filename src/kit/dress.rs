@@ -3,8 +3,8 @@
 
 use super::{Recipe, Tailor};
 use crate::fit::{self, Fitted, Stages};
-use crate::{Progress, Result};
 use crate::outfit::{Outfit, Piece, Place, Slot, Stuff};
+use crate::{Progress, Result};
 
 impl Tailor {
     /// As [`dress`](Self::dress), and then fits the grown pieces in the clips and masks them, in

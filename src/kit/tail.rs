@@ -31,8 +31,10 @@ pub(super) fn make_way(figure: &Figure, cloth: &mut Cloth) {
     for point in edge {
         let (at, normal) = (positions[point], normals[point]);
         // The ball where the tail passes through the cloth's plane here.
-        let miss = |ball: &&(Vec3, f32)| (ball.0 - at).dot(normal).abs() + 0.3 * ball.0.distance(at);
-        let Some(&(centre, radius)) = figure.tail.iter().min_by(|a, b| miss(a).total_cmp(&miss(b))) else {
+        let miss =
+            |ball: &&(Vec3, f32)| (ball.0 - at).dot(normal).abs() + 0.3 * ball.0.distance(at);
+        let Some(&(centre, radius)) = figure.tail.iter().min_by(|a, b| miss(a).total_cmp(&miss(b)))
+        else {
             continue;
         };
         let (away, distance) = (at - centre).reject_from_normalized(normal).normalize_and_length();

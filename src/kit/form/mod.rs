@@ -157,9 +157,13 @@ fn tail_balls(body: &Body, zones: &[Zones]) -> Vec<(Vec3, f32)> {
         let parent = skeleton.bones()[bone].parent?;
         Some([parent, bone].map(|end| skeleton.rest().position(end)))
     });
-    let ball = |centre: Vec3| Some((centre, body.surface().bvh().closest(centre, f32::MAX)?.distance));
+    let ball =
+        |centre: Vec3| Some((centre, body.surface().bvh().closest(centre, f32::MAX)?.distance));
     let shares = || (1..=BALLS_TO_A_BONE).map(|step| step as f32 / BALLS_TO_A_BONE as f32);
-    bones.flat_map(|[from, to]| shares().map(move |share| from.lerp(to, share))).filter_map(ball).collect()
+    bones
+        .flat_map(|[from, to]| shares().map(move |share| from.lerp(to, share)))
+        .filter_map(ball)
+        .collect()
 }
 
 /// The unit direction from one place to another; up if they are one.

@@ -29,7 +29,9 @@ pub(super) fn loft<'a>(form: &Form, spec: &'a Spec, palette: &Palette) -> Result
             chart(&mut tube, &cloth);
             let colour = palette.colour(part.colour.as_ref().unwrap_or(&spec.colour))?;
             add_cells(&tube, colour, palette, &mut cloth)?;
-            add_caps(form, &tube, colour, &mut cloth);
+            let last = part.rings[part.rings.len() - 1].colour.as_ref();
+            let end_colour = last.map_or(Ok(colour), |name| palette.colour(name))?;
+            add_caps(form, &tube, [colour, end_colour], &mut cloth);
             if let Some(trunk) =
                 cloth.tubes.iter().position(|t| Some(&t.part.name) == part.joins.as_ref())
             {
@@ -99,11 +101,11 @@ fn add_cells(tube: &Tube, plain: Vec4, palette: &Palette, cloth: &mut Cloth) -> 
     Ok(())
 }
 
-fn add_caps(form: &Form, tube: &Tube, colour: Vec4, cloth: &mut Cloth) {
+fn add_caps(form: &Form, tube: &Tube, colours: [Vec4; 2], cloth: &mut Cloth) {
     let (last, count) = (tube.rows.len() - 1, tube.angles.len());
     for (row, next, cap) in [(0, 1, tube.part.start_cap), (last, last - 1, tube.part.end_cap)] {
         let Some(cap) = cap else { continue };
-        let ring = &tube.rows[row];
+        let (ring, colour) = (&tube.rows[row], colours[usize::from(row > 0)]);
         let centre =
             ring.points.iter().map(|&p| cloth.points[p].at).sum::<glam::Vec3>() / count as f32;
         let out = ring.frame.axis

@@ -116,7 +116,7 @@ pub(crate) struct Ring {
     /// Taut's lines stop here.
     pub pin: bool,
     pub crease: bool,
-    /// From this ring to the next.
+    /// From this ring to the next; on the last ring, of its cap.
     pub colour: Option<String>,
 }
 
