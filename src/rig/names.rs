@@ -1,6 +1,13 @@
 //! Comparing the names that different tools give one thing.
 
+use rustc_hash::FxHashMap;
+
 use super::Skeleton;
+
+/// What rigging tools put in front of every bone's name.
+const PREFIXES: [&str; 12] = [
+    "mixamorig", "mixamo", "def", "bip", "cc", "base", "armature", "rig", "b", "j", "jnt", "bn",
+];
 
 /// The lower-case words of a name, split at separators, digits and changes of case:
 /// `AvatarSkin_MAT2` is avatar, skin, mat, 2.
@@ -23,13 +30,63 @@ pub(crate) fn words(name: &str) -> Vec<String> {
 }
 
 /// For each bone of `from`, the bone of `to` with its name: exactly if there is one, or else
-/// leaving out case, separators and a namespace such as `mixamorig:`.
+/// leaving out case, separators, and a prefix such as `mixamorig1:`, `DEF-` or one that all of a
+/// skeleton's joints share.
 pub(crate) fn match_bones(from: &Skeleton, to: &Skeleton) -> Vec<Option<usize>> {
-    let plain = |name: &str| words(name.rsplit([':', '|']).next().unwrap_or(name)).concat();
-    let plain_names: Vec<String> = to.bones().iter().map(|bone| plain(&bone.name)).collect();
-    let find = |name: &str| {
-        let wanted = plain(name);
-        to.find(name).or_else(|| plain_names.iter().position(|known| *known == wanted))
+    let mut matches = vec![None; from.bones().len()];
+    for spell in [exact_names, plain_names, unprefixed_names] {
+        let mut taken = vec![false; to.bones().len()];
+        matches.iter().flatten().for_each(|&bone: &usize| taken[bone] = true);
+        // Joints go in last, so a joint wins over a mesh node of its name, and the first over the rest.
+        let mut free: Vec<(String, usize)> = spell(to).into_iter().zip(0..).collect();
+        free.retain(|(name, bone)| !taken[*bone] && !name.is_empty());
+        free.sort_by_key(|&(_, bone)| (to.bones()[bone].is_joint, std::cmp::Reverse(bone)));
+        let free: FxHashMap<String, usize> = free.into_iter().collect();
+        for (found, name) in matches.iter_mut().zip(spell(from)) {
+            *found = found.or_else(|| free.get(&name).copied());
+        }
+    }
+    matches
+}
+
+fn exact_names(skeleton: &Skeleton) -> Vec<String> {
+    skeleton.bones().iter().map(|bone| bone.name.clone()).collect()
+}
+
+fn words_after_namespace(skeleton: &Skeleton) -> Vec<Vec<String>> {
+    let names = skeleton.bones().iter().map(|bone| bone.name.rsplit([':', '|']).next());
+    names.map(|name| words(name.unwrap_or_default())).collect()
+}
+
+fn plain_names(skeleton: &Skeleton) -> Vec<String> {
+    words_after_namespace(skeleton).iter().map(|words| words.concat()).collect()
+}
+
+fn unprefixed_names(skeleton: &Skeleton) -> Vec<String> {
+    /// Fewer bones than this can share a first word by chance.
+    const ENOUGH: usize = 8;
+    let mut names = words_after_namespace(skeleton);
+    loop {
+        let mut counts: FxHashMap<&str, usize> = FxHashMap::default();
+        for name in names.iter().filter(|name| name.len() > 1) {
+            *counts.entry(&name[0]).or_default() += 1;
+        }
+        // Two in three, since a side's word starts nearly half and mesh nodes have no prefix.
+        let is_shared = |count: usize| count >= ENOUGH && 3 * count > 2 * names.len();
+        let shared = counts.into_iter().find(|pair| is_shared(pair.1)).map(|it| it.0.to_owned());
+        let Some(shared) = shared else { break };
+        for name in names.iter_mut().filter(|name| name.len() > 1 && name[0] == shared) {
+            name.remove(0);
+        }
+    }
+    let is_prefix = |word: &String| PREFIXES.contains(&word.as_str()) || word.parse::<u32>().is_ok();
+    let spell = |name: &Vec<String>| -> String {
+        let side = |word| match word {
+            "left" => "l",
+            "right" => "r",
+            other => other,
+        };
+        name.iter().skip_while(|word| is_prefix(word)).map(|word| side(word.as_str())).collect()
     };
-    from.bones().iter().map(|bone| find(&bone.name)).collect()
+    names.iter().map(spell).collect()
 }

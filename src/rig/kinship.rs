@@ -1,0 +1,114 @@
+//! How two skeletons with the same bone names differ: in unit, in proportion or in their bones' axes.
+
+use glam::{Affine3A, Quat, Vec3};
+
+use super::{Skeleton, match_bones, words};
+
+/// Bone spaces that differ by more than this factor are in different units. Characters who share
+/// clothes differ by less, and the nearest two units, feet and metres, by more.
+const OTHER_UNIT: f32 = 3.0;
+
+/// A bone whose child lies this far from where the other rig has it, in the bone's own space, has
+/// other axes: about 35 degrees.
+const SAME_AXES_COSINE: f32 = 0.82;
+
+/// The rigs have other axes if this share of their bones do. Proportions alone turn a few.
+const OTHER_AXES: f32 = 0.3;
+
+/// What is known about binding `from` to `to`.
+pub(crate) struct Kinship<'a> {
+    pub(super) from: &'a Skeleton,
+    pub(super) to: &'a Skeleton,
+    /// The bone of `to` for each bone of `from`.
+    pub matches: Vec<Option<usize>>,
+    /// The typical length of a bone of `to` over that of `from`, in the bones' own spaces.
+    pub(super) local_ratio: f32,
+    /// The same in the world.
+    pub(super) world_ratio: f32,
+    pub(super) axes_differ: bool,
+}
+
+impl<'a> Kinship<'a> {
+    pub fn new(from: &'a Skeleton, to: &'a Skeleton) -> Self {
+        let matches = match_bones(from, to);
+        let (mut local, mut world, mut turned) = (Vec::new(), Vec::new(), 0);
+        for (bone, &other) in matches.iter().enumerate() {
+            let Some((parent, other)) = from.bones()[bone].parent.zip(other) else { continue };
+            let other_parent = to.bones()[other].parent;
+            let Some(other_parent) = other_parent.filter(|&it| Some(it) == matches[parent]) else {
+                continue;
+            };
+            let [own, theirs] = [&from.bones()[bone], &to.bones()[other]].map(|it| it.rest.translation);
+            let ratio = theirs.length() / own.length();
+            let in_world = length(to, other) / length(from, bone);
+            if ratio.is_normal() && in_world.is_normal() && to.bones()[other_parent].is_joint {
+                local.push(ratio);
+                world.push(in_world);
+                turned += usize::from(own.normalize().dot(theirs.normalize()) < SAME_AXES_COSINE);
+            }
+        }
+        let axes_differ = turned > 1 && turned as f32 > OTHER_AXES * local.len() as f32;
+        Self { from, to, matches, local_ratio: median(local), world_ratio: median(world), axes_differ }
+    }
+
+    /// Takes a point in a bone's space to the space of the bone that it matches. It is the identity
+    /// unless the rigs differ in unit or in axes, as one exported through FBX does from its original.
+    pub fn other_from_own(&self, bone: usize) -> Affine3A {
+        let same_unit = (1.0 / OTHER_UNIT..OTHER_UNIT).contains(&self.local_ratio);
+        let scale = if same_unit { 1.0 } else { self.local_ratio };
+        let turn = match self.matches[bone].filter(|_| self.axes_differ) {
+            Some(other) => rest_rotation(self.to, other).inverse() * rest_rotation(self.from, bone),
+            None => Quat::IDENTITY,
+        };
+        Affine3A::from_scale_rotation_translation(Vec3::splat(scale), turn, Vec3::ZERO)
+    }
+
+    /// The share of the smaller skeleton that matches. It goes by length, or fingers would decide it.
+    pub(super) fn shared(&self) -> f32 {
+        let share = |skeleton: &Skeleton, is_matched: &[bool]| {
+            let all = 0..skeleton.bones().len();
+            let has_joints = skeleton.bones().iter().any(|bone| bone.is_joint);
+            let counted = all.filter(|&bone| skeleton.bones()[bone].is_joint || !has_joints);
+            let total: f32 = counted.clone().map(|bone| length(skeleton, bone)).sum();
+            let matched = counted.filter(|&bone| is_matched[bone]);
+            if total > 0.0 { matched.map(|it| length(skeleton, it)).sum::<f32>() / total } else { 1.0 }
+        };
+        let own: Vec<bool> = self.matches.iter().map(Option::is_some).collect();
+        let mut theirs = vec![false; self.to.bones().len()];
+        self.matches.iter().flatten().for_each(|&bone| theirs[bone] = true);
+        share(self.from, &own).max(share(self.to, &theirs))
+    }
+
+    /// The bone of `from` that carries the body's travel, with its match: the hips by name, or else
+    /// the first fork.
+    pub(super) fn hips(&self) -> Option<(usize, usize)> {
+        let matched = || self.pairs().filter(|pair| self.to.bones()[pair.1].is_joint);
+        let is_named = |&(bone, _): &(usize, usize)| {
+            words(&self.from.bones()[bone].name).iter().any(|word| word == "hips" || word == "pelvis")
+        };
+        let mut children = vec![0; self.matches.len()];
+        matched().filter_map(|it| self.from.bones()[it.0].parent).for_each(|it| children[it] += 1);
+        let fork = || matched().find(|pair| children[pair.0] > 1);
+        matched().find(is_named).or_else(fork).or_else(|| matched().next())
+    }
+
+    /// Each matched bone of `from` with its match, parents first.
+    pub(super) fn pairs(&self) -> impl Iterator<Item = (usize, usize)> + '_ {
+        self.matches.iter().enumerate().filter_map(|(bone, &other)| Some((bone, other?)))
+    }
+}
+
+/// From its parent, in the world at rest.
+fn length(skeleton: &Skeleton, bone: usize) -> f32 {
+    let (rest, parent) = (skeleton.rest(), skeleton.bones()[bone].parent);
+    parent.map_or(0.0, |parent| rest.position(bone).distance(rest.position(parent)))
+}
+
+pub(super) fn rest_rotation(skeleton: &Skeleton, bone: usize) -> Quat {
+    super::Transform::from_affine(skeleton.rest().world_from_bone[bone]).rotation
+}
+
+fn median(mut values: Vec<f32>) -> f32 {
+    values.sort_by(f32::total_cmp);
+    values.get(values.len() / 2).copied().unwrap_or(1.0)
+}
