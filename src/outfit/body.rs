@@ -69,7 +69,8 @@ impl Body {
         let bound = bind_clips(&file.clips, &file.skeleton, self.skeleton());
         if bound.clips.is_empty() {
             let body = self.name();
-            return Err(file.error(format!("none of its clips moves a bone of {body}")));
+            let cause = format!("none of its clips binds to {body}: too few bone names match");
+            return Err(file.error(cause));
         }
         self.append_clips(&file.name, bound.clips);
         Ok(bound.warnings.iter().map(|warning| file.error(warning).to_string()).collect())

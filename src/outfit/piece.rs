@@ -9,7 +9,7 @@ use super::hairdo::hair_slot_named;
 use super::head::ear_mask;
 use super::{Body, Mesh, Model, Stuff, Surface, Wear};
 use crate::Result;
-use crate::rig::{Joint, Skin, match_bones};
+use crate::rig::{Joint, Kinship, Skin};
 
 /// One worn thing, on one body. Cloning shares the meshes.
 #[derive(Debug, Clone)]
@@ -34,9 +34,9 @@ impl Piece {
         if model.triangle_count() == 0 {
             return Err(model.error("holds no triangles, so it cannot be worn"));
         }
-        let matches = match_bones(&model.skeleton, body.skeleton());
-        let mut binder =
-            Binder { body, model: &model, matches, notes: BTreeSet::new(), is_rigged: false };
+        let kin = Kinship::new(&model.skeleton, body.skeleton());
+        let notes = kin.remark().into_iter().collect();
+        let mut binder = Binder { body, model: &model, kin, notes, is_rigged: false };
         let meshes: Arc<[Mesh]> =
             model.meshes.iter().map(|mesh| binder.bind(mesh)).collect::<Result<_>>()?;
         let warnings = binder.notes.iter().map(|note| model.error(note).to_string()).collect();
@@ -100,8 +100,7 @@ impl Piece {
 struct Binder<'a> {
     body: &'a Body,
     model: &'a Model,
-    /// The body's bone for each of the model's.
-    matches: Vec<Option<usize>>,
+    kin: Kinship<'a>,
     notes: BTreeSet<String>,
     is_rigged: bool,
 }
@@ -152,10 +151,11 @@ impl Binder<'_> {
         for ancestor in own.lineage(joint.bone) {
             // A mesh node that happens to be called "Head" is not that bone.
             let is_bone = own.bones()[ancestor].is_joint || ancestor != joint.bone;
-            let found = self.matches[ancestor].filter(|&bone| {
+            let found = self.kin.matches[ancestor].filter(|&bone| {
                 is_bone && (self.body.skeleton().bones()[bone].is_joint || !self.body_has_joints())
             });
             if let Some(bone) = found {
+                let bone_from_mesh = self.kin.other_from_own(ancestor) * bone_from_mesh;
                 return Some(Joint { bone, bone_from_mesh });
             }
             bone_from_mesh = own.bones()[ancestor].rest.to_affine() * bone_from_mesh;
@@ -190,7 +190,7 @@ impl Binder<'_> {
 
     fn note_unmatched(&mut self, weighted: impl Iterator<Item = usize>) {
         let names: Vec<&str> = weighted
-            .filter(|&bone| self.matches[bone].is_none())
+            .filter(|&bone| self.kin.matches[bone].is_none())
             .map(|bone| self.model.skeleton.bones()[bone].name.as_str())
             .collect();
         if !names.is_empty() {

@@ -8,6 +8,9 @@ use super::{Skeleton, match_bones, words};
 /// clothes differ by less, and the nearest two units, feet and metres, by more.
 const OTHER_UNIT: f32 = 3.0;
 
+/// A ratio within about this share of that of two units is taken to be it.
+const NEAR_UNIT: f32 = 0.25;
+
 /// A bone whose child lies this far from where the other rig has it, in the bone's own space, has
 /// other axes: about 35 degrees.
 const SAME_AXES_COSINE: f32 = 0.82;
@@ -38,7 +41,8 @@ impl<'a> Kinship<'a> {
             let Some(other_parent) = other_parent.filter(|&it| Some(it) == matches[parent]) else {
                 continue;
             };
-            let [own, theirs] = [&from.bones()[bone], &to.bones()[other]].map(|it| it.rest.translation);
+            let [own, theirs] =
+                [&from.bones()[bone], &to.bones()[other]].map(|it| it.rest.translation);
             let ratio = theirs.length() / own.length();
             let in_world = length(to, other) / length(from, bone);
             if ratio.is_normal() && in_world.is_normal() && to.bones()[other_parent].is_joint {
@@ -48,19 +52,41 @@ impl<'a> Kinship<'a> {
             }
         }
         let axes_differ = turned > 1 && turned as f32 > OTHER_AXES * local.len() as f32;
-        Self { from, to, matches, local_ratio: median(local), world_ratio: median(world), axes_differ }
+        Self {
+            from,
+            to,
+            matches,
+            local_ratio: median(local),
+            world_ratio: median(world),
+            axes_differ,
+        }
     }
 
     /// Takes a point in a bone's space to the space of the bone that it matches. It is the identity
     /// unless the rigs differ in unit or in axes, as one exported through FBX does from its original.
     pub fn other_from_own(&self, bone: usize) -> Affine3A {
-        let same_unit = (1.0 / OTHER_UNIT..OTHER_UNIT).contains(&self.local_ratio);
-        let scale = if same_unit { 1.0 } else { self.local_ratio };
+        let scale = self.unit_ratio().unwrap_or(1.0);
         let turn = match self.matches[bone].filter(|_| self.axes_differ) {
             Some(other) => rest_rotation(self.to, other).inverse() * rest_rotation(self.from, bone),
             None => Quat::IDENTITY,
         };
         Affine3A::from_scale_rotation_translation(Vec3::splat(scale), turn, Vec3::ZERO)
+    }
+
+    /// What to tell the user if [`other_from_own`](Self::other_from_own) changes anything.
+    pub fn remark(&self) -> Option<String> {
+        let unit = |ratio| format!("its bones are in another unit, so it was scaled by {ratio}");
+        let axes =
+            "its bones have other axes than the body's, so it was bound as it stands at rest";
+        self.unit_ratio().map(unit).or_else(|| self.axes_differ.then(|| axes.to_owned()))
+    }
+
+    /// A piece made for a slightly different body keeps that difference, so this snaps to a unit.
+    fn unit_ratio(&self) -> Option<f32> {
+        let ratio = self.local_ratio;
+        let mut units = [1e-3, 1e-2, 0.0254, 0.1, 0.3048].into_iter().flat_map(|it| [it, 1.0 / it]);
+        let near = units.find(|unit| (ratio / unit).ln().abs() < NEAR_UNIT);
+        (!(1.0 / OTHER_UNIT..OTHER_UNIT).contains(&ratio)).then(|| near.unwrap_or(ratio))
     }
 
     /// The share of the smaller skeleton that matches. It goes by length, or fingers would decide it.
@@ -71,7 +97,11 @@ impl<'a> Kinship<'a> {
             let counted = all.filter(|&bone| skeleton.bones()[bone].is_joint || !has_joints);
             let total: f32 = counted.clone().map(|bone| length(skeleton, bone)).sum();
             let matched = counted.filter(|&bone| is_matched[bone]);
-            if total > 0.0 { matched.map(|it| length(skeleton, it)).sum::<f32>() / total } else { 1.0 }
+            if total > 0.0 {
+                matched.map(|it| length(skeleton, it)).sum::<f32>() / total
+            } else {
+                1.0
+            }
         };
         let own: Vec<bool> = self.matches.iter().map(Option::is_some).collect();
         let mut theirs = vec![false; self.to.bones().len()];
@@ -84,7 +114,9 @@ impl<'a> Kinship<'a> {
     pub(super) fn hips(&self) -> Option<(usize, usize)> {
         let matched = || self.pairs().filter(|pair| self.to.bones()[pair.1].is_joint);
         let is_named = |&(bone, _): &(usize, usize)| {
-            words(&self.from.bones()[bone].name).iter().any(|word| word == "hips" || word == "pelvis")
+            words(&self.from.bones()[bone].name)
+                .iter()
+                .any(|word| word == "hips" || word == "pelvis")
         };
         let mut children = vec![0; self.matches.len()];
         matched().filter_map(|it| self.from.bones()[it.0].parent).for_each(|it| children[it] += 1);

@@ -2,6 +2,7 @@
 
 mod clip;
 mod humanoid;
+mod kinship;
 mod limbs;
 mod names;
 mod retarget;
@@ -11,6 +12,7 @@ mod weights;
 
 pub use clip::{Clip, FRAMES_PER_SECOND, Interpolation, Target, Track};
 pub use humanoid::{BoneMap, Humanoid, Region, Side};
+pub(crate) use kinship::Kinship;
 pub(crate) use limbs::limb_of_each_bone;
 pub(crate) use names::{match_bones, words};
 pub(crate) use retarget::bind_clips;

@@ -5,9 +5,8 @@ use rustc_hash::FxHashMap;
 use super::Skeleton;
 
 /// What rigging tools put in front of every bone's name.
-const PREFIXES: [&str; 12] = [
-    "mixamorig", "mixamo", "def", "bip", "cc", "base", "armature", "rig", "b", "j", "jnt", "bn",
-];
+const PREFIXES: [&str; 12] =
+    ["mixamorig", "mixamo", "def", "bip", "cc", "base", "armature", "rig", "b", "j", "jnt", "bn"];
 
 /// The lower-case words of a name, split at separators, digits and changes of case:
 /// `AvatarSkin_MAT2` is avatar, skin, mat, 2.
@@ -79,7 +78,8 @@ fn unprefixed_names(skeleton: &Skeleton) -> Vec<String> {
             name.remove(0);
         }
     }
-    let is_prefix = |word: &String| PREFIXES.contains(&word.as_str()) || word.parse::<u32>().is_ok();
+    let is_prefix =
+        |word: &String| PREFIXES.contains(&word.as_str()) || word.parse::<u32>().is_ok();
     let spell = |name: &Vec<String>| -> String {
         let side = |word| match word {
             "left" => "l",

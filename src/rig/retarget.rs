@@ -49,7 +49,8 @@ pub(crate) fn bind_clips(clips: &[Clip], from: &Skeleton, to: &Skeleton) -> Boun
     }
     let mut warnings = Vec::new();
     if binder.kin.axes_differ {
-        warnings.push("its bones have other axes than the body's, so its clips were converted".into());
+        warnings
+            .push("its bones have other axes than the body's, so its clips were converted".into());
     } else if binder.reproportioned {
         let told = "its rig has other proportions than the body's, so its clips keep their \
                     rotations and the hips' travel, and the body keeps its bone lengths";
@@ -96,7 +97,8 @@ impl Travel {
         let agrees = |(skeleton, bone, other): (&Skeleton, usize, Option<&super::Bone>)| {
             let (own, other) = (skeleton.bones()[bone].rest, other.map(|it| it.rest));
             let other = other.unwrap_or(Transform::IDENTITY);
-            own.rotation.angle_between(other.rotation) < SAME_TURN && is_same(own.scale, other.scale)
+            own.rotation.angle_between(other.rotation) < SAME_TURN
+                && is_same(own.scale, other.scale)
         };
         let own = kin.from.lineage(hips).skip(1);
         let own = own.map(|it| (kin.from, it, kin.matches[it].map(|other| &kin.to.bones()[other])));
@@ -128,7 +130,8 @@ impl Binder<'_> {
                 _ => self.bone_track(track).filter(|_| with_bones),
             })
             .collect();
-        let moves_a_match = |it: &Track| bone_of(it).is_some_and(|it| self.kin.matches[it].is_some());
+        let moves_a_match =
+            |it: &Track| bone_of(it).is_some_and(|it| self.kin.matches[it].is_some());
         if with_bones && clip.tracks.iter().any(moves_a_match) {
             tracks.extend(self.sampled_tracks(clip));
         }
@@ -151,12 +154,20 @@ impl Binder<'_> {
         }
         let (own, theirs) = (kin.from.bones()[bone].rest, kin.to.bones()[other].rest);
         let (target, factor, shift) = match track.target {
-            Target::Translation(_) if travel.is_none() && !is_same(own.translation, theirs.translation) => {
+            Target::Translation(_)
+                if travel.is_none() && !is_same(own.translation, theirs.translation) =>
+            {
                 let scaled = own.translation * kin.local_ratio;
                 self.reproportioned |= !is_same(scaled, theirs.translation);
-                (Target::Translation(other), Vec3::splat(kin.local_ratio), theirs.translation - scaled)
+                (
+                    Target::Translation(other),
+                    Vec3::splat(kin.local_ratio),
+                    theirs.translation - scaled,
+                )
             }
-            Target::Scale(_) if !is_same(own.scale, theirs.scale) && own.scale.element_product() != 0.0 => {
+            Target::Scale(_)
+                if !is_same(own.scale, theirs.scale) && own.scale.element_product() != 0.0 =>
+            {
                 (Target::Scale(other), theirs.scale / own.scale, Vec3::ZERO)
             }
             Target::Translation(_) => (Target::Translation(other), Vec3::ONE, Vec3::ZERO),
@@ -167,7 +178,8 @@ impl Binder<'_> {
         let is_cubic = track.interpolation == Interpolation::CubicSpline;
         for (index, value) in track.values.iter_mut().enumerate() {
             let is_tangent = is_cubic && index % 3 != 1;
-            *value = *value * factor.extend(0.0) + if is_tangent { Vec4::ZERO } else { shift.extend(0.0) };
+            *value = *value * factor.extend(0.0)
+                + if is_tangent { Vec4::ZERO } else { shift.extend(0.0) };
         }
         Some(track)
     }
@@ -175,7 +187,9 @@ impl Binder<'_> {
     /// What cannot be mapped key by key is worked out in the world, at each frame: the hips, and
     /// with other axes every bone.
     fn sampled_tracks(&mut self, clip: &Clip) -> Vec<Track> {
-        let Some(travel) = self.travel.as_ref().filter(|it| !it.is_direct) else { return Vec::new() };
+        let Some(travel) = self.travel.as_ref().filter(|it| !it.is_direct) else {
+            return Vec::new();
+        };
         let kin = &self.kin;
         let (from, to) = (kin.from, kin.to);
         self.reproportioned |= (travel.ratio / kin.world_ratio - 1.0).abs() > SAME_HEIGHT;
@@ -211,7 +225,9 @@ impl Binder<'_> {
                     if pair.0 == travel.hips {
                         let at = travel.turn * posed.translation * travel.ratio;
                         let at = above.inverse().transform_point3(at);
-                        travelled.values.push(if at.is_finite() { at } else { local.translation }.extend(0.0));
+                        travelled
+                            .values
+                            .push(if at.is_finite() { at } else { local.translation }.extend(0.0));
                     }
                 }
                 world[other] = above * local.to_affine();
@@ -237,8 +253,11 @@ impl Binder<'_> {
         };
         // A hand or a tip goes with the bone it hangs on; nothing above the hips says anything.
         let hips = self.travel.as_ref().map(|travel| travel.hips);
-        let aligned = from.lineage(bone).take_while(|&it| Some(it) != hips).find_map(toward_only_child);
-        rest_rotation(from, bone).inverse() * aligned.unwrap_or(Quat::IDENTITY) * rest_rotation(to, other)
+        let aligned =
+            from.lineage(bone).take_while(|&it| Some(it) != hips).find_map(toward_only_child);
+        rest_rotation(from, bone).inverse()
+            * aligned.unwrap_or(Quat::IDENTITY)
+            * rest_rotation(to, other)
     }
 
     /// Unmatched bones that turn and have children. Tips and controls lose nothing.
@@ -252,7 +271,8 @@ impl Binder<'_> {
         }
         let has_children = bones.iter().filter_map(|bone| bone.parent);
         has_children.for_each(|parent| leads[parent] = true);
-        let is_lost = |&bone: &usize| turns[bone] && leads[bone] && self.kin.matches[bone].is_none();
+        let is_lost =
+            |&bone: &usize| turns[bone] && leads[bone] && self.kin.matches[bone].is_none();
         (0..bones.len()).filter(is_lost).map(|bone| bones[bone].name.as_str()).collect()
     }
 }

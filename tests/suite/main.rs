@@ -9,6 +9,7 @@ mod fit;
 mod formats;
 mod hair;
 mod kit;
+mod outside;
 #[cfg(feature = "gui")]
 mod render;
 mod shapes;
