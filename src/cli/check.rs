@@ -1,6 +1,6 @@
 //! `muslin check`, and the arguments of the rule that other commands share.
 
-use super::inputs::OutfitArgs;
+use super::inputs::SubjectArgs;
 use super::{Outcome, console, table};
 use crate::Result;
 use crate::check::{Options, Parts, check};
@@ -8,13 +8,14 @@ use crate::check::{Options, Parts, check};
 const EXAMPLES: &str = "\
 Examples:
   muslin check body.glb vest.glb boots.glb --clip-file moves.glb
-  muslin check dressed.glb --skin Body --clip '*run*' --json";
+  muslin check dressed.glb --skin Body --clip '*run*' --json
+  muslin check wardrobe --body human --wear shirt,trousers";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Args {
     #[command(flatten)]
-    outfit: OutfitArgs,
+    subject: SubjectArgs,
     #[command(flatten)]
     rule: RuleArgs,
     /// Print the report as JSON
@@ -92,8 +93,9 @@ impl RuleArgs {
 }
 
 pub(super) fn run(args: Args) -> Result<Outcome> {
-    let outfit = args.outfit.load()?.outfit;
-    let report = console::with_progress(|progress| check(&outfit, &args.rule.options(), progress))?;
+    let dressed = args.subject.load()?;
+    let (outfit, options) = (dressed.outfit, args.rule.over(dressed.options));
+    let report = console::with_progress(|progress| check(&outfit, &options, progress))?;
     console::warn(&report.warnings);
     if args.json {
         console::print_json(&report)?;

@@ -1,11 +1,12 @@
 //! The arguments that name a body, its pieces and its clips.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::console;
-use crate::Result;
-use crate::formats::{Inputs, Loaded, Unit};
-use crate::outfit::Outfit;
+use crate::formats::{self, Inputs, Loaded, Unit};
+use crate::outfit::{Body, Look, Outfit};
+use crate::wardrobe::{Dressed, Wardrobe};
+use crate::{Error, Result};
 
 /// Clips and units: what any command that takes a body also takes.
 #[derive(clap::Args)]
@@ -68,4 +69,90 @@ impl OutfitArgs {
 fn warned(loaded: Loaded) -> Loaded {
     console::warn(&loaded.warnings);
     loaded
+}
+
+/// Loose files, or a look in a wardrobe.
+#[derive(clap::Args)]
+#[command(mut_arg("body", |body| body.value_name("BODY|WARDROBE").help(
+    "The body (.glb, .gltf, .vrm); alone, a dressed character to take apart; or a wardrobe's folder"
+)))]
+pub(super) struct SubjectArgs {
+    #[command(flatten)]
+    pub outfit: OutfitArgs,
+    /// In a wardrobe: the body
+    #[arg(long = "body", value_name = "NAME")]
+    pub body_name: Option<String>,
+    /// In a wardrobe: the pieces to put on, in order
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    pub wear: Vec<String>,
+    /// In a wardrobe: a look, which --body and --wear change
+    #[arg(long, value_name = "NAME")]
+    pub look: Option<String>,
+}
+
+impl SubjectArgs {
+    /// The wardrobe, if a folder was named.
+    pub fn wardrobe(&self) -> Result<Option<Wardrobe>> {
+        let OutfitArgs { body: path, pieces, clips, skin } = &self.outfit;
+        let names_a_look = self.body_name.is_some() || self.look.is_some() || !self.wear.is_empty();
+        if !path.is_dir() && names_a_look {
+            Err(Error::file(path, "is no folder; --body, --wear and --look are for a wardrobe"))
+        } else if path.is_dir() && (!pieces.is_empty() || skin.is_some() || clips.unit.is_some()) {
+            Err(Error::file(
+                path,
+                "is a wardrobe: name its pieces with --wear, and set skin and unit in its TOML files",
+            ))
+        } else {
+            path.is_dir().then(|| Wardrobe::open(path)).transpose()
+        }
+    }
+
+    /// What --look, --body and --wear come to.
+    pub fn look(&self, wardrobe: &Wardrobe) -> Result<Look> {
+        let mut look = match (&self.look, &self.body_name, wardrobe.bodies()) {
+            (Some(name), ..) => wardrobe.look(name)?.clone(),
+            (None, Some(_), [first, ..]) | (None, None, [first]) => Look::new(&first.name, [""; 0]),
+            (None, _, bodies) => {
+                let names: Vec<&str> = bodies.iter().map(|body| body.name.as_str()).collect();
+                let cause = format!("name a --look, or a --body from {}", names.join(", "));
+                return Err(Error::file(wardrobe.root(), cause));
+            }
+        };
+        look.body = self.body_name.clone().unwrap_or(look.body);
+        look.wears.extend(self.wear.iter().filter(|name| !name.trim().is_empty()).cloned());
+        Ok(look)
+    }
+
+    /// Prints any warnings.
+    pub fn load(&self) -> Result<Dressed> {
+        match self.wardrobe()? {
+            Some(wardrobe) => self.dress(&wardrobe, &self.look(&wardrobe)?),
+            None => Ok(Dressed::from(self.outfit.load()?.outfit)),
+        }
+    }
+
+    /// A look with the clips that the arguments add and pick. Prints any warnings.
+    pub fn dress(&self, wardrobe: &Wardrobe, look: &Look) -> Result<Dressed> {
+        let (mut dressed, clips) = (wardrobe.dress(look)?, &self.outfit.clips);
+        let mut body = Body::clone(dressed.outfit.body());
+        for file in &clips.clip_files {
+            dressed.warnings.extend(body.add_clips(&formats::read(file)?)?);
+        }
+        formats::pick_clips(&mut body, &clips.clip_patterns)?;
+        dressed.outfit.set_clips_from(body);
+        console::warn(&dressed.warnings);
+        Ok(dressed)
+    }
+
+    /// Whether writing a file would destroy an input, or add to a wardrobe's sources.
+    pub fn reads(&self, file: &Path) -> bool {
+        let OutfitArgs { body, pieces, clips, .. } = &self.outfit;
+        let folders =
+            ["bodies", "heads", "clips", "pieces", "fitted", "sets"].map(|it| body.join(it));
+        let inputs = [body].into_iter().filter(|it| it.is_file());
+        let inputs = inputs.chain(pieces).chain(&clips.clip_files).chain(&folders);
+        let file = std::path::absolute(file).unwrap_or_default();
+        let real = file.ancestors().find_map(|path| path.canonicalize().ok()).unwrap_or_default();
+        inputs.filter_map(|input| input.canonicalize().ok()).any(|input| real.starts_with(input))
+    }
 }

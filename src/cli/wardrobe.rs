@@ -1,11 +1,209 @@
-//! `muslin new`, `build` and `export`.
+//! `muslin new`, `build`, `review` and `export`.
 
-use super::Outcome;
-use crate::{Error, Result};
+use std::path::{Path, PathBuf};
+
+use super::inputs::SubjectArgs;
+use super::{Outcome, console, table};
+use crate::formats::write_atomic;
+use crate::wardrobe::{BuildOptions, Built, Cell, State, Verdict, Wardrobe};
+use crate::{Error, Result, demo};
+
+const BUILD_EXAMPLES: &str = "\
+Examples:
+  muslin build wardrobe
+  muslin build wardrobe --body goblin --json
+  muslin build wardrobe --gate-only";
+
+const REVIEW_EXAMPLES: &str = "\
+Examples:
+  muslin review wardrobe
+  muslin review wardrobe --body human --approve shirt,trousers
+  muslin review wardrobe --body orc --send-back lab_coat --note 'the chest is a shelf'";
+
+const EXPORT_EXAMPLES: &str = "\
+Examples:
+  muslin export wardrobe --body human --wear shirt,trousers --out clerk.glb
+  muslin export wardrobe --look guard --out guard.glb
+  muslin export body.glb fitted/vest.glb --clip-file moves.glb --out dressed.glb";
 
 #[derive(clap::Subcommand)]
-pub(super) enum Command {}
+pub(super) enum Command {
+    /// Write the demo wardrobe's sources, to start from
+    #[command(after_help = "Example:\n  muslin new wardrobe && muslin build wardrobe")]
+    New {
+        /// A new or empty folder
+        #[arg(value_name = "DIR")]
+        folder: PathBuf,
+    },
+    /// Grow, fit, check and gate whatever in a wardrobe is out of date
+    Build(Build),
+    /// Show what in a wardrobe passes, is stale or is unreviewed, and sign pieces off
+    Review(Review),
+    /// Write one dressed GLB with its clips, the skin cut by the masks
+    Export(Export),
+}
 
-pub(super) fn run(_: Command) -> Result<Outcome> {
-    Err(Error::input("not built yet"))
+#[derive(clap::Args)]
+#[command(after_help = BUILD_EXAMPLES)]
+pub(super) struct Build {
+    /// The wardrobe's folder
+    wardrobe: PathBuf,
+    /// Only this body's files
+    #[arg(long, value_name = "NAME")]
+    body: Option<String>,
+    /// Redo even what is up to date
+    #[arg(long)]
+    force: bool,
+    /// Write nothing: only run the gate on what is built
+    #[arg(long, conflicts_with = "force")]
+    gate_only: bool,
+    /// Print the result as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(clap::Args)]
+#[command(after_help = REVIEW_EXAMPLES)]
+pub(super) struct Review {
+    /// The wardrobe's folder
+    wardrobe: PathBuf,
+    /// Only this body
+    #[arg(long, value_name = "NAME")]
+    body: Option<String>,
+    /// Sign these pieces off on that body
+    #[arg(long, value_name = "PIECES", value_delimiter = ',', requires = "body")]
+    approve: Vec<String>,
+    /// Send these pieces back
+    #[arg(long, value_name = "PIECES", value_delimiter = ',', requires = "body")]
+    send_back: Vec<String>,
+    /// What to record with the verdict
+    #[arg(long, value_name = "TEXT")]
+    note: Option<String>,
+    /// Print the grid as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(clap::Args)]
+#[command(after_help = EXPORT_EXAMPLES)]
+pub(super) struct Export {
+    #[command(flatten)]
+    subject: SubjectArgs,
+    /// The GLB to write
+    #[arg(long, value_name = "F.glb")]
+    out: PathBuf,
+    /// Keep the skin and layers that the masks hide
+    #[arg(long)]
+    no_mask: bool,
+}
+
+pub(super) fn run(command: Command) -> Result<Outcome> {
+    match command {
+        Command::New { folder } => new(&folder),
+        Command::Build(args) => build(args),
+        Command::Review(args) => review(&args),
+        Command::Export(args) => export(&args),
+    }
+}
+
+fn new(folder: &Path) -> Result<Outcome> {
+    demo::write_wardrobe(folder)?;
+    let (made, folder) = (Wardrobe::open(folder)?, folder.display());
+    let (bodies, pieces, looks) = (made.bodies().len(), made.pieces().len(), made.looks().len());
+    console::print(format!("{folder}: {bodies} bodies, {pieces} pieces, {looks} looks"))?;
+    console::print(format!("Next: muslin build {folder}"))?;
+    Ok(Outcome::Passed)
+}
+
+fn build(Build { wardrobe, body, force, gate_only, json }: Build) -> Result<Outcome> {
+    let (wardrobe, options) = (Wardrobe::open(wardrobe)?, BuildOptions { body, force, gate_only });
+    let built = console::with_progress(|progress| wardrobe.build(&options, progress))?;
+    console::warn(&built.warnings);
+    if json {
+        console::print_json(&built)?;
+    } else {
+        console::print(summary(&built))?;
+    }
+    Ok(Outcome::of(built.passed))
+}
+
+fn summary(built: &Built) -> String {
+    let mut rows =
+        vec![["body", "pieces", "passed", "built now", "over target"].map(String::from).to_vec()];
+    for fits in built.fits.chunk_by(|a, b| a.body == b.body) {
+        let count = |is: fn(&&crate::wardrobe::BuiltFit) -> bool| {
+            fits.iter().filter(is).count().to_string()
+        };
+        let counts = [
+            count(|_| true),
+            count(|it| it.passed),
+            count(|it| it.rebuilt),
+            count(|it| it.over_target),
+        ];
+        rows.push([fits[0].body.clone()].into_iter().chain(counts).collect());
+    }
+    let refusals: String = built.refusals.iter().map(|it| format!("refused: {it}\n")).collect();
+    let verdict = match built.refusals.len() {
+        0 => format!("PASSED ({} fits)", built.fits.len()),
+        count => format!("FAILED ({count} refused)"),
+    };
+    format!("{}\n{refusals}{verdict}", table::columns(&rows, 1))
+}
+
+fn review(args: &Review) -> Result<Outcome> {
+    let wardrobe = Wardrobe::open(&args.wardrobe)?;
+    let body = args.body.as_deref().map(|name| wardrobe.body(name)).transpose()?;
+    let note = args.note.as_deref().unwrap_or_default();
+    for (pieces, verdict) in
+        [(&args.approve, Verdict::Approved), (&args.send_back, Verdict::SentBack)]
+    {
+        for (piece, body) in pieces.iter().zip(body.iter().cycle()) {
+            wardrobe.review(&body.name, piece, verdict, note)?;
+        }
+    }
+    let mut cells = wardrobe.grid()?;
+    cells.retain(|cell| body.is_none_or(|body| body.name == cell.body));
+    if args.json {
+        console::print_json(&serde_json::json!({"version": 1, "fits": cells}))?;
+    } else {
+        console::print(grid(&wardrobe, &cells).trim_end())?;
+    }
+    Ok(Outcome::Passed)
+}
+
+fn grid(wardrobe: &Wardrobe, cells: &[Cell]) -> String {
+    let word = |cell: &Cell| match (cell.state, cell.verdict) {
+        (State::Unbuilt, _) => "unbuilt",
+        (State::Stale, _) => "stale",
+        (State::Failed, _) => "FAILS",
+        (State::Passed, None) => "unreviewed",
+        (State::Passed, Some(Verdict::Approved)) => "approved",
+        (State::Passed, Some(Verdict::SentBack)) => "SENT BACK",
+    };
+    let columns: Vec<&[Cell]> = cells.chunk_by(|a, b| a.body == b.body).collect();
+    let heads = columns.iter().map(|column| column[0].body.clone());
+    let mut rows: Vec<Vec<String>> = vec![[String::new()].into_iter().chain(heads).collect()];
+    for piece in wardrobe.pieces().iter().filter(|piece| piece.is_drawn()) {
+        let of_piece = |column: &&[Cell]| {
+            column.iter().find(|it| it.piece == piece.name).map_or("-", word).to_owned()
+        };
+        rows.push([piece.name.clone()].into_iter().chain(columns.iter().map(of_piece)).collect());
+    }
+    let noted = cells.iter().filter(|cell| cell.verdict.is_some() && !cell.note.is_empty());
+    let notes: String =
+        noted.map(|it| format!("\n{} on {}: {}", it.piece, it.body, it.note)).collect();
+    table::columns(&rows, usize::MAX) + &notes
+}
+
+fn export(args: &Export) -> Result<Outcome> {
+    if crate::formats::extension(&args.out) != "glb" {
+        return Err(Error::file(&args.out, "an export is a GLB; name it with .glb"));
+    }
+    let dressed = args.subject.load()?;
+    if args.subject.reads(&args.out) {
+        return Err(Error::file(&args.out, "is among the sources; export somewhere else"));
+    }
+    write_atomic(&args.out, &dressed.export(!args.no_mask)?)?;
+    console::print(args.out.display())?;
+    Ok(Outcome::Passed)
 }

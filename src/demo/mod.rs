@@ -10,11 +10,13 @@ mod puppet;
 mod sculpt;
 mod subdivide;
 mod table;
+mod wardrobe;
 mod weights;
 
 use crate::outfit::Body;
 use crate::{Error, Result, formats};
 use table::Table;
+pub use wardrobe::{looks, write_wardrobe};
 
 /// The names of the built-in bodies.
 pub const BODIES: [&str; 6] = ["human", "elf", "dwarf", "orc", "goblin", "lizard"];

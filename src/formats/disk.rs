@@ -7,6 +7,9 @@ use std::path::{Path, PathBuf};
 use super::{Parsed, limits};
 use crate::{Error, Result};
 
+/// What a file is called until it is whole.
+const UNFINISHED: &str = ".muslin-unfinished-";
+
 /// Reads a regular file. A pipe or a device could block or never end, so it is not even opened.
 pub(crate) fn read_file(path: &Path) -> Result<Vec<u8>> {
     read_regular(path).map_err(|cause| Error::file(path, cause))
@@ -58,13 +61,17 @@ pub fn write_atomic(path: impl AsRef<Path>, bytes: &[u8]) -> Result<()> {
     replace(path, bytes).map_err(|error| Error::file(path, format!("cannot be written: {error}")))
 }
 
+/// Whether a write that was killed left this file.
+pub(crate) fn is_leftover(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(UNFINISHED))
+}
+
 fn replace(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
     let folder = Path::new(".").join(path.parent().unwrap_or(Path::new("")));
     fs::create_dir_all(&folder)?;
     // Made as any new file is, since a temporary file's own permissions would keep a team out.
     let mut file = tempfile::Builder::new()
-        .prefix(".muslin-")
-        .suffix(".tmp")
+        .prefix(UNFINISHED)
         .make_in(&folder, |path| fs::File::create_new(path))?;
     if let Ok(old) = fs::metadata(path).map(|old| old.permissions())
         && path.is_file()

@@ -11,6 +11,7 @@ use crate::rig::words;
 
 const FACE_WORDS: &str = "skin face eye eyeball iris cornea brow eyebrow lash eyelash eyeline \
     eyewhite teeth tooth tongue mouth";
+const PART_WORDS: &str = "body head neck torso arm hand leg foot feet";
 const HELD_WORDS: &str = "weapon sword shield axe bow crossbow staff spear dagger knife gun rifle \
     pistol wand mace hammer";
 const WORN_WORDS: &str = "cloth clothe clothing outfit armor armour shirt tshirt top bottom vest \
@@ -129,16 +130,21 @@ fn guess_skin(model: &Model) -> Vec<bool> {
         return vec![true; model.meshes.len()];
     }
     let has_weights = model.meshes.iter().any(|mesh| mesh.is_skinned);
-    let layers = Layers::new(model);
-    let judge = |(index, mesh): (usize, &Mesh)| {
+    let evident = |mesh: &Mesh| {
         let by_name = |name: &String| {
             let is_worn = has_word(name, WORN_WORDS) || has_word(name, HELD_WORDS);
             (is_worn || has_word(name, FACE_WORDS)).then_some(!is_worn)
         };
         let named = by_name(&mesh.name).or_else(|| by_name(&mesh.material.name));
         let is_prop = has_weights && !mesh.is_skinned;
-        mesh.material.is_named_with("skin")
-            || named.unwrap_or_else(|| !is_prop && !layers.lies_on_others(index))
+        let is_named_skin = mesh.material.is_named_with("skin").then_some(true);
+        is_named_skin.or(named).or(is_prop.then_some(false))
+    };
+    let evident: Vec<Option<bool>> = model.meshes.iter().map(evident).collect();
+    let layers = Layers::new(model, &evident);
+    let judge = |(index, mesh): (usize, &Mesh)| {
+        evident[index]
+            .unwrap_or_else(|| !layers.lies_on_others(index, has_word(&mesh.name, PART_WORDS)))
     };
     let mut is_skin: Vec<bool> = model.meshes.iter().enumerate().map(judge).collect();
     if !is_skin.contains(&true) {
@@ -148,7 +154,7 @@ fn guess_skin(model: &Model) -> Vec<bool> {
     is_skin
 }
 
-/// Every mesh at rest, in one tree.
+/// Every mesh that may be skin, at rest, in one tree. An arm on a shield's strap is still skin.
 struct Layers {
     points: Vec<Vec3>,
     triangles: Vec<[u32; 3]>,
@@ -159,11 +165,12 @@ struct Layers {
 }
 
 impl Layers {
-    fn new(model: &Model) -> Self {
+    fn new(model: &Model, is_skin: &[Option<bool>]) -> Self {
         let (mut points, mut triangles, mut starts) = (Vec::new(), Vec::new(), vec![0]);
-        for mesh in &model.meshes {
+        for (mesh, &is_skin) in model.meshes.iter().zip(is_skin) {
             let first = points.len() as u32;
-            triangles.extend(mesh.triangles.iter().map(|face| face.map(|vertex| first + vertex)));
+            let faces = mesh.triangles.iter().filter(|_| is_skin != Some(false));
+            triangles.extend(faces.map(|face| face.map(|vertex| first + vertex)));
             points.extend(mesh.skinned(model.skeleton.rest()));
             starts.push(triangles.len());
         }
@@ -171,7 +178,8 @@ impl Layers {
         Self { points, triangles, starts, bvh, reach }
     }
 
-    fn lies_on_others(&self, mesh: usize) -> bool {
+    /// The parts of a body sink into each other a good way, so one `named_as_part` must lie on more.
+    fn lies_on_others(&self, mesh: usize, named_as_part: bool) -> bool {
         let own = self.starts[mesh]..self.starts[mesh + 1];
         let face = |index: usize| corners(&self.points, self.triangles[index]);
         let (mut all, mut over, mut under) = (0.0, 0.0, 0.0);
@@ -188,6 +196,6 @@ impl Layers {
             over += area_if_met(-outward);
             under += area_if_met(outward);
         }
-        over > LIES_ON * all || over > 0.5 * LIES_ON * all && over > under
+        over > LIES_ON * all || !named_as_part && over > 0.5 * LIES_ON * all && over > under
     }
 }

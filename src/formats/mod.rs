@@ -14,10 +14,10 @@ mod units;
 
 use std::path::{Path, PathBuf};
 
-pub(crate) use disk::read_file;
 pub use disk::write_atomic;
+pub(crate) use disk::{is_leftover, read_file};
 pub use dressed::{Undressed, split_dressed};
-pub use glb_out::to_glb;
+pub use glb_out::{ExportOptions, export, to_glb};
 pub(crate) use inputs::pick_clips;
 pub use inputs::{Inputs, Loaded};
 pub use roles::{Role, recognise, recognise_together};

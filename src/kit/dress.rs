@@ -57,7 +57,7 @@ impl Tailor {
 
 /// Where a piece comes in getting dressed: by layer, and within one the chest and the feet first,
 /// so that trousers go over a shirt's tail and a shoe's top. With no places it is first of all.
-fn height(places: &[Place]) -> Option<(u8, bool)> {
+pub(crate) fn height(places: &[Place]) -> Option<(u8, bool)> {
     let is_first = |place: &Place| {
         Slot::named(&place.slot).is_some_and(|slot| ["chest", "feet"].contains(&slot.name))
     };

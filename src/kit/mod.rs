@@ -15,5 +15,6 @@ mod recipe;
 mod tail;
 mod tailor;
 
+pub(crate) use dress::height as dressing_order;
 pub use recipe::{Drape, Palette, Recipe, SLIDERS, Slider};
 pub use tailor::Tailor;

@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use super::mask::named_points;
-use super::{Body, Mask, Mesh, Piece, Surface};
+use super::{Body, Mask, Mesh, Piece, Place, Slot, Stuff, Surface};
 
 /// How many rings of skin are left inside a mask's edge, to fill a piece's rims as the body moves.
 const DEFAULT_PULL_BACK: usize = 2;
@@ -52,8 +52,8 @@ impl Outfit {
     /// Puts a piece on, and returns those it took off: whatever filled one of its places.
     pub fn put_on(&mut self, piece: Piece) -> Vec<Piece> {
         let clashes = |worn: &mut Piece| {
-            worn.name == piece.name
-                || worn.wear.places.iter().any(|place| piece.wear.places.contains(place))
+            let fills = |place| piece.wear.places.iter().any(|own| is_one_place(own, place));
+            worn.name == piece.name || worn.wear.places.iter().any(fills)
         };
         let taken_off = self.pieces.extract_if(.., clashes).collect();
         self.add(piece);
@@ -85,6 +85,18 @@ impl Outfit {
         Some(self.pieces.remove(index))
     }
 
+    /// Swaps the body for a clone of it that has other clips.
+    pub(crate) fn set_clips_from(&mut self, body: Body) {
+        self.body = Arc::new(body);
+    }
+
+    /// Whether the piece at an index is drawn at all. An amulet or a ring is only listed.
+    pub fn shows(&self, index: usize) -> bool {
+        let places = &self.pieces[index].wear.places;
+        places.is_empty()
+            || places.iter().any(|it| Slot::named(&it.slot).is_none_or(|slot| slot.drawn))
+    }
+
     /// Sets how many rings the joined masks are pulled back from their edge.
     pub fn set_pull_back(&mut self, rings: usize) {
         self.pull_back = rings;
@@ -109,7 +121,8 @@ impl Outfit {
     /// A piece's mask, if it has one that was made on this body.
     pub fn mask_of(&self, index: usize) -> Option<&Mask> {
         let wear = &self.pieces[index].wear;
-        wear.mask.as_ref().filter(|mask| !wear.sheer && mask.body_hash == self.body.hash())
+        let hides = !wear.sheer && wear.stuff != Stuff::Held && self.shows(index);
+        wear.mask.as_ref().filter(|mask| hides && mask.body_hash == self.body.hash())
     }
 
     fn drawn(&self) -> &[Drawn] {
@@ -123,7 +136,7 @@ impl Outfit {
             let body = self.cut(self.body.meshes(), self.body.surface(), &masks_but(None));
             let pieces = self.pieces.iter().enumerate().map(|(index, piece)| {
                 let mut drawn = self.cut(piece.meshes(), piece.surface(), &masks_but(Some(index)));
-                if self.is_under_helmet(index) {
+                if self.is_under_helmet(index) || !self.shows(index) {
                     drawn.masked.fill(true);
                     drawn.triangles.iter_mut().for_each(Vec::clear);
                 }
@@ -151,4 +164,10 @@ impl Outfit {
         let triangles = meshes.iter().enumerate().map(left_of).collect();
         Drawn { masked, triangles }
     }
+}
+
+/// A slot may go by a game's name for it: `helmet/0` is `head/0`.
+fn is_one_place(a: &Place, b: &Place) -> bool {
+    let slot = |place: &Place| Slot::named(&place.slot);
+    a.layer == b.layer && (a.slot == b.slot || slot(a).is_some() && slot(a) == slot(b))
 }

@@ -11,9 +11,9 @@ const OTHER_UNIT: f32 = 3.0;
 /// A ratio within about this share of that of two units is taken to be it.
 const NEAR_UNIT: f32 = 0.25;
 
-/// A bone whose child lies this far from where the other rig has it, in the bone's own space, has
-/// other axes: about 35 degrees.
-const SAME_AXES_COSINE: f32 = 0.82;
+/// A bone has other axes if the two rigs' ways to its child are this many radians further apart in
+/// its own space than in the world.
+const OTHER_TURN: f32 = 0.6;
 
 /// The rigs have other axes if this share of their bones do. Proportions alone turn a few.
 const OTHER_AXES: f32 = 0.3;
@@ -48,7 +48,10 @@ impl<'a> Kinship<'a> {
             if ratio.is_normal() && in_world.is_normal() && to.bones()[other_parent].is_joint {
                 local.push(ratio);
                 world.push(in_world);
-                turned += usize::from(own.normalize().dot(theirs.normalize()) < SAME_AXES_COSINE);
+                // A hunched back points elsewhere in the world too; other axes only in the bone's space.
+                let apart = own.angle_between(theirs);
+                let apart_in_world = offset(from, bone).angle_between(offset(to, other));
+                turned += usize::from(apart > apart_in_world + OTHER_TURN);
             }
         }
         let axes_differ = turned > 1 && turned as f32 > OTHER_AXES * local.len() as f32;
@@ -131,9 +134,13 @@ impl<'a> Kinship<'a> {
 }
 
 /// From its parent, in the world at rest.
-fn length(skeleton: &Skeleton, bone: usize) -> f32 {
+fn offset(skeleton: &Skeleton, bone: usize) -> Vec3 {
     let (rest, parent) = (skeleton.rest(), skeleton.bones()[bone].parent);
-    parent.map_or(0.0, |parent| rest.position(bone).distance(rest.position(parent)))
+    parent.map_or(Vec3::ZERO, |parent| rest.position(bone) - rest.position(parent))
+}
+
+fn length(skeleton: &Skeleton, bone: usize) -> f32 {
+    offset(skeleton, bone).length()
 }
 
 pub(super) fn rest_rotation(skeleton: &Skeleton, bone: usize) -> Quat {

@@ -81,12 +81,9 @@ fn unprefixed_names(skeleton: &Skeleton) -> Vec<String> {
     let is_prefix =
         |word: &String| PREFIXES.contains(&word.as_str()) || word.parse::<u32>().is_ok();
     let spell = |name: &Vec<String>| -> String {
-        let side = |word| match word {
-            "left" => "l",
-            "right" => "r",
-            other => other,
-        };
-        name.iter().skip_while(|word| is_prefix(word)).map(|word| side(word.as_str())).collect()
+        let bare: String =
+            name.iter().skip_while(|word| is_prefix(word)).map(String::as_str).collect();
+        bare.replace("left", "l").replace("right", "r")
     };
     names.iter().map(spell).collect()
 }

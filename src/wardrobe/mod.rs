@@ -1,1 +1,142 @@
-//! The folder on disk: build, gate, sign-off and export.
+//! A wardrobe's folder on disk: its build, gate, sign-off and looks.
+//!
+//! ```no_run
+//! use muslin::wardrobe::{BuildOptions, Wardrobe};
+//!
+//! let wardrobe = Wardrobe::open("wardrobe")?;
+//! let built = wardrobe.build(&BuildOptions::default(), &muslin::Progress::default())?;
+//! assert!(built.passed);
+//! let guard = wardrobe.dress(wardrobe.look("guard")?)?;
+//! muslin::formats::write_atomic("guard.glb", &guard.export(true)?)?;
+//! # Ok::<(), muslin::Error>(())
+//! ```
+
+mod brought;
+mod budget;
+mod build;
+mod dress;
+mod folder;
+mod gate;
+mod make;
+mod manifest;
+mod plan;
+mod reviews;
+mod saving;
+mod settings;
+mod sources;
+mod status;
+
+use std::path::{Path, PathBuf};
+
+pub use build::{BuildOptions, Built, BuiltFit};
+pub use dress::Dressed;
+pub use gate::{Refusal, Rule};
+pub use reviews::Verdict;
+pub use saving::{Saved, save_recipe};
+pub use sources::{BodySource, PieceSource};
+pub use status::{Cell, State};
+
+pub(crate) use settings::parse_look;
+
+use crate::formats::{same_name, unknown};
+use crate::outfit::{HairColour, Look};
+use crate::{Error, Result};
+
+/// The newest version of the folder's TOML files and manifests that this Muslin reads.
+const VERSION: u32 = 1;
+
+/// A wardrobe's sources as they were when it was opened. What is built and what is reviewed is
+/// read from disk each time it is asked for.
+#[derive(Debug, Clone)]
+pub struct Wardrobe {
+    root: PathBuf,
+    settings: settings::Settings,
+    bodies: Vec<BodySource>,
+    /// In the order they are put on: lowest layer first.
+    pieces: Vec<PieceSource>,
+    looks: Vec<Look>,
+    /// The files in `clips/`.
+    clips: Vec<sources::Hashed>,
+    /// Pieces that were left out because of where they are filed.
+    misfiled: Vec<Refusal>,
+}
+
+impl Wardrobe {
+    /// Lists the folder and reads its TOML files. No model is read yet.
+    pub fn open(folder: impl AsRef<Path>) -> Result<Self> {
+        folder::open(folder.as_ref())
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    /// By name.
+    pub fn bodies(&self) -> &[BodySource] {
+        &self.bodies
+    }
+
+    /// Lowest layer first.
+    pub fn pieces(&self) -> &[PieceSource] {
+        &self.pieces
+    }
+
+    /// By name.
+    pub fn looks(&self) -> &[Look] {
+        &self.looks
+    }
+
+    /// The body with this name, in any letter case.
+    pub fn body(&self, name: &str) -> Result<&BodySource> {
+        self.named("body", name, &self.bodies, |body| &body.name)
+    }
+
+    /// The piece with this name, in any letter case.
+    pub fn piece(&self, name: &str) -> Result<&PieceSource> {
+        self.named("piece", name, &self.pieces, |piece| &piece.name)
+    }
+
+    /// The look with this name, in any letter case.
+    pub fn look(&self, name: &str) -> Result<&Look> {
+        self.named("look", name, &self.looks, |look| &look.name)
+    }
+
+    /// The look that [`Look::pack`] made these bytes of.
+    pub fn unpack(&self, bytes: &[u8]) -> Result<Look> {
+        let mut names: Vec<String> = self.bodies.iter().map(|body| body.name.clone()).collect();
+        names.extend(self.pieces.iter().map(|piece| piece.name.clone()));
+        for inside in ["heads", "pieces/hair", "pieces/beard"] {
+            for stem in
+                folder::entries(&self.root.join(inside))?.iter().map(|file| folder::stem(file))
+            {
+                names.extend(["hair_", "beard_"].map(|it| stem.trim_start_matches(it).to_owned()));
+            }
+        }
+        let colours = HairColour::ALL.map(HairColour::name).into_iter();
+        names.extend(colours.chain(["auto", "bald", "none", ""]).map(str::to_owned));
+        Look::unpack(bytes, &names)
+    }
+
+    fn named<'a, T>(
+        &self,
+        what: &str,
+        name: &str,
+        list: &'a [T],
+        name_of: fn(&T) -> &String,
+    ) -> Result<&'a T> {
+        let exact = list.iter().find(|it| name_of(it) == name);
+        let found = exact.or_else(|| list.iter().find(|it| same_name(name_of(it), name)));
+        found.ok_or_else(|| Error::file(&self.root, unknown(what, name, list.iter().map(name_of))))
+    }
+
+    /// Where a piece fitted to a body is kept. Its manifest is beside it.
+    pub fn fitted_path(&self, body: &BodySource, piece: &PieceSource) -> PathBuf {
+        let folder = self.root.join("fitted").join(&body.name).join(&piece.folder);
+        folder.join(format!("{}.glb", piece.name))
+    }
+}
+
+/// A short name for some contents.
+fn digest(bytes: impl AsRef<[u8]>) -> String {
+    blake3::hash(bytes.as_ref()).to_hex()[..16].to_owned()
+}

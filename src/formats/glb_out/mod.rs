@@ -3,12 +3,14 @@
 mod binding;
 mod buffer;
 mod clips;
+mod export;
 mod materials;
 mod nodes;
 mod primitive;
 
 use buffer::{Glb, Usage};
-use glam::Mat4;
+pub use export::{ExportOptions, export};
+use glam::{Mat4, Vec4};
 use nodes::Nodes;
 use serde_json::{Value, json};
 
@@ -28,7 +30,7 @@ const PORTABLE_EXTENSIONS: [&str; 3] =
 /// UV and colour sets, custom attributes, whole material and extras.
 pub fn to_glb(model: &Model) -> Result<Vec<u8>> {
     let wear = Some(&model.wear).filter(|wear| **wear != Wear::default());
-    let part = Part { meshes: &model.meshes, source: model, wear };
+    let part = Part { meshes: &model.meshes, source: model, wear, tint: Vec4::ONE };
     let clips: Vec<&Clip> = model.clips.iter().collect();
     write(&model.skeleton, &[part], &clips).map_err(|cause| model.error(cause))
 }
@@ -39,6 +41,8 @@ struct Part<'a> {
     meshes: &'a [Mesh],
     source: &'a Model,
     wear: Option<&'a Wear>,
+    /// Multiplies the colour of each textured material.
+    tint: Vec4,
 }
 
 /// A part's source file.
@@ -96,7 +100,13 @@ fn write(skeleton: &Skeleton, parts: &[Part], clips: &[&Clip]) -> Parsed<Vec<u8>
     let mut morphed = Vec::new();
     for (index, holder) in holders.iter().enumerate() {
         let (node, origin) = (nodes.of_holder[index], origins[holder.part].as_ref());
-        writer.fill(&mut nodes.list[node], holder, origin, &nodes.of_bone)?;
+        writer.fill(
+            &mut nodes.list[node],
+            holder,
+            parts[holder.part].tint,
+            origin,
+            &nodes.of_bone,
+        )?;
         let is_first = index == 0 || holders[index - 1].part != holder.part;
         store_wear(&mut nodes.list[node], parts[holder.part].wear, &holder.meshes[0], is_first);
         if !holder.meshes[0].morphs.is_empty() {
@@ -138,11 +148,12 @@ impl Writer<'_> {
         &mut self,
         node: &mut Value,
         holder: &Holder,
+        tint: Vec4,
         origin: Option<&Origin>,
         node_of_bone: &[Option<usize>],
     ) -> Parsed<()> {
         let first = &holder.meshes[0];
-        let primitives = holder.meshes.iter().map(|mesh| self.primitive(mesh, origin));
+        let primitives = holder.meshes.iter().map(|mesh| self.primitive(mesh, tint, origin));
         let primitives: Value = primitives.collect::<Parsed<_>>()?;
         let mut mesh = json!({"name": first.name, "primitives": primitives});
         if let Some((origin, (old, _))) = origin.zip(first.origin) {

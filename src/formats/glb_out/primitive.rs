@@ -15,7 +15,12 @@ use crate::rig::Weights;
 const VARIANTS: &str = "KHR_materials_variants";
 
 impl Writer<'_> {
-    pub(super) fn primitive(&mut self, mesh: &Mesh, origin: Option<&Origin>) -> Parsed<Value> {
+    pub(super) fn primitive(
+        &mut self,
+        mesh: &Mesh,
+        tint: Vec4,
+        origin: Option<&Origin>,
+    ) -> Parsed<Value> {
         let mut attributes = geometry(&mut self.glb, mesh);
         if !copy_spare_attributes(&mut self.glb, mesh, origin, &mut attributes)? {
             own_spare_attributes(&mut self.glb, mesh, &mut attributes);
@@ -30,7 +35,11 @@ impl Writer<'_> {
         let mut primitive = json!({"attributes": {}, "indices": indices});
 
         if *mesh.material != Material::default() {
-            let material = self.materials().describe(&mesh.material, origin);
+            let mut material = self.materials().describe(&mesh.material, origin);
+            if tint != Vec4::ONE && mesh.material.base_texture.is_some() {
+                let colour = (mesh.material.base_colour * tint).clamp(Vec4::ZERO, Vec4::ONE);
+                material["pbrMetallicRoughness"]["baseColorFactor"] = json!(colour);
+            }
             for set in (0..uv_sets_needed(&material)).map(|set| format!("TEXCOORD_{set}")) {
                 if !attributes.contains_key(&set) {
                     let mut uvs = mesh.uvs.clone();

@@ -8,6 +8,7 @@ use muslin::glam::{Quat, Vec3};
 use muslin::outfit::Model;
 use muslin::rig::Pose;
 
+use super::rigs::{QUARTER, respaced};
 use super::{furthest_apart, posed, report};
 use crate::outside::{self, npm_tool, succeed};
 use crate::support::corpus;
@@ -128,11 +129,18 @@ fn rewritten(change: impl Fn(Model) -> Model) -> impl Fn(&Path, &Path) {
 #[test]
 #[ignore = "needs the corpus"]
 fn ranger_is_the_same_with_a_scaled_and_turned_armature() {
-    let turn = Quat::from_rotation_x(std::f32::consts::FRAC_PI_2);
     for changed in [&[0, 1, 2, 3, 4][..], &[0], &[1, 2, 3], &[4]] {
-        let convert = rewritten(|model| super::rigs::respaced(model, turn, 0.01));
-        assert_same_result(&format!("armature of {changed:?}"), changed, 0.02, convert);
+        let convert = rewritten(|model| respaced(model, 0.01, QUARTER, Quat::IDENTITY));
+        assert_same_result(&format!("armature of {changed:?}"), changed, 0.005, convert);
     }
+}
+
+/// The clips come from a mannequin that rests a little differently, which converting them carries over.
+#[test]
+#[ignore = "needs the corpus"]
+fn ranger_is_much_the_same_on_a_body_with_other_bone_axes() {
+    let convert = rewritten(|model| respaced(model, 1.0, Quat::IDENTITY, QUARTER));
+    assert_same_result("other axes", &[0], 0.05, convert);
 }
 
 #[test]
@@ -261,8 +269,14 @@ mod three_js {
                     let theirs: Vec<Vec3> = numbers.chunks(3).map(Vec3::from_slice).collect();
                     let size = theirs.iter().map(|at| at.length()).fold(1.0, f32::max);
                     let apart = furthest_apart(&ours, &theirs) / size;
-                    assert!(apart < 1e-4, "{}: {apart}", file.display());
-                    worst = worst.max(apart);
+                    // three.js does not normalise rotations stored as bytes, which are up to 1% off.
+                    let has_byte_keys = file.ends_with("Animation_SamplerType_01.gltf");
+                    assert!(
+                        apart < if has_byte_keys { 1e-2 } else { 1e-4 },
+                        "{}: {apart}",
+                        file.display()
+                    );
+                    worst = if has_byte_keys { worst } else { worst.max(apart) };
                 }
             }
         }

@@ -1,5 +1,7 @@
 //! Pieces and clips bind to a body whatever their exporter did to the skeleton.
 
+use std::f32::consts::FRAC_1_SQRT_2;
+
 use muslin::formats::{Unit, read_bytes};
 use muslin::glam::{Affine3A, Quat, Vec3, Vec4};
 use muslin::outfit::{Body, Model, Piece};
@@ -22,21 +24,26 @@ fn renamed(mut model: Model, rename: impl Fn(&str) -> String) -> Model {
     model
 }
 
-/// The same figure and motion, with every bone's own space turned and scaled.
-pub fn respaced(mut model: Model, turn: Quat, scale: f32) -> Model {
+pub const QUARTER: Quat = Quat::from_xyzw(FRAC_1_SQRT_2, 0.0, 0.0, FRAC_1_SQRT_2);
+
+/// The same figure and motion under an armature that is scaled and `tilted`, with every bone's own
+/// axes given a `turn` too.
+pub fn respaced(mut model: Model, scale: f32, tilted: Quat, turn: Quat) -> Model {
     let old_from_new =
         Affine3A::from_scale_rotation_translation(Vec3::splat(scale), turn, Vec3::ZERO);
     let mut bones = model.skeleton.bones().to_vec();
     // Each root gets a new parent, as an armature object is in Blender.
-    let rest = Transform::from_affine(old_from_new);
+    let rest = Transform::from_affine(Affine3A::from_quat(tilted) * old_from_new);
+    let tilts: Vec<Quat> =
+        bones.iter().map(|it| if it.parent.is_none() { tilted } else { Quat::IDENTITY }).collect();
     bones
         .iter_mut()
         .for_each(|bone| bone.parent = Some(bone.parent.map_or(0, |parent| parent + 1)));
-    let offset = |at: Vec3| turn.inverse() * at / scale;
-    let rotation = |rotation: Quat| turn.inverse() * rotation * turn;
-    for bone in &mut bones {
-        bone.rest.translation = offset(bone.rest.translation);
-        bone.rest.rotation = rotation(bone.rest.rotation);
+    let offset = |bone: usize, at: Vec3| (tilts[bone] * turn).inverse() * at / scale;
+    let rotation = |bone: usize, own: Quat| (tilts[bone] * turn).inverse() * own * turn;
+    for (index, bone) in bones.iter_mut().enumerate() {
+        bone.rest.translation = offset(index, bone.rest.translation);
+        bone.rest.rotation = rotation(index, bone.rest.rotation);
     }
     bones.insert(
         0,
@@ -50,11 +57,17 @@ pub fn respaced(mut model: Model, turn: Quat, scale: f32) -> Model {
         match &mut track.target {
             Target::Translation(bone) => {
                 *bone += 1;
-                track.values.iter_mut().for_each(|it| *it = offset(it.truncate()).extend(0.0));
+                track
+                    .values
+                    .iter_mut()
+                    .for_each(|it| *it = offset(*bone - 1, it.truncate()).extend(0.0));
             }
             Target::Rotation(bone) => {
                 *bone += 1;
-                track.values.iter_mut().for_each(|it| *it = rotation(Quat::from_vec4(*it)).into());
+                track
+                    .values
+                    .iter_mut()
+                    .for_each(|it| *it = rotation(*bone - 1, Quat::from_vec4(*it)).into());
             }
             Target::Scale(bone) => *bone += 1,
             Target::Morph(_) => {}
@@ -65,15 +78,15 @@ pub fn respaced(mut model: Model, turn: Quat, scale: f32) -> Model {
 }
 
 fn exported_otherwise() -> Vec<Model> {
-    let mut in_centimetres = respaced(figure("human"), Quat::IDENTITY, 0.01);
+    let mut in_centimetres = respaced(figure("human"), 0.01, Quat::IDENTITY, Quat::IDENTITY);
     Unit::Centimetre.convert(&mut in_centimetres).unwrap();
     vec![
         renamed(figure("human"), |name| format!("mixamorig1:{name}")),
         renamed(figure("human"), |name| format!("mixamorig_{}", name.to_lowercase())),
         renamed(figure("human"), |name| format!("DEF-{}", name.replace("Left", "L."))),
         renamed(figure("human"), |name| format!("Hero 01 {name}")),
-        respaced(figure("human"), Quat::IDENTITY, 0.01),
-        respaced(figure("human"), Quat::from_rotation_x(std::f32::consts::FRAC_PI_2), 0.01),
+        respaced(figure("human"), 0.01, QUARTER, Quat::IDENTITY),
+        respaced(figure("human"), 1.0, Quat::IDENTITY, QUARTER),
         in_centimetres,
     ]
 }
