@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::{Outcome, console};
 use crate::outfit::{Body, Outfit, Piece};
 use crate::render::sheet::{Moment, Options, Sheet, Subject};
-use crate::render::{Canvas, Shading, Style};
+use crate::render::{Canvas, Shading, Style, Wrinkling};
 use crate::{Error, Result, check, formats};
 
 #[derive(clap::Args)]
@@ -75,6 +75,12 @@ struct Drawing {
     /// Draw the triangles' edges
     #[arg(long)]
     wireframe: bool,
+    /// How the folds of cloth are shown
+    #[arg(long, value_name = "HOW", value_enum, ignore_case = true, default_value_t)]
+    wrinkles: Wrinkling,
+    /// Wrinkles and billows have faded out this many metres away
+    #[arg(long, value_name = "M", default_value_t = Style::default().wrinkle_distance)]
+    wrinkle_distance: f32,
 }
 
 impl Args {
@@ -99,6 +105,8 @@ impl Args {
                 x_ray: drawing.x_ray,
                 wireframe: drawing.wireframe,
                 masks: drawing.masks,
+                wrinkles: drawing.wrinkles,
+                wrinkle_distance: drawing.wrinkle_distance,
                 ..defaults.style
             },
             marks: !drawing.no_marks,

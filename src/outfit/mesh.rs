@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{Affine3A, Vec2, Vec3, Vec4};
 
-use super::Material;
+use super::{Billow, Material};
 use crate::rig::{Pose, Skin};
 
 /// One morph target of a mesh.
@@ -47,6 +47,8 @@ pub struct Mesh {
     /// The body bone that this side of a fitted rigid piece rides.
     pub rides: Option<String>,
     pub morphs: Vec<Morph>,
+    /// Only on the bound meshes of a loose piece.
+    pub billow: Option<Arc<Billow>>,
     pub material: Arc<Material>,
     /// The node and primitive it came from in the model's [`Source`](super::Source).
     pub origin: Option<(usize, usize)>,

@@ -2,9 +2,11 @@
 
 mod body;
 mod dresser;
+mod flex;
 mod hairdo;
 mod head;
 mod look;
+mod looseness;
 mod mask;
 mod material;
 mod mesh;
@@ -15,13 +17,16 @@ mod scalp;
 mod slots;
 mod surface;
 mod wear;
+mod wrinkle_maps;
 
 pub use body::Body;
 pub(crate) use body::STANDARD_HEIGHT;
 pub use dresser::{Drawn, Outfit};
+pub(crate) use flex::{Flex, PULLS};
 pub use hairdo::{HairColour, Hairdo};
 pub(crate) use head::is_long_hair;
 pub use look::Look;
+pub use looseness::{Billow, Looseness};
 pub use mask::{Mask, MaskPoint};
 pub use material::{AlphaMode, Material, Texture};
 pub use mesh::{Mesh, Morph};
@@ -33,6 +38,7 @@ pub use scalp::{Landmark, Landmarks, Scalp};
 pub use slots::{DEFAULT_SLOTS, Slot, guess_places};
 pub use surface::Surface;
 pub use wear::{Carry, Judge, Stuff, Wear};
+pub use wrinkle_maps::WrinkleMaps;
 
 /// One millimetre, in metres.
 pub(crate) const MM: f32 = 0.001;

@@ -7,6 +7,7 @@ use glam::Affine3A;
 
 use super::hairdo::hair_slot_named;
 use super::head::ear_mask;
+use super::looseness::loosen;
 use super::{Body, Mesh, Model, Stuff, Surface, Wear};
 use crate::Result;
 use crate::rig::{Joint, Kinship, Skin};
@@ -37,7 +38,7 @@ impl Piece {
         let kin = Kinship::new(&model.skeleton, body.skeleton());
         let notes = kin.remark().into_iter().collect();
         let mut binder = Binder { body, model: &model, kin, notes, is_rigged: false };
-        let meshes: Arc<[Mesh]> =
+        let mut meshes: Vec<Mesh> =
             model.meshes.iter().map(|mesh| binder.bind(mesh)).collect::<Result<_>>()?;
         let warnings = binder.notes.iter().map(|note| model.error(note).to_string()).collect();
 
@@ -48,7 +49,11 @@ impl Piece {
         let skin_word = wear.skin_word.as_deref().unwrap_or("skin");
         let is_worn =
             |mesh: &Mesh| wear.stuff != Stuff::Held && !mesh.material.is_named_with(skin_word);
-        let surface = Arc::new(Surface::new(&meshes, is_worn, body.skeleton(), body.scale()));
+        let mut surface = Surface::new(&meshes, is_worn, body.skeleton(), body.scale());
+        if wear.stuff == Stuff::Cloth && !wear.looseness.is_tight() {
+            loosen(body, wear.looseness, &mut surface, &mut meshes);
+        }
+        let (meshes, surface) = (meshes.into(), Arc::new(surface));
         if wear.rooted {
             // One hair is worn on many heads, and each has its own ears.
             wear.mask = ear_mask(body, &surface);
@@ -61,6 +66,14 @@ impl Piece {
         let meshes = self.model.meshes.iter().map(&paint).collect();
         let model = Arc::new(Model { meshes, ..(*self.model).clone() });
         Self { model, meshes: self.meshes.iter().map(paint).collect(), ..self.clone() }
+    }
+
+    /// The same piece bound anew after a change to how it is worn, such as to its looseness.
+    pub fn reworn(&self, body: &Body, change: impl FnOnce(&mut Wear)) -> Result<Self> {
+        let mut changed = self.clone();
+        change(&mut changed.wear);
+        changed.store_wear();
+        Self::new(body, changed.model)
     }
 
     /// The model as it was read or grown, on its own skeleton.
@@ -107,7 +120,7 @@ struct Binder<'a> {
 
 impl Binder<'_> {
     fn bind(&mut self, mesh: &Mesh) -> Result<Mesh> {
-        let mut bound = mesh.clone();
+        let mut bound = Mesh { billow: None, ..mesh.clone() };
         let slots = self.body.skeleton().morphs();
         for morph in &mut bound.morphs {
             morph.slot = slots.iter().position(|slot| slot.name == morph.name);

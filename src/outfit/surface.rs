@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use glam::Vec3;
 
 use super::mesh::morph_and_skin;
-use super::{MM, Mesh, Morph};
+use super::{Billow, MM, Mesh, Morph};
 use crate::geometry::{Bvh, Graph, Hit, blend, point_normals, weld};
 use crate::rig::{Pose, Skeleton, Skin, Weights};
 
@@ -24,6 +24,7 @@ pub struct Surface {
     pub(crate) unposed: Vec<Vec3>,
     pub(crate) morphs: Vec<Morph>,
     pub(crate) skin: Skin,
+    pub(crate) billow: Option<Billow>,
     bvh: OnceLock<Bvh>,
     graph: OnceLock<Graph>,
 }

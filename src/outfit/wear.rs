@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Mask, Place};
+use super::{Looseness, Mask, Place, WrinkleMaps};
 
 /// How a piece follows the body.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -56,6 +56,15 @@ pub struct Wear {
     pub judge: Judge,
     /// See-through, so it gets no mask.
     pub sheer: bool,
+    /// How far it billows. Change a worn piece's with [`Piece::reworn`](super::Piece::reworn).
+    #[serde(skip_serializing_if = "Looseness::is_tight")]
+    pub looseness: Looseness,
+    /// Used in place of the default wrinkle maps.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub wrinkle_maps: Option<WrinkleMaps>,
+    /// The morph targets that were copied from a body's, and that every fit makes anew.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub affixed: Vec<String>,
     /// Grown hair: its whole edge belongs under the skin.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub rooted: bool,

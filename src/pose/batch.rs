@@ -54,6 +54,7 @@ pub(crate) fn points<S: Simd>(
         }
         *stored = sum.store();
     }
+    super::billow::swell_lanes(simd, surface, poses, palette, points);
 }
 
 #[inline(always)]

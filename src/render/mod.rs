@@ -14,5 +14,5 @@ mod viewer;
 
 pub use camera::Camera;
 pub use canvas::Canvas;
-pub use scene::{Heat, Mark, Scene, Shading, Style};
+pub use scene::{Heat, Mark, Scene, Shading, Style, Wrinkling};
 pub(crate) use viewer::Viewer;

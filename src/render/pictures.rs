@@ -33,6 +33,9 @@ impl Pictures {
                 }
             }
         }
+        let own_maps = outfit.pieces().iter().filter_map(|piece| piece.wear.wrinkle_maps.as_ref());
+        let own_maps: Vec<Texture> = own_maps.flat_map(|maps| maps.textures()).collect();
+        textures.extend(&own_maps);
         textures.into_par_iter().filter_map(|texture| self.get(texture).err()).collect()
     }
 

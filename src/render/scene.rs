@@ -22,6 +22,19 @@ pub enum Shading {
     Clay,
 }
 
+/// How the folds of cloth are shown. Billows are part of its shape, and are drawn in every case.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
+#[non_exhaustive]
+pub enum Wrinkling {
+    /// Blend the wrinkle maps in
+    #[default]
+    On,
+    /// Leave the cloth smooth
+    Off,
+    /// Paint compression red, clockwise twist green, counter-clockwise blue and billow yellow
+    Channels,
+}
+
 /// How an outfit is drawn.
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
@@ -38,6 +51,10 @@ pub struct Style {
     pub masks: bool,
     /// Draws the floor and the shadow on it.
     pub ground: bool,
+    /// How the folds of cloth are shown.
+    pub wrinkles: Wrinkling,
+    /// Wrinkles and billows have faded out this many metres from a 1.8 m body.
+    pub wrinkle_distance: f32,
 }
 
 impl Default for Style {
@@ -49,6 +66,8 @@ impl Default for Style {
             wireframe: false,
             masks: false,
             ground: true,
+            wrinkles: Wrinkling::default(),
+            wrinkle_distance: 12.0,
         }
     }
 }

@@ -1,6 +1,7 @@
 //! Skeletons, clips, posing and skinning; limbs and humanoid landmarks.
 
 mod clip;
+mod hinges;
 mod humanoid;
 mod kinship;
 mod limbs;
@@ -11,6 +12,7 @@ mod skin;
 mod weights;
 
 pub use clip::{Clip, FRAMES_PER_SECOND, Interpolation, Target, Track};
+pub(crate) use hinges::{Frame, Hinge, Strut};
 pub use humanoid::{BoneMap, Humanoid, Region, Side};
 pub(crate) use kinship::Kinship;
 pub(crate) use limbs::limb_of_each_bone;

@@ -179,14 +179,17 @@ impl Writer<'_> {
     }
 }
 
-/// Every node of a piece says how it is worn; only the first carries the mask, which is large.
+/// Every node of a piece says how it is worn; only the first carries the mask and the wrinkle maps,
+/// which are large.
 fn store_wear(node: &mut Value, wear: Option<&Wear>, mesh: &Mesh, with_mask: bool) {
     if let Some(extras) = node.get_mut("extras").and_then(Value::as_object_mut) {
         extras.shift_remove("muslin");
     }
     let mut stored = json!({"version": EXTRAS_VERSION});
     if let Value::Object(fields) = json!(wear) {
-        let fields = fields.into_iter().filter(|(key, _)| with_mask || key != "mask");
+        let fields = fields
+            .into_iter()
+            .filter(|(key, _)| with_mask || key != "mask" && key != "wrinkle_maps");
         fields.for_each(|(key, field)| stored[key] = field);
     }
     if let Some(bone) = &mesh.rides {

@@ -12,7 +12,7 @@ use super::{Gl, Unit};
 use crate::Result;
 use crate::geometry::Bounds;
 use crate::outfit::{self, AlphaMode, Mesh, Stuff};
-use crate::render::{Scene, Shading, colours};
+use crate::render::{Scene, Shading, Wrinkling, colours};
 
 /// A blended surface casts a shadow where it is at least this solid.
 const SHADOW_CUTOFF: f32 = 0.5;
@@ -30,6 +30,8 @@ pub(super) struct Figure<'a> {
     gl: &'a Gl,
     scene: &'a Scene,
     items: Vec<Item<'a>>,
+    /// What is left of wrinkles and billows at this distance; one value, so that no seam parts.
+    fade: f32,
 }
 
 impl<'a> Figure<'a> {
@@ -44,7 +46,14 @@ impl<'a> Figure<'a> {
                 uploaded,
             })
         };
-        Self { gl, scene, items: store.worn().iter().filter(shown).flat_map(items_of).collect() }
+        let items = store.worn().iter().filter(shown).flat_map(items_of).collect();
+        let mut figure = Self { gl, scene, items, fade: 1.0 };
+        if !scene.camera.orthographic {
+            let distance = scene.camera.eye().distance(figure.bounds().centre());
+            let limit = scene.style.wrinkle_distance * scene.outfit.body().scale();
+            figure.fade = crate::pose::fade(distance, limit);
+        }
+        figure
     }
 
     pub fn bounds(&self) -> Bounds {
@@ -54,7 +63,7 @@ impl<'a> Figure<'a> {
     pub fn draw_shadow(&self, programs: &mut Programs, lighting: &Lighting) -> Result<()> {
         // A piece that is seen through must not darken the skin under it.
         for item in self.items.iter().filter(|item| !self.is_x_rayed(item)) {
-            item.draw_plain(programs, lighting.shadow_from_world)?;
+            item.draw_plain(programs, lighting.shadow_from_world, self.fade)?;
         }
         Ok(())
     }
@@ -64,7 +73,7 @@ impl<'a> Figure<'a> {
         let drawn = self
             .items
             .iter()
-            .try_for_each(|item| item.draw_plain(programs, lighting.clip_from_world));
+            .try_for_each(|item| item.draw_plain(programs, lighting.clip_from_world, self.fade));
         unsafe { self.gl.polygon_mode(glow::FRONT_AND_BACK, glow::FILL) };
         drawn
     }
@@ -124,13 +133,19 @@ impl<'a> Figure<'a> {
         let (material, uploaded) = (&item.mesh.material, item.uploaded);
         let paint = self.paint(item);
         let needs_picture = paint.is_none() || material.alpha_mode != AlphaMode::Opaque;
+        let wrinkling = self.scene.style.wrinkles;
+        let maps = uploaded.wrinkle_maps.as_ref().filter(|_| wrinkling != Wrinkling::Off);
         let program = programs.start(Shader::Surface {
+            wrinkled: maps.is_some(),
             textured: uploaded.picture.is_some() && needs_picture,
             normal_mapped: uploaded.normal_map.is_some() && paint.is_none(),
             cut_out: matches!(material.alpha_mode, AlphaMode::Mask(_)),
         })?;
         lighting.send(program);
         item.send_material(program);
+        if let Some(maps) = maps {
+            maps.send(program.set("u_shows_channels", wrinkling == Wrinkling::Channels));
+        }
 
         // Hair is a colour and not a picture, so it is multiplied by what white is washed to.
         let (tint, pieces) = (self.scene.tint, self.scene.outfit.pieces());
@@ -153,19 +168,19 @@ impl<'a> Figure<'a> {
             .set("u_glows", paint == Some(colours::LOUD_SKIN))
             .set("u_is_heat_map", item.part.is_heat_map())
             .set("u_heat_colours", &colours::HEAT.map(linear)[..]);
-        uploaded.mesh.draw(item.mesh, program);
+        uploaded.mesh.draw(item.mesh, program, self.fade);
         Ok(())
     }
 }
 
 impl Item<'_> {
-    fn draw_plain(&self, programs: &mut Programs, clip_from_world: Mat4) -> Result<()> {
+    fn draw_plain(&self, programs: &mut Programs, clip_from_world: Mat4, fade: f32) -> Result<()> {
         let cut_out =
             self.mesh.material.alpha_mode != AlphaMode::Opaque && self.uploaded.picture.is_some();
         let program = programs.start(Shader::Plain { cut_out })?;
         program.set("u_clip_from_world", clip_from_world).set("u_colour", EDGE_COLOUR);
         self.send_material(program);
-        self.uploaded.mesh.draw(self.mesh, program);
+        self.uploaded.mesh.draw(self.mesh, program, fade);
         Ok(())
     }
 

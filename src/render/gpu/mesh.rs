@@ -3,12 +3,14 @@
 use glam::{Mat4, Vec2, Vec3, Vec4};
 use glow::HasContext;
 
+use super::cloth::{CLOTH_WIDTHS, cloth_vertices};
 use super::objects::{Buffer, Table, VertexArray};
 use super::program::Program;
 use super::{Gl, Unit};
 use crate::Result;
 use crate::geometry::Bounds;
 use crate::outfit::Mesh;
+use crate::pose::Wrinkles;
 use crate::rig::Pose;
 
 /// A joint's entries in the pose table: the three rows of its matrix.
@@ -34,13 +36,15 @@ pub(super) struct GpuMesh {
     array: VertexArray,
     _vertices: Buffer,
     heat: Buffer,
+    /// For a mesh that wrinkles: its hinges, and what each vertex feels of them.
+    cloth: Option<(Wrinkles, Buffer)>,
     triangles: Buffer,
     triangle_count: usize,
     /// A joint and its weight for every influence of every vertex.
     weights: Table,
     /// For each morph target, each vertex's offset and its normal's.
     morphs: Table,
-    /// Each joint's entries, then the index and the weight of each target in use.
+    /// Each joint's entries, each hinge's turn, then the index and the weight of each target in use.
     pose: Table,
     pose_entries: Vec<Vec4>,
     first_morph_entry: usize,
@@ -51,7 +55,8 @@ pub(super) struct GpuMesh {
 }
 
 impl GpuMesh {
-    pub fn new(gl: &Gl, mesh: &Mesh) -> Result<Self> {
+    /// `cloth` is how the mesh's piece wrinkles, and each vertex's point of that piece.
+    pub fn new(gl: &Gl, mesh: &Mesh, cloth: Option<(&Wrinkles, &[u32])>) -> Result<Self> {
         let mut weights = Vec::new();
         let mut joint_bounds = vec![Bounds::EMPTY; mesh.skin.joints.len()];
         let vertex = |(index, &position): (usize, &Vec3)| {
@@ -80,7 +85,8 @@ impl GpuMesh {
             .flatten()
             .map(|offset| offset.copied().unwrap_or_default().extend(0.0))
             .collect();
-        let first_morph_entry = mesh.skin.joints.len() * ENTRIES_PER_JOINT;
+        let hinges = cloth.map_or(0, |(wrinkles, _)| wrinkles.flex.hinges.len());
+        let first_morph_entry = mesh.skin.joints.len() * ENTRIES_PER_JOINT + hinges;
         let pose_entries = vec![Vec4::ZERO; first_morph_entry + mesh.morphs.len()];
 
         let array = VertexArray::new(gl)?;
@@ -89,12 +95,19 @@ impl GpuMesh {
         let triangles = Buffer::new(gl, &mesh.triangles)?;
         array.feed(&vertices, 0, &VERTEX_WIDTHS);
         array.feed(&heat, VERTEX_WIDTHS.len() as u32, &[1]);
+        let upload_cloth = |(wrinkles, points): (&Wrinkles, &[u32])| {
+            let buffer = Buffer::new(gl, &cloth_vertices(wrinkles, mesh, points))?;
+            array.feed(&buffer, VERTEX_WIDTHS.len() as u32 + 1, &CLOTH_WIDTHS);
+            Ok((wrinkles.clone(), buffer))
+        };
+        let cloth = cloth.map(upload_cloth).transpose()?;
         triangles.bind(glow::ELEMENT_ARRAY_BUFFER);
         Ok(Self {
             gl: gl.clone(),
             array,
             _vertices: vertices,
             heat,
+            cloth,
             triangles,
             triangle_count: mesh.triangles.len(),
             weights: Table::new(gl, &weights)?,
@@ -128,6 +141,8 @@ impl GpuMesh {
                 self.bounds = self.bounds.join(Bounds { min: centre - reach, max: centre + reach });
             }
         }
+        let hinges = self.cloth.iter().flat_map(|(wrinkles, _)| &wrinkles.flex.hinges);
+        self.pose_entries.extend(hinges.map(|hinge| hinge.turn(pose).extend(0.0)));
         for (index, morph) in mesh.morphs.iter().enumerate() {
             if morph.weight(pose) != 0.0 {
                 self.pose_entries.push(Vec4::new(index as f32, morph.weight(pose), 0.0, 0.0));
@@ -136,8 +151,11 @@ impl GpuMesh {
         self.pose.write(&self.pose_entries);
     }
 
-    pub fn draw(&self, mesh: &Mesh, program: &Program) {
+    /// `fade` multiplies the four channels of cloth.
+    pub fn draw(&self, mesh: &Mesh, program: &Program, fade: f32) {
         program
+            .set("u_fade", if self.cloth.is_some() { fade } else { 0.0 })
+            .set("u_first_hinge_entry", (mesh.skin.joints.len() * ENTRIES_PER_JOINT) as i32)
             .set("u_vertex_count", mesh.positions.len() as i32)
             .set("u_first_morph_entry", self.first_morph_entry as i32)
             .set("u_pose_entries", self.pose_entries.len() as i32);

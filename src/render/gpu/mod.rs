@@ -1,6 +1,7 @@
 //! Everything that calls GL. Each call is `unsafe` only because it needs a current context, and
 //! these types are made, used and dropped while theirs is.
 
+mod cloth;
 mod figure;
 mod marks;
 mod mesh;
@@ -30,15 +31,21 @@ enum Unit {
     Weights,
     Morphs,
     Pose,
+    Compression,
+    Clockwise,
+    CounterClockwise,
 }
 
 impl Unit {
-    const SAMPLERS: [(Self, &str); 6] = [
+    const SAMPLERS: [(Self, &str); 9] = [
         (Self::Picture, "u_picture"),
         (Self::NormalMap, "u_normal_map"),
         (Self::Shadow, "u_shadow"),
         (Self::Weights, "u_weights"),
         (Self::Morphs, "u_morphs"),
         (Self::Pose, "u_pose"),
+        (Self::Compression, "u_compression"),
+        (Self::Clockwise, "u_clockwise"),
+        (Self::CounterClockwise, "u_counter_clockwise"),
     ];
 }

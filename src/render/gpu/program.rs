@@ -17,6 +17,7 @@ pub(super) enum Shader {
     Surface {
         textured: bool,
         normal_mapped: bool,
+        wrinkled: bool,
         cut_out: bool,
     },
     /// A mesh in one colour: for the shadow map and the wireframe.
@@ -31,15 +32,17 @@ pub(super) enum Shader {
 }
 
 macro_rules! shader {
-    ($file:literal) => {
-        include_str!(concat!("../shaders/", $file))
+    ($($file:literal),+) => {
+        concat!($(include_str!(concat!("../shaders/", $file))),+)
     };
 }
 
 impl Shader {
     fn sources(self) -> [&'static str; 2] {
         match self {
-            Self::Surface { .. } => [shader!("mesh.vert"), shader!("surface.frag")],
+            Self::Surface { .. } => {
+                [shader!("mesh.vert"), shader!("wrinkles.frag", "surface.frag")]
+            }
             Self::Plain { .. } => [shader!("mesh.vert"), shader!("plain.frag")],
             Self::Marks => [shader!("mark.vert"), shader!("mark.frag")],
             Self::Backdrop => [shader!("screen.vert"), shader!("backdrop.frag")],
@@ -51,9 +54,12 @@ impl Shader {
 
     fn header(self) -> String {
         let flags: &[(&str, bool)] = match self {
-            Self::Surface { textured, normal_mapped, cut_out } => {
-                &[("TEXTURED", textured), ("NORMAL_MAPPED", normal_mapped), ("CUT_OUT", cut_out)]
-            }
+            Self::Surface { textured, normal_mapped, wrinkled, cut_out } => &[
+                ("TEXTURED", textured),
+                ("NORMAL_MAPPED", normal_mapped),
+                ("WRINKLED", wrinkled),
+                ("CUT_OUT", cut_out),
+            ],
             Self::Plain { cut_out } => &[("CUT_OUT", cut_out)],
             _ => &[],
         };

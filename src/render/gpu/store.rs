@@ -3,11 +3,13 @@
 use std::sync::{Arc, Weak};
 
 use super::Gl;
+use super::cloth::Maps;
 use super::mesh::GpuMesh;
 use super::objects::{Format, RGBA, SRGBA, Texture};
 use crate::Result;
 use crate::geometry::Bounds;
-use crate::outfit::{self, Mesh, Outfit};
+use crate::outfit::{self, Mesh, Outfit, WrinkleMaps};
+use crate::pose::Wrinkles;
 use crate::render::pictures::{Pictures, same_bytes};
 use crate::render::{Heat, Scene};
 
@@ -30,6 +32,8 @@ pub(super) struct Uploaded {
     pub mesh: GpuMesh,
     pub picture: Option<Arc<Texture>>,
     pub normal_map: Option<Arc<Texture>>,
+    /// None for a mesh that never wrinkles.
+    pub wrinkle_maps: Option<Maps>,
 }
 
 impl Part {
@@ -50,6 +54,7 @@ pub(super) struct Store {
     gl: Gl,
     pictures: Pictures,
     textures: Vec<(Arc<[u8]>, Format, Weak<Texture>)>,
+    default_maps: Option<Maps>,
     /// The body, then each piece.
     worn: Vec<Part>,
     spare: Vec<Part>,
@@ -60,8 +65,17 @@ pub(super) struct Store {
 
 impl Store {
     pub fn new(gl: &Gl, pictures: Pictures) -> Self {
-        let (textures, worn, spare) = Default::default();
-        Self { gl: gl.clone(), pictures, textures, worn, spare, masks: false, floor: 0.0 }
+        let (textures, default_maps, worn, spare) = Default::default();
+        Self {
+            gl: gl.clone(),
+            pictures,
+            textures,
+            default_maps,
+            worn,
+            spare,
+            masks: false,
+            floor: 0.0,
+        }
     }
 
     pub fn worn(&self) -> &[Part] {
@@ -99,7 +113,7 @@ impl Store {
             let mut uploaded =
                 match self.spare.iter().position(|part| std::ptr::eq(part.meshes(), meshes)) {
                     Some(found) => self.spare.swap_remove(found).uploaded,
-                    None => meshes.iter().map(|mesh| self.upload(mesh)).collect::<Result<_>>()?,
+                    None => self.upload_part(outfit, piece)?,
                 };
             let drawn = self
                 .masks
@@ -127,14 +141,42 @@ impl Store {
         Ok(())
     }
 
-    fn upload(&mut self, mesh: &Mesh) -> Result<Uploaded> {
+    fn upload_part(&mut self, outfit: &Outfit, index: Option<usize>) -> Result<Vec<Uploaded>> {
+        let piece = index.map(|index| &outfit.pieces()[index]);
+        let wrinkles = piece.and_then(|piece| Wrinkles::new(outfit.body(), piece));
+        let upload = |(number, mesh): (usize, &Mesh)| {
+            let points = piece.map_or(&[][..], |piece| piece.surface().points_of_mesh(number));
+            let cloth = wrinkles.as_ref().filter(|_| !points.is_empty()).map(|it| (it, points));
+            let own = piece.and_then(|piece| piece.wear.wrinkle_maps.as_ref());
+            let wrinkle_maps = cloth.map(|_| self.wrinkle_maps(mesh, own)).transpose()?;
+            Ok(Uploaded { wrinkle_maps, ..self.upload(mesh, cloth)? })
+        };
+        meshes_of(outfit, index).iter().enumerate().map(upload).collect()
+    }
+
+    /// A piece's own maps, where the mesh has UVs for them and they can be decoded.
+    fn wrinkle_maps(&mut self, mesh: &Mesh, own: Option<&WrinkleMaps>) -> Result<Maps> {
+        if let Some(own) = own.filter(|_| !mesh.uvs.is_empty()) {
+            let [a, b, c] = own.textures().map(|texture| self.texture(&texture, RGBA));
+            if let [Some(a), Some(b), Some(c)] = [a?, b?, c?] {
+                return Ok(Maps { textures: [a, b, c], are_own: true });
+            }
+        }
+        match &self.default_maps {
+            Some(maps) => Ok(maps.clone()),
+            None => Ok(self.default_maps.insert(Maps::defaults(&self.gl)?).clone()),
+        }
+    }
+
+    fn upload(&mut self, mesh: &Mesh, cloth: Option<(&Wrinkles, &[u32])>) -> Result<Uploaded> {
         let mut texture = |texture: &Option<outfit::Texture>, format| match texture {
             Some(texture) if !mesh.uvs.is_empty() => self.texture(texture, format),
             _ => Ok(None),
         };
         let picture = texture(&mesh.material.base_texture, SRGBA)?;
         let normal_map = texture(&mesh.material.normal_texture, RGBA)?;
-        Ok(Uploaded { mesh: GpuMesh::new(&self.gl, mesh)?, picture, normal_map })
+        let mesh = GpuMesh::new(&self.gl, mesh, cloth)?;
+        Ok(Uploaded { mesh, picture, normal_map, wrinkle_maps: None })
     }
 
     /// None for a picture that cannot be decoded, which [`Pictures::prepare`] warns of.

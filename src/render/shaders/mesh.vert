@@ -1,4 +1,4 @@
-// Poses one vertex as the `pose` module does: morph, then skin.
+// Poses one vertex as the `pose` module does: morph, skin, then billow.
 
 layout(location = 0) in vec3 a_position;
 layout(location = 1) in vec3 a_normal;
@@ -7,11 +7,16 @@ layout(location = 3) in vec2 a_uv;
 layout(location = 4) in vec4 a_colour;
 layout(location = 5) in vec2 a_weights; // The first entry in u_weights, and how many.
 layout(location = 6) in float a_heat;
+layout(location = 7) in vec4 a_pulls[3]; // A side of a hinge, a share of its twist, and which hinge.
+layout(location = 10) in vec3 a_swell;
+layout(location = 11) in vec3 a_chart;
 
 uniform sampler2D u_weights;
 uniform sampler2D u_morphs;
 uniform sampler2D u_pose;
 uniform int u_vertex_count;
+uniform float u_fade; // Zero for what is not cloth.
+uniform int u_first_hinge_entry;
 uniform int u_first_morph_entry;
 uniform int u_pose_entries;
 uniform mat4 u_clip_from_world;
@@ -22,6 +27,8 @@ out vec4 v_tangent;
 out vec2 v_uv;
 out vec4 v_colour;
 out float v_heat;
+out vec4 v_channels;
+out vec3 v_chart;
 flat out float v_handedness;
 
 const int ENTRIES_PER_JOINT = 3;
@@ -51,6 +58,19 @@ mat4x3 world_from_vertex() {
     return transpose(rows);
 }
 
+// Compression, clockwise twist, counter-clockwise twist and billow.
+vec4 channels() {
+    if (u_fade == 0.0) return vec4(0.0);
+    float press = 0.0;
+    float twist = 0.0;
+    for (int i = 0; i < 3; i++) {
+        vec3 turn = table_at(u_pose, u_first_hinge_entry + int(a_pulls[i].w)).xyz;
+        press += dot(a_pulls[i].xy, turn.xy);
+        twist += a_pulls[i].z * turn.z;
+    }
+    return clamp(vec4(press, twist, -twist, -press), 0.0, 1.0) * u_fade;
+}
+
 vec3 unit(vec3 direction) {
     return direction * inversesqrt(max(dot(direction, direction), 1e-30));
 }
@@ -64,7 +84,9 @@ void main() {
     // The cofactors turn a normal rightly under uneven scale; a mirror also flips the winding.
     mat3 cofactors = mat3(cross(skin[1], skin[2]), cross(skin[2], skin[0]), cross(skin[0], skin[1]));
     v_handedness = dot(skin[0], cofactors[0]) < 0.0 ? -1.0 : 1.0;
-    v_position = skin * vec4(position, 1.0);
+    v_channels = channels();
+    v_chart = a_chart;
+    v_position = skin * vec4(position + a_swell * v_channels.w, 1.0);
     v_normal = unit(cofactors * normal) * v_handedness;
     v_tangent = vec4(unit(mat3(skin) * a_tangent.xyz), a_tangent.w * v_handedness);
 

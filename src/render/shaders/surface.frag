@@ -126,6 +126,13 @@ void main() {
     vec3 bump = texture(u_normal_map, uv).xyz * 2.0 - 1.0;
     normal = bumped(normal, bump * vec3(u_normal_scale, u_normal_scale, 1.0), uv);
 #endif
+#ifdef WRINKLED
+    Place place = wrinkle_place(v_uv);
+    vec3 folded = folds(place);
+    vec3 in_uvs = bumped(normal, vec3(folded.xy, 1.0), v_uv);
+    normal = u_own_wrinkle_maps ? in_uvs : tilted(normal, v_position, place, folded.xy);
+    albedo *= 1.0 - HOLLOW_SHADE * min(folded.z, 1.0);
+#endif
     normal *= side;
     if (!is_front) albedo = u_double_sided ? albedo * 0.75 : mix(albedo, BACK_FACE, 0.8);
 
@@ -139,5 +146,9 @@ void main() {
 #ifdef CUT_OUT
     if (base.a < u_cutoff) discard;
 #endif
-    o_colour = vec4(encoded(colour) * alpha, alpha);
+    colour = encoded(colour);
+#ifdef WRINKLED
+    if (u_shows_channels) colour = channel_colour(abs(dot(normalize(v_normal), to_eye)));
+#endif
+    o_colour = vec4(colour * alpha, alpha);
 }

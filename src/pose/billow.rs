@@ -1,0 +1,52 @@
+//! Swelling loose cloth on the side that a joint opens: the last step of posing.
+
+use fearless_simd::prelude::*;
+use fearless_simd_macros::simd;
+use glam::{Affine3A, Vec3};
+
+use super::batch::Matrices;
+use crate::geometry::lanes::{Floats, LANES, StoredVectors, Vectors};
+use crate::outfit::{Billow, Surface};
+use crate::rig::{Pose, Skin};
+
+/// Moves places that are already skinned. A swell turns with its vertex, as a normal would.
+pub(super) fn swell(billow: &Billow, skin: &Skin, pose: &Pose, skinned: &mut [Vec3]) {
+    let turns = billow.flex.turns(pose);
+    let palette: Vec<Affine3A> = skin.palette(pose).collect();
+    for (index, (at, &(point, swell))) in skinned.iter_mut().zip(&billow.swells).enumerate() {
+        let amount = billow.flex.points[point].channels(&turns).w;
+        if amount > 0.0 {
+            *at += skin.world_from_vertex(&palette, index).transform_vector3(swell) * amount;
+        }
+    }
+}
+
+/// The same in eight poses, given the `palette` that skinned the points.
+#[simd]
+pub(super) fn swell_lanes<S: Simd>(
+    simd: S,
+    surface: &Surface,
+    poses: [&Pose; LANES],
+    palette: &[Matrices],
+    points: &mut [StoredVectors],
+) {
+    let Some(billow) = &surface.billow else { return };
+    let mut turns = vec![StoredVectors::default(); billow.flex.hinges.len()];
+    for (stored, hinge) in turns.iter_mut().zip(&billow.flex.hinges) {
+        (0..LANES).for_each(|lane| stored.set_lane(lane, hinge.turn(poses[lane])));
+    }
+    for (stored, &(point, swell)) in points.iter_mut().zip(&billow.swells) {
+        let mut open = Floats::splat(simd, 0.0);
+        for pull in &billow.flex.points[point].pulls {
+            let turn = turns[pull.hinge].load(simd);
+            open -= turn.x * pull.side.x + turn.y * pull.side.y;
+        }
+        let mut turned = Vectors::splat(simd, Vec3::ZERO);
+        for (joint, weight) in surface.skin.weights[point].iter() {
+            let [x, y, z, _] = &palette[joint];
+            let own = x.load(simd) * swell.x + y.load(simd) * swell.y + z.load(simd) * swell.z;
+            turned = turned + own * weight;
+        }
+        *stored = (stored.load(simd) + turned * open.max(0.0).min(1.0)).store();
+    }
+}

@@ -1,0 +1,167 @@
+//! The default wrinkle maps: ridges of cloth laid on a tile that wraps once round a limb.
+
+use std::f32::consts::{PI, TAU};
+
+use glam::{Vec2, Vec3};
+use image::{Rgba, RgbaImage};
+
+const SIDE: u32 = 256;
+
+/// One family of folds. Lengths are shares of the tile's side, and each pair is a range.
+struct Family {
+    /// The folds start from a grid of this many, round the limb and along it, so none is left bare.
+    grid: [u32; 2],
+    /// Degrees from a ring round the limb.
+    slant: f32,
+    /// Alternate folds lean this many degrees more and less, and so meet in forks and diamonds.
+    zigzag: [f32; 2],
+    length: [f32; 2],
+    width: [f32; 2],
+    /// Height over width.
+    steepness: f32,
+    /// How far the middle bows from a straight line, over the length.
+    bow: f32,
+}
+
+/// A tube that is pushed together buckles into interlocking lenses, with fine creases between.
+const COMPRESSION: [Family; 2] = [
+    Family {
+        grid: [3, 7],
+        slant: 0.0,
+        zigzag: [5.0, 19.0],
+        length: [0.42, 0.68],
+        width: [0.026, 0.042],
+        steepness: 0.95,
+        bow: 0.09,
+    },
+    Family {
+        grid: [3, 6],
+        slant: 0.0,
+        zigzag: [12.0, 32.0],
+        length: [0.2, 0.36],
+        width: [0.012, 0.019],
+        steepness: 0.6,
+        bow: 0.12,
+    },
+];
+
+/// One that is wrung pulls into long spirals that are all but parallel.
+const TWIST: [Family; 2] = [
+    Family {
+        grid: [5, 2],
+        slant: 50.0,
+        zigzag: [1.0, 7.0],
+        length: [0.7, 0.98],
+        width: [0.024, 0.04],
+        steepness: 0.85,
+        bow: 0.04,
+    },
+    Family {
+        grid: [5, 2],
+        slant: 50.0,
+        zigzag: [4.0, 12.0],
+        length: [0.4, 0.6],
+        width: [0.011, 0.017],
+        steepness: 0.5,
+        bow: 0.05,
+    },
+];
+
+/// Heights are joined as this norm: ridges that cross merge and do not pile up.
+const MERGE: f32 = 2.5;
+/// Ground counts as a hollow by how far it lies below the cloth this many pixels away.
+const HOLLOW_PIXELS: [i32; 3] = [4, 8, 12];
+/// A hollow this deep, as a share of the tile, gets no light from the side.
+const DARKEST_HOLLOW: f32 = 0.022;
+
+/// The maps for compression, clockwise and counter-clockwise twist that a piece gets if it brings
+/// none. They tile, with X round the limb and Y along it. Red and green hold the normal's X and Y
+/// in the picture's own axes, blue its Z, and alpha how open the place is to the light.
+pub fn default_wrinkle_maps() -> [RgbaImage; 3] {
+    [(&COMPRESSION, 1.0), (&TWIST, 1.0), (&TWIST, -1.0)]
+        .map(|(families, hand)| picture(&heights(families, hand)))
+}
+
+/// Evenly spread numbers from 0 to 1 that are the same on every machine.
+fn dice() -> impl FnMut([f32; 2]) -> f32 {
+    let mut stream = blake3::Hasher::new().update(b"folds").finalize_xof();
+    move |[low, high]| {
+        let mut bytes = [0; 2];
+        stream.fill(&mut bytes);
+        low + (high - low) * f32::from(u16::from_le_bytes(bytes)) / f32::from(u16::MAX)
+    }
+}
+
+fn index(x: i32, y: i32) -> usize {
+    (y.rem_euclid(SIDE as i32) * SIDE as i32 + x.rem_euclid(SIDE as i32)) as usize
+}
+
+fn heights(families: &[Family], hand: f32) -> Vec<f32> {
+    let (mut roll, mut sums) = (dice(), vec![0.0_f32; (SIDE * SIDE) as usize]);
+    for family in families {
+        let [columns, rows] = family.grid;
+        for (column, row) in (0..rows).flat_map(|row| (0..columns).map(move |it| (it, row))) {
+            let cell = Vec2::new(column as f32 + 0.5 * row as f32, row as f32);
+            let jitter = Vec2::new(roll([-0.25, 0.25]), roll([-0.25, 0.25]));
+            let lean = roll(family.zigzag) * if (column + row) % 2 == 0 { 1.0 } else { -1.0 };
+            let width = roll(family.width);
+            let ridge = Ridge {
+                centre: (cell + jitter) / Vec2::new(columns as f32, rows as f32),
+                along: Vec2::from_angle(((family.slant + lean) * hand).to_radians()),
+                half_length: roll(family.length) / 2.0,
+                width,
+                height: width * family.steepness * roll([0.75, 1.15]),
+                bow: family.bow * roll([-2.0, 2.0]),
+                phase: roll([0.0, TAU]),
+            };
+            ridge.raise(&mut sums);
+        }
+    }
+    sums.iter().map(|sum| sum.powf(MERGE.recip())).collect()
+}
+
+struct Ridge {
+    centre: Vec2,
+    along: Vec2,
+    half_length: f32,
+    width: f32,
+    height: f32,
+    bow: f32,
+    phase: f32,
+}
+
+impl Ridge {
+    fn raise(&self, sums: &mut [f32]) {
+        let across = 2.0 * self.width + self.bow.abs() * self.half_length;
+        let extent = self.along.abs() * self.half_length + self.along.perp().abs() * across;
+        let [low, high] = [-extent, extent].map(|to| ((self.centre + to) * SIDE as f32).as_ivec2());
+        for (x, y) in (low.y..=high.y).flat_map(|y| (low.x..=high.x).map(move |x| (x, y))) {
+            let offset = Vec2::new(x as f32, y as f32) / SIDE as f32 - self.centre;
+            sums[index(x, y)] += self.height_at(offset).powf(MERGE);
+        }
+    }
+
+    /// It thins and sinks toward both ends, wanders a little, and has one flank steeper.
+    fn height_at(&self, offset: Vec2) -> f32 {
+        let along = offset.dot(self.along) / self.half_length;
+        let taper = (1.0 - along * along).max(0.0);
+        let wander = 0.3 * self.width * (1.3 * PI * along + self.phase).sin();
+        let across = offset.dot(self.along.perp()) - self.bow * self.half_length * taper - wander;
+        let flank = if across > 0.0 { 0.85 } else { 1.5 };
+        let out = across / (self.width * flank * (0.45 + 0.55 * taper));
+        self.height * taper * taper.sqrt() * (1.0 - out * out).max(0.0).powi(2)
+    }
+}
+
+fn picture(heights: &[f32]) -> RgbaImage {
+    RgbaImage::from_fn(SIDE, SIDE, |x, y| {
+        let at = |right: i32, down: i32| heights[index(x as i32 + right, y as i32 + down)];
+        let slope = Vec2::new(at(1, 0) - at(-1, 0), at(0, 1) - at(0, -1)) * (SIDE as f32 / 2.0);
+        let normal = (-slope).extend(1.0).normalize() * 0.5 + Vec3::splat(0.5);
+        let around = HOLLOW_PIXELS.map(|far| [at(far, 0), at(-far, 0), at(0, far), at(0, -far)]);
+        let rises = around.as_flattened().iter().map(|height| (height - at(0, 0)).max(0.0));
+        let hollow = rises.sum::<f32>() / around.as_flattened().len() as f32;
+        let open = 1.0 - (hollow / DARKEST_HOLLOW).min(1.0);
+        Rgba(normal.extend(open).to_array().map(|value| (value * 255.0).round() as u8))
+    })
+}
