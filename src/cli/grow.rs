@@ -7,8 +7,9 @@ use super::inputs::ClipArgs;
 use super::{Outcome, console, table};
 use crate::check::check;
 use crate::formats::{to_glb, write_atomic};
+use crate::kit::hair::Style;
 use crate::kit::{Recipe, Tailor};
-use crate::outfit::{Body, Outfit};
+use crate::outfit::{Body, Outfit, Piece, Place};
 use crate::{Error, Result, fit};
 
 const EXAMPLES: &str = "\
@@ -61,13 +62,26 @@ fn key_and_value(text: &str) -> std::result::Result<(String, String), &'static s
 pub(super) fn run(args: Args) -> Result<Outcome> {
     let (Some(body), Some(out)) = (&args.body, &args.out) else {
         let text = match &args.print {
+            Some(name) if Style::names().any(|style| style == name) => {
+                Style::built_in(name)?.to_toml().to_owned()
+            }
             Some(name) => Recipe::built_in(name)?.to_toml(),
             None => listing()?,
         };
         return console::print(text.trim_end()).map(|()| Outcome::Passed);
     };
-    let mut recipes: Vec<Recipe> =
-        args.recipes.iter().map(|name| Recipe::find(name)).collect::<Result<_>>()?;
+    let (mut recipes, mut styles) = (Vec::new(), Vec::new());
+    for name in &args.recipes {
+        match Style::find(name)? {
+            Some(style) => styles.push(style),
+            None => recipes.push(Recipe::find(name)?),
+        }
+    }
+    if recipes.is_empty() && !args.changes.is_empty() {
+        return Err(Error::input(
+            "--set does not change hair; copy the style with --print and edit it",
+        ));
+    }
     let mut outfit = args.clips.load_body(body)?;
     if !args.bones.is_empty() {
         let mut body = Body::clone(outfit.body());
@@ -76,11 +90,14 @@ pub(super) fn run(args: Args) -> Result<Outcome> {
     }
     change(&mut recipes, &args.changes, outfit.body().name())?;
     let recipes: Vec<&Recipe> = recipes.iter().collect();
+    for style in styles {
+        outfit.add(Piece::new(outfit.body(), style.grow_on(outfit.body())?)?);
+    }
 
     let tailor = Tailor::new(outfit.body())?;
     let options = fit::Options { rule: args.rule.options(), ..fit::Options::default() };
     let (outfit, report) = console::with_progress(|progress| {
-        if args.no_fit {
+        if args.no_fit || recipes.is_empty() {
             let (outfit, _) = tailor.dress(&outfit, &recipes)?;
             check(&outfit, &options.rule, progress).map(|report| (outfit, report))
         } else {
@@ -119,12 +136,14 @@ fn change(recipes: &mut [Recipe], changes: &[(String, String)], body: &str) -> R
 }
 
 fn listing() -> Result<String> {
-    let row = |name: &str| {
-        let recipe = Recipe::built_in(name)?;
-        let places: Vec<String> = recipe.places().iter().map(ToString::to_string).collect();
-        let about =
-            recipe.to_toml().lines().next().unwrap_or_default().trim_start_matches("# ").to_owned();
-        Ok(vec![name.to_owned(), places.join(" "), about])
+    let row = |name: &str, places: &[Place], text: &str| {
+        let places: Vec<String> = places.iter().map(ToString::to_string).collect();
+        let about = text.lines().next().unwrap_or_default().trim_start_matches("# ");
+        vec![name.to_owned(), places.join(" "), about.to_owned()]
     };
-    Ok(table::columns(&Recipe::names().map(row).collect::<Result<Vec<_>>>()?, 3))
+    let recipes = Recipe::names()
+        .map(|name| Recipe::built_in(name).map(|it| row(name, it.places(), &it.to_toml())));
+    let styles = Style::names()
+        .map(|name| Style::built_in(name).map(|it| row(name, &[it.place()], it.to_toml())));
+    Ok(table::columns(&recipes.chain(styles).collect::<Result<Vec<_>>>()?, 3))
 }

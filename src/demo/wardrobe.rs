@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-use super::{BODIES, body_glb};
+use super::{BODIES, HEADS, body_glb, head_glb};
 use crate::formats::{Toml, write_atomic};
 use crate::kit::Recipe;
+use crate::kit::hair::Style;
 use crate::outfit::Look;
 use crate::wardrobe::parse_look;
 use crate::{Error, Result};
@@ -23,6 +24,13 @@ macro_rules! looks {
 }
 
 const LOOKS: &[(&str, &str)] = &looks!["guard", "orderly", "patient", "scientist", "warden"];
+
+/// The bodies that wear hair, each with its settings. The rest stay bald.
+const HAIR_SETS: [(&str, &str); 3] = [
+    ("human", include_str!("../../assets/hair/sets/human.toml")),
+    ("elf", include_str!("../../assets/hair/sets/elf.toml")),
+    ("dwarf", include_str!("../../assets/hair/sets/dwarf.toml")),
+];
 
 /// The demo wardrobe's looks.
 pub fn looks() -> Result<Vec<Look>> {
@@ -51,5 +59,14 @@ pub fn write_wardrobe(folder: impl AsRef<Path>) -> Result<()> {
     files.extend(
         LOOKS.iter().map(|&(name, text)| (format!("looks/{name}.toml").into(), text.into())),
     );
+    for name in HEADS {
+        files.push((format!("heads/{name}.glb").into(), head_glb(name)?));
+    }
+    for name in Style::names() {
+        let style = Style::built_in(name)?;
+        let path = format!("pieces/{}/{name}.toml", style.place().slot);
+        files.push((path.into(), style.to_toml().into()));
+    }
+    files.extend(HAIR_SETS.map(|(body, text)| (format!("bodies/{body}.toml").into(), text.into())));
     files.iter().try_for_each(|(path, bytes)| write_atomic(folder.join(path), bytes))
 }

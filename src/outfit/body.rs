@@ -180,8 +180,7 @@ impl Body {
         Self { model: Arc::new(Model { meshes, ..self.model().clone() }), ..self.clone() }
     }
 
-    /// The hash of the skin as it is now, which a swapped head changes.
-    pub(crate) fn hash_skin(&self) -> String {
+    fn hash_skin(&self) -> String {
         let bones = self.skeleton().bones();
         let describe = |(point, &position)| {
             let weights = self.surface.weights(point);

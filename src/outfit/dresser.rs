@@ -39,9 +39,10 @@ impl Outfit {
         &self.body
     }
 
-    /// Swaps in a body with the same bones and skin.
+    /// Swaps in a body with the same bones.
     pub(super) fn set_body(&mut self, body: Body) {
         self.body = Arc::new(body);
+        self.drawn.take();
     }
 
     /// In the order they were put on.

@@ -144,9 +144,7 @@ impl Piece {
 }
 
 impl Outfit {
-    /// Gives the hair and beard now worn, and the body's brows, a linear colour. Under a tint, pass
-    /// the colour multiplied by what white becomes: washing hair as skin is washed would make every
-    /// head of it the same.
+    /// Gives the hair and beard now worn, and the body's brows, a linear colour.
     pub fn dye_hair(&mut self, colour: Vec3) {
         let dye = |mesh: &Mesh| {
             let base_colour = colour.extend(mesh.material.base_colour.w);

@@ -1,10 +1,11 @@
 //! Swapping a body's head, and what hair does to a head's ears.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use glam::Vec3;
 
-use super::{Body, MM, Mask, MaskPoint, Mesh, Model, Piece, Surface};
+use super::{Body, MM, Mask, MaskPoint, Mesh, Model, Outfit, Piece, Surface};
 use crate::Result;
 use crate::geometry::{Bounds, border_edges};
 use crate::rig::Region;
@@ -20,22 +21,14 @@ impl Body {
     /// Fails if its head is no mesh of its own, or if the new one leaves the neck open.
     pub fn with_head(&self, head: &Model) -> Result<Self> {
         let regions = self.humanoid()?.regions(self.skeleton());
-        let is_on_head = |mesh: &Mesh| {
-            let bones =
-                (0..mesh.positions.len()).filter_map(|v| mesh.skin.bone_weights(v).heaviest());
-            let parts: Vec<Region> = bones.map(|bone| regions[bone].0).collect();
-            parts.contains(&Region::Head)
-                && parts
-                    .iter()
-                    .all(|part| matches!(part, Region::Head | Region::Neck | Region::Chest))
+        let parts_of = |mesh: &Mesh| -> BTreeSet<Region> {
+            let bones = (0..mesh.positions.len()).map(|vertex| mesh.skin.bone_weights(vertex));
+            bones.filter_map(|weights| weights.heaviest()).map(|bone| regions[bone].0).collect()
         };
-        let mut meshes = self.meshes().to_vec();
-        meshes.retain(|mesh| !is_on_head(mesh));
-        if meshes.iter().any(|mesh| {
-            let bones =
-                (0..mesh.positions.len()).filter_map(|v| mesh.skin.bone_weights(v).heaviest());
-            bones.map(|bone| regions[bone].0).any(|part| part == Region::Head)
-        }) {
+        let bust = BTreeSet::from([Region::Head, Region::Neck, Region::Chest]);
+        let (old, mut meshes): (Vec<Mesh>, Vec<Mesh>) =
+            self.meshes().iter().cloned().partition(|mesh| parts_of(mesh).contains(&Region::Head));
+        if !old.iter().all(|mesh| parts_of(mesh).is_subset(&bust)) {
             let cause =
                 "has its head in one mesh with the rest of its skin, so it cannot wear another";
             return Err(self.model().error(cause));
@@ -60,11 +53,27 @@ impl Body {
         let opened = open_at_neck(&surface).saturating_sub(open_at_neck(self.surface()));
         if opened > 0 {
             return Err(head.error(format!(
-                "does not meet the neck of {}: {opened} edges are left open; give it the points that the body's own head has there",
+                "does not meet the neck of {}: {opened} edges are left open; give it the \
+                 points that the body's own head has there",
                 self.name()
             )));
         }
         Ok(self.with_skin(meshes, Arc::new(surface)))
+    }
+}
+
+impl Outfit {
+    /// Gives the body [another head](Body::with_head), and leaves everything on.
+    pub fn swap_head(&mut self, head: &Model) -> Result<()> {
+        self.set_body(self.body().with_head(head)?);
+        for index in 0..self.pieces().len() {
+            if self.pieces()[index].wear.rooted {
+                let mut hair = self.pieces()[index].clone();
+                hair.wear.mask = ear_mask(self.body(), hair.surface());
+                self.replace(index, hair);
+            }
+        }
+        Ok(())
     }
 }
 

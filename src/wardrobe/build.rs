@@ -78,12 +78,13 @@ impl Wardrobe {
             built.refusals.extend(part.refusals);
             built.warnings.extend(part.warnings);
         }
+        self.build_hair(options, &reviews, progress, &mut built)?;
         if options.body.is_none() {
             built.refusals.extend(self.refuse_strays()?);
         }
         let mut seen = BTreeSet::new();
         built.warnings.retain(|warning| seen.insert(warning.clone()));
-        if self.pieces.is_empty() {
+        if self.pieces.is_empty() && self.styles().is_empty() {
             let cause = "holds no pieces, so there is nothing to build";
             built.warnings.push(Error::file(self.root.join("pieces"), cause).to_string());
         }

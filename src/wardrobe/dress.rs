@@ -44,7 +44,8 @@ impl Wardrobe {
         let source = self.body(&look.body)?;
         let (mut outfit, mut warnings) = self.load_body(source)?;
         let (plan, reviews) = (Plan::new(self, source)?, Reviews::read(self)?);
-        for name in &look.wears {
+        let coiffure = self.coiffure(source, look)?;
+        for name in &coiffure.wears {
             let piece = self.piece(name)?;
             let Some(&index) = plan.pieces.iter().find(|&&it| plan.source(it).name == piece.name)
             else {
@@ -68,6 +69,7 @@ impl Wardrobe {
                 others.map(|old| format!("{name} takes {} off: they fill one place", old.name)),
             );
         }
+        warnings.extend(self.coif(coiffure, &mut outfit, &reviews)?);
         let worn = outfit.pieces().iter().map(|piece| piece.name.as_str());
         let options = self.options_with(source, worn, &reviews);
         Ok(Dressed { outfit, options, wash: look.wash(), warnings })

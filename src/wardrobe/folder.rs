@@ -3,6 +3,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::hair::HairSources;
 use super::settings::{self, BodySettings, MeshSettings, Settings, read_or_default};
 use super::sources::{Hashed, Made};
 use super::{BodySource, PieceSource, Refusal, Rule, Wardrobe};
@@ -46,9 +47,9 @@ pub(super) fn open(root: &Path) -> Result<Wardrobe> {
     }
     let settings = read_settings(&root.join("wardrobe.toml"))?;
     let bodies = read_bodies(root)?;
-    let (mut pieces, mut misfiled) = (Vec::new(), Vec::new());
+    let (mut pieces, mut styles, mut misfiled) = (Vec::new(), Vec::new(), Vec::new());
     for folder in entries(&root.join("pieces"))? {
-        read_slot(&folder, &settings, &mut pieces, &mut misfiled)?;
+        read_slot(&folder, &settings, &mut pieces, &mut styles, &mut misfiled)?;
     }
     refuse_namesakes(pieces.iter().map(|piece| (&piece.name, &*piece.path)))?;
     pieces.sort_by_cached_key(|piece| (dressing_order(&piece.places), piece.name.clone()));
@@ -58,7 +59,8 @@ pub(super) fn open(root: &Path) -> Result<Wardrobe> {
     let looks = looks.map(|path| settings::parse_look(&Toml::read(&path)?, stem(&path), only_body));
     let looks = looks.collect::<Result<_>>()?;
     let clips = models_in(&entries(&root.join("clips"))?)?.into_iter().map(Hashed::new).collect();
-    Ok(Wardrobe { root: root.to_owned(), settings, bodies, pieces, looks, clips, misfiled })
+    let hair = HairSources::read(root, &styles, &bodies)?;
+    Ok(Wardrobe { root: root.to_owned(), settings, bodies, pieces, looks, clips, misfiled, hair })
 }
 
 fn read_settings(path: &Path) -> Result<Settings> {
@@ -115,6 +117,7 @@ fn read_slot(
     folder: &Path,
     settings: &Settings,
     pieces: &mut Vec<PieceSource>,
+    styles: &mut Vec<PathBuf>,
     misfiled: &mut Vec<Refusal>,
 ) -> Result<()> {
     let is_source = |path: &Path| is_model_path(path) || extension(path) == "toml";
@@ -141,6 +144,7 @@ fn read_slot(
                 if own.places.is_empty() { on_layer(own.layer) } else { own.places.clone() };
             (places, Made::Brought(Hashed::new(path.clone()), own))
         } else if HAIR_SLOTS.contains(&slot.as_str()) {
+            styles.push(path.clone());
             continue;
         } else if !settings.is_drawn(&slot) {
             (on_layer(read_or_default::<MeshSettings>(path)?.layer), Made::Listed)

@@ -47,6 +47,10 @@ pub enum Rule {
     LookOtherBody,
     /// A look names two pieces in one place.
     LookClash,
+    /// A new style fails on a head that would wear it.
+    HairMisfit,
+    /// A new or changed head fails under a style that is installed.
+    HeadMisfit,
 }
 
 /// One thing that the gate refused.
@@ -224,7 +228,7 @@ impl Wardrobe {
         Ok(refusals)
     }
 
-    fn look_path(&self, look: &Look) -> PathBuf {
+    pub(super) fn look_path(&self, look: &Look) -> PathBuf {
         self.root.join("looks").join(format!("{}.toml", look.name))
     }
 }

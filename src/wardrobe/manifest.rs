@@ -109,11 +109,7 @@ impl Manifest {
 
     /// With a line for each mask point, clip and spot, so that it diffs well.
     pub fn to_json(&self) -> String {
-        // By way of text, or each f32 would be spelt with the digits of an f64.
-        let text = serde_json::to_string(self).unwrap_or_default();
-        let mut lines = String::new();
-        write_value(&serde_json::from_str(&text).unwrap_or_default(), 0, &mut lines);
-        lines + "\n"
+        in_lines(self)
     }
 
     /// The spot that most needs looking at, and the other pieces worn when it shows.
@@ -123,6 +119,15 @@ impl Manifest {
         let rank = |spot: &Spot| (spot.fails, spot.depth_mm, spot.area_cm2);
         spots.reduce(|worst, next| if rank(next.0) > rank(worst.0) { next } else { worst })
     }
+}
+
+/// JSON with a line for each item that holds no list or table.
+pub(super) fn in_lines(record: &impl Serialize) -> String {
+    // By way of text, or each f32 would be spelt with the digits of an f64.
+    let text = serde_json::to_string(record).unwrap_or_default();
+    let mut lines = String::new();
+    write_value(&serde_json::from_str(&text).unwrap_or_default(), 0, &mut lines);
+    lines + "\n"
 }
 
 fn write_value(value: &Value, depth: usize, out: &mut String) {

@@ -17,6 +17,7 @@ mod build;
 mod dress;
 mod folder;
 mod gate;
+mod hair;
 mod make;
 mod manifest;
 mod plan;
@@ -59,6 +60,7 @@ pub struct Wardrobe {
     clips: Vec<sources::Hashed>,
     /// Pieces that were left out because of where they are filed.
     misfiled: Vec<Refusal>,
+    hair: hair::HairSources,
 }
 
 impl Wardrobe {

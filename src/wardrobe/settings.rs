@@ -124,12 +124,10 @@ pub(super) struct BodySettings {
     pub exempt_bones: Vec<String>,
     /// Patterns of pieces that are not built for it.
     pub skip: Vec<String>,
-    #[serde(rename = "heads")]
-    _heads: IgnoredAny,
-    #[serde(rename = "sets")]
-    _sets: IgnoredAny,
-    #[serde(rename = "scalp")]
-    _scalp: IgnoredAny,
+    pub heads: BTreeMap<String, super::hair::HeadRow>,
+    pub sets: BTreeMap<String, super::hair::SetRow>,
+    /// Corrections to the landmarks found on its heads.
+    pub scalp: crate::outfit::Landmarks,
 }
 
 /// The TOML file beside a brought mesh.

@@ -50,7 +50,8 @@ pub fn export(outfit: &Outfit, options: &ExportOptions) -> Result<Vec<u8>> {
     let mut parts = vec![Part { meshes: &skin, source: body.model(), wear: None, tint }];
     for (index, (meshes, wear)) in worn.iter().enumerate().filter(|it| outfit.shows(it.0)) {
         let source: &Model = pieces[index].model();
-        parts.push(Part { meshes, source, wear: Some(wear), tint: Vec4::ONE });
+        let tint = if pieces[index].is_hair() { tint } else { Vec4::ONE };
+        parts.push(Part { meshes, source, wear: Some(wear), tint });
     }
     let clips: Vec<&Clip> = body.clips().iter().map(AsRef::as_ref).collect();
     write(body.skeleton(), &parts, &clips).map_err(|cause| body.model().error(cause))

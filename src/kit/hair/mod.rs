@@ -20,7 +20,7 @@ use spec::Spec;
 const VERSION: u32 = 1;
 
 /// The most triangles that a style may have.
-pub const MOST_TRIANGLES: usize = 300;
+const MOST_TRIANGLES: usize = 300;
 
 macro_rules! styles {
     ($($name:literal),*) => {
@@ -83,7 +83,9 @@ impl Style {
             let is_hair = Toml::read(name_or_path).is_ok_and(has_masses);
             return is_hair.then(|| Self::read(name_or_path)).transpose();
         }
-        Self::names().find(|&name| name_or_path == Path::new(name)).map(Self::built_in).transpose()
+        let is_style = |name: &&str| name.starts_with("hair_") || name.starts_with("beard_");
+        let bare = name_or_path.to_str().filter(|_| name_or_path.extension().is_none());
+        bare.filter(is_style).map(Self::built_in).transpose()
     }
 
     fn checked(name: String, path: &Path, toml: &Toml) -> Result<Self> {
@@ -119,7 +121,7 @@ impl Style {
         blake3::hash(format!("{:?}", self.spec).as_bytes()).to_hex()[..16].to_owned()
     }
 
-    /// A rigid piece, in the colour of no [dye](crate::outfit::Hairdo), for every head of the scalp.
+    /// A rigid piece, brown until it is dyed, that fits every head of the scalp.
     pub fn grow(&self, scalp: &Scalp) -> Result<Model> {
         let chart = Chart::new(scalp, self.spec.covers_ears);
         let mut sculpture = Sculpture::default();
