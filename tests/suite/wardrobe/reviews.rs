@@ -1,0 +1,124 @@
+//! Sign-off, accepted spots and saving recipes.
+
+use std::path::Path;
+
+use muslin::kit::Recipe;
+use muslin::wardrobe::{Cell, Saved, State, Verdict, save_recipe};
+
+use super::{Folder, limb_of};
+use crate::shapes::limb;
+use crate::support::muslin;
+
+fn sleeve(folder: &Folder) -> Cell {
+    folder.open().grid().unwrap().remove(0)
+}
+
+#[test]
+fn a_verdict_stands_until_the_shape_changes() {
+    let folder = Folder::limbs();
+    assert_eq!(sleeve(&folder).state, State::Unbuilt);
+    assert!(folder.open().review("thick", "sleeve", Verdict::Approved, "").is_err());
+    let (folder, note) = (folder.built(), "too \"loose\"\n[[review]]");
+    folder.open().review("thick", "sleeve", Verdict::SentBack, note).unwrap();
+    assert_eq!(
+        (sleeve(&folder).verdict, sleeve(&folder).note.as_str()),
+        (Some(Verdict::SentBack), note)
+    );
+    let run = muslin(&[&"review", &folder.path(""), &"--body", &"thick", &"--approve", &"sleeve"]);
+    assert!(run.stdout.contains("approved") && run.stdout.contains("unreviewed"), "{run:?}");
+
+    folder.write("pieces/chest/sleeve.toml", "exempt_bones = \"tail\"");
+    assert_eq!(sleeve(&folder).state, State::Stale);
+    let folder = folder.built();
+    assert_eq!(
+        (sleeve(&folder).state, sleeve(&folder).verdict),
+        (State::Passed, Some(Verdict::Approved))
+    );
+    folder.model("bodies/thick.glb", &limb_of(0.153));
+    assert_eq!(sleeve(&folder.built()).verdict, None);
+}
+
+#[test]
+fn two_reviewers_keep_each_others_entries_and_comments() {
+    let folder = Folder::limbs().built();
+    let (first, second) = (folder.open(), folder.open());
+    first.review("thick", "sleeve", Verdict::Approved, "").unwrap();
+    folder.write(
+        "reviews.toml",
+        format!("# for the demo\n{}", folder.read("reviews.toml")).replace('\n', "\r\n"),
+    );
+    second.review("thin", "coat", Verdict::Approved, "").unwrap();
+    assert_eq!(first.grid().unwrap().iter().filter(|cell| cell.verdict.is_some()).count(), 2);
+    assert!(folder.read("reviews.toml").starts_with("# for the demo\r\nversion = 1\r\n"));
+
+    folder.write("reviews.toml", "<<<<<<< HEAD");
+    assert!(first.review("thick", "coat", Verdict::Approved, "").is_err());
+    assert_eq!(folder.read("reviews.toml"), "<<<<<<< HEAD");
+}
+
+#[test]
+fn an_accepted_spot_stops_failing_until_it_deepens() {
+    let folder = Folder::empty();
+    let dented = |depth: f32| {
+        let gap =
+            |y: f32, angle: f32| if (y - 0.6).abs() < 0.01 && angle == 0.0 { -depth } else { 0.02 };
+        folder.model("pieces/chest/sleeve.glb", &limb::piece("sleeve", &limb::sleeve(gap)));
+    };
+    folder.model("bodies/thick.glb", &limb::body());
+    folder.write("pieces/chest/sleeve.toml", "mask_only = true\nsheer = true");
+    dented(0.006);
+    assert!(!folder.build().passed);
+    let spot = sleeve(&folder).worst_spot.unwrap();
+    folder.open().accept_spot("thick", &spot).unwrap();
+    let built = folder.build();
+    assert!(built.passed && !built.fits[0].rebuilt, "{built:#?}");
+    assert_eq!(muslin(&[&"check", &folder.path(""), &"--wear", &"sleeve"]).code, 0);
+
+    folder.open().withdraw_spot("thick", &spot).unwrap();
+    assert!(!folder.build().passed);
+    folder.open().accept_spot("thick", &spot).unwrap();
+    dented(0.008);
+    assert!(!folder.build().passed);
+}
+
+#[test]
+fn a_saved_recipe_keeps_its_comments_and_never_covers_anothers_edit() {
+    let (folder, text) = (Folder::empty(), Recipe::built_in("shirt").unwrap().to_toml());
+    let as_on_windows = |text: &str| format!("\u{feff}{}", text.replace('\n', "\r\n"));
+    folder.write("shirt.toml", as_on_windows(&text));
+    let (path, mut changed) =
+        (folder.path("shirt.toml"), Recipe::read(&folder.path("shirt.toml")).unwrap());
+    let opened = changed.clone();
+    changed.set("taut", 0.25, Some("orc")).unwrap();
+    assert_eq!(save_recipe(&path, &changed, Some(&opened)).unwrap(), Saved::Written);
+    assert!(folder.read("shirt.toml").starts_with(as_on_windows(&text).trim_end()));
+    assert_eq!(Recipe::read(&path).unwrap().value("taut", Some("orc")), Some(0.25));
+
+    assert_eq!(save_recipe(&path, &opened, Some(&opened)).unwrap(), Saved::ChangedOnDisk);
+    assert!(folder.read("shirt.toml").contains("0.25"));
+    assert_eq!(save_recipe(&path, &opened, None).unwrap(), Saved::Written);
+    assert!(!folder.read("shirt.toml").contains("taut = 0.25"));
+}
+
+/// Built and signed off by version 0.1.0. Never rebuild it.
+#[test]
+fn the_first_versions_wardrobe_still_opens_with_its_sign_off() {
+    let folder = Folder::empty();
+    folder.copy_in(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/wardrobe-0.1"), "");
+    let wardrobe = folder.open();
+    let cells = wardrobe.grid().unwrap();
+    let verdicts: Vec<_> = cells.iter().map(|cell| (cell.piece.as_str(), cell.verdict)).collect();
+    let (approved, sent_back) = (Some(Verdict::Approved), Some(Verdict::SentBack));
+    assert_eq!(verdicts, [("shirt", approved), ("fitted_vambrace", sent_back)]);
+    assert!(
+        cells.iter().all(|cell| [State::Passed, State::Stale].contains(&cell.state)),
+        "{cells:#?}"
+    );
+    let dressed = wardrobe.dress(wardrobe.look("clerk").unwrap()).unwrap();
+    assert!(dressed.outfit.drawn_body().masked.contains(&true));
+    assert!(
+        muslin::check::check(&dressed.outfit, &dressed.options, &Default::default())
+            .unwrap()
+            .passed
+    );
+}
