@@ -42,10 +42,10 @@ impl ClipArgs {
 #[derive(clap::Args)]
 pub(super) struct OutfitArgs {
     /// The body (.glb, .gltf, .vrm); alone, a dressed character to take apart
-    #[arg(value_name = "BODY")]
+    #[arg(index = 1, value_name = "BODY")]
     pub body: PathBuf,
     /// The pieces, all worn together (.glb, .gltf, .vrm, .obj)
-    #[arg(value_name = "PIECE")]
+    #[arg(index = 2, value_name = "PIECE")]
     pub pieces: Vec<PathBuf>,
     #[command(flatten)]
     pub clips: ClipArgs,

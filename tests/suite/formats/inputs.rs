@@ -117,3 +117,12 @@ fn inspect_says_what_a_file_holds_and_what_looks_wrong() {
         text.stdout.contains("3 triangles are duplicates") && text.stdout.contains("inside out")
     );
 }
+
+#[test]
+fn the_first_file_named_is_the_body() {
+    let folder = tempfile::tempdir().unwrap();
+    let body = saved(folder.path(), "leg.glb", &bending_limb());
+    let [a, b] = ["a.glb", "b.glb"].map(|name| saved(folder.path(), name, &sleeve()));
+    let json = muslin(&[&"check", &body, &a, &b, &"--json"]).json();
+    assert_eq!((&json["body"], &json["pieces"][1]["name"]), (&"leg".into(), &"b".into()));
+}
