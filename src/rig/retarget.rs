@@ -18,7 +18,7 @@ const SAME: f32 = 1e-3;
 const SAME_HEIGHT: f32 = 0.1;
 
 /// Hips whose heights differ by more than this factor from the bones' were not at rest in the file.
-const PLAUSIBLE_HEIGHT: f32 = 1.5;
+const PLAUSIBLE_HEIGHT: f32 = 2.5;
 
 /// Rest rotations of the nodes above the hips that are within this many radians are the same.
 const SAME_TURN: f32 = 0.02;

@@ -1,19 +1,23 @@
 //! Making one piece on one body, in the company of every look that wears it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use super::manifest::Manifest;
-use super::plan::Plan;
+use super::plan::{Company, Plan};
 use super::reviews::Reviews;
 use super::sources::Made;
 use super::{BodySource, PieceSource, Wardrobe, brought};
 use crate::check::{self, Checker, Parts, Report};
 use crate::fit::{self, Stages, Stuck};
 use crate::formats::{read_bytes, to_glb};
-use crate::kit::Tailor;
-use crate::outfit::{MaskPoint, Model, Outfit, Piece};
+use crate::kit::{Tailor, dressing_order};
+use crate::outfit::{MM, MaskPoint, Model, Outfit, Piece};
 use crate::{Progress, Result};
+
+/// Pieces further apart than this at rest play no part in each other's fit: it is two rings of a
+/// coarse skin, within which masks meet. The final check still has the whole look.
+const NEIGHBOURS: f32 = 80.0 * MM;
 
 /// One body, loaded, and what has been worked out on it so far.
 pub(super) struct Workshop<'a> {
@@ -58,35 +62,45 @@ impl<'a> Workshop<'a> {
 
     /// The piece's file and its manifest, as yet unchecked.
     ///
-    /// It is made over everything that any look puts on before it. Then it is tried alone and in
-    /// each look, with the later pieces as they first come, and fitted again wherever it fails.
+    /// It is made over its neighbours among all that any look puts on before it. Then it is tried
+    /// alone and in each look, with the higher pieces as they first come, and fitted again wherever
+    /// it fails.
     pub fn make(&self, plan: &Plan, index: usize) -> Result<(Vec<u8>, Manifest)> {
-        let source = plan.source(index);
         // Accepted spots play no part, so that accepting one never changes a shape.
         let rule = plan.options(&[], &Reviews::default());
-        let before = plan.built(&plan.before(index));
+        let before = self.neighbours_before(plan, index)?;
         let first = self.first_fit(&self.wearing(plan, &before)?, index, &rule)?;
         let mut stuck: Vec<Stuck> = first.pieces[0].stuck.clone();
-        let mut written = self.finish(plan, index, first.outfit.pieces()[before.len()].clone())?;
+        let mut piece = first.outfit.pieces()[before.len()].clone();
 
-        for company in plan.companies_of(index) {
-            let (earlier, later) = company.split_at(company.partition_point(|&it| it < index));
-            let (earlier, later) = (plan.built(earlier), &later[1..]);
-            if earlier == before && later.is_empty() || source.is_mask_only() {
-                continue;
-            }
+        let companies = plan.companies_of(index);
+        let earlier_in = |company: &Company| -> Company {
+            before.iter().copied().filter(|other| company.contains(other)).collect()
+        };
+        // The fit has looked for holes alone, and in the company it was given.
+        let mut unsearched: BTreeSet<Company> = companies.iter().map(earlier_in).collect();
+        let has_holes = first.report.clips.iter().any(|clip| clip.holes > 0);
+        unsearched.retain(|it| !it.is_empty() && (has_holes || *it != before));
+        self.keep_holes(plan, &mut piece, &unsearched)?;
+        let mut written = self.write(plan.source(index), piece)?;
+
+        let mut tried = BTreeSet::from([(before.clone(), Vec::new())]);
+        for company in companies.iter().filter(|_| !plan.source(index).is_mask_only()) {
+            let earlier = earlier_in(company);
             let mut outfit = self.wearing(plan, &earlier)?;
             outfit.add(written.piece.clone());
-            let report = if later.is_empty() {
-                let hashes = plan.file_hashes(&earlier) + &super::digest(&written.file);
-                self.check(hashes, &outfit, &rule)?
-            } else {
-                // One that cannot be made is reported in its own turn.
-                for &other in later {
-                    outfit = self.with_draft(&outfit, other).unwrap_or(outfit);
+            let higher = self.add_higher_neighbours(&mut outfit, index, company);
+            let report = match (&earlier[..], &higher[..]) {
+                _ if !tried.insert((earlier.clone(), higher.clone())) => continue,
+                ([], []) => self.check(super::digest(&written.file), &outfit, &rule)?,
+                _ => {
+                    let parts = Parts { area: true, ..Parts::SKIN };
+                    check::check(
+                        &outfit,
+                        &check::Options { parts, ..rule.clone() },
+                        &self.progress,
+                    )?
                 }
-                let parts = Parts { area: true, ..Parts::SKIN };
-                check::check(&outfit, &check::Options { parts, ..rule.clone() }, &self.progress)?
             };
             if !report.pieces[earlier.len()].passed {
                 let stages = Stages { solve: true, mask: false, ..Stages::MASK_ONLY };
@@ -95,11 +109,54 @@ impl<'a> Workshop<'a> {
                 let again = fit::fit(&outfit, &[earlier.len()], &options, &self.progress)?;
                 let new = again.pieces[0].stuck.iter().filter(|it| !stuck.contains(it));
                 stuck.extend(new.cloned().collect::<Vec<_>>());
-                written = self.finish(plan, index, again.outfit.pieces()[earlier.len()].clone())?;
+                let mut piece = again.outfit.pieces()[earlier.len()].clone();
+                self.keep_holes(plan, &mut piece, &companies.iter().map(earlier_in).collect())?;
+                written = self.write(plan.source(index), piece)?;
             }
         }
         let described = Manifest::describe(self.bare.body(), written.piece.model(), &written.file);
         Ok((written.file, Manifest { inputs_hash: plan.fit_hash(index)?, stuck, ..described }))
+    }
+
+    fn neighbours_before(&self, plan: &Plan, index: usize) -> Result<Company> {
+        let before = plan.built(&plan.before(index));
+        let outfit = self.with_draft(&self.wearing(plan, &before)?, index)?;
+        let (worn, own) = outfit.pieces().split_at(before.len());
+        let near = before.into_iter().zip(worn).filter(|it| self.are_neighbours(&own[0], it.1));
+        Ok(near.map(|it| it.0).collect())
+    }
+
+    /// Puts on drafts of the company's higher pieces that come near the last one worn, and returns
+    /// which. One that cannot be made is reported in its own turn.
+    fn add_higher_neighbours(
+        &self,
+        outfit: &mut Outfit,
+        index: usize,
+        company: &[usize],
+    ) -> Company {
+        let order = |piece: usize| dressing_order(&self.wardrobe.pieces[piece].places);
+        let own = outfit.pieces().len() - 1;
+        let mut added = Vec::new();
+        for &other in company.iter().filter(|&&other| order(other) > order(index)) {
+            if let Ok(more) = self.with_draft(outfit, other)
+                && self.are_neighbours(&more.pieces()[own], &more.pieces()[own + 1 + added.len()])
+            {
+                *outfit = more;
+                added.push(other);
+            }
+        }
+        added
+    }
+
+    fn are_neighbours(&self, a: &Piece, b: &Piece) -> bool {
+        let reach = NEIGHBOURS * self.bare.body().scale();
+        let comes_near = |from: &Piece, to: &Piece| {
+            from.surface()
+                .points()
+                .iter()
+                .any(|&at| to.surface().bvh().closest(at, reach).is_some())
+        };
+        comes_near(a, b) || comes_near(b, a)
     }
 
     fn first_fit(
@@ -141,28 +198,27 @@ impl<'a> Workshop<'a> {
         Ok(outfit)
     }
 
-    /// Writes a fitted piece, with its places as the wardrobe has them. Joined masks hide more than
-    /// each alone, so it also keeps whatever would be a hole once it is put on in any look.
-    fn finish(&self, plan: &Plan, index: usize, mut piece: Piece) -> Result<Written> {
-        let source: &PieceSource = plan.source(index);
+    /// Joined masks hide more than each alone, so a piece also keeps whatever would be a hole once
+    /// it is put on over each of these.
+    fn keep_holes(&self, plan: &Plan, piece: &mut Piece, unders: &BTreeSet<Company>) -> Result<()> {
         let rule = plan.options(&[], &Reviews::default());
         let rule = check::Options { parts: Parts { holes: true, ..Parts::NONE }, ..rule };
-        piece.wear.places.clone_from(&source.places);
-        let mut tried = Vec::new();
-        for company in plan.companies_of(index) {
-            let earlier = plan.built(&company[..company.partition_point(|&it| it < index)]);
-            if piece.wear.mask.is_some() && !tried.contains(&earlier) {
-                let mut outfit = self.wearing(plan, &earlier)?;
-                outfit.add(piece.clone());
+        for under in unders {
+            let mut outfit = self.wearing(plan, under)?;
+            outfit.add(piece.clone());
+            if let Some(mask) = &mut piece.wear.mask {
                 let holes = Checker::new(&outfit, &rule)?.holes(&self.progress)?;
-                if let Some(mask) = &mut piece.wear.mask {
-                    mask.keeps.extend(holes.into_iter().map(MaskPoint::at));
-                    mask.keeps.sort();
-                    mask.keeps.dedup();
-                }
-                tried.push(earlier);
+                mask.keeps.extend(holes.into_iter().map(MaskPoint::at));
+                mask.keeps.sort();
+                mask.keeps.dedup();
             }
         }
+        Ok(())
+    }
+
+    /// With its places as the wardrobe has them, whatever layer the fit found it on.
+    fn write(&self, source: &PieceSource, mut piece: Piece) -> Result<Written> {
+        piece.wear.places.clone_from(&source.places);
         let model = Model::clone(piece.model());
         let file = to_glb(&Model { wear: piece.wear, clips: Vec::new(), ..model })?;
         let model = read_bytes(&format!("{}.glb", source.name), &file)?;

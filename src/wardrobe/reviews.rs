@@ -113,7 +113,6 @@ impl Wardrobe {
         let number = |number: f32| number.to_string().parse::<f64>().unwrap_or_default();
         let position: toml_edit::Array = spot.rest_position.map(number).into_iter().collect();
         let fields = vec![
-            ("id", value(&spot.id)),
             ("rest_position", value(position)),
             ("depth_mm", value(number(spot.depth_mm))),
             ("area_cm2", value(number(spot.area_cm2))),
@@ -179,7 +178,8 @@ impl Wardrobe {
             return self.rewrite(&path, &document.to_string());
         };
         if !entries.iter().any(is_it) {
-            entries.push(Table::from_iter([("body", &body.name), ("piece", &piece.name)]));
+            let names = [("body", &*body.name), ("piece", &*piece.name)];
+            entries.push(names.into_iter().chain(id.map(|id| ("id", id))).collect());
         }
         for entry in entries.iter_mut().filter(|entry| is_it(entry)) {
             for (key, field) in &fields {

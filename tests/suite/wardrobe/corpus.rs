@@ -68,6 +68,7 @@ mod godot {
             "Female_Ranger_Feet",
             "-Female_Ranger_Legs",
         ];
-        crate::wardrobe::godot::assert_dresses_alike(&folder.built(), "Roll", &steps);
+        folder.build();
+        crate::wardrobe::godot::assert_dresses_alike(&folder, "Roll", &steps);
     }
 }

@@ -22,9 +22,12 @@ impl Folder {
         let before = self.files();
         let built = self.open().build(&options, &Progress::default()).unwrap();
         let file = self.path(file).display().to_string();
-        let found = built.refusals.iter().find(|it| it.rule == rule && it.file == file);
+        let found = built
+            .refusals
+            .iter()
+            .find(|it| it.rule == rule && it.file == file && it.cause.contains(cause));
         let found = found.unwrap_or_else(|| panic!("no {rule:?} of {file}: {:#?}", built.refusals));
-        assert!(found.cause.contains(cause) && !found.remedy.is_empty(), "{found}");
+        assert!(!found.remedy.is_empty(), "{found}");
         assert!(!built.passed);
         assert_eq!(self.files(), before);
     }
@@ -187,9 +190,8 @@ fn a_broken_budget() {
         model.meshes[0].material = Material { base_texture, ..Material::default() }.into();
         model.clips.push(limb::bend("flap", 5.0));
     });
-    folder.assert_refuses(Rule::Budget, SLEEVE, "");
-    let causes: Vec<String> = folder.build().refusals.into_iter().map(|it| it.cause).collect();
-    assert!(causes[0].contains("has a texture") && causes[1].contains("has a clip"), "{causes:?}");
+    folder.assert_refuses(Rule::Budget, SLEEVE, "has a texture");
+    folder.assert_refuses(Rule::Budget, SLEEVE, "has a clip");
 }
 
 #[test]
