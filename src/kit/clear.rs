@@ -3,8 +3,8 @@
 use glam::Vec3;
 use rayon::prelude::*;
 
-use super::cloth::{Cloth, FLAT_CAP_SHADE, Face, Point, Row};
-use super::form::Sample;
+use super::cloth::{Cloth, FLAT_CAP_SHADE, Face, Point, Tube};
+use super::form::{Sample, Zones};
 use super::recipe::spec::Along;
 use crate::geometry::{Bvh, Graph, area_normal, corners};
 
@@ -44,43 +44,45 @@ pub(super) fn lift_directions(cloth: &Cloth) -> Vec<Vec3> {
     cloth.normals().into_iter().zip(&cloth.points).map(direction).collect()
 }
 
-/// Each sample comes with how far from the cloth it may be and still count.
-pub(super) fn clear(cloth: &mut Cloth, samples: &[(Sample, f32)], wedge: f32, mm: f32) {
-    let (positions, triangles) = (cloth.positions(), cloth.triangles());
-    let faces: Vec<&Face> =
-        cloth.faces.iter().flat_map(|f| f.triangles().map(move |_| f)).collect();
-    let (bvh, directions) = (Bvh::new(&positions, &triangles), lift_directions(cloth));
-    let normals: Vec<Vec3> = triangles
-        .iter()
-        .map(|&t| area_normal(corners(&positions, t)).normalize_or_zero())
-        .collect();
-    let zones: Vec<_> = (cloth.tubes.iter())
-        .map(|tube| {
-            let is_shaped =
-                tube.part.along == Along::Sole || tube.part.rings.iter().all(|r| r.size.is_some());
-            if is_shaped { Default::default() } else { tube.path.zones }
-        })
-        .collect();
+/// A place to be cleared.
+pub(super) struct Asked {
+    pub sample: Sample,
+    /// How far from the cloth it may be and still count.
+    pub reach: f32,
+}
 
-    let need = |sample: &Sample, reach: f32, tube: usize| {
-        let is_over = |t: usize| faces[t].tube == tube && normals[t].dot(sample.normal) > FACING;
+pub(super) fn clear(cloth: &mut Cloth, asked: &[Asked], wedge: f32, mm: f32) {
+    let (positions, triangles) = (cloth.positions(), cloth.triangles());
+    let faces: Vec<&Face> = cloth.triangle_faces().collect();
+    let (bvh, directions) = (Bvh::new(&positions, &triangles), lift_directions(cloth));
+    let normal = |&face| area_normal(corners(&positions, face)).normalize_or_zero();
+    let normals: Vec<Vec3> = triangles.iter().map(normal).collect();
+    let spines: Vec<Vec<Vec3>> = cloth.tubes.iter().map(spine).collect();
+    let sheets = sheets(cloth);
+
+    let need = |&Asked { sample, reach }: &Asked, sheet: &Sheet| {
+        let is_over = |face: usize| {
+            sheet.zones[faces[face].tube].meets(sample.zones)
+                && normals[face].dot(sample.normal) > FACING
+        };
         let hit = bvh.closest_where(sample.at, reach, is_over)?;
         let (normal, corners) = (normals[hit.face], triangles[hit.face].map(|c| c as usize));
         let height = (hit.position - sample.at).dot(normal);
         let beside = (hit.position - sample.at - normal * height).length();
         let gains = hit.shares * Vec3::from(corners.map(|c| directions[c].dot(normal).max(0.0)));
         let lacking = hit.shares.dot(corners.map(|c| cloth.points[c].ease).into()) - height;
+        let face = faces[hit.face];
         let counts = lacking > 0.0
-            && faces[hit.face].corners[0].shade != FLAT_CAP_SHADE
+            && face.corners[0].shade != FLAT_CAP_SHADE
             && beside <= BESIDE.0 * mm + BESIDE.1 * height.abs()
             && gains.element_sum() >= LEAST_GAIN
-            && is_asked_about(cloth, faces[hit.face], sample.at, wedge);
+            && !sample.between.iter().any(|&at| is_in_wedge(&spines[face.tube], at, wedge));
         counts.then_some(Need { corners, gains, lacking })
     };
-    let needs: Vec<Need> = (samples.par_iter())
-        .flat_map_iter(|(sample, reach)| {
-            let tubes = (0..zones.len()).filter(|&tube| zones[tube].meets(sample.zones));
-            tubes.filter_map(|tube| need(sample, *reach, tube))
+    let needs: Vec<Need> = (asked.par_iter())
+        .flat_map_iter(|asked| {
+            let over = sheets.iter().filter(|sheet| sheet.all.meets(asked.sample.zones));
+            over.filter_map(|sheet| need(asked, sheet))
         })
         .collect();
 
@@ -91,23 +93,51 @@ pub(super) fn clear(cloth: &mut Cloth, samples: &[(Sample, f32)], wedge: f32, mm
     }
 }
 
-/// Whether a point lies along the face's stretch or one next to it, or within `wedge` of its
-/// length past an end. Outside a bend the stretches' slabs spread apart, and leave a wedge between
-/// them that belongs to neither.
-fn is_asked_about(cloth: &Cloth, face: &Face, at: Vec3, wedge: f32) -> bool {
-    let Some(cell) = face.cell else { return true };
-    let rows = &cloth.tubes[face.tube].rows;
-    let nearby = &rows[cell.stretch.saturating_sub(1)..rows.len().min(cell.stretch + 3)];
-    let in_slab = |pair: &[Row]| {
-        let (start, end) = (pair[0].frame.centre, pair[1].frame.centre);
-        (-wedge..=1.0 + wedge)
-            .contains(&((at - start).dot(end - start) / start.distance_squared(end)))
-    };
-    !(rows[cell.stretch].is_level && rows[cell.stretch + 1].is_level)
-        || nearby.windows(2).any(in_slab)
+/// Tubes that are sewn together. Each sample need be under only the nearest of them.
+struct Sheet {
+    /// The skin that each of the cloth's tubes covers; none for those of other sheets.
+    zones: Vec<Zones>,
+    all: Zones,
 }
 
-/// The lowest smooth lifts that meet every need.
+fn sheets(cloth: &Cloth) -> Vec<Sheet> {
+    let is_cleared = |(_, tube): &(usize, &Tube)| {
+        let part = tube.part;
+        part.joins.is_none() && part.along != Along::Sole && !part.has_own_size()
+    };
+    let sheet = |(root, trunk): (usize, &Tube)| {
+        let zones = |(index, tube): (usize, &Tube)| {
+            let belongs = index == root || tube.part.joins.as_ref() == Some(&trunk.part.name);
+            if belongs { tube.path.zones } else { Zones::default() }
+        };
+        let zones: Vec<Zones> = cloth.tubes.iter().enumerate().map(zones).collect();
+        Sheet { all: zones.iter().fold(Zones::default(), |all, &own| all | own), zones }
+    };
+    cloth.tubes.iter().enumerate().filter(is_cleared).map(sheet).collect()
+}
+
+/// The centres of a tube's rings.
+fn spine(tube: &Tube) -> Vec<Vec3> {
+    let mut centres: Vec<Vec3> = tube.rows.iter().map(|row| row.frame.centre).collect();
+    centres.dedup();
+    centres
+}
+
+/// Each stretch between two rings asks about the points that lie along it, or within `wedge` of its
+/// length past an end. Outside a bend these slabs spread apart, and a point between two of them is
+/// asked about by neither.
+fn is_in_wedge(spine: &[Vec3], at: Vec3, wedge: f32) -> bool {
+    let along =
+        |start: Vec3, end: Vec3| (at - start).dot(end - start) / start.distance_squared(end);
+    let is_between = |rings: &[Vec3]| {
+        along(rings[0], rings[1]) > 1.0 + wedge && along(rings[1], rings[2]) < -wedge
+    };
+    let is_asked = |rings: &[Vec3]| (-wedge..=1.0 + wedge).contains(&along(rings[0], rings[1]));
+    spine.windows(3).any(is_between) && !spine.windows(2).any(is_asked)
+}
+
+/// The lowest smooth lifts that meet every need. Smoothing raises no point by more than one of its
+/// own facets lacks.
 fn least_lifts(needs: &[Need], positions: &[Vec3], graph: &Graph, mm: f32) -> Vec<f32> {
     let mut lifts = vec![0.0_f32; positions.len()];
     let meet = |lifts: &mut [f32], share: f32| {
@@ -120,6 +150,10 @@ fn least_lifts(needs: &[Need], positions: &[Vec3], graph: &Graph, mm: f32) -> Ve
         }
         lifts.iter_mut().zip(asked).for_each(|(lift, more)| *lift += more * share);
     };
+    let mut most = vec![0.0_f32; positions.len()];
+    for need in needs {
+        need.corners.iter().for_each(|&corner| most[corner] = most[corner].max(need.lacking));
+    }
     for _ in 0..ROUNDS {
         meet(&mut lifts, 0.5);
         let smoothed = |point: usize| {
@@ -128,7 +162,7 @@ fn least_lifts(needs: &[Need], positions: &[Vec3], graph: &Graph, mm: f32) -> Ve
                 let weight = (SWELL_WIDTH * mm / gap).powi(2);
                 (sums.0 + lifts[near] * weight, sums.1 + weight)
             });
-            SWELL_KEPT * sum / total
+            (SWELL_KEPT * sum / total).min(most[point].max(lifts[point]))
         };
         lifts = (0..lifts.len()).map(smoothed).collect();
     }

@@ -55,8 +55,6 @@ pub(super) struct Face {
 pub(super) struct Row {
     pub frame: Frame,
     pub points: Vec<usize>,
-    /// Whether its points lie in its frame's plane.
-    pub is_level: bool,
     /// How many degrees of it are missing.
     pub gap: f32,
     /// How far along the chart it lies.
@@ -147,6 +145,11 @@ impl Cloth<'_> {
     pub fn triangles(&self) -> Vec<Triangle> {
         let all = self.faces.iter().flat_map(Face::triangles);
         all.map(|corners| corners.map(|corner| corner.point as u32)).collect()
+    }
+
+    /// The face that each of the [`triangles`](Self::triangles) is from.
+    pub fn triangle_faces(&self) -> impl Iterator<Item = &Face> {
+        self.faces.iter().flat_map(|face| face.triangles().map(move |_| face))
     }
 
     /// Smooth normals; for a point in no face, the way it was found.

@@ -55,11 +55,12 @@ impl Tailor {
     }
 }
 
-/// Where a piece comes in getting dressed: by layer, and within one the chest and the feet first,
-/// so that trousers go over a shirt's tail and a shoe's top. With no places it is first of all.
+/// Where a piece comes in getting dressed: by layer, and next to the skin the chest and the feet
+/// first, so that trousers go over a shirt's tail and a shoe's top. With no places it is first of all.
 pub(crate) fn height(places: &[Place]) -> Option<(u8, bool)> {
     let is_first = |place: &Place| {
         Slot::named(&place.slot).is_some_and(|slot| ["chest", "feet"].contains(&slot.name))
     };
-    Some((places.iter().map(|place| place.layer).max()?, !places.iter().any(is_first)))
+    let layer = places.iter().map(|place| place.layer).max()?;
+    Some((layer, layer == 0 && !places.iter().any(is_first)))
 }

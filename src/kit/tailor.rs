@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
-use super::clear::{clear, lift_directions};
+use super::clear::{Asked, clear, lift_directions};
 use super::cloth::{Cloth, Row, off_middle};
 use super::drape::{Hoop, drape};
 use super::form::{Form, Hide, Sample};
 use super::recipe::spec::{Ring, Spec};
-use super::{Drape, Palette, Recipe, finish, loft::loft, tail};
+use super::{Drape, Palette, Recipe, finish, loft, tail};
 use crate::Result;
+use crate::geometry::corners;
 use crate::outfit::{Body, Model, Piece, Stuff, Surface};
 
 /// How far outside the cloth, in millimetres, a point can be and still be under it. Rings start on
@@ -53,19 +54,20 @@ impl Tailor {
         let mut layers = vec![(figure.body.surface(), &figure.skin)];
         layers.extend(hides.iter().map(|(surface, hide)| (*surface, hide)));
 
-        let mut cloth = loft(&self.form, spec, &self.palette)?;
+        let mut cloth = loft::loft(&self.form, spec, &self.palette)?;
         let directions = lift_directions(&cloth);
         for (point, direction) in cloth.points.iter_mut().zip(directions) {
             point.at += direction * point.ease;
         }
         let [_, taut, taut_within, span, span_across, wedge] = spec.slider_values();
         let clear_layers = |cloth: &mut Cloth| {
-            let samples = samples(cloth, &layers, figure.mm);
-            clear(cloth, &samples, wedge, figure.mm);
+            let asked = asked(cloth, &layers, figure.mm);
+            clear(cloth, &asked, wedge, figure.mm);
         };
         // Draping pulls lines from the highest points, which are known only once it is clear; and
         // it turns the facets, which must then be cleared again.
         clear_layers(&mut cloth);
+        cloth.tubes.iter().for_each(|tube| loft::hang(tube, &mut cloth.points));
         drape_tubes(&mut cloth, Drape { taut, taut_within, span, span_across });
         tail::make_way(figure, &mut cloth);
         clear_layers(&mut cloth);
@@ -81,21 +83,23 @@ impl Tailor {
 
 /// The points to clear. A lower layer's facets are large, so the place on it nearest each of the
 /// cloth's own points is one too.
-fn samples(cloth: &Cloth, layers: &[(&Surface, &Hide)], mm: f32) -> Vec<(Sample, f32)> {
-    let mut samples: Vec<_> = layers[0].1.samples.iter().map(|&s| (s, SKIN_REACH * mm)).collect();
+fn asked(cloth: &Cloth, layers: &[(&Surface, &Hide)], mm: f32) -> Vec<Asked> {
+    let within = |reach: f32| move |sample| Asked { sample, reach: reach * mm };
+    let mut asked: Vec<_> = layers[0].1.samples.iter().copied().map(within(SKIN_REACH)).collect();
     for (surface, hide) in &layers[1..] {
         let nearest = cloth.points.iter().filter_map(|point| {
             let zones = cloth.tubes[point.tube].path.zones;
             let hit = hide.closest(surface, zones, point.at, LAYER_REACH * mm)?;
-            Some(Sample { at: hit.position, ..hide.samples[surface.point_at(&hit)] })
+            let between = corners(surface.points(), surface.triangles()[hit.face]);
+            Some(Sample { at: hit.position, between, ..hide.samples[surface.point_at(&hit)] })
         });
-        samples.extend(hide.samples.iter().copied().chain(nearest).map(|s| (s, LAYER_REACH * mm)));
+        asked.extend(hide.samples.iter().copied().chain(nearest).map(within(LAYER_REACH)));
     }
-    samples
+    asked
 }
 
 fn drape_tubes(cloth: &mut Cloth, sliders: Drape) {
-    for tube in cloth.tubes.iter().filter(|tube| tube.part.rings.iter().any(|r| r.size.is_none())) {
+    for tube in cloth.tubes.iter().filter(|tube| !tube.part.has_own_size()) {
         let part = tube.part;
         let hoop = |(row, ring): (&Row, &Ring)| {
             let points = row.points.iter().map(|&point| cloth.points[point]);

@@ -6,11 +6,15 @@ use glam::Vec3;
 
 use super::FLAP_SHADE;
 use crate::Result;
+use crate::geometry::{Bvh, blend};
 use crate::kit::Palette;
 use crate::kit::cloth::{Cloth, Corner, Face, Tube, off_middle};
 
 /// How far a lapel stands off the cloth, in millimetres, where no collar says.
 const LAPEL_RAISE: f32 = 5.0;
+
+/// The least gap under a flap's free edge, in millimetres; it closes toward the fold.
+const LEAST_GAP: f32 = 3.0;
 
 /// The flaps' faces, which are not added to the cloth.
 pub(super) fn flaps(cloth: &mut Cloth, palette: &Palette, mm: f32) -> Result<Vec<Face>> {
@@ -53,7 +57,44 @@ pub(super) fn flaps(cloth: &mut Cloth, palette: &Palette, mm: f32) -> Result<Vec
             }
         }
     }
+    keep_above(cloth, &faces, &normals, mm);
     Ok(faces)
+}
+
+/// A flap is flat and the cloth under it is not, so its tips rise until it lies wholly above.
+fn keep_above(cloth: &mut Cloth, flaps: &[Face], normals: &[Vec3], mm: f32) {
+    const ROUNDS: usize = 4;
+    const STEPS: usize = 4;
+    if flaps.is_empty() {
+        return;
+    }
+    let triangles = cloth.triangles();
+    let bvh = Bvh::new(&cloth.positions(), &triangles);
+    let grid = (0..=STEPS).flat_map(|a| (0..=STEPS - a).map(move |b| [a, b, STEPS - a - b]));
+    let grid: Vec<Vec3> =
+        grid.map(|steps| Vec3::from(steps.map(|s| s as f32)) / STEPS as f32).collect();
+    for _ in 0..ROUNDS {
+        let mut rises = vec![Vec3::ZERO; cloth.points.len()];
+        for corners in flaps.iter().flat_map(Face::triangles) {
+            let at = corners.map(|corner| cloth.points[corner.point].at);
+            let is_tip = corners.map(|corner| corner.point >= normals.len());
+            for &shares in &grid {
+                let (place, on_tips) =
+                    (blend(&at, [0, 1, 2], shares), shares.dot(is_tip.map(f32::from).into()));
+                let Some(hit) = bvh.closest(place, f32::INFINITY).filter(|_| on_tips > 0.0) else {
+                    continue;
+                };
+                let up = blend(normals, triangles[hit.face], hit.shares).normalize_or_zero();
+                let lacking = LEAST_GAP * mm - (place - hit.position).dot(up) / on_tips;
+                for (corner, _) in corners.iter().zip(is_tip).filter(|pair| pair.1) {
+                    if lacking > rises[corner.point].length() {
+                        rises[corner.point] = up * lacking.min(LEAST_GAP * mm);
+                    }
+                }
+            }
+        }
+        cloth.points.iter_mut().zip(rises).for_each(|(point, rise)| point.at += rise);
+    }
 }
 
 /// Each fold is a list of lines of points that run in from the border, with the flap's width there.

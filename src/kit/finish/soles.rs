@@ -29,13 +29,26 @@ pub(crate) fn fit_soles(figure: &Figure, cloth: &mut Cloth) {
             (way, low.iter().map(|&at| (at - bottom.centre).dot(way)).fold(0.0, f32::max))
         };
         let sides: Vec<(Vec3, f32)> = (0..OUTLINE_SIDES).map(side).collect();
+        let outline = |&point: &usize| {
+            let out = cloth.points[point].out;
+            let ahead = sides.iter().filter(|side| side.0.dot(out) > 0.0);
+            out * ahead.map(|side| side.1 / side.0.dot(out)).fold(f32::MAX, f32::min)
+        };
+        let outline: Vec<Vec3> = sole.rows[0].points.iter().map(outline).collect();
+        // The straight side between two corners cuts across the outline by this much.
+        let cut = |column: usize| {
+            let [from, to] = [column, column + 1].map(|corner| outline[corner % outline.len()]);
+            let way = from.reject_from(to - from).normalize_or_zero();
+            low.iter().map(|&at| (at - bottom.centre - from).dot(way)).fold(0.0, f32::max)
+        };
         for (row, ring) in sole.rows.iter().zip(&sole.part.rings) {
-            for &point in &row.points {
-                let out = cloth.points[point].out;
-                let ahead = sides.iter().filter(|side| side.0.dot(out) > 0.0);
-                let radius = ahead.map(|side| side.1 / side.0.dot(out)).fold(f32::MAX, f32::min);
+            for (column, &point) in row.points.iter().enumerate() {
+                let [before, after] = [column + outline.len() - 1, column + 1];
+                let along = outline[after % outline.len()] - outline[before % outline.len()];
+                let way = outline[column].reject_from(along).normalize_or_zero();
                 let welt = (sole.part.ease + ring.ease.at(90.0)) * figure.mm;
-                cloth.points[point].at = row.frame.centre + out * (radius + welt);
+                let welt = welt + cut(before).max(cut(column));
+                cloth.points[point].at = row.frame.centre + outline[column] + way * welt;
             }
         }
     }

@@ -11,6 +11,10 @@ use crate::rig::{Region, Weights};
 /// A skirt passes from one leg to the other over this many millimetres, if its recipe does not say.
 const STRIDE: f32 = 60.0;
 
+/// In millimetres: a point this near the body's middle is on it, and looks this far in for skin.
+const CENTRAL: f32 = 3.0;
+const DEEPEST_GROOVE: f32 = 70.0;
+
 /// The weights of each point of `trimmed`, whose first points are `plain`'s. `under` is the skin
 /// and then each piece worn beneath.
 pub(crate) fn weigh(
@@ -22,8 +26,7 @@ pub(crate) fn weigh(
     let own: Vec<Weights> =
         plain.points.iter().map(|point| from_under(figure, under, plain, point)).collect();
     let triangles = plain.triangles();
-    let tubes: Vec<usize> =
-        plain.faces.iter().flat_map(|face| face.triangles().map(|_| face.tube)).collect();
+    let tubes: Vec<usize> = plain.triangle_faces().map(|face| face.tube).collect();
     let bvh = Bvh::new(&plain.positions(), &triangles);
     let weights = |(index, point): (usize, &Point)| {
         if plain.points.get(index).is_some_and(|before| before.at == point.at) {
@@ -62,7 +65,14 @@ fn from_under(
     };
     let tube = &cloth.tubes[point.tube];
     if !point.hangs {
-        return nearest(tube.path.zones, point.at);
+        // Over a groove down the body's middle, the nearest skin is that of one side or the other.
+        let is_central = figure.off_centre(point.at).abs() < CENTRAL * figure.mm;
+        let inward = |(surface, _): &(&Surface, &Hide)| {
+            surface.bvh().ray(point.at, -point.out, DEEPEST_GROOVE * figure.mm)
+        };
+        let floor = under.iter().filter(|_| is_central).filter_map(inward);
+        let floor = floor.min_by(|a, b| a.distance.total_cmp(&b.distance));
+        return nearest(tube.path.zones, floor.map_or(point.at, |hit| hit.position));
     }
     let leftness =
         figure.off_centre(point.at) / (tube.part.stride.unwrap_or(STRIDE).max(1.0) * figure.mm);

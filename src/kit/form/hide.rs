@@ -17,6 +17,14 @@ pub(crate) struct Sample {
     /// Which way the body faces there.
     pub normal: Vec3,
     pub zones: Zones,
+    /// The surface's own points that it was blended from.
+    pub between: [Vec3; 3],
+}
+
+impl Sample {
+    pub fn new(at: Vec3, normal: Vec3, zones: Zones) -> Self {
+        Self { at, normal, zones, between: [at; 3] }
+    }
 }
 
 #[derive(Debug)]
@@ -43,7 +51,8 @@ impl Hide {
                     let share = step as f32 / pieces;
                     let normal = from.normal.lerp(to.normal, share).normalize_or_zero();
                     let zones = if share <= 0.5 { from.zones } else { to.zones };
-                    Sample { at: from.at.lerp(to.at, share), normal, zones }
+                    let between = [from.at, to.at, to.at];
+                    Sample { at: from.at.lerp(to.at, share), normal, zones, between }
                 }));
             }
         }

@@ -71,10 +71,9 @@ impl Figure {
             a.dot(b.cross(c))
         };
         let outward = surface.triangles().iter().map(volume).sum::<f32>().signum();
-        let sample = |point: usize| Sample {
-            at: surface.points()[point],
-            normal: surface.normals()[point] * outward,
-            zones: zones[surface.main_bone(point)],
+        let sample = |point: usize| {
+            let normal = surface.normals()[point] * outward;
+            Sample::new(surface.points()[point], normal, zones[surface.main_bone(point)])
         };
         let points = (0..surface.point_count()).map(sample).collect();
         let skin = Hide::new(surface, points, outward, body.scale());
@@ -85,9 +84,9 @@ impl Figure {
     /// A piece as something to grow over. Its own normals turn every way at hems and collars, so
     /// each point takes the skin's.
     pub fn hide_of(&self, piece: &Piece) -> Hide {
-        let sample = |&at: &Vec3| {
-            let nearest = self.nearest_skin(at);
-            Sample { at, ..nearest.unwrap_or(Sample { at, normal: Vec3::Y, zones: Zones::ALL }) }
+        let sample = |&at: &Vec3| match self.nearest_skin(at) {
+            Some(skin) => Sample::new(at, skin.normal, skin.zones),
+            None => Sample::new(at, Vec3::Y, Zones::default()),
         };
         let points = piece.surface().points().iter().map(sample).collect();
         Hide::new(piece.surface(), points, 1.0, self.body.scale())

@@ -17,7 +17,6 @@ const TAIL_REACH: f32 = 0.17;
 
 impl Zones {
     pub const TAIL: Self = Self(1 << 63);
-    pub const ALL: Self = Self(u64::MAX);
 
     /// A region with no sides is on both.
     pub fn of(regions: &[Region], side: Option<usize>) -> Self {

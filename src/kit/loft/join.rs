@@ -82,6 +82,8 @@ fn shortest_lacing(
 /// One side of the trunk's lowest ring from front to back, and the crotch seam forward again.
 fn leg_opening(form: &Form, trunk: usize, side: usize, cloth: &mut Cloth) -> Vec<usize> {
     let row = cloth.tubes[trunk].rows[0].clone();
+    // With legs it is no skirt.
+    cloth.points.iter_mut().for_each(|point| point.hangs &= point.tube != trunk);
     let half = row.points.len() / 2;
     let column = |step: usize| if side == 0 { step } else { (2 * half - step) % (2 * half) };
     let mut opening: Vec<usize> = (0..=half).map(|step| row.points[column(step)]).collect();
@@ -100,8 +102,8 @@ fn leg_opening(form: &Form, trunk: usize, side: usize, cloth: &mut Cloth) -> Vec
             let (out, radius) = (-hips.axis * cosine * crotch - hips.middle * sine * hips.half.x)
                 .normalize_and_length();
             let depth = form.figure.depth(form.trunk.zones, hips.centre, out).unwrap_or(radius);
-            let at = hips.centre + out * depth.min(1.3 * radius);
-            cloth.add_point(Point { at, out, hangs: false, ..cloth.points[row.points[0]] })
+            let at = hips.centre + out * depth.clamp(radius, 1.3 * radius);
+            cloth.add_point(Point { at, out, ..cloth.points[row.points[0]] })
         };
         seam = CROTCH_SEAM.map(place).into_iter().rev().collect();
     }

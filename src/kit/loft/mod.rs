@@ -13,6 +13,7 @@ use super::form::{Form, Path};
 use super::recipe::profile::Columns;
 use super::recipe::spec::{Cap, Part, Spec};
 use crate::{Error, Result};
+pub(super) use rings::hang;
 
 /// A hand with this few digits is a mitten, whose wide fingers get twice the columns.
 const MITTEN_DIGITS: usize = 2;

@@ -45,14 +45,13 @@ pub(super) fn thread(
         let ends =
             [tube.angles[0], tube.angles[tube.angles.len() - 1]].map(|a| opened(tube, ring, a));
         let gap = if tube.wraps { 0.0 } else { 360.0 - (ends[1] - ends[0]) };
-        let is_level = place.0.len() == 1 && ring.spread.is_none();
-        tube.rows.push(Row { frame, points, is_level, gap, v: 0.0 });
+        tube.rows.push(Row { frame, points, gap, v: 0.0 });
         order.push(distance - ring.spread.as_ref().map_or(0.0, |spread| spread.at(90.0) * mm));
     }
     if order[0] > order[order.len() - 1] {
         return Err("its rings must run up the trunk or head, or down a limb".to_owned());
     }
-    hang(tube, cloth);
+    hang(tube, &mut cloth.points);
     Ok(())
 }
 
@@ -101,16 +100,16 @@ fn on_body(form: &Form, tube: &Tube, ring: &Ring, distance: f32, nominal: f32) -
 }
 
 /// Below the hips a ring falls from the one above it, and does not follow the body back in.
-fn hang(tube: &Tube, cloth: &mut Cloth) {
+pub(crate) fn hang(tube: &Tube, points: &mut [Point]) {
     let hips = tube.path.landmark("hips");
     for (index, row) in tube.rows.iter().enumerate().rev() {
         for (column, &point) in row.points.iter().enumerate() {
-            let Point { at, out, hangs, .. } = cloth.points[point];
+            let Point { at, out, hangs, .. } = points[point];
             let (true, Some(hips)) = (hangs, hips) else { continue };
-            let above = tube.rows.get(index + 1).map(|above| cloth.points[above.points[column]].at);
+            let above = tube.rows.get(index + 1).map(|above| points[above.points[column]].at);
             let above = above.unwrap_or(hips.centre + hips.spoke(tube.angles[column]));
             let width = row.frame.across(above).length() - row.frame.across(at).length();
-            cloth.points[point].at += out * width.max(0.0);
+            points[point].at += out * width.max(0.0);
         }
     }
 }

@@ -107,8 +107,7 @@ impl Recipe {
 
     /// The sliders that change this piece: none, if every ring has a size of its own.
     pub fn sliders(&self) -> &'static [Slider] {
-        let mut rings = self.spec.parts.iter().flat_map(|part| &part.rings);
-        if rings.all(|ring| ring.size.is_some()) { &[] } else { &SLIDERS }
+        if self.spec.parts.iter().all(spec::Part::has_own_size) { &[] } else { &SLIDERS }
     }
 
     /// A slider, or any other number by its dotted key, as it is on `body` or on bodies with no

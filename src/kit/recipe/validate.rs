@@ -125,6 +125,11 @@ impl Part {
         self.arc.is_some() || self.rings.iter().any(|ring| ring.arc.is_some())
     }
 
+    /// Whether it takes nothing from the body's shape.
+    pub fn has_own_size(&self) -> bool {
+        self.rings.iter().all(|ring| ring.size.is_some())
+    }
+
     /// Whether it is parted down the front.
     pub fn is_open(&self) -> bool {
         self.rings.iter().any(|ring| ring.open.is_some())
