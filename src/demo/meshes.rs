@@ -15,8 +15,8 @@ use crate::rig::{MorphSlot, Skeleton, Skin, Weights};
 const CREASE_SHADE: f32 = 1.1;
 const DEEPEST_SHADE: f32 = 0.35;
 
-/// A morph target that moves no point of a node this far is left off it.
-const LEAST_MORPH: f32 = 0.5 * MM;
+/// A morph target that moves no point of a node this far is left off it; more would open the neck.
+const LEAST_MORPH: f32 = 0.02 * MM;
 
 pub(super) struct Shape {
     pub points: Vec<Vec3>,

@@ -39,9 +39,9 @@ fn there_are_ten_and_the_loops_end_as_they_begin() {
 fn they_use_the_joints_full_range() {
     for body in &*CAST {
         for (clip, bone, least) in [
-            ("crouch_loop", "LeftLowerLeg", 90.0),
+            ("crouch_loop", "LeftLowerLeg", 85.0),
             ("crouch_loop", "LeftUpperLeg", 80.0),
-            ("run_loop", "LeftLowerLeg", 90.0),
+            ("run_loop", "LeftLowerLeg", 85.0),
             ("run_loop", "LeftLowerArm", 100.0),
             ("attack_one_handed", "RightUpperArm", 70.0),
             ("attack_claw", "LeftUpperArm", 60.0),

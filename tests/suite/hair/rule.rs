@@ -44,7 +44,7 @@ fn hair_through_the_body_fails_in_a_loop_and_is_reported_in_a_clip_that_plays_on
     let long = Style::built_in("hair_tail")
         .unwrap()
         .to_toml()
-        .replace("[0, -196, -150, 0, 0]", "[0, -400, -90, 0, 0]");
+        .replace("[102, -198, -120, 0, 0]", "[0, -400, -90, 0, 0]");
     let tail = Style::parse("long", &long).unwrap().grow_on(member("human")).unwrap();
     let looping = checked(&only_in(member("human"), &["crouch_loop"]), [tail.clone()]);
     assert_eq!((failures(&looping), looping.clips[0].faults), (vec![Kind::HairThrough], 0));
