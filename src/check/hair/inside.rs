@@ -3,6 +3,7 @@
 use glam::Vec3;
 
 use crate::geometry::{Bvh, Triangle, area_normal, corners};
+use crate::outfit::Surface;
 
 /// Each ray leans this way off the direction asked for, so that none runs along a symmetric body's
 /// midline, where it would meet two triangles at once.
@@ -16,13 +17,18 @@ pub(super) struct Skin<'a> {
     pub bvh: &'a Bvh,
 }
 
-impl Skin<'_> {
+impl<'a> Skin<'a> {
+    pub fn at_rest(surface: &'a Surface) -> Self {
+        Self { points: surface.points(), triangles: surface.triangles(), bvh: surface.bvh() }
+    }
+
     /// A ray that leaves the skin more often than it enters began inside. Counting odd or even
     /// would be fooled by a doubled wall, which it leaves twice.
     ///
     /// If the first ray does not say what is `expected`, two more must agree with it: a ray may slip
     /// through a hole in the skin, or cross an open card such as an eyelash.
-    pub fn holds(&self, point: Vec3, out: Vec3, expected: bool) -> bool {
+    pub fn holds(&self, point: Vec3, away_from: Vec3, expected: bool) -> bool {
+        let out = (point - away_from).normalize_or(Vec3::Y);
         let surprises = |lean: &Vec3| {
             let ray = (out + *lean).normalize();
             let crossing = |face: usize| {

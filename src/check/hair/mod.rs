@@ -5,6 +5,7 @@
 
 mod inside;
 mod samples;
+mod still;
 
 use glam::Vec3;
 
@@ -14,6 +15,7 @@ use crate::pose;
 use crate::rig::{Clip, Pose, Region, words};
 use inside::Skin;
 use samples::{Sample, samples};
+use still::HeadBone;
 
 /// Millimetres by which grown hair's edge may lift or its faces sink. Less cannot be seen.
 const TOLERANCE_MM: f32 = 0.5;
@@ -34,8 +36,9 @@ pub(super) struct HairRule {
     regions: Vec<Region>,
     /// For each skin point.
     is_ear: Vec<bool>,
-    /// The middle of the head, in the space of its bone.
-    centre: (usize, Vec3),
+    head: HeadBone,
+    /// The middle of the head at rest.
+    centre: Vec3,
     limit_mm: f32,
     is_wanted: bool,
 }
@@ -55,12 +58,14 @@ impl HairRule {
         let head =
             pieces.iter().any(Piece::is_hair).then(|| body.humanoid().ok().zip(body.survey().ok()));
         let Some((humanoid, survey)) = head.flatten() else { return Self::default() };
-        let bone_from_world = body.skeleton().rest().world_from_bone[humanoid.head].inverse();
+        let at_rest = body.skeleton().rest().world_from_bone[humanoid.head];
+        let skin = Skin::at_rest(body.surface());
         let mut rule = Self {
             worn: Vec::new(),
             regions: humanoid.regions(body.skeleton()).iter().map(|region| region.0).collect(),
             is_ear: survey.is_ear.clone(),
-            centre: (humanoid.head, (bone_from_world * survey.world_from_head).translation.into()),
+            head: HeadBone { index: humanoid.head, at_rest },
+            centre: survey.world_from_head.translation.into(),
             limit_mm: options.limit_mm * body.scale(),
             is_wanted: options.parts.skin,
         };
@@ -69,6 +74,11 @@ impl HairRule {
             let mut samples = samples(piece.surface());
             if !is_grown {
                 samples = rule.allowing_for_cards(outfit, piece, samples);
+            }
+            for sample in &mut samples {
+                let at = sample.position(piece.surface().points());
+                let is_right = skin.holds(at, rule.centre, sample.is_edge) == sample.is_edge;
+                sample.right_at_height = is_right.then_some(at.y);
             }
             let masks_ears = is_grown && piece.wear.mask.is_some();
             let lets_ears_through = masks_ears || !is_long_hair(body, piece.surface());
@@ -80,23 +90,17 @@ impl HairRule {
     /// An edge in the open at rest is a card's, and belongs there. Anything else under the scalp at
     /// rest is a buried root, and may stay or not.
     fn allowing_for_cards(&self, outfit: &Outfit, piece: &Piece, all: Vec<Sample>) -> Vec<Sample> {
-        let (surface, rest) = (outfit.body().surface(), outfit.body().skeleton().rest());
-        let skin =
-            Skin { points: surface.points(), triangles: surface.triangles(), bvh: surface.bvh() };
+        let surface = outfit.body().surface();
+        let skin = Skin::at_rest(surface);
         let sort = |sample: Sample| {
             let at = sample.position(piece.surface().points());
             let nearest = skin.bvh.closest(at, f32::INFINITY)?;
             let region = self.regions[surface.main_bone(surface.point_at(&nearest))];
-            let is_buried = matches!(region, Region::Head | Region::Neck)
-                && skin.holds(at, self.out(at, rest), false);
+            let is_buried =
+                matches!(region, Region::Head | Region::Neck) && skin.holds(at, self.centre, false);
             (!is_buried || sample.is_edge).then_some(Sample { is_edge: is_buried, ..sample })
         };
         all.into_iter().filter_map(sort).collect()
-    }
-
-    fn out(&self, point: Vec3, pose: &Pose) -> Vec3 {
-        (point - pose.world_from_bone[self.centre.0].transform_point3(self.centre.1))
-            .normalize_or(Vec3::Y)
     }
 
     /// Whether all that is worn is grown hair, so that the rule for cloth has nothing to add.
@@ -128,26 +132,31 @@ impl HairRule {
         let (points, triangles) = (pose::points(surface, pose), surface.triangles());
         let skin =
             Skin { points: &points, triangles, bvh: &surface.bvh().refitted(&points, triangles) };
+        let centre = self.head.motion(pose).transform_point3(self.centre);
+        let skin_still = self.head.still_above(surface, &points, pose);
         for hair in drawn {
-            let posed = pose::points(outfit.pieces()[hair.piece].surface(), pose);
+            let own = outfit.pieces()[hair.piece].surface();
+            let posed = pose::points(own, pose);
+            let still = skin_still.max(self.head.still_above(own, &posed, pose));
+            let in_doubt =
+                hair.samples.iter().filter(|it| it.right_at_height.is_none_or(|y| y <= still));
             let judge = |sample: &Sample| {
-                self.judge(outfit, pose, &skin, hair, *sample, sample.position(&posed))
+                self.judge(outfit, centre, &skin, hair, *sample, sample.position(&posed))
             };
-            found.extend(hair.samples.iter().filter_map(judge));
+            found.extend(in_doubt.filter_map(judge));
         }
     }
 
     fn judge(
         &self,
         outfit: &Outfit,
-        pose: &Pose,
+        centre: Vec3,
         skin: &Skin,
         hair: &WornHair,
         sample: Sample,
         at: Vec3,
     ) -> Option<Finding> {
-        let normal = self.out(at, pose);
-        if skin.holds(at, normal, sample.is_edge) == sample.is_edge {
+        if skin.holds(at, centre, sample.is_edge) == sample.is_edge {
             return None;
         }
         let (body, nearest) = (outfit.body(), skin.bvh.closest(at, f32::INFINITY)?);
@@ -167,7 +176,7 @@ impl HairRule {
             lower: None,
             point,
             position: if sample.is_edge { at } else { nearest.position },
-            normal,
+            normal: (at - centre).normalize_or(Vec3::Y),
             depth_mm: nearest.distance / MM,
             area_cm2: 0.0,
             is_drawn: true,

@@ -16,6 +16,8 @@ pub(super) struct Sample {
     pub between: Triangle,
     /// Whether it belongs under the skin.
     pub is_edge: bool,
+    /// Its height at rest, if it is then where it belongs.
+    pub right_at_height: Option<f32>,
 }
 
 impl Sample {
@@ -43,5 +45,8 @@ pub(super) fn samples(hair: &Surface) -> Vec<Sample> {
             places.insert((false, [a, b, c]));
         }
     }
-    places.into_iter().map(|(is_edge, between)| Sample { between, is_edge }).collect()
+    places
+        .into_iter()
+        .map(|(is_edge, between)| Sample { between, is_edge, right_at_height: None })
+        .collect()
 }

@@ -1,6 +1,7 @@
 //! The places on a head that hair is laid out by, found from its shape.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use glam::{Affine3A, Vec2, Vec3};
 use serde::{Deserialize, Serialize};
@@ -43,6 +44,14 @@ pub type Landmarks = BTreeMap<Landmark, Vec3>;
 
 /// The spacing of the samples down the face's profile.
 const PROFILE_STEP: f32 = 1.0 * MM;
+
+/// Where a face can have its brow and the base of its nose, as shares of the way from the top of
+/// the head to the chin. A head with them elsewhere has no face, as a mannequin has none.
+const BROW_BETWEEN: Range<f32> = 0.26..0.54;
+const NOSE_BETWEEN: Range<f32> = 0.55..0.84;
+
+/// Where such a head is taken to have its brow, nose and mouth.
+const USUAL_FACE: [f32; 3] = [0.38, 0.7, 0.81];
 
 /// Every landmark, in the space that `skull` was measured in.
 pub(super) fn find(
@@ -116,5 +125,13 @@ fn face(body: &Body, survey: &Survey, points: &[Vec3], skull: &Dome) -> [Vec3; 4
     let mouth = mouth.with_z(mouth.z + notch(mouth).max(0.0));
     // The brow is a little over the dip at the top of the nose.
     let bridge = best(tip.y, tip.y + (tip.y - chin.y) * 0.7, &|at| -at.z);
-    [profile(bridge.y + 18.0 * step), nose, mouth, chin]
+    let brow = profile(bridge.y + 18.0 * step);
+
+    let top = skull.distance(Vec3::Y);
+    let down = |at: Vec3| (top - at.y) / (top - chin.y);
+    if BROW_BETWEEN.contains(&down(brow)) && NOSE_BETWEEN.contains(&down(nose)) {
+        return [brow, nose, mouth, chin];
+    }
+    let [brow, nose, mouth] = USUAL_FACE.map(|share| profile(top + (chin.y - top) * share));
+    [brow, nose, mouth, chin]
 }

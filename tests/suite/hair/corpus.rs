@@ -1,7 +1,7 @@
 use muslin::check::Kind;
 use muslin::formats::read;
 use muslin::kit::hair::Style;
-use muslin::outfit::Body;
+use muslin::outfit::{Body, Landmark};
 
 use super::{checked, failures, grown, only_in, scalp_of};
 use crate::support::corpus;
@@ -37,4 +37,17 @@ fn quaternius_hair_fails_where_a_picture_shows_it_should() {
     assert!(["Buzzed", "SimpleParted"].iter().all(|name| !passes(&female, &[], name)));
     assert!(!passes(&male, &["Roll"], "SimpleParted"));
     assert_eq!(failures(&checked(&female, hair("Long"))), [Kind::HairThrough]);
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn a_mannequin_with_no_face_gets_a_hairline_on_its_forehead() {
+    for file in ["rigify/AnimationLibrary_Godot_Standard.gltf", "vrm/cryptovoxels.vrm"] {
+        let body = only_in(&Body::new(read(corpus(file)).unwrap()).unwrap(), &[]);
+        let scalp = scalp_of(&[&body]);
+        let [hairline, brow, crown] =
+            [Landmark::Hairline, Landmark::Brow, Landmark::Crown].map(|it| scalp.landmark(it).y);
+        assert!(brow < hairline && hairline < crown, "{file}");
+        assert!(checked(&body, [grown("hair_crop", &scalp)]).passed, "{file}");
+    }
 }
