@@ -43,7 +43,7 @@ pub struct Checker {
     pub(super) layers: Option<Layers>,
     /// For the fit: how far off the skin, in metres, a worn face must be.
     pub(super) clearance: Option<f32>,
-    /// For each piece, the bones whose skin it is never failed for.
+    /// For each piece, the bones whose skin it is never failed for; empty if there are none.
     exempt: Vec<Vec<bool>>,
     /// For each surface, each triangle's limb. Few are ever asked for.
     face_limbs: Vec<Vec<OnceLock<u32>>>,
@@ -146,7 +146,7 @@ impl Checker {
 
     /// Whether a piece never hides, and is never failed for, the skin of a bone.
     pub(crate) fn is_exempt(&self, piece: usize, bone: usize) -> bool {
-        self.exempt[piece][bone]
+        self.exempt[piece].get(bone) == Some(&true)
     }
 
     /// Overwrites each list with the findings in the pose beside it; at most [`LANES`] poses.
@@ -185,7 +185,8 @@ impl Checker {
     pub(super) fn can_fail(&self, own: usize, point: usize, position: Vec3, face: Face) -> bool {
         let body = self.outfit.body();
         let (worn, probed) = (face.surface as usize, surface(&self.outfit, own));
-        if self.exempt[worn - 1][probed.main_bone(point)] {
+        let exempt = &self.exempt[worn - 1];
+        if !exempt.is_empty() && exempt[probed.main_bone(point)] {
             return false;
         }
         let centre =
@@ -228,5 +229,5 @@ fn exempt_bones(outfit: &Outfit, piece: &Piece, options: &Options) -> Vec<bool> 
         let patterns = options.exempt_bones.iter().chain(&piece.wear.exempt_bones);
         exempt.push(bone.parent.is_some_and(|up| exempt[up]) || matches_any(patterns, &bone.name));
     }
-    exempt
+    if exempt.contains(&true) { exempt } else { Vec::new() }
 }

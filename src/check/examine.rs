@@ -3,13 +3,13 @@
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
-use super::rule::{Probe, Rule};
+use super::rule::{Case, Probe, Rule};
 use super::scene::{Face, SKIN, Scene, surface};
 use super::subject::Subject;
 use super::{Checker, Finding, Kind, Site};
-use crate::geometry::blend;
-use crate::geometry::lanes::{Bools, set_lanes};
-use crate::geometry::packet::FirstHit;
+use crate::geometry::lanes::set_lanes;
+use crate::geometry::packet::STREAM;
+use crate::geometry::{area_normal, blend};
 use crate::outfit::MM;
 use crate::rig::Pose;
 
@@ -31,8 +31,8 @@ pub(super) fn examine<S: Simd>(
         let mut examiner = Examiner {
             checker,
             subject,
-            rule: subject.rule(simd, scene, checker.outfit.body().scale()),
-            lanes: Bools::from_bitmask(simd, (1 << poses.len()) - 1),
+            rule: subject.rule(scene, checker.outfit.body().scale()),
+            lanes: (1 << poses.len()) - 1,
             found: &mut *found,
         };
         if if subject.surface == SKIN { parts.skin } else { parts.layers } {
@@ -45,87 +45,138 @@ pub(super) fn examine<S: Simd>(
     }
 }
 
-struct Examiner<'a, S: Simd> {
+struct Examiner<'a> {
     checker: &'a Checker,
     subject: &'a Subject,
-    rule: Rule<'a, S>,
-    /// Those that hold a pose.
-    lanes: Bools<S>,
+    rule: Rule<'a>,
+    /// A bit for each lane that holds a pose.
+    lanes: u64,
     found: &'a mut [Vec<Finding>],
 }
 
-impl<S: Simd> Examiner<'_, S> {
-    #[simd]
-    fn points(&mut self, simd: S) {
-        let is_skin = self.subject.surface == SKIN;
-        let wants_contact = is_skin && self.checker.clearance.is_none();
-        let rest = surface(&self.checker.outfit, self.subject.surface).points();
-        for (point, at_rest) in self.subject.points.iter().enumerate() {
-            if !at_rest.is_under && !wants_contact {
-                continue;
-            }
-            let probe = self.raised(self.subject.at_point(simd, self.rule.scene, point));
-            let Some(behind) = self.comes_through(&probe, at_rest.cover) else { continue };
-            let depth = self.rule.depth(&probe, behind.reach, behind.hit);
-            for lane in set_lanes(behind.hit.to_bitmask()) {
-                let face = self.rule.scene.face(&self.checker.outfit, behind.face[lane]);
-                let is_proud = at_rest.is_under
-                    && self.checker.can_fail(self.subject.surface, point, rest[point], face);
-                let kind = match (is_proud, is_skin) {
-                    (true, true) => Kind::Skin,
-                    (true, false) => Kind::Layer,
-                    (false, _) if wants_contact => Kind::Contact,
-                    _ => continue,
-                };
-                let finding = self.finding(kind, face.surface as usize - 1, point, &probe, lane);
-                let (depth_mm, behind) = (depth[lane] / MM, behind.reach[lane]);
-                self.found[lane].push(Finding { depth_mm, face: face.index, behind, ..finding });
-            }
-        }
+impl Examiner<'_> {
+    fn wants_contact(&self) -> bool {
+        self.subject.surface == SKIN && self.checker.clearance.is_none()
     }
 
     #[simd]
-    fn samples(&mut self, simd: S) {
-        let rest = self.checker.outfit.body().surface().points();
+    fn points<S: Simd>(&mut self, simd: S) {
+        let mut cases = Vec::with_capacity(STREAM);
+        for (point, at_rest) in self.subject.points.iter().enumerate() {
+            if at_rest.is_under || self.wants_contact() {
+                let probe = self.raised(self.subject.at_point(simd, self.rule.scene, point));
+                self.open_case(simd, &mut cases, point, probe, at_rest.cover);
+            }
+            if cases.len() == STREAM {
+                self.settle_points(simd, &mut cases);
+            }
+        }
+        self.settle_points(simd, &mut cases);
+    }
+
+    fn settle_points<S: Simd>(&mut self, simd: S, cases: &mut Vec<Case<S>>) {
+        let own = self.subject.surface;
+        let rest = surface(&self.checker.outfit, own).points();
+        self.rule.keep_uncovered(simd, cases, &|point| self.subject.points[point].cover.is_some());
+        self.keep_coming_through(simd, cases);
+        for (case, depths) in cases.iter().zip(self.rule.depths(simd, cases)) {
+            let point = case.id;
+            for lane in set_lanes(case.lanes) {
+                let face = self.rule.scene.face(&self.checker.outfit, case.face[lane]);
+                let is_proud = self.subject.points[point].is_under
+                    && self.checker.can_fail(own, point, rest[point], face);
+                let kind = match is_proud {
+                    true if own == SKIN => Kind::Skin,
+                    true => Kind::Layer,
+                    false if self.wants_contact() => Kind::Contact,
+                    false => continue,
+                };
+                let finding = self.finding(kind, face.surface as usize - 1, point, case, lane);
+                self.found[lane].push(Finding {
+                    depth_mm: depths[lane] / MM,
+                    face: face.index,
+                    ..finding
+                });
+            }
+        }
+        cases.clear();
+    }
+
+    #[simd]
+    fn samples<S: Simd>(&mut self, simd: S) {
+        let (mut cases, mut index) = (Vec::with_capacity(STREAM), 0);
         for samples in self.subject.samples.chunk_by(|a, b| a.corners == b.corners) {
-            let triangle = samples[0].corners;
-            let corners = self.subject.at_corners(simd, self.rule.scene, triangle);
+            let corners = self.subject.at_corners(simd, self.rule.scene, samples[0].corners);
             for sample in samples {
-                let probe = self.raised(sample.probe(&corners));
-                let Some(behind) = self.comes_through(&probe, sample.cover) else { continue };
-                let [a, b, c] = &corners;
-                let normal = (b.position - a.position).cross(c.position - a.position);
-                let area = normal.dot(normal).sqrt() * (0.5 * CM2_PER_M2 * sample.fraction);
-                let point = triangle[sample.shares.max_position()] as usize;
-                let position = blend(rest, triangle, sample.shares);
-                for lane in set_lanes(behind.hit.to_bitmask()) {
-                    let face = self.rule.scene.face(&self.checker.outfit, behind.face[lane]);
-                    if self.checker.can_fail(SKIN, point, position, face) {
-                        let piece = face.surface as usize - 1;
-                        let finding = self.finding(Kind::Area, piece, point, &probe, lane);
-                        self.found[lane].push(Finding {
-                            depth_mm: behind.reach[lane] / MM,
-                            area_cm2: area[lane],
-                            is_drawn: sample.is_drawn,
-                            site: sample.site,
-                            face: face.index,
-                            behind: behind.reach[lane],
-                            ..finding
-                        });
-                    }
+                self.open_case(
+                    simd,
+                    &mut cases,
+                    index,
+                    self.raised(sample.probe(&corners)),
+                    sample.cover,
+                );
+                index += 1;
+                if cases.len() == STREAM {
+                    self.settle_samples(simd, &mut cases);
                 }
             }
         }
+        self.settle_samples(simd, &mut cases);
+    }
+
+    fn settle_samples<S: Simd>(&mut self, simd: S, cases: &mut Vec<Case<S>>) {
+        let (rest, posed) =
+            (self.checker.outfit.body().surface().points(), &self.rule.scene.surfaces[SKIN].points);
+        self.rule
+            .keep_uncovered(simd, cases, &|sample| self.subject.samples[sample].cover.is_some());
+        self.keep_coming_through(simd, cases);
+        for case in cases.iter() {
+            let sample = &self.subject.samples[case.id];
+            let point = sample.corners[sample.shares.max_position()] as usize;
+            let position = blend(rest, sample.corners, sample.shares);
+            let [a, b, c] = sample.corners.map(|corner| &posed[corner as usize]);
+            for lane in set_lanes(case.lanes) {
+                let face = self.rule.scene.face(&self.checker.outfit, case.face[lane]);
+                if self.checker.can_fail(SKIN, point, position, face) {
+                    let area =
+                        area_normal([a.lane(lane), b.lane(lane), c.lane(lane)]).length() / 2.0;
+                    let finding =
+                        self.finding(Kind::Area, face.surface as usize - 1, point, case, lane);
+                    self.found[lane].push(Finding {
+                        depth_mm: finding.behind / MM,
+                        area_cm2: area * sample.fraction * CM2_PER_M2,
+                        is_drawn: sample.is_drawn,
+                        site: sample.site,
+                        face: face.index,
+                        ..finding
+                    });
+                }
+            }
+        }
+        cases.clear();
     }
 
     #[simd]
-    fn holes(&mut self, simd: S) {
+    fn holes<S: Simd>(&mut self, simd: S) {
+        let mut cases = Vec::with_capacity(STREAM);
         for (point, at_rest) in self.subject.points.iter().enumerate() {
-            let Some(piece) = at_rest.hidden_by else { continue };
-            let probe = self.subject.at_point(simd, self.rule.scene, point);
-            let Some(lanes) = self.uncovered(&probe, at_rest.cover) else { continue };
-            for lane in set_lanes(self.rule.is_hole(&probe, lanes).to_bitmask()) {
-                let finding = self.finding(Kind::Hole, piece, point, &probe, lane);
+            if at_rest.hidden_by.is_some() {
+                let probe = self.subject.at_point(simd, self.rule.scene, point);
+                self.open_case(simd, &mut cases, point, probe, at_rest.cover);
+            }
+            if cases.len() == STREAM {
+                self.settle_holes(simd, &mut cases);
+            }
+        }
+        self.settle_holes(simd, &mut cases);
+    }
+
+    fn settle_holes<S: Simd>(&mut self, simd: S, cases: &mut Vec<Case<S>>) {
+        self.rule.keep_holes(simd, cases);
+        for case in cases.drain(..) {
+            let Some(piece) = self.subject.points[case.id].hidden_by else { continue };
+            for lane in set_lanes(case.lanes) {
+                let finding = self.finding(Kind::Hole, piece, case.id, &case, lane);
                 self.found[lane].push(finding);
             }
         }
@@ -133,41 +184,43 @@ impl<S: Simd> Examiner<'_, S> {
 
     /// The fit asks for clearance by standing each probe off the skin.
     #[inline(always)]
-    fn raised(&self, probe: Probe<S>) -> Probe<S> {
+    fn raised<S: Simd>(&self, probe: Probe<S>) -> Probe<S> {
         match self.checker.clearance {
             Some(height) => Probe { position: probe.position + probe.normal * height, ..probe },
             None => probe,
         }
     }
 
-    /// The lanes in which the face that covers a place at rest no longer settles the matter.
+    /// Adds a case for the lanes in which the face that covers a place at rest no longer hides it.
     #[inline(always)]
-    fn uncovered(&self, probe: &Probe<S>, cover: Option<Face>) -> Option<Bools<S>> {
+    fn open_case<S: Simd>(
+        &self,
+        simd: S,
+        cases: &mut Vec<Case<S>>,
+        id: usize,
+        probe: Probe<S>,
+        cover: Option<Face>,
+    ) {
         let mut lanes = self.lanes;
         if let Some(cover) = cover {
-            lanes &= !self.rule.hidden_by(probe, cover);
+            lanes &= !self.rule.hidden_by(simd, &probe, cover);
         }
-        lanes.any_true().then_some(lanes)
+        if lanes != 0 {
+            cases.push(Case::new(simd, id, probe, lanes));
+        }
     }
 
-    /// The face behind a place, in the lanes where there is one and the place shows.
-    #[inline(always)]
-    fn comes_through(&self, probe: &Probe<S>, cover: Option<Face>) -> Option<FirstHit<S>> {
-        let lanes = self.uncovered(probe, cover)?;
-        let mut behind = self.rule.behind(probe, self.checker.clearance.unwrap_or(0.0), lanes);
-        if behind.hit.any_true() {
-            behind.hit = self.rule.shows(self.rule.simd, probe, behind.hit);
-        }
-        behind.hit.any_true().then_some(behind)
+    fn keep_coming_through<S: Simd>(&self, simd: S, cases: &mut Vec<Case<S>>) {
+        self.rule.keep_with_face_behind(simd, cases, self.checker.clearance.unwrap_or(0.0));
+        self.rule.keep_showing(simd, cases);
     }
 
-    #[inline(always)]
-    fn finding(
+    fn finding<S: Simd>(
         &self,
         kind: Kind,
         piece: usize,
         point: usize,
-        probe: &Probe<S>,
+        case: &Case<S>,
         lane: usize,
     ) -> Finding {
         Finding {
@@ -175,14 +228,14 @@ impl<S: Simd> Examiner<'_, S> {
             piece,
             lower: self.subject.surface.checked_sub(1),
             point,
-            position: probe.position.store().lane(lane),
-            normal: probe.normal.store().lane(lane),
+            position: case.probe.position.lane(lane),
+            normal: case.probe.normal.lane(lane),
             depth_mm: 0.0,
             area_cm2: 0.0,
             is_drawn: self.subject.points[point].hidden_by.is_none(),
             site: Site::Point(point as u32),
             face: 0,
-            behind: 0.0,
+            behind: case.distance[lane],
         }
     }
 }

@@ -4,11 +4,11 @@ use fearless_simd::{Level, dispatch, prelude::*};
 use glam::Vec3;
 use rayon::prelude::*;
 
-use super::rule::{BEHIND, Probe, Rule, UNDER};
+use super::rule::{BEHIND, CLEAR, Case, Probe, Rule, UNDER};
 use super::scene::{Face, SKIN, Scene, surface};
 use super::subject::{PointAtRest, Sample, Subject, sample_shares};
 use super::{Parts, Site};
-use crate::geometry::lanes::{Bools, LANES, StoredVectors};
+use crate::geometry::lanes::{LANES, StoredVectors, set_lanes};
 use crate::geometry::{area_normal, blend, corners};
 use crate::outfit::{Drawn, MaskPoint, Outfit};
 
@@ -31,6 +31,11 @@ pub(super) struct Seen {
 }
 
 impl Seen {
+    /// The face in front, if it is near enough to hide the place from every side.
+    fn cover(&self, scale: f32) -> Option<Face> {
+        self.ahead.filter(|ahead| ahead.1 <= CLEAR * scale).map(|ahead| ahead.0)
+    }
+
     /// How far the worn face that covers the place stands over it; negative if it is behind.
     pub fn height(&self, scale: f32) -> Option<f32> {
         let ahead = self.ahead.map(|ahead| ahead.1).filter(|&far| far <= BEHIND * scale);
@@ -55,47 +60,55 @@ impl Rest<'_> {
         places: &[(Vec3, Vec3)],
         ask: Ask,
     ) -> Vec<Seen> {
-        let (scene, scale) = (self.scene, self.outfit.body().scale());
+        /// Small enough that a few thousand places still share out between threads.
+        const BLOCK: usize = 64 * LANES;
+        let rule = Rule { scene: self.scene, skin, worn, scale: self.outfit.body().scale() };
         let mut seen = vec![Seen::default(); places.len()];
-        seen.par_chunks_mut(LANES).zip(places.par_chunks(LANES)).for_each(|(seen, places)| {
-            dispatch!(self.level, simd => {
-                self.look_from_eight(Rule { simd, scene, skin, worn, scale }, places, ask, seen);
-            });
+        seen.par_chunks_mut(BLOCK).zip(places.par_chunks(BLOCK)).for_each(|(seen, places)| {
+            dispatch!(self.level, simd => self.look_from(simd, rule, places, ask, seen));
         });
         seen
     }
 
     #[inline(always)]
-    fn look_from_eight<S: Simd>(
+    fn look_from<S: Simd>(
         &self,
-        rule: Rule<S>,
+        simd: S,
+        rule: Rule,
         places: &[(Vec3, Vec3)],
         ask: Ask,
         seen: &mut [Seen],
     ) {
-        let simd = rule.simd;
-        let [mut positions, mut normals] = [StoredVectors::default(); 2];
-        for (lane, &(position, normal)) in places.iter().enumerate() {
-            positions.set_lane(lane, position);
-            normals.set_lane(lane, normal);
-        }
-        let probe = Probe { position: positions.load(simd), normal: normals.load(simd) };
-        let lanes = Bools::from_bitmask(simd, (1 << places.len()) - 1);
-        if ask == Ask::WhetherBare {
-            let shows = rule.shows(simd, &probe, lanes);
-            seen.iter_mut().enumerate().for_each(|(lane, seen)| seen.is_bare = shows.test(lane));
-            return;
-        }
-        let ahead = rule.ahead(&probe, UNDER, lanes);
-        let asks_behind = Bools::splat(simd, ask == Ask::AheadAndBehind);
-        let behind = rule.behind(&probe, 0.0, lanes & asks_behind);
-        for (lane, seen) in seen.iter_mut().enumerate() {
-            seen.behind = behind.hit.test(lane).then(|| behind.reach[lane]);
-            if ahead.hit.test(lane) {
-                seen.ahead =
-                    Some((self.scene.face(self.outfit, ahead.face[lane]), ahead.reach[lane]));
+        let mut cases = Vec::new();
+        for (chunk, places) in places.chunks(LANES).enumerate() {
+            let [mut positions, mut normals] = [StoredVectors::default(); 2];
+            for (lane, &(position, normal)) in places.iter().enumerate() {
+                positions.set_lane(lane, position);
+                normals.set_lane(lane, normal);
             }
+            let probe = Probe { position: positions.load(simd), normal: normals.load(simd) };
+            cases.push(Case::new(simd, chunk * LANES, probe, (1 << places.len()) - 1));
         }
+        let mut note = |cases: &[Case<S>], write: &dyn Fn(&mut Seen, u32, f32)| {
+            for case in cases {
+                for lane in set_lanes(case.lanes) {
+                    write(&mut seen[case.id + lane], case.face[lane], case.distance[lane]);
+                }
+            }
+        };
+        if ask == Ask::WhetherBare {
+            rule.keep_showing(simd, &mut cases);
+            return note(&cases, &|seen, _, _| seen.is_bare = true);
+        }
+        if ask == Ask::AheadAndBehind {
+            let mut cases = cases.clone();
+            rule.keep_with_face_behind(simd, &mut cases, 0.0);
+            note(&cases, &|seen, _, distance| seen.behind = Some(distance));
+        }
+        rule.keep_with_face_ahead(simd, &mut cases, UNDER);
+        note(&cases, &|seen, face, distance| {
+            seen.ahead = Some((self.scene.face(self.outfit, face), distance))
+        });
     }
 
     /// Each point of a surface, with its outward normal.
@@ -112,7 +125,7 @@ impl Rest<'_> {
         let is_rim = self.rims(index, &worn, &places, &seen);
         let at_rest = |(seen, is_rim): (&Seen, bool)| PointAtRest {
             is_under: seen.behind.is_some() && !is_rim || seen.ahead.is_some(),
-            cover: seen.ahead.map(|ahead| ahead.0),
+            cover: seen.cover(self.outfit.body().scale()),
             hidden_by: None,
         };
         let points = seen.iter().zip(is_rim).map(at_rest).collect();
@@ -216,7 +229,7 @@ impl Rest<'_> {
         for (sample, seen) in
             samples.iter_mut().zip(self.look(SKIN, &subject.worn, &places, Ask::Ahead))
         {
-            sample.cover = seen.ahead.map(|ahead| ahead.0);
+            sample.cover = seen.cover(scale);
         }
         samples
     }

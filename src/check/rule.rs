@@ -1,13 +1,16 @@
-//! The questions the rule asks of one point, in eight poses at once.
+//! The questions the rule asks of places on the skin, in eight poses at once.
+//!
+//! Each question takes a list of cases, narrows each to the lanes where the answer is yes, and drops
+//! those with none left, so that the next question is asked of few.
 
 use std::f32::consts::FRAC_1_SQRT_2;
 
-use fearless_simd::prelude::*;
+use fearless_simd::{prelude::*, u32x8};
 use fearless_simd_macros::simd;
 use glam::Vec3;
 
 use super::scene::{Face, Scene};
-use crate::geometry::lanes::{Bools, Floats, Vectors};
+use crate::geometry::lanes::{Bools, Floats, LANES, Vectors};
 use crate::geometry::packet::{AnyHit, FirstHit, Nearest, Query, ray_hits};
 use crate::outfit::MM;
 
@@ -39,10 +42,34 @@ pub(super) struct Probe<S: Simd> {
     pub normal: Vectors<S>,
 }
 
+/// A place that a question is still open for.
+#[derive(Clone, Copy)]
+pub(super) struct Case<S: Simd> {
+    /// Whatever the asker knows it by.
+    pub id: usize,
+    pub probe: Probe<S>,
+    /// A bit for each lane that it is open in.
+    pub lanes: u64,
+    /// The worn face last found behind or ahead of it, and how far off.
+    pub face: u32x8<S>,
+    pub distance: Floats<S>,
+}
+
+impl<S: Simd> Case<S> {
+    #[inline(always)]
+    pub fn new(simd: S, id: usize, probe: Probe<S>, lanes: u64) -> Self {
+        Self { id, probe, lanes, face: u32x8::splat(simd, 0), distance: Floats::splat(simd, 0.0) }
+    }
+}
+
+/// Drops the cases that are closed in every lane.
+fn prune<S: Simd>(cases: &mut Vec<Case<S>>) {
+    cases.retain(|case| case.lanes != 0);
+}
+
 /// The rule for one surface in the skin's role.
 #[derive(Clone, Copy)]
-pub(super) struct Rule<'a, S: Simd> {
-    pub simd: S,
+pub(super) struct Rule<'a> {
     pub scene: &'a Scene,
     /// The surface in the skin's role.
     pub skin: usize,
@@ -51,129 +78,222 @@ pub(super) struct Rule<'a, S: Simd> {
     pub scale: f32,
 }
 
-impl<S: Simd> Rule<'_, S> {
+impl Rule<'_> {
     #[inline(always)]
-    fn length(&self, metres: f32) -> Floats<S> {
-        Floats::splat(self.simd, metres * self.scale)
+    fn length<S: Simd>(&self, simd: S, metres: f32) -> Floats<S> {
+        Floats::splat(simd, metres * self.scale)
     }
 
     #[inline(always)]
-    fn lifted(&self, probe: &Probe<S>) -> Vectors<S> {
-        probe.position + probe.normal * self.length(LIFT)
+    fn lifted<S: Simd>(&self, probe: &Probe<S>) -> Vectors<S> {
+        probe.position + probe.normal * (LIFT * self.scale)
     }
 
+    fn ask_worn<S: Simd>(&self, simd: S, queries: &mut [impl Query<S>]) {
+        self.worn.iter().for_each(|&surface| self.scene.surfaces[surface].ask(simd, queries));
+    }
+
+    /// Skin or worn. The skin comes last, since cloth is likelier to settle a ray.
+    fn ask_all<S: Simd>(&self, simd: S, rays: &mut [AnyHit<S>]) {
+        self.scene.surfaces.iter().rev().for_each(|surface| surface.ask(simd, rays));
+    }
+
+    /// The lanes in which one given face is near enough in front to hide the place. This is what
+    /// makes a sweep quick: the face that covers a place at rest nearly always still does.
     #[inline(always)]
-    fn ask_worn(&self, query: &mut impl Query<S>) {
-        for &surface in self.worn {
-            self.scene.surfaces[surface].ask(self.simd, query);
+    pub fn hidden_by<S: Simd>(&self, simd: S, probe: &Probe<S>, face: Face) -> u64 {
+        let corners = self.scene.surfaces[face.surface as usize].corners(simd, face.corners);
+        ray_hits(corners, self.lifted(probe), probe.normal, self.length(simd, CLEAR)).0.to_bitmask()
+    }
+
+    /// Drops the lanes in which some worn face is near enough in front to hide a place, among the
+    /// cases that `is_likely` for. That short ray is far cheaper than the one back.
+    #[simd]
+    pub fn keep_uncovered<S: Simd>(
+        &self,
+        simd: S,
+        cases: &mut Vec<Case<S>>,
+        is_likely: &dyn Fn(usize) -> bool,
+    ) {
+        let (mut asked, mut rays) = (Vec::new(), Vec::new());
+        for (index, Case { id, probe, lanes, .. }) in cases.iter().enumerate() {
+            if is_likely(*id) {
+                asked.push(index);
+                rays.push(AnyHit::new(
+                    self.lifted(probe),
+                    probe.normal,
+                    self.length(simd, CLEAR),
+                    *lanes,
+                ));
+            }
         }
-    }
-
-    /// The lanes in which one given face is near enough in front to hide the point. This is what
-    /// makes a sweep quick: the face that covers a point at rest nearly always still does.
-    #[inline(always)]
-    pub fn hidden_by(&self, probe: &Probe<S>, face: Face) -> Bools<S> {
-        let corners = self.scene.surfaces[face.surface as usize].corners(self.simd, face.corners);
-        ray_hits(corners, self.lifted(probe), probe.normal, self.length(CLEAR)).0
+        self.ask_worn(simd, &mut rays);
+        for (index, ray) in asked.into_iter().zip(&rays) {
+            cases[index].lanes &= !ray.hit.to_bitmask();
+        }
+        prune(cases);
     }
 
     /// Behind: the ray back along the normal meets a worn face soon enough, and within the nearer
-    /// half of its way to the next skin. `clearance` is how far the probe stands off the skin.
-    #[inline(always)]
-    pub fn behind(&self, probe: &Probe<S>, clearance: f32, lanes: Bools<S>) -> FirstHit<S> {
-        let mut worn = FirstHit::new(probe.position, -probe.normal, self.length(BEHIND), lanes);
-        self.ask_worn(&mut worn);
-        if worn.hit.any_true() {
-            let start = self.length(LIFT) + clearance;
-            let inside = probe.position - probe.normal * start;
-            let reach = worn.reach * 2.0 - (start + clearance);
-            let mut skin = AnyHit::new(inside, -probe.normal, reach, worn.hit);
-            self.scene.surfaces[self.skin].ask(self.simd, &mut skin);
-            worn.hit &= !skin.hit;
+    /// half of its way to the next skin. `clearance` is how far the probes stand off the skin.
+    #[simd]
+    pub fn keep_with_face_behind<S: Simd>(
+        &self,
+        simd: S,
+        cases: &mut Vec<Case<S>>,
+        clearance: f32,
+    ) {
+        let mut rays = Vec::with_capacity(cases.len());
+        for Case { probe, lanes, .. } in cases.iter() {
+            rays.push(FirstHit::new(
+                probe.position,
+                -probe.normal,
+                self.length(simd, BEHIND),
+                *lanes,
+            ));
         }
-        worn
+        self.keep_meeting_worn(simd, cases, &mut rays);
+        let start = LIFT * self.scale + clearance;
+        let mut rays = Vec::with_capacity(cases.len());
+        for Case { probe, lanes, distance, .. } in cases.iter() {
+            let (inside, reach) =
+                (probe.position - probe.normal * start, *distance * 2.0 - (start + clearance));
+            rays.push(AnyHit::new(inside, -probe.normal, reach, *lanes));
+        }
+        self.scene.surfaces[self.skin].ask(simd, &mut rays);
+        keep_unblocked(cases, &rays);
+    }
+
+    /// The outward ray meets a worn face within `reach`, and before any skin.
+    #[simd]
+    pub fn keep_with_face_ahead<S: Simd>(&self, simd: S, cases: &mut Vec<Case<S>>, reach: f32) {
+        let mut rays = Vec::with_capacity(cases.len());
+        for Case { probe, lanes, .. } in cases.iter() {
+            rays.push(FirstHit::new(
+                self.lifted(probe),
+                probe.normal,
+                self.length(simd, reach),
+                *lanes,
+            ));
+        }
+        self.keep_meeting_worn(simd, cases, &mut rays);
+        let mut rays = Vec::with_capacity(cases.len());
+        for Case { probe, lanes, distance, .. } in cases.iter() {
+            rays.push(AnyHit::new(self.lifted(probe), probe.normal, *distance, *lanes));
+        }
+        self.scene.surfaces[self.skin].ask(simd, &mut rays);
+        keep_unblocked(cases, &rays);
+    }
+
+    #[inline(always)]
+    fn keep_meeting_worn<S: Simd>(
+        &self,
+        simd: S,
+        cases: &mut Vec<Case<S>>,
+        rays: &mut [FirstHit<S>],
+    ) {
+        self.ask_worn(simd, rays);
+        for (case, ray) in cases.iter_mut().zip(rays) {
+            (case.lanes, case.face, case.distance) = (ray.hit.to_bitmask(), ray.face, ray.reach);
+        }
+        prune(cases);
     }
 
     /// Shows: the ray out along the normal meets nothing; or it starts clear, and one of six rays
     /// at 45 degrees round it meets nothing.
     #[simd]
-    pub fn shows(&self, _simd: S, probe: &Probe<S>, lanes: Bools<S>) -> Bools<S> {
-        let (origin, normal) = (self.lifted(probe), probe.normal);
-        let mut unsure = self.blocked(self.simd, &origin, &normal, f32::MAX, lanes);
-        let mut shows = lanes & !unsure;
-        if unsure.any_true() {
-            unsure &= !self.blocked(self.simd, &origin, &normal, CLEAR * self.scale, unsure);
-        }
-        if unsure.all_false() {
-            return shows;
-        }
-        let upright = normal.y.abs().simd_ge(NEARLY_VERTICAL);
-        let (x, y) = (Vectors::splat(self.simd, Vec3::X), Vectors::splat(self.simd, Vec3::Y));
-        let first = normal.cross(Vectors::select(upright, x, y)).normalized();
-        let second = normal.cross(first);
-        for (cosine, sine) in SIXTHS {
-            let leaning = (normal + first * cosine + second * sine) * FRAC_1_SQRT_2;
-            let blocked = self.blocked(self.simd, &origin, &leaning, f32::MAX, unsure);
-            shows |= unsure & !blocked;
-            unsure = blocked;
-            if unsure.all_false() {
-                break;
+    pub fn keep_showing<S: Simd>(&self, simd: S, cases: &mut Vec<Case<S>>) {
+        let mut shaded = Vec::new();
+        for (index, ray) in self.cast_out(simd, cases, None, f32::MAX).iter().enumerate() {
+            let lanes = ray.hit.to_bitmask();
+            if lanes != 0 {
+                shaded.push(Case { id: index, lanes, ..cases[index] });
+                cases[index].lanes &= !lanes;
             }
         }
-        shows
-    }
-
-    /// The lanes in which a ray meets anything at all, skin or worn.
-    #[simd]
-    fn blocked(
-        &self,
-        simd: S,
-        origin: &Vectors<S>,
-        direction: &Vectors<S>,
-        reach: f32,
-        lanes: Bools<S>,
-    ) -> Bools<S> {
-        let mut ray = AnyHit::new(*origin, *direction, Floats::splat(simd, reach), lanes);
-        // The skin comes last: cloth is likelier to be in the way.
-        for surface in self.scene.surfaces.iter().rev() {
-            surface.ask(simd, &mut ray);
-            if ray.is_settled() {
-                break;
+        let near = self.cast_out(simd, &shaded, None, CLEAR * self.scale);
+        keep_unblocked(&mut shaded, &near);
+        for lean in SIXTHS {
+            for (index, ray) in
+                self.cast_out(simd, &shaded, Some(lean), f32::MAX).iter().enumerate()
+            {
+                let (case, blocked) = (&mut shaded[index], ray.hit.to_bitmask());
+                cases[case.id].lanes |= case.lanes & !blocked;
+                case.lanes = blocked;
             }
+            prune(&mut shaded);
         }
-        ray.hit
-    }
-
-    /// The distance to the nearest worn face, which is no more than that to the face behind.
-    #[inline(always)]
-    pub fn depth(&self, probe: &Probe<S>, behind: Floats<S>, lanes: Bools<S>) -> Floats<S> {
-        let squared = lanes.select(behind * behind, Floats::splat(self.simd, -1.0));
-        let mut nearest = Nearest { point: probe.position, squared };
-        self.ask_worn(&mut nearest);
-        nearest.squared.sqrt()
-    }
-
-    /// The first worn face along the outward ray, where it comes before any skin.
-    #[inline(always)]
-    pub fn ahead(&self, probe: &Probe<S>, reach: f32, lanes: Bools<S>) -> FirstHit<S> {
-        let origin = self.lifted(probe);
-        let mut worn = FirstHit::new(origin, probe.normal, self.length(reach), lanes);
-        self.ask_worn(&mut worn);
-        if worn.hit.any_true() {
-            let mut skin = AnyHit::new(origin, probe.normal, worn.reach, worn.hit);
-            self.scene.surfaces[self.skin].ask(self.simd, &mut skin);
-            worn.hit &= !skin.hit;
-        }
-        worn
+        prune(cases);
     }
 
     /// Hole: a masked point shows, and no worn face just behind or ahead of it fills the gap.
-    #[inline(always)]
-    pub fn is_hole(&self, probe: &Probe<S>, lanes: Bools<S>) -> Bools<S> {
-        let start = probe.position + probe.normal * self.length(FLUSH);
-        let mut filled = AnyHit::new(start, -probe.normal, self.length(BEHIND + FLUSH), lanes);
-        self.ask_worn(&mut filled);
-        let open = lanes & !filled.hit;
-        if open.any_true() { self.shows(self.simd, probe, open) } else { open }
+    #[simd]
+    pub fn keep_holes<S: Simd>(&self, simd: S, cases: &mut Vec<Case<S>>) {
+        // Most are settled by cloth close in front, and that is the shortest ray.
+        let rays = self.cast_out(simd, cases, None, CLEAR * self.scale);
+        keep_unblocked(cases, &rays);
+        let mut rays = Vec::with_capacity(cases.len());
+        for Case { probe, lanes, .. } in cases.iter() {
+            let start = probe.position + probe.normal * (FLUSH * self.scale);
+            rays.push(AnyHit::new(start, -probe.normal, self.length(simd, BEHIND + FLUSH), *lanes));
+        }
+        self.ask_worn(simd, &mut rays);
+        keep_unblocked(cases, &rays);
+        self.keep_showing(simd, cases);
     }
+
+    /// Casts a ray from each case at everything: along its normal, or leaning toward one of [`SIXTHS`].
+    #[simd]
+    fn cast_out<S: Simd>(
+        &self,
+        simd: S,
+        cases: &[Case<S>],
+        lean: Option<(f32, f32)>,
+        reach: f32,
+    ) -> Vec<AnyHit<S>> {
+        let mut rays = Vec::with_capacity(cases.len());
+        for Case { probe, lanes, .. } in cases {
+            let mut direction = probe.normal;
+            if let Some((cosine, sine)) = lean {
+                let is_upright = direction.y.abs().simd_ge(NEARLY_VERTICAL);
+                let (x, y) = (Vectors::splat(simd, Vec3::X), Vectors::splat(simd, Vec3::Y));
+                let first = direction.cross(Vectors::select(is_upright, x, y)).normalized();
+                direction =
+                    (direction + first * cosine + direction.cross(first) * sine) * FRAC_1_SQRT_2;
+            }
+            rays.push(AnyHit::new(
+                self.lifted(probe),
+                direction,
+                Floats::splat(simd, reach),
+                *lanes,
+            ));
+        }
+        self.ask_all(simd, &mut rays);
+        rays
+    }
+
+    /// Each case's distance to the nearest worn face, which is no more than that to the face behind.
+    #[simd]
+    pub fn depths<S: Simd>(&self, simd: S, cases: &[Case<S>]) -> Vec<[f32; LANES]> {
+        let mut queries = Vec::with_capacity(cases.len());
+        for &Case { probe, lanes, distance, .. } in cases {
+            let squared = Bools::from_bitmask(simd, lanes)
+                .select(distance * distance, Floats::splat(simd, -1.0));
+            queries.push(Nearest { point: probe.position, squared });
+        }
+        self.ask_worn(simd, &mut queries);
+        let mut depths = Vec::with_capacity(cases.len());
+        for query in queries {
+            depths.push(query.squared.sqrt().to_array());
+        }
+        depths
+    }
+}
+
+#[inline(always)]
+fn keep_unblocked<S: Simd>(cases: &mut Vec<Case<S>>, rays: &[AnyHit<S>]) {
+    for (case, ray) in cases.iter_mut().zip(rays) {
+        case.lanes &= !ray.hit.to_bitmask();
+    }
+    prune(cases);
 }

@@ -49,9 +49,8 @@ pub(super) struct Sample {
 }
 
 impl Subject {
-    #[inline(always)]
-    pub fn rule<'a, S: Simd>(&'a self, simd: S, scene: &'a Scene, scale: f32) -> Rule<'a, S> {
-        Rule { simd, scene, skin: self.surface, worn: &self.worn, scale }
+    pub fn rule<'a>(&'a self, scene: &'a Scene, scale: f32) -> Rule<'a> {
+        Rule { scene, skin: self.surface, worn: &self.worn, scale }
     }
 
     #[inline(always)]

@@ -5,13 +5,13 @@ use rayon::prelude::*;
 
 use super::draft::Draft;
 use super::swell::{Demand, Push, Swell};
-use crate::geometry::{Bounds, Bvh, area_normal, blend, corners};
+use crate::geometry::{Bounds, Bvh, blend, corners};
 use crate::outfit::{Body, MM, Surface};
 use crate::{Progress, Result};
 
 /// A place is held when the piece is this far outside it; one that is not gets twice as much, so
 /// that it is not found wanting again at once.
-const CLEARANCE: f32 = 1.5 * MM;
+const CLEARANCE: f32 = 0.8 * MM;
 /// Cloth further off than this, such as a flap, does not hide a place from the side.
 const COVER_REACH: f32 = 20.0 * MM;
 /// How deep a piece may lie in the skin, and in a lower layer, and still be drawn out of it.
@@ -19,15 +19,13 @@ const SKIN_DEPTH: f32 = 100.0 * MM;
 const LAYER_DEPTH: f32 = 30.0 * MM;
 /// Enough for a slim garment on a heavy body.
 const CAP: f32 = 120.0 * MM;
-/// A face met at a shallower angle than this sine runs across the body, as a cap in a collar does.
-const LEAST_SQUARENESS: f32 = 0.3;
 /// Triangles longer than this are also tried half way along their edges.
 const LONG_EDGE: f32 = 25.0 * MM;
 /// Demands here are many to a node, so each can be weak.
-const WEIGHT: f32 = 8.0;
+const WEIGHT: f32 = 40.0;
 const MOST_ROUNDS: usize = 8;
-/// The rounds stop once no more than this share of the places asked about is left over.
-const SETTLED_SHARE: f32 = 0.005;
+/// The rounds stop once one leaves this share of the places that it found wanting.
+const STALLED_SHARE: f32 = 0.9;
 
 /// A place that must end up inside the piece.
 struct Inner {
@@ -54,6 +52,7 @@ pub(super) fn enclose(
 
     let mut swell = Swell::new(body, draft, CAP * scale);
     let mut demands: Vec<Option<Demand>> = vec![None; places.len()];
+    let mut wanted = usize::MAX;
     for _ in 0..MOST_ROUNDS {
         progress.advance(0)?;
         let points = draft.points();
@@ -63,12 +62,31 @@ pub(super) fn enclose(
             *demand = Some(swell.demand(face, pulls, distance, WEIGHT)?);
             Some(())
         };
+        if std::env::var_os("FIT_DEBUG").is_some() {
+            let mut w: Vec<_> = places
+                .iter()
+                .filter_map(|p| {
+                    outgrown(&bvh, &surface, &points, p, scale).map(|o| {
+                        (o.2, p.position, p.normal, p.depth, surface.points()[o.0[0] as usize])
+                    })
+                })
+                .collect();
+            w.sort_by(|a, b| b.0.total_cmp(&a.0));
+            let m = (0..points.len()).max_by_key(|&i| draft.moves[i].length().to_bits()).unwrap();
+            eprintln!(
+                "enclose {} max {:.3} at {:.3}; {:.3?}",
+                w.len(),
+                draft.moves[m],
+                surface.points()[m],
+                &w[..w.len().min(2)]
+            );
+        }
         let wanting = demands.par_iter_mut().zip(&places).filter_map(renew).count();
-        let all: Vec<&Demand> = demands.iter().flatten().collect();
-        if wanting as f32 <= SETTLED_SHARE * all.len() as f32 {
+        if wanting == 0 || wanting as f32 >= STALLED_SHARE * wanted as f32 {
             break;
         }
-        swell.meet(&all, draft);
+        wanted = wanting;
+        swell.meet(&demands.iter().flatten().collect::<Vec<_>>(), draft);
     }
     Ok(())
 }
@@ -89,10 +107,9 @@ fn outgrown(
     let hit = bvh.ray(raised, -place.normal, place.depth + clearance)?;
     let triangle = surface.triangles()[hit.face];
     let face = corners(points, triangle);
-    let squareness = area_normal(face).normalize_or_zero().dot(place.normal).abs();
     let push = Push::past(face, place.normal, hit.distance, clearance);
     let pulls = hit.shares.to_array().map(|share| push.direction * share);
-    (squareness >= LEAST_SQUARENESS).then_some((triangle, pulls, push.distance))
+    (!push.is_grazing).then_some((triangle, pulls, push.distance))
 }
 
 fn skin_places(

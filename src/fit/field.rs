@@ -9,9 +9,9 @@ use super::mirror::Mirror;
 use crate::geometry::{Bounds, Graph, PointGrid};
 use crate::outfit::{MM, Surface};
 
-const NODE_SPACING: f32 = 20.0 * MM;
+const NODE_SPACING: f32 = 16.0 * MM;
 /// Over twice the spacing, so that the field has no dimples between nodes.
-const NODE_REACH: f32 = 42.0 * MM;
+const NODE_REACH: f32 = 34.0 * MM;
 /// A node stands for a point only if their outward directions agree this well: the two insides of
 /// a pair of thighs are near each other and must move apart.
 const SAME_SIDE: f32 = 0.6;
@@ -27,6 +27,8 @@ type Shares = Vec<(u32, f32)>;
 pub(super) struct Field {
     /// Each node's direction away from the body.
     pub outward: Vec<Vec3>,
+    /// How many points each node carries.
+    pub loads: Vec<f32>,
     pub links: Graph,
     /// The piece's buckles and buttons, as their points.
     pub small_islands: Vec<Vec<usize>>,
@@ -131,7 +133,9 @@ impl Field {
             stiffen(&mut reflected);
             Some((mirror, reflected))
         });
-        Self { outward: nodes.outward, links, small_islands, shares, reflected }
+        let mut loads = vec![0.0; nodes.outward.len()];
+        shares.iter().flatten().for_each(|&(node, share)| loads[node as usize] += share);
+        Self { outward: nodes.outward, loads, links, small_islands, shares, reflected }
     }
 
     pub fn node_count(&self) -> usize {

@@ -4,9 +4,11 @@
 //! solve in the clips, and mask. One fit serves brought and grown pieces.
 
 mod decimate;
+mod demands;
 mod draft;
 mod enclose;
 mod field;
+mod lean;
 mod mask;
 mod mirror;
 mod options;

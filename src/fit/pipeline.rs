@@ -4,7 +4,7 @@ use super::decimate::decimated;
 use super::draft::Draft;
 use super::enclose::enclose;
 use super::mask::{mask, rewear};
-use super::scan::{Scan, Trial};
+use super::scan::{Scan, Trial, total_score};
 use super::solve::solve;
 use super::split::split;
 use super::stuck::{faults, stuck_points};
@@ -217,7 +217,7 @@ fn weigh_all(
     let body = trial.outfit.body().clone();
     let mut authored = vec![None; drafts.len()];
     for (own, draft) in drafts.iter_mut().enumerate() {
-        if !draft.is_rigid() && (unrigged[own] || !scans[own].pokes.is_empty()) {
+        if !draft.is_rigid() && (unrigged[own] || scans[own].needs_work) {
             let given = (!unrigged[own]).then_some(&draft.weights[..]);
             let weights = Wearer::at_rest(&body).weigh(draft.surface(), &draft.points(), given);
             authored[own] = Some(std::mem::replace(&mut draft.weights, weights));
@@ -251,7 +251,7 @@ fn solve_all(
     let body = trial.outfit.body().clone();
     let cap = options.cap_mm * MM * body.scale();
     let mut finer = drafts.clone();
-    let scans = solve(trial, drafts, scans, cap)?;
+    let scans = solve(trial, drafts, scans, cap, options.stages.weigh)?;
     let Some(budget) = options.split_to else { return Ok(scans) };
 
     let mut has_split = false;
@@ -281,9 +281,8 @@ fn solve_all(
     }
     if has_split {
         let unsolved = trial.scan(&finer, 0.0)?;
-        let finer_scans = solve(trial, &mut finer, unsolved, cap)?;
-        let total = |scans: &[Scan]| scans.iter().map(|scan| scan.score).sum::<f32>();
-        if total(&finer_scans) < total(&scans) {
+        let finer_scans = solve(trial, &mut finer, unsolved, cap, options.stages.weigh)?;
+        if total_score(&finer_scans) < total_score(&scans) {
             *drafts = finer;
             return Ok(finer_scans);
         }

@@ -13,10 +13,14 @@ use crate::{Progress, Result};
 
 /// What counts in a piece's score, against 1 for a proud point: a fault at the limit, a square
 /// centimetre of skin, a lower layer through it at the limit, and a folded face.
-const FAULT_COST: f32 = 50.0;
+const FAULT_COST: f32 = 100.0;
 const AREA_COST: f32 = 1.0;
-const LAYER_COST: f32 = 2.0;
+const LAYER_COST: f32 = 0.5;
 const FOLD_COST: f32 = 100.0;
+
+/// Skin showing is left alone up to this share of the area limit: chasing the last sample in a
+/// crease costs rounds and moves cloth for nothing that can be seen.
+const SPECK: f32 = 0.2;
 
 /// The outfit, the rule and the poses that a fit answers to.
 pub(super) struct Trial<'a> {
@@ -45,6 +49,15 @@ pub(super) struct Scan {
     /// Zero when nothing comes through.
     pub score: f32,
     pub pokes_at_rest: bool,
+    /// Whether any pose has a fault, of the skin or a layer, or more than a speck of skin showing.
+    pub needs_work: bool,
+    /// Whether more skin than the limit shows in any pose.
+    pub fails_on_area: bool,
+    pub fails: bool,
+}
+
+pub(super) fn total_score(scans: &[Scan]) -> f32 {
+    scans.iter().map(|scan| scan.score).sum()
 }
 
 impl Scan {
@@ -100,7 +113,8 @@ impl<'a> Trial<'a> {
             match finding.kind {
                 Kind::Skin if depth > 1.0 => FAULT_COST * depth,
                 Kind::Skin => 1.0 + depth,
-                Kind::Layer => LAYER_COST * depth * depth,
+                Kind::Layer if depth > 1.0 && self.rule.fail_layers => FAULT_COST * depth / 2.0,
+                Kind::Layer => LAYER_COST * depth.min(2.0),
                 _ => AREA_COST * finding.area_cm2 / (scale * scale),
             }
         };
@@ -109,6 +123,7 @@ impl<'a> Trial<'a> {
             checker.examine(&poses.iter().collect::<Vec<_>>(), found);
             let mut scans = vec![Scan::default(); drafts.len()];
             for (found, pose) in found.iter().zip(batch * LANES..) {
+                let mut areas = vec![0.0; drafts.len()];
                 for &finding in
                     found.iter().filter(|f| f.is_drawn || !checker.is_judged_masked(f.piece))
                 {
@@ -116,6 +131,13 @@ impl<'a> Trial<'a> {
                     {
                         scans[own].score += cost(&finding);
                         scans[own].pokes_at_rest |= pose == 0;
+                        areas[own] += finding.area_cm2;
+                        let counts = finding.kind == Kind::Skin
+                            || finding.kind == Kind::Layer && self.rule.fail_layers;
+                        scans[own].fails |= counts && finding.depth_mm > limit_mm;
+                        scans[own].fails_on_area |= areas[own] > checker.area_limit_cm2();
+                        scans[own].needs_work |= areas[own] > SPECK * checker.area_limit_cm2()
+                            || finding.kind != Kind::Area && finding.depth_mm > limit_mm;
                         scans[own].add(Poke { finding, pose });
                     }
                 }
@@ -136,6 +158,9 @@ impl<'a> Trial<'a> {
                 for (scan, part) in scans.iter_mut().zip(part) {
                     scan.score += part.score;
                     scan.pokes_at_rest |= part.pokes_at_rest;
+                    scan.needs_work |= part.needs_work;
+                    scan.fails_on_area |= part.fails_on_area;
+                    scan.fails |= part.fails || part.fails_on_area;
                     part.pokes.into_values().for_each(|poke| scan.add(poke));
                 }
             }

@@ -73,6 +73,22 @@ pub(super) fn faults(trial: &Trial, scan: &Scan) -> Vec<Poke> {
     pokes
 }
 
+/// The pokes that fail a piece: its faults, the deeper half of its area if that is too much, and
+/// the layers through it if those count.
+pub(super) fn failures(trial: &Trial, scan: &Scan) -> Vec<Poke> {
+    let mut pokes = faults(trial, scan);
+    let area =
+        scan.pokes.values().filter(|poke| scan.fails_on_area && poke.finding.kind == Kind::Area);
+    let deepest = area.clone().map(|poke| poke.finding.depth_mm).fold(0.0, f32::max);
+    pokes.extend(area.filter(|poke| poke.finding.depth_mm > deepest / 2.0));
+    let layers = scan
+        .pokes
+        .values()
+        .filter(|poke| trial.rule.fail_layers && poke.finding.kind == Kind::Layer);
+    pokes.extend(layers.filter(|poke| poke.finding.depth_mm > trial.limit_mm()));
+    pokes
+}
+
 pub(super) fn stuck_points(trial: &Trial, piece: usize, scan: &Scan) -> Vec<Stuck> {
     let (body, cloth) = (trial.outfit.body(), trial.outfit.pieces()[piece].surface());
     let skin = body.surface();

@@ -11,9 +11,9 @@ use super::mirror::Mirror;
 use crate::geometry::{Triangle, area_normal, conjugate_gradients, corners};
 use crate::outfit::{Body, Stuff};
 
-/// What it costs a node to move at all. Against the two below, this lets a swell die away over
-/// about three nodes.
-const SIZE_COST: f32 = 0.06;
+/// What it costs a point to move at all. Against the two below, a swell in plain cloth dies away
+/// over about three nodes, and one among straps and buckles, with their many points, sooner.
+const SIZE_COST: f32 = 0.15;
 /// What it costs to move differently from each neighbour, and from their mean.
 const STRETCH_COST: f32 = 0.15;
 const BEND_COST: f32 = 3.0;
@@ -23,6 +23,9 @@ const PLATE_STIFFNESS: f32 = 4.0;
 const BOUND_WEIGHT: f32 = 200.0;
 /// A face that folded is pushed back to this share of its area.
 const UNFOLDED_SHARE: f32 = 0.2;
+
+/// A face met at a shallower angle than this sine is grazed.
+const GRAZING: f32 = 0.5;
 
 /// The active set is chosen afresh this often, and after that only grows, so that it cannot cycle.
 const FREE_PASSES: usize = 4;
@@ -49,6 +52,9 @@ impl Demand {
 pub(super) struct Push {
     pub direction: Vec3,
     pub distance: f32,
+    /// Whether the face runs across the body, as the cap that closes a boot or a collar does.
+    /// Pushing such a face only chases it up the limb.
+    pub is_grazing: bool,
 }
 
 impl Push {
@@ -62,6 +68,7 @@ impl Push {
         Self {
             direction,
             distance: behind * across.dot(normal) / across.dot(direction) + clearance,
+            is_grazing: across.dot(normal) < GRAZING,
         }
     }
 }
@@ -197,9 +204,10 @@ impl Swell {
     fn relax(&self, springs: &[&Demand], nodes: &mut [Vec3A]) {
         let links = &self.field.links;
         let (stretch, bend) = (STRETCH_COST * self.stiffness, BEND_COST * self.stiffness);
+        let size = |node: usize| SIZE_COST * self.field.loads[node].max(1.0);
         let degree = |node: usize| links.around(node).len() as f32;
         let mut diagonal: Vec<f32> =
-            (0..nodes.len()).map(|node| SIZE_COST + stretch * degree(node) + bend).collect();
+            (0..nodes.len()).map(|node| size(node) + stretch * degree(node) + bend).collect();
         let mut rhs = vec![Vec3A::ZERO; nodes.len()];
         for spring in springs {
             for &(node, term) in &spring.terms {
@@ -214,7 +222,7 @@ impl Swell {
             let mut curvature = Vec::with_capacity(x.len());
             for (node, out) in out.iter_mut().enumerate() {
                 let difference = laplacian(x, node);
-                *out = x[node] * SIZE_COST + difference * stretch;
+                *out = x[node] * size(node) + difference * stretch;
                 curvature.push(difference * (bend / degree(node).max(1.0).powi(2)));
             }
             out.iter_mut().enumerate().for_each(|(node, out)| *out += laplacian(&curvature, node));

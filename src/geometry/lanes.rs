@@ -22,7 +22,7 @@ pub(crate) struct StoredVectors([[f32; LANES]; 3]);
 
 impl StoredVectors {
     pub fn lane(&self, lane: usize) -> Vec3 {
-        Vec3::from_array(self.0.each_ref().map(|axis| axis[lane]))
+        Vec3::new(self.0[0][lane], self.0[1][lane], self.0[2][lane])
     }
 
     pub fn set_lane(&mut self, lane: usize, value: Vec3) {
@@ -56,6 +56,11 @@ impl<S: Simd> Vectors<S> {
             y: Floats::splat(simd, value.y),
             z: Floats::splat(simd, value.z),
         }
+    }
+
+    #[inline(always)]
+    pub fn lane(&self, lane: usize) -> Vec3 {
+        Vec3::new(self.x[lane], self.y[lane], self.z[lane])
     }
 
     #[inline(always)]

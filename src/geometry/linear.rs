@@ -20,7 +20,8 @@ pub(crate) fn conjugate_gradients(
     let dot = |a: &[Vec3A], b: &[Vec3A]| {
         a.iter().zip(b).map(|(&a, &b)| a * b).sum::<Vec3A>().element_sum()
     };
-    let size = |v: &[Vec3A]| v.iter().zip(diagonal).map(|(v, d)| v.length_squared() / d).sum::<f32>();
+    let size =
+        |v: &[Vec3A]| v.iter().zip(diagonal).map(|(v, d)| v.length_squared() / d).sum::<f32>();
     let mut product = vec![Vec3A::ZERO; x.len()];
     multiply(x, &mut product);
     let mut residual: Vec<Vec3A> = rhs.iter().zip(&product).map(|(&b, &ax)| b - ax).collect();
@@ -31,7 +32,8 @@ pub(crate) fn conjugate_gradients(
         if now <= enough {
             return;
         }
-        for ((direction, &residual), diagonal) in direction.iter_mut().zip(&residual).zip(diagonal) {
+        for ((direction, &residual), diagonal) in direction.iter_mut().zip(&residual).zip(diagonal)
+        {
             *direction = residual / diagonal + *direction * (now / before);
         }
         multiply(&direction, &mut product);

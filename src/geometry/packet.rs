@@ -10,6 +10,9 @@ use super::tree::{MAX_DEPTH, Tree};
 use super::triangle::EDGE_SLACK;
 use super::{Bvh, Triangle};
 
+/// How many queries go down a tree together: as many as a byte can number.
+pub(crate) const STREAM: usize = 256;
+
 /// Triangles whose points are set anew for each eight poses.
 pub(crate) struct PacketBvh {
     /// Call [`refit`](Self::refit) after changing them.
@@ -27,9 +30,6 @@ pub(crate) trait Query<S: Simd> {
     /// Whether a triangle inside the box could change the answer in any lane.
     fn enters(&self, min: Vectors<S>, max: Vectors<S>) -> bool;
     fn meet(&mut self, corners: [Vectors<S>; 3], face: u32);
-    fn is_settled(&self) -> bool {
-        false
-    }
 }
 
 impl PacketBvh {
@@ -60,7 +60,8 @@ impl PacketBvh {
         let padding = Vectors::splat(simd, Vec3::splat(BOX_PADDING));
         for (index, node) in self.tree.nodes.iter().enumerate().rev() {
             let (min, max) = if node.count == 0 {
-                let [left, right] = [node.first, node.first + 1].map(|i| &self.boxes[i as usize]);
+                let first = node.first as usize;
+                let (left, right) = (&self.boxes[first], &self.boxes[first + 1]);
                 (
                     left[0].load(simd).min(right[0].load(simd)),
                     left[1].load(simd).max(right[1].load(simd)),
@@ -79,41 +80,56 @@ impl PacketBvh {
         }
     }
 
-    #[inline(always)]
-    pub fn ask<S: Simd>(&self, simd: S, query: &mut impl Query<S>) {
-        if !self.boxes.is_empty() && self.enters(simd, query, 0) {
-            self.descend(simd, query);
-        }
-    }
-
-    #[inline(always)]
-    fn enters<S: Simd>(&self, simd: S, query: &impl Query<S>, node: u32) -> bool {
-        let [min, max] = &self.boxes[node as usize];
-        query.enters(min.load(simd), max.load(simd))
-    }
-
+    /// Takes the queries down the tree together, each node passing on those that enter it (stream
+    /// filtering; Wald et al., 2007). One query at a time would wait on memory at every node.
     #[simd]
-    fn descend<S: Simd, Q: Query<S>>(&self, simd: S, query: &mut Q) {
-        let mut stack = [0_u32; MAX_DEPTH];
-        let mut height = 1;
-        while height > 0 {
-            height -= 1;
-            let node = self.tree.nodes[stack[height] as usize];
-            if node.count == 0 {
-                // Both children are written and the height says which stay: a branch here would
-                // be mispredicted half the time.
-                for child in [node.first + 1, node.first] {
-                    stack[height] = child;
-                    height += usize::from(self.enters(simd, query, child));
+    pub fn ask<S: Simd, Q: Query<S>>(&self, simd: S, queries: &mut [Q]) {
+        let Some([min, max]) = self.boxes.first().filter(|_| !queries.is_empty()) else { return };
+        // Lists of queries by index, one for each node on the stack, the newest highest.
+        let mut lists = vec![0_u8; 2 * queries.len().min(STREAM) * (self.tree.depth + 1)];
+        let mut stack = [(0_u32, 0_usize, 0_usize); MAX_DEPTH + 1];
+        for queries in queries.chunks_mut(STREAM) {
+            let mut count = 0;
+            for (index, query) in queries.iter().enumerate() {
+                lists[count] = index as u8;
+                count += usize::from(query.enters(min.load(simd), max.load(simd)));
+            }
+            stack[0] = (0, 0, count);
+            let mut height = usize::from(count > 0);
+            while height > 0 {
+                height -= 1;
+                let (index, start, end) = stack[height];
+                let node = self.tree.nodes[index as usize];
+                let (below, free) = lists.split_at_mut(end);
+                let list = &below[start..];
+                if node.count > 0 {
+                    for entry in node.entries() {
+                        let face = self.first_face + self.tree.order[entry];
+                        let corners = self.corners(simd, self.triangles[entry]);
+                        for &query in list {
+                            queries[query as usize].meet(corners, face);
+                        }
+                    }
+                    continue;
                 }
-                continue;
-            }
-            for entry in node.entries() {
-                let face = self.first_face + self.tree.order[entry];
-                query.meet(self.corners(simd, self.triangles[entry]), face);
-            }
-            if query.is_settled() {
-                return;
+                let [left, right] = [node.first, node.first + 1];
+                let (left_box, right_box) =
+                    (&self.boxes[left as usize], &self.boxes[right as usize]);
+                let (mut left_end, mut right_end) = (list.len(), 0);
+                // Each index is written and the counts say which stay: a branch here would be
+                // mispredicted half the time.
+                for &index in list {
+                    let query = &queries[index as usize];
+                    (free[left_end], free[right_end]) = (index, index);
+                    left_end +=
+                        usize::from(query.enters(left_box[0].load(simd), left_box[1].load(simd)));
+                    right_end +=
+                        usize::from(query.enters(right_box[0].load(simd), right_box[1].load(simd)));
+                }
+                stack[height] = (right, end, end + right_end);
+                height += usize::from(right_end > 0);
+                stack[height] = (left, end + list.len(), end + left_end);
+                height += usize::from(left_end > list.len());
             }
         }
     }
@@ -155,12 +171,7 @@ pub(crate) type AnyHit<S> = Rays<S, false>;
 
 impl<S: Simd, const FIRST: bool> Rays<S, FIRST> {
     #[inline(always)]
-    pub fn new(
-        origin: Vectors<S>,
-        direction: Vectors<S>,
-        reach: Floats<S>,
-        lanes: Bools<S>,
-    ) -> Self {
+    pub fn new(origin: Vectors<S>, direction: Vectors<S>, reach: Floats<S>, lanes: u64) -> Self {
         let simd = reach.simd;
         let inverse =
             Vectors { x: direction.x.recip(), y: direction.y.recip(), z: direction.z.recip() };
@@ -170,7 +181,7 @@ impl<S: Simd, const FIRST: bool> Rays<S, FIRST> {
             origin,
             direction,
             inverse: inverse.min(largest).max(-largest),
-            reach: lanes.select(reach, Floats::splat(simd, -1.0)),
+            reach: Bools::from_bitmask(simd, lanes).select(reach, Floats::splat(simd, -1.0)),
             hit: Bools::splat(simd, false),
             face: u32x8::splat(simd, 0),
         }
@@ -190,6 +201,10 @@ impl<S: Simd, const FIRST: bool> Query<S> for Rays<S, FIRST> {
     fn meet(&mut self, corners: [Vectors<S>; 3], face: u32) {
         let simd = self.reach.simd;
         let (hit, distance) = ray_hits(corners, self.origin, self.direction, self.reach);
+        // Most miss, and the masked stores below are slow on some processors.
+        if hit.all_false() {
+            return;
+        }
         self.hit |= hit;
         if FIRST {
             self.reach = hit.select(distance, self.reach);
@@ -197,11 +212,6 @@ impl<S: Simd, const FIRST: bool> Query<S> for Rays<S, FIRST> {
         } else {
             self.reach = hit.select(Floats::splat(simd, -1.0), self.reach);
         }
-    }
-
-    #[inline(always)]
-    fn is_settled(&self) -> bool {
-        !FIRST && self.reach.simd_lt(0.0).all_true()
     }
 }
 

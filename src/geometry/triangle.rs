@@ -9,8 +9,8 @@ pub(crate) type Triangle = [u32; 3];
 /// a ray slip between two triangles that share the edge.
 pub(super) const EDGE_SLACK: f32 = 1e-5;
 
-pub(crate) fn corners<T: Copy>(values: &[T], triangle: Triangle) -> [T; 3] {
-    triangle.map(|corner| values[corner as usize])
+pub(crate) fn corners<T: Copy>(values: &[T], [a, b, c]: Triangle) -> [T; 3] {
+    [values[a as usize], values[b as usize], values[c as usize]]
 }
 
 /// The value at the place in a triangle where its corners have these `shares`.

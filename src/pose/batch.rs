@@ -72,8 +72,8 @@ pub(crate) fn normal_sums<S: Simd>(
 ) {
     sums.clear();
     sums.resize(points.len(), StoredVectors::default());
-    for triangle in triangles {
-        let [a, b, c] = triangle.map(|corner| corner as usize);
+    for &[a, b, c] in triangles {
+        let [a, b, c] = [a as usize, b as usize, c as usize];
         let first = points[a].load(simd);
         let normal = (points[b].load(simd) - first).cross(points[c].load(simd) - first);
         for corner in [a, b, c] {

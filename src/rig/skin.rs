@@ -1,6 +1,6 @@
 //! Linear blend skinning.
 
-use glam::{Affine3A, Mat3A, Vec3A};
+use glam::Affine3A;
 
 use super::{Pose, Skeleton, Weights};
 
@@ -57,23 +57,13 @@ impl Skin {
 
     /// The matrix that takes one vertex to the posed world, for when few are wanted.
     pub(crate) fn posing(&self, pose: &Pose, vertex: usize) -> Affine3A {
-        self.blended(vertex, |joint| {
+        self.weights[vertex].blend(|joint| {
             pose.world_from_bone[self.joints[joint].bone] * self.joints[joint].bone_from_mesh
         })
     }
 
     /// The matrix that takes one vertex to the posed world, given the [`palette`](Self::palette).
     pub fn world_from_vertex(&self, palette: &[Affine3A], vertex: usize) -> Affine3A {
-        self.blended(vertex, |joint| palette[joint])
-    }
-
-    fn blended(&self, vertex: usize, matrix_of: impl Fn(usize) -> Affine3A) -> Affine3A {
-        let mut sum = Affine3A { matrix3: Mat3A::ZERO, translation: Vec3A::ZERO };
-        for (joint, weight) in self.weights[vertex].iter() {
-            let matrix = matrix_of(joint);
-            sum.matrix3 += matrix.matrix3 * weight;
-            sum.translation += matrix.translation * weight;
-        }
-        sum
+        self.weights[vertex].blend(|joint| palette[joint])
     }
 }

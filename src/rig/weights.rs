@@ -1,5 +1,7 @@
 //! How much each bone moves one vertex.
 
+use glam::{Affine3A, Mat3A, Vec3A};
+
 /// Weights below this move a vertex by less than a weld's tolerance.
 const NEGLIGIBLE: f32 = 1e-4;
 
@@ -51,6 +53,17 @@ impl Weights {
     /// The four heaviest, as engines take them.
     pub fn four(&self) -> Self {
         Self::new(self.iter().take(4).filter(|pair| pair.1 >= NEGLIGIBLE))
+    }
+
+    /// The weighted sum of each index's matrix.
+    pub(crate) fn blend(&self, matrix_of: impl Fn(usize) -> Affine3A) -> Affine3A {
+        let mut sum = Affine3A { matrix3: Mat3A::ZERO, translation: Vec3A::ZERO };
+        for (index, weight) in self.iter() {
+            let matrix = matrix_of(index);
+            sum.matrix3 += matrix.matrix3 * weight;
+            sum.translation += matrix.translation * weight;
+        }
+        sum
     }
 
     /// The same weights with every index replaced.

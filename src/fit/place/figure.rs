@@ -1,7 +1,7 @@
 //! The body as a figure with hinged arms and legs, in a frame of its own: X to its left, Y up,
 //! Z forward, and lengths as on a 1.8 m body.
 
-use glam::{Affine3A, Mat3, Mat3A, Quat, Vec3, Vec3A};
+use glam::{Affine3A, Mat3, Quat, Vec3};
 
 use crate::Result;
 use crate::fit::mirror::Mirror;
@@ -32,15 +32,6 @@ pub(super) fn frame(body: &Body) -> Affine3A {
     let mirror = Mirror::of_body(body);
     let axes = Mat3::from_cols(mirror.normal, Vec3::Y, mirror.normal.cross(Vec3::Y));
     Affine3A::from_mat3_translation(axes, mirror.normal * mirror.offset)
-}
-
-pub(super) fn blend(parts: impl Iterator<Item = (Affine3A, f32)>) -> Affine3A {
-    parts.fold(Affine3A { matrix3: Mat3A::ZERO, translation: Vec3A::ZERO }, |sum, (part, share)| {
-        Affine3A {
-            matrix3: sum.matrix3 + part.matrix3 * share,
-            translation: sum.translation + part.translation * share,
-        }
-    })
 }
 
 impl Figure {

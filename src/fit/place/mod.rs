@@ -108,8 +108,7 @@ fn put_on(body: &Body, model: &mut Model, found: Option<&Found>) -> Result<()> {
         || vec![Affine3A::IDENTITY; model.skeleton.bones().len()],
         |f| f.bones.clone(),
     );
-    let posing =
-        |weights: &Weights| figure::blend(weights.iter().map(|(bone, share)| (bones[bone], share)));
+    let posing = |weights: &Weights| weights.blend(|bone| bones[bone]);
     let posed: Vec<Vec3> = (0..own.point_count())
         .map(|point| posing(&own.weights(point)).transform_point3(own.points()[point]))
         .collect();

@@ -3,7 +3,7 @@
 
 use glam::{Affine3A, Mat3, Quat, Vec3, Vec3A};
 
-use super::figure::{Figure, Swing, blend};
+use super::figure::{Figure, Swing};
 use super::samples::Cloth;
 use super::targets::Target;
 
@@ -25,8 +25,9 @@ const FACING: f32 = 0.6;
 /// between samples. Bare core skin counts for more, since nothing else keeps a piece from shrinking.
 const ALONG: f32 = 0.05;
 const ALONG_CORE: f32 = 0.15;
-/// Cloth inside the skin is this much worse than cloth as far outside.
-const INSIDE: f32 = 2.0;
+/// Cloth inside the skin counts this much against cloth as far outside: the fit can draw it out,
+/// but never takes it in.
+const INSIDE: f32 = 0.6;
 /// The share of the cost that is bare core skin.
 const CORE_SHARE: f32 = 0.4;
 const DAMPING: f32 = 0.02;
@@ -127,7 +128,7 @@ impl<'a> Attempt<'a> {
         let for_normals = placing.matrix3.inverse().transpose();
         let skin: Vec<(Vec3A, Vec3A)> = (self.target.skin.iter())
             .map(|skin| {
-                let posing = blend(skin.parts.iter().map(|(part, share)| (parts[part], share)));
+                let posing = skin.parts.blend(|part| parts[part]);
                 let normal = posing.transform_vector3a(skin.normal.into()).normalize_or_zero();
                 (posing.transform_point3a(skin.position.into()) / size, normal)
             })

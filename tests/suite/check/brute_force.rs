@@ -122,10 +122,8 @@ impl<'a> BruteForce<'a> {
             let triangles = outfit.body().surface().triangles().iter();
             let mut beside = triangles.filter(|face| face.contains(&(point as u32))).flatten();
             let (skin, worn) = rest.out(point, rest.normals[point]);
-            match behind[point] {
-                true => !beside.any(|&other| bare[other as usize]),
-                false => worn <= 300.0 * rest.mm && worn < skin,
-            }
+            behind[point] && !beside.any(|&other| bare[other as usize])
+                || worn <= 300.0 * rest.mm && worn < skin
         };
         Self { outfit, under: all.map(is_under).collect(), rest }
     }
