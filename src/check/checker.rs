@@ -69,7 +69,9 @@ impl Checker {
         let layers = (parts.layers || parts.holes).then(|| Layers::find(&rest, &set_layers));
         let mut stacks = vec![(SKIN, (1..all.len()).collect::<Vec<usize>>())];
         for (piece, over) in layers.iter().flat_map(|layers| &layers.over).enumerate() {
-            if !over.is_empty() {
+            let is_wanted =
+                |upper| parts.holes || options.focus.is_empty() || options.focus.contains(upper);
+            if over.iter().any(is_wanted) {
                 stacks.push((piece + 1, over.iter().map(|upper| upper + 1).collect()));
             }
         }

@@ -3,13 +3,13 @@
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
-use super::rule::{Case, Probe, Rule};
+use super::rule::{BEHIND, Case, Probe, Rule};
 use super::scene::{Face, SKIN, Scene, surface};
 use super::subject::Subject;
 use super::{Checker, Finding, Kind, Site};
 use crate::geometry::lanes::set_lanes;
 use crate::geometry::packet::STREAM;
-use crate::geometry::{area_normal, blend};
+use crate::geometry::{Triangle, area_normal, blend};
 use crate::outfit::MM;
 use crate::rig::Pose;
 
@@ -63,7 +63,9 @@ impl Examiner<'_> {
     fn points<S: Simd>(&mut self, simd: S) {
         let mut cases = Vec::with_capacity(STREAM);
         for (point, at_rest) in self.subject.points.iter().enumerate() {
-            if at_rest.is_under || self.wants_contact() {
+            if (at_rest.is_under || self.wants_contact())
+                && self.is_in_focus(simd, [point as u32; 3])
+            {
                 let probe = self.raised(self.subject.at_point(simd, self.rule.scene, point));
                 self.open_case(simd, &mut cases, point, probe, at_rest.cover);
             }
@@ -106,6 +108,10 @@ impl Examiner<'_> {
     fn samples<S: Simd>(&mut self, simd: S) {
         let (mut cases, mut index) = (Vec::with_capacity(STREAM), 0);
         for samples in self.subject.samples.chunk_by(|a, b| a.corners == b.corners) {
+            if !self.is_in_focus(simd, samples[0].corners) {
+                index += samples.len();
+                continue;
+            }
             let corners = self.subject.at_corners(simd, self.rule.scene, samples[0].corners);
             for sample in samples {
                 self.open_case(
@@ -180,6 +186,23 @@ impl Examiner<'_> {
                 self.found[lane].push(finding);
             }
         }
+    }
+
+    /// False if no piece in focus is near enough to be behind any part of a triangle.
+    #[inline(always)]
+    fn is_in_focus<S: Simd>(&self, simd: S, triangle: Triangle) -> bool {
+        let (focus, surfaces) = (&self.checker.options.focus, &self.rule.scene.surfaces);
+        if focus.is_empty() {
+            return true;
+        }
+        let [a, b, c] = surfaces[self.subject.surface].corners(simd, triangle);
+        let reach = BEHIND * self.rule.scale + self.checker.clearance.unwrap_or(0.0);
+        for &piece in focus {
+            if surfaces[piece + 1].comes_near(simd, a.min(b).min(c), a.max(b).max(c), reach) {
+                return true;
+            }
+        }
+        false
     }
 
     /// The fit asks for clearance by standing each probe off the skin.

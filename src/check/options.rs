@@ -59,6 +59,8 @@ pub struct Options {
     /// Pieces by name, with the layer each is on whatever it lies over.
     pub layers: Vec<(String, u8)>,
     pub accepted: Vec<Accepted>,
+    /// If not empty, only these pieces' figures need be right, which spares the work on the rest.
+    pub(crate) focus: Vec<usize>,
 }
 
 impl Default for Options {
@@ -73,6 +75,7 @@ impl Default for Options {
             exempt_bones: Vec::new(),
             layers: Vec::new(),
             accepted: Vec::new(),
+            focus: Vec::new(),
         }
     }
 }

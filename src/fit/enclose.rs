@@ -62,25 +62,6 @@ pub(super) fn enclose(
             *demand = Some(swell.demand(face, pulls, distance, WEIGHT)?);
             Some(())
         };
-        if std::env::var_os("FIT_DEBUG").is_some() {
-            let mut w: Vec<_> = places
-                .iter()
-                .filter_map(|p| {
-                    outgrown(&bvh, &surface, &points, p, scale).map(|o| {
-                        (o.2, p.position, p.normal, p.depth, surface.points()[o.0[0] as usize])
-                    })
-                })
-                .collect();
-            w.sort_by(|a, b| b.0.total_cmp(&a.0));
-            let m = (0..points.len()).max_by_key(|&i| draft.moves[i].length().to_bits()).unwrap();
-            eprintln!(
-                "enclose {} max {:.3} at {:.3}; {:.3?}",
-                w.len(),
-                draft.moves[m],
-                surface.points()[m],
-                &w[..w.len().min(2)]
-            );
-        }
         let wanting = demands.par_iter_mut().zip(&places).filter_map(renew).count();
         if wanting == 0 || wanting as f32 >= STALLED_SHARE * wanted as f32 {
             break;

@@ -16,7 +16,7 @@ pub(super) fn mask(
     progress: &Progress,
 ) -> Result<()> {
     let mut rule = rule.clone();
-    rule.parts = Parts { holes: true, ..Parts::NONE };
+    (rule.parts, rule.focus) = (Parts { holes: true, ..Parts::NONE }, Vec::new());
     let hides = |piece: &Piece| !piece.wear.sheer && piece.wear.stuff != Stuff::Held;
     let checker = Checker::new(outfit, &rule)?;
     for &index in pieces {
@@ -30,6 +30,11 @@ pub(super) fn mask(
     }
 
     let in_company = named(Checker::new(outfit, &rule)?.holes(progress)?);
+    let unfitted = (0..outfit.pieces().len()).filter(|index| !pieces.contains(index));
+    let others: BTreeSet<MaskPoint> = unfitted
+        .filter_map(|index| outfit.mask_of(index))
+        .flat_map(|mask| mask.covers.clone())
+        .collect();
     rule.layers.clear();
     for &index in pieces {
         let piece = &outfit.pieces()[index];
@@ -40,7 +45,10 @@ pub(super) fn mask(
             alone.add(piece.clone());
             holes.extend(named(Checker::new(&alone, &rule)?.holes(progress)?));
         }
-        mask.keeps = mask.covers.iter().copied().filter(|point| holes.contains(point)).collect();
+        // Joined to this one, the mask of a piece that is not being fitted hides more than it did.
+        let is_own =
+            |point: &MaskPoint| mask.covers.binary_search(point).is_ok() || others.contains(point);
+        mask.keeps = holes.into_iter().filter(is_own).collect();
         rewear(outfit, index, |piece| piece.wear.mask = Some(mask));
     }
     Ok(())

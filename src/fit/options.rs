@@ -43,6 +43,8 @@ pub struct Options {
     pub split_to: Option<usize>,
     /// Mark the pieces as see-through, so that they hide nothing.
     pub sheer: bool,
+    /// The pieces have the skin's weights already, so weighing only tunes them where they fail.
+    pub(crate) is_weighed: bool,
 }
 
 impl Default for Options {
@@ -55,6 +57,7 @@ impl Default for Options {
             decimate_to: None,
             split_to: None,
             sheer: false,
+            is_weighed: false,
         }
     }
 }

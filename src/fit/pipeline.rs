@@ -154,7 +154,7 @@ fn reshape(trial: &mut Trial, fits: &mut [PieceFit], options: &Options) -> Resul
         enclose_all(trial, &mut drafts, &scans)?;
         scans = trial.scan(&drafts, 0.0)?;
     }
-    if options.stages.weigh {
+    if options.stages.weigh && !options.is_weighed {
         progress.begin("Weighing", 1);
         let reweighed = weigh_all(trial, &mut drafts, &mut scans, &unrigged)?;
         fits.iter_mut().zip(reweighed).for_each(|(fit, reweighed)| fit.reweighed = reweighed);

@@ -53,6 +53,7 @@ pub(super) struct Scan {
     pub needs_work: bool,
     /// Whether more skin than the limit shows in any pose.
     pub fails_on_area: bool,
+    /// Whether it would fail the rule.
     pub fails: bool,
 }
 
@@ -105,6 +106,7 @@ impl<'a> Trial<'a> {
     /// the skin than that counts as a poke.
     pub fn scan(&mut self, drafts: &[Draft], clearance: f32) -> Result<Vec<Scan>> {
         self.wear(drafts)?;
+        self.rule.focus = drafts.iter().map(|draft| draft.index).collect();
         let mut checker = Checker::new(&self.outfit, &self.rule)?;
         checker.demand_clearance(clearance);
         let (scale, limit_mm) = (self.outfit.body().scale(), self.limit_mm().max(f32::EPSILON));

@@ -80,6 +80,26 @@ impl PacketBvh {
         }
     }
 
+    /// Whether, in any lane, a triangle might lie within `reach` of a box. The root's two children are
+    /// tried, so that the gap between a pair of boots does not count.
+    #[inline(always)]
+    pub fn comes_near<S: Simd>(
+        &self,
+        simd: S,
+        min: Vectors<S>,
+        max: Vectors<S>,
+        reach: f32,
+    ) -> bool {
+        let zero = Vectors::splat(simd, Vec3::ZERO);
+        for [low, high] in self.boxes.get(1..3).unwrap_or(&self.boxes) {
+            let gap = (low.load(simd) - max).max(min - high.load(simd)).max(zero);
+            if gap.dot(gap).simd_le(reach * reach).any_true() {
+                return true;
+            }
+        }
+        false
+    }
+
     /// Takes the queries down the tree together, each node passing on those that enter it (stream
     /// filtering; Wald et al., 2007). One query at a time would wait on memory at every node.
     #[simd]

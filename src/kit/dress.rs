@@ -20,8 +20,8 @@ impl Tailor {
         let (outfit, grown) = self.dress(outfit, recipes)?;
         progress.advance(1)?;
         // A grown piece is in place, holds the body and has its weights already.
-        let stages = Stages { place: false, enclose: false, weigh: false, ..options.stages };
-        let options = fit::Options { stages, ..options.clone() };
+        let stages = Stages { place: false, enclose: false, ..options.stages };
+        let options = fit::Options { stages, is_weighed: true, ..options.clone() };
         fit::fit(&outfit, &grown, &options, progress)
     }
 

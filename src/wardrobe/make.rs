@@ -97,15 +97,16 @@ impl<'a> Workshop<'a> {
                     let parts = Parts { area: true, ..Parts::SKIN };
                     check::check(
                         &outfit,
-                        &check::Options { parts, ..rule.clone() },
+                        &check::Options { parts, focus: vec![earlier.len()], ..rule.clone() },
                         &self.progress,
                     )?
                 }
             };
             if !report.pieces[earlier.len()].passed {
-                let stages = Stages { solve: true, mask: false, ..Stages::MASK_ONLY };
+                let stages = Stages { place: false, enclose: false, mask: false, ..Stages::ALL };
+                let rule = check::Options { focus: vec![earlier.len()], ..rule.clone() };
                 let options =
-                    fit::Options { rule: rule.clone(), stages, ..fit::Options::default() };
+                    fit::Options { rule, stages, is_weighed: true, ..fit::Options::default() };
                 let again = fit::fit(&outfit, &[earlier.len()], &options, &self.progress)?;
                 let new = again.pieces[0].stuck.iter().filter(|it| !stuck.contains(it));
                 stuck.extend(new.cloned().collect::<Vec<_>>());
@@ -166,7 +167,8 @@ impl<'a> Workshop<'a> {
         rule: &check::Options,
     ) -> Result<fit::Fitted> {
         let source = &self.wardrobe.pieces[index];
-        let mut options = fit::Options { rule: rule.clone(), ..fit::Options::default() };
+        let rule = check::Options { focus: vec![under.pieces().len()], ..rule.clone() };
+        let mut options = fit::Options { rule, ..fit::Options::default() };
         if let (Some(recipe), Some(tailor)) = (source.recipe(), &self.tailor) {
             return tailor.clone()?.grow_and_fit(under, &[recipe], &options, &self.progress);
         }

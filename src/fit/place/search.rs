@@ -115,18 +115,6 @@ pub(super) fn find(
     all.truncate(FINALISTS);
     all.par_iter_mut()
         .for_each(|start| start.attempt.improve(&figure, &start.shape.cloth, FINAL_STEPS));
-    if std::env::var_os("PLACE_DEBUG").is_some() {
-        for s in &all {
-            eprintln!(
-                "{} {:.3}+{:.2} {:.2?} {:.2?}",
-                s.attempt.target.slot.name,
-                s.attempt.cost,
-                s.handicap,
-                s.attempt.figure_from_file().to_scale_rotation_translation(),
-                s.attempt.swing()
-            );
-        }
-    }
     let best = all
         .iter()
         .filter(|start| cost(start).is_finite())
