@@ -3,6 +3,7 @@
 mod brute_force;
 pub mod corpus;
 mod known_answers;
+mod old_processor;
 mod random_meshes;
 mod verdicts;
 

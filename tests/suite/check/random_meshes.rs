@@ -13,7 +13,7 @@ fn jitter(rng: &mut Rng, size: f32) -> Vec3 {
 }
 
 /// Two lumpy legs that swell and swing through each other, in crumpled cloth with its own weights.
-fn random_outfit(seed: u64) -> Outfit {
+pub fn random_outfit(seed: u64) -> Outfit {
     let rng = &mut Rng::with_seed(seed);
     let bones = skeleton(&[
         ("hips", None, Vec3::Y * 1.8),
