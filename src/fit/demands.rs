@@ -81,6 +81,14 @@ impl Demands {
         }
     }
 
+    pub fn count(&self) -> usize {
+        self.asks.len()
+    }
+
+    pub fn forget_since(&mut self, count: usize) {
+        self.asks.truncate(count);
+    }
+
     pub fn drop_for(&mut self, skin_points: &[usize]) {
         self.asks.retain(|ask| !ask.point.is_some_and(|point| skin_points.contains(&point)));
     }

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use super::demands::Demands;
 use super::draft::Draft;
 use super::lean::lean;
-use super::scan::{Scan, Trial};
+use super::scan::{Poke, Scan, Trial};
 use super::stuck::{failures, faults};
 use crate::Result;
 use crate::outfit::MM;
@@ -22,7 +22,7 @@ const SHAPE_ROUNDS: usize = 2;
 /// that do not, a failing piece has its weights leaned and any other is done; after the second, all are.
 const REAL_GAIN: f32 = 0.05;
 const PATIENCE: usize = 2;
-const LAST_PATIENCE: usize = 7;
+const LAST_PATIENCE: usize = 9;
 
 /// Solves the drafts together, given their exact `scans`, and returns their last. `cap` is in
 /// metres. Weights change only if it `may_reweigh`.
@@ -38,7 +38,13 @@ pub(super) fn solve(
     }
     let body = trial.outfit.body().clone();
     let new = |(draft, scan): (&Draft, &Scan)| {
-        Solver::new(Demands::new(&body, draft, cap), draft, scan, may_reweigh && !draft.is_rigid())
+        Solver::new(
+            trial,
+            Demands::new(&body, draft, cap),
+            draft,
+            scan,
+            may_reweigh && !draft.is_rigid(),
+        )
     };
     let mut solvers: Vec<Solver> = drafts.par_iter().zip(&scans).map(new).collect();
 
@@ -71,7 +77,7 @@ pub(super) fn solve(
             .iter_mut()
             .zip(&*drafts)
             .zip(&scans)
-            .for_each(|((solver, draft), scan)| solver.judge(draft, scan));
+            .for_each(|((solver, draft), scan)| solver.judge(trial, draft, scan));
     }
     scans = undo_what_did_not_help(trial, drafts, &mut solvers, scans)?;
 
@@ -84,7 +90,7 @@ pub(super) fn solve(
         scans = trial.scan(drafts, 0.0)?;
         for (own, solver) in solvers.iter_mut().enumerate() {
             if stuck[own] > 0 && faults(trial, &scans[own]).len() <= stuck[own] {
-                solver.keep(&drafts[own], &scans[own]);
+                solver.keep(trial, &drafts[own], &scans[own]);
             }
         }
         scans = undo_what_did_not_help(trial, drafts, &mut solvers, scans)?;
@@ -116,12 +122,15 @@ struct Solver {
     misses: usize,
     best_nodes: Vec<Vec3A>,
     best_weights: Vec<Weights>,
+    best_failures: Vec<Poke>,
+    /// How many asks there were then.
+    best_asks: usize,
     /// Whether it failed, and its score.
     best: (bool, f32),
 }
 
 impl Solver {
-    fn new(demands: Demands, draft: &Draft, scan: &Scan, may_reweigh: bool) -> Self {
+    fn new(trial: &Trial, demands: Demands, draft: &Draft, scan: &Scan, may_reweigh: bool) -> Self {
         let (best_nodes, best_weights) = (demands.swell.nodes.clone(), draft.weights.clone());
         Self {
             demands,
@@ -129,6 +138,8 @@ impl Solver {
             misses: 0,
             best_nodes,
             best_weights,
+            best_failures: failures(trial, scan),
+            best_asks: 0,
             best: (scan.fails, scan.score),
         }
     }
@@ -147,7 +158,15 @@ impl Solver {
             return false;
         }
         if reweighs && self.misses % (PATIENCE + 1) == PATIENCE {
-            lean(trial, draft, &failures(trial, scan));
+            // Pushing got nowhere, so this starts again from the best, a step further each time.
+            self.restore_best(draft);
+            self.demands.forget_since(self.best_asks);
+            self.demands.drop_for(
+                &self.best_failures.iter().map(|poke| poke.finding.point).collect::<Vec<_>>(),
+            );
+            for _ in 0..=self.misses / (PATIENCE + 1) {
+                lean(trial, draft, &self.best_failures);
+            }
             return true;
         }
         self.demands.add(trial, draft, scan, near_miss);
@@ -158,17 +177,18 @@ impl Solver {
         true
     }
 
-    fn judge(&mut self, draft: &Draft, scan: &Scan) {
+    fn judge(&mut self, trial: &Trial, draft: &Draft, scan: &Scan) {
         let has_gained = (scan.fails, scan.score) < (self.best.0, (1.0 - REAL_GAIN) * self.best.1);
         self.misses = if has_gained || !scan.needs_work { 0 } else { self.misses + 1 };
         // When nothing is left to do, the round stands even if another piece's move has raised its score.
         if (scan.fails, scan.score) < self.best || !scan.needs_work {
-            self.keep(draft, scan);
+            self.keep(trial, draft, scan);
         }
     }
 
-    fn keep(&mut self, draft: &Draft, scan: &Scan) {
+    fn keep(&mut self, trial: &Trial, draft: &Draft, scan: &Scan) {
         self.best = (scan.fails, scan.score);
+        (self.best_failures, self.best_asks) = (failures(trial, scan), self.demands.count());
         self.best_nodes.clone_from(&self.demands.swell.nodes);
         self.best_weights.clone_from(&draft.weights);
     }
