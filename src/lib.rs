@@ -1,8 +1,6 @@
-//! Finds skin coming through what game characters wear, in every frame of every clip, and fits
-//! the piece so that it stops.
-//!
-//! Space is glTF's: metres, Y up, right-handed. Each module uses only those declared before it.
+#![doc = include_str!("../docs/library.md")]
 
+// Each module uses only those declared before it.
 mod error;
 
 mod progress;

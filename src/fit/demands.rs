@@ -1,6 +1,8 @@
 //! What one piece's pokes ask of it, and the shape and weights that answer. The asks are kept from
 //! round to round, or what one round covered the next would bare again.
 
+use std::collections::BTreeSet;
+
 use glam::{Affine3A, Vec3};
 
 use super::draft::Draft;
@@ -36,6 +38,7 @@ struct Ask {
     direction: Vec3,
     level: f32,
     weight: f32,
+    kind: Kind,
     /// The skin point it is for; none for a lower layer's.
     point: Option<usize>,
 }
@@ -77,7 +80,16 @@ impl Demands {
             };
             let level = blend(&posed, [0, 1, 2], shares).dot(direction) + distance;
             let point = finding.lower.is_none().then_some(finding.point);
-            self.asks.push(Ask { pose, face, shares, direction, level, weight, point });
+            self.asks.push(Ask {
+                pose,
+                face,
+                shares,
+                direction,
+                level,
+                weight,
+                kind: finding.kind,
+                point,
+            });
         }
     }
 
@@ -89,8 +101,15 @@ impl Demands {
         self.asks.truncate(count);
     }
 
-    pub fn drop_for(&mut self, skin_points: &[usize]) {
-        self.asks.retain(|ask| !ask.point.is_some_and(|point| skin_points.contains(&point)));
+    /// Drops the asks for these skin points, and for the area in the triangles round them.
+    pub fn drop_for(&mut self, body: &Body, skin_points: &BTreeSet<usize>) {
+        let is_beside =
+            |point| body.surface().graph().around(point).any(|near| skin_points.contains(&near));
+        self.asks.retain(|ask| {
+            !ask.point.is_some_and(|point| {
+                skin_points.contains(&point) || ask.kind == Kind::Area && is_beside(point)
+            })
+        });
     }
 
     /// Moves the draft to meet the asks, with the weights it has now.

@@ -7,7 +7,7 @@ use super::mask::{mask, rewear};
 use super::scan::{Scan, Trial, total_score};
 use super::solve::solve;
 use super::split::split;
-use super::stuck::{faults, stuck_points};
+use super::stuck::{failures, stuck_points};
 use super::weigh::Wearer;
 use super::{Fitted, Options, PieceFit, Placement, place};
 use crate::check::{self, Checker, Parts, rounded};
@@ -262,7 +262,7 @@ fn solve_all(
             worn.surface().triangles()[face as usize].map(|point| own_points[point as usize])
         };
         let faces: Vec<[u32; 3]> =
-            faults(trial, scan).iter().map(|poke| face(poke.finding.face)).collect();
+            failures(trial, scan).iter().map(|poke| face(poke.finding.face)).collect();
         if let Some(mut split) = split(&body, draft, &faces, budget)? {
             // A new point with only the mean of its neighbours' weights would bend no better.
             let of_skin = Wearer::at_rest(&body).weigh(

@@ -1,5 +1,7 @@
 //! Moving pieces out, round by round, until nothing pokes in any frame.
 
+use std::collections::BTreeSet;
+
 use glam::Vec3A;
 use rayon::prelude::*;
 
@@ -60,19 +62,6 @@ pub(super) fn solve(
         }
         near_miss = 0.0;
         scans = trial.scan(drafts, near_miss)?;
-        if std::env::var_os("FIT_DEBUG").is_some() {
-            for s in &scans {
-                eprint!(
-                    "[{} {} {:.0} pokes {} faults {}] ",
-                    s.needs_work,
-                    s.fails,
-                    s.score,
-                    s.pokes.len(),
-                    faults(trial, s).len()
-                );
-            }
-            eprintln!("{round}");
-        }
         solvers
             .iter_mut()
             .zip(&*drafts)
@@ -161,9 +150,7 @@ impl Solver {
             // Pushing got nowhere, so this starts again from the best, a step further each time.
             self.restore_best(draft);
             self.demands.forget_since(self.best_asks);
-            self.demands.drop_for(
-                &self.best_failures.iter().map(|poke| poke.finding.point).collect::<Vec<_>>(),
-            );
+            self.demands.drop_for(trial.outfit.body(), &skin_points(&self.best_failures));
             for _ in 0..=self.misses / (PATIENCE + 1) {
                 lean(trial, draft, &self.best_failures);
             }
@@ -204,13 +191,20 @@ impl Solver {
     }
 
     fn give_up(&mut self, trial: &Trial, draft: &mut Draft, scan: &Scan) {
-        let points: Vec<usize> =
-            faults(trial, scan).iter().map(|fault| fault.finding.point).collect();
+        let points = skin_points(&faults(trial, scan));
         if !points.is_empty() {
-            self.demands.drop_for(&points);
+            self.demands.drop_for(trial.outfit.body(), &points);
             self.demands.swell.nodes.fill(Vec3A::ZERO);
             self.demands.swell.apply(draft);
             self.demands.meet(trial, draft);
         }
     }
+}
+
+fn skin_points(pokes: &[Poke]) -> BTreeSet<usize> {
+    pokes
+        .iter()
+        .filter(|poke| poke.finding.lower.is_none())
+        .map(|poke| poke.finding.point)
+        .collect()
 }

@@ -14,10 +14,11 @@ use crate::geometry::{Bounds, Bvh, Triangle};
 use crate::outfit::{Body, MM, Model, Slot};
 
 const CLOTH_SAMPLES: usize = 400;
-/// Every start gets a few steps on a share of the samples; the best few get many on all.
+/// Every start gets a few steps on a share of the samples; the best few, and each slot's best, get
+/// many on all.
 const FIRST_STEPS: usize = 5;
 const FIRST_THINNING: usize = 3;
-const FINALISTS: usize = 16;
+const FINALISTS: usize = 12;
 const FINAL_STEPS: usize = 30;
 
 /// What a match costs extra for not being upright in its file, for facing backward, and for going
@@ -25,6 +26,8 @@ const FINAL_STEPS: usize = 30;
 const TIPPED_COST: f32 = 0.1;
 const BACKWARD_COST: f32 = 0.05;
 const MISNAMED_COST: f32 = 0.5;
+/// The same for putting the left half of a pair on the right.
+const CROSSED_COST: f32 = 0.1;
 
 /// Starting sizes against the core skin's: close fitting, and with a brim, a flare or a shaft.
 const START_SIZES: [f32; 2] = [1.1, 1.7];
@@ -112,7 +115,12 @@ pub(super) fn find(
         .for_each(|start| start.attempt.improve(&figure, &start.shape.thinned, FIRST_STEPS));
     all.retain(|start| cost(start).is_finite());
     all.sort_by(|a, b| cost(a).total_cmp(&cost(b)));
-    all.truncate(FINALISTS);
+    let mut kept: Vec<&str> = Vec::new();
+    all.retain(|start| {
+        let slot = start.attempt.target.slot.name;
+        kept.push(slot);
+        kept.len() <= FINALISTS || kept.iter().filter(|&&other| other == slot).count() == 1
+    });
     all.par_iter_mut()
         .for_each(|start| start.attempt.improve(&figure, &start.shape.cloth, FINAL_STEPS));
     let best = all
@@ -183,6 +191,8 @@ fn starts<'a>(
             + f32::from(turn.z_axis.z < 0.0) * BACKWARD_COST;
         for &flip in flips {
             let turn = Mat3::from_diagonal(Vec3::new(flip, 1.0, 1.0)) * turn;
+            let is_crossed = shape.between.is_some_and(|plane| (turn * plane.normal).x < 0.0);
+            let handicap = handicap + f32::from(is_crossed) * CROSSED_COST;
             let bounds = Bounds::of(
                 shape.cloth.iter().map(|sample| turn * (sample.position - square.centre)),
             );

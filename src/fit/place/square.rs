@@ -9,6 +9,8 @@ use crate::geometry::{Bounds, Bvh, Triangle, area_normal, corners};
 const SYMMETRIC: f32 = 0.012;
 /// The file's axes are kept unless others are this much more symmetric, as a share of its size.
 const CLEARLY_BETTER: f32 = 0.003;
+/// The sine of the most that a standing piece leans to one side.
+const NEARLY_LEVEL: f32 = 0.25;
 const JACOBI_SWEEPS: usize = 8;
 
 /// A piece's centre and axes in its file.
@@ -42,6 +44,15 @@ impl Square {
             if least(&other) < SYMMETRIC && least(&other) + CLEARLY_BETTER < least(&axes) {
                 axes = other;
             }
+        }
+        // Within the plane, the principal axes of a boot lean, and the file's vertical is the better guess.
+        let normal =
+            (0..3).map(|axis| axes.col(axis)).min_by_key(|&axis| asymmetry(axis).to_bits());
+        if let Some(normal) =
+            normal.filter(|normal| axes != Mat3::IDENTITY && normal.y.abs() < NEARLY_LEVEL)
+        {
+            let up = Vec3::Y.reject_from(normal).normalize();
+            axes = Mat3::from_cols(normal, up, normal.cross(up));
         }
         Self { centre, axes, is_symmetric: misses(&axes).map(|miss| miss < SYMMETRIC) }
     }

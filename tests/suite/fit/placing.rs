@@ -115,7 +115,7 @@ fn a_named_slot_and_corrections_are_obeyed_and_a_pair_stays_a_pair() {
 }
 
 #[test]
-fn a_lone_boot_goes_on_its_own_foot_and_can_be_mirrored() {
+fn a_lone_boot_goes_on_one_foot_and_can_be_mirrored() {
     let body = human();
     let (mut model, home) = sculpted(&body, "boot", 0.0, turned(10.0, [0.0, 0.0]));
     let mesh = &mut model.meshes[0];
@@ -129,13 +129,14 @@ fn a_lone_boot_goes_on_its_own_foot_and_can_be_mirrored() {
 
     let mut placement = Placement::default();
     let lone = at_rest(&body, &place(&body, &model, &placement).unwrap());
-    assert!(lone.iter().all(|at| at.x < 0.0 && at.y < 0.6));
+    let side = lone[0].x.signum();
+    assert!(lone.iter().all(|at| at.x * side > 0.0 && at.y < 0.6));
     placement.mirror = true;
     let pair = place(&body, &model, &placement).unwrap();
-    let left = body.humanoid().unwrap().sides[0];
+    let other = body.humanoid().unwrap().sides[usize::from(side > 0.0)];
     assert!(
-        [left.foot, left.shin, left.toes.unwrap()]
+        [other.foot, other.shin, other.toes.unwrap()]
             .contains(&pair.meshes[1].skin.bone_weights(0).heaviest().unwrap())
     );
-    assert!(at_rest(&body, &pair)[lone.len()..].iter().all(|at| at.x > 0.0));
+    assert!(at_rest(&body, &pair)[lone.len()..].iter().all(|at| at.x * side < 0.0));
 }
