@@ -12,7 +12,7 @@ pub fn cases() -> Vec<Value> {
 /// One of the reference cases, dressed and with its clips.
 pub fn case(name: &str) -> Outfit {
     let case = cases().into_iter().find(|case| case["case"] == name).unwrap();
-    let model = |file: &Value| read(&corpus(file.as_str().unwrap())).unwrap();
+    let model = |file: &Value| read(corpus(file.as_str().unwrap())).unwrap();
     let mut body = Body::new(model(&case["body"])).unwrap();
     for file in case["clip_files"].as_array().unwrap() {
         body.add_clips(&model(file)).unwrap();
