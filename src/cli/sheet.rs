@@ -1,21 +1,44 @@
 //! `muslin sheet`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use super::check::RuleArgs;
+use super::inputs::SubjectArgs;
 use super::{Outcome, console};
-use crate::outfit::{Body, Outfit, Piece};
+use crate::formats::Inputs;
+use crate::outfit::{Look, Outfit};
 use crate::render::sheet::{Moment, Options, Sheet, Subject};
 use crate::render::{Canvas, Shading, Style, Wrinkling};
-use crate::{Error, Result, check, formats};
+use crate::wardrobe::{Dressed, State, Wardrobe};
+use crate::{Error, Progress, Result};
+
+const EXAMPLES: &str = "\
+Examples:
+  muslin sheet body.glb vest.glb --clip-file moves.glb --worst --out vest.png
+  muslin sheet body.glb vest.glb --clip-file moves.glb --clip Walk --frame 12 --out step.png
+  muslin sheet body.glb fitted/vest.glb --before vest.glb --out fit.png
+  muslin sheet body.glb gloves.glb --no-check --aim hand_l --out hands.png
+  muslin sheet wardrobe --out everything.png
+  muslin sheet wardrobe --look guard --line-up --out guards.png
+  muslin sheet wardrobe --all --out sheets";
 
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub(super) struct Args {
-    body: PathBuf,
-    pieces: Vec<PathBuf>,
-    #[arg(long)]
-    clip_file: Vec<PathBuf>,
-    #[arg(long)]
-    clip: Vec<String>,
+    #[command(flatten)]
+    subject: SubjectArgs,
+    /// The pieces as they were, for before-and-after rows (repeatable)
+    #[arg(long, value_name = "PIECE", requires = "pieces", group = "kind")]
+    before: Vec<PathBuf>,
+    /// In a wardrobe: the look on every body, side by side
+    #[arg(long, group = "kind")]
+    line_up: bool,
+    /// In a wardrobe: a sheet for every fit and every look, into the folder that --out names
+    #[arg(long, group = "kind", conflicts_with_all = ["wear", "look"])]
+    all: bool,
+    /// The body's head in every built-in hair style and beard
+    #[arg(long, group = "kind")]
+    hair_styles: bool,
     /// The PNG to write
     #[arg(long, value_name = "F.png")]
     out: PathBuf,
@@ -26,13 +49,15 @@ pub(super) struct Args {
     views: Views,
     #[command(flatten)]
     drawing: Drawing,
+    #[command(flatten)]
+    rule: RuleArgs,
 }
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Views")]
 struct Views {
     /// Show this frame of the clip that --clip names [default: its worst]
-    #[arg(long, value_name = "N", requires = "clip")]
+    #[arg(long, value_name = "N", requires = "clip_patterns")]
     frame: Option<usize>,
     /// Show the worst frame of all, not the rest pose
     #[arg(long, conflicts_with_all = ["frame", "no_check"])]
@@ -84,15 +109,19 @@ struct Drawing {
 }
 
 impl Args {
-    fn options(&self, body: &Body) -> Result<Options> {
+    /// With no one outfit, the pose is the rest pose.
+    fn options(&self, outfit: Option<&Outfit>) -> Result<Options> {
         let (views, drawing, defaults) = (&self.views, &self.drawing, Options::default());
-        let moment = match views.frame {
-            Some(frame) => Moment::Frame(self.only_clip(body)?, frame),
-            None if self.clip.is_empty() && !views.worst => Moment::Rest,
-            None if self.no_check || self.pieces.is_empty() => {
-                Moment::Frame(self.only_clip(body)?, 0)
+        let picks_clips = !self.subject.outfit.clips.clip_patterns.is_empty();
+        let moment = match (outfit, views.frame) {
+            (Some(outfit), Some(frame)) => Moment::Frame(self.only_clip(outfit)?, frame),
+            (Some(outfit), None)
+                if picks_clips && (self.no_check || outfit.pieces().is_empty()) =>
+            {
+                Moment::Frame(self.only_clip(outfit)?, 0)
             }
-            None => Moment::Worst,
+            (Some(_), None) if picks_clips || views.worst => Moment::Worst,
+            _ => Moment::Rest,
         };
         let is_plain = views.distance.is_empty() && views.aim.is_empty();
         Ok(Options {
@@ -116,7 +145,8 @@ impl Args {
         })
     }
 
-    fn only_clip(&self, body: &Body) -> Result<String> {
+    fn only_clip(&self, outfit: &Outfit) -> Result<String> {
+        let body = outfit.body();
         let names: Vec<&str> = body.clips().iter().map(|clip| clip.name.as_str()).collect();
         match names[..] {
             [only] => Ok(only.to_owned()),
@@ -129,27 +159,133 @@ impl Args {
     }
 }
 
-pub(super) fn run(args: Args) -> Result<Outcome> {
-    let mut body = Body::new(formats::read(&args.body)?)?;
-    for file in &args.clip_file {
-        console::warn(body.add_clips(&formats::read(file)?)?);
-    }
-    if !args.clip.is_empty() {
-        body.retain_clips(|clip| check::matches_any(&args.clip, &clip.name));
-    }
-    let mut outfit = Outfit::new(body);
-    for file in &args.pieces {
-        outfit.add(Piece::new(outfit.body(), formats::read(file)?)?);
-    }
-    let options = args.options(outfit.body())?;
-    let mut canvas = Canvas::new()?;
-    console::warn(console::with_progress(|progress| {
-        let subject = match args.no_check {
-            true => Subject::unchecked(outfit),
-            false => Subject::checked(outfit, &check::Options::default(), progress)?,
+/// Makes and writes the sheets that the arguments ask for.
+struct Press<'a> {
+    args: &'a Args,
+    canvas: Canvas,
+    progress: &'a Progress,
+}
+
+impl Press<'_> {
+    fn subject(&self, dressed: Dressed) -> Result<Subject> {
+        let mut subject = match self.args.no_check {
+            true => Subject::unchecked(dressed.outfit),
+            false => Subject::checked(
+                dressed.outfit,
+                &self.args.rule.over(dressed.options),
+                self.progress,
+            )?,
         };
-        Sheet::review(&subject, &options)?.save(&mut canvas, &args.out, progress)
-    })?);
-    console::print(args.out.display())?;
+        subject.tint = dressed.wash;
+        Ok(subject)
+    }
+
+    fn write(&mut self, sheet: &Sheet, path: &Path) -> Result<()> {
+        console::warn(sheet.save(&mut self.canvas, path, self.progress)?);
+        console::print(path.display())
+    }
+
+    fn review(&self, dressed: Dressed) -> Result<Sheet> {
+        let (args, options) = (self.args, self.args.options(Some(&dressed.outfit))?);
+        if args.hair_styles {
+            let (body, rule) = (dressed.outfit.body(), args.rule.over(dressed.options));
+            let subjects =
+                Subject::hair_styles_on(body, (!args.no_check).then_some(&rule), self.progress)?;
+            return Sheet::heads(body.name(), &subjects, &options);
+        } else if args.before.is_empty() {
+            return Sheet::review(&self.subject(dressed)?, &options);
+        }
+        let before =
+            Inputs { pieces: args.before.clone(), ..args.subject.outfit.inputs() }.load()?;
+        Sheet::before_and_after(
+            &self.subject(before.outfit.into())?,
+            &self.subject(dressed)?,
+            &options,
+        )
+    }
+
+    fn line_up(&self, wardrobe: &Wardrobe, look: &Look) -> Result<Sheet> {
+        let (mut subjects, mut options) = (Vec::new(), Options::default());
+        let own = &wardrobe.body(&look.body)?.name;
+        for body in wardrobe.bodies() {
+            let mut look = Look { body: body.name.clone(), ..look.clone() };
+            look.wears.retain(|name| wardrobe.piece(name).map_or(true, |piece| body.takes(piece)));
+            look.head.take_if(|_| body.name != *own);
+            let dressed = self.args.subject.dress(wardrobe, &look)?;
+            options = self.args.options(Some(&dressed.outfit))?;
+            subjects.push(self.subject(dressed)?);
+        }
+        let title = if look.name.is_empty() { look.wears.join(", ") } else { look.name.clone() };
+        Sheet::line_up(&title, &subjects, &options)
+    }
+
+    fn catalogue(&self, wardrobe: &Wardrobe) -> Result<Sheet> {
+        let subjects =
+            Subject::fits_of(wardrobe, self.args.subject.body_name.as_deref(), self.progress)?;
+        let title = wardrobe.root().canonicalize().unwrap_or_default();
+        Sheet::catalogue(
+            &title.file_name().unwrap_or_default().to_string_lossy(),
+            &subjects,
+            &self.args.options(None)?,
+        )
+    }
+
+    fn whole(&mut self, wardrobe: &Wardrobe) -> Result<()> {
+        let (args, folder) = (self.args, &self.args.out);
+        self.write(&self.catalogue(wardrobe)?, &folder.join("wardrobe.png"))?;
+        let only = args.subject.body_name.as_deref().map(|name| wardrobe.body(name)).transpose()?;
+        let is_asked = |body: &str| only.is_none_or(|only| only.name.eq_ignore_ascii_case(body));
+        let built = wardrobe
+            .grid()?
+            .into_iter()
+            .filter(|cell| cell.state != State::Unbuilt && is_asked(&cell.body));
+        let fits = built.map(|cell| {
+            (
+                Path::new("fits").join(&cell.body).join(format!("{}.png", cell.piece)),
+                Look::new(&cell.body, [&cell.piece]),
+            )
+        });
+        let looks = wardrobe.looks().iter().filter(|look| is_asked(&look.body));
+        for (file, look) in looks
+            .map(|look| (Path::new("looks").join(format!("{}.png", look.name)), look.clone()))
+            .chain(fits)
+        {
+            match args.subject.dress(wardrobe, &look) {
+                Ok(dressed) => self.write(&self.review(dressed)?, &folder.join(file))?,
+                Err(error) => console::warn([error]),
+            }
+        }
+        Ok(())
+    }
+}
+
+pub(super) fn run(args: Args) -> Result<Outcome> {
+    let (subject, wardrobe) = (&args.subject, args.subject.wardrobe()?);
+    if wardrobe.is_none() && (args.line_up || args.all) {
+        return Err(Error::file(
+            &subject.outfit.body,
+            "is no folder; --line-up and --all are for a wardrobe",
+        ));
+    }
+    let names_a_look = subject.look.is_some() || !subject.wear.is_empty();
+    console::with_progress(|progress| {
+        let mut press = Press { args: &args, canvas: Canvas::new()?, progress };
+        let sheet = match &wardrobe {
+            Some(wardrobe) if args.all => return press.whole(wardrobe),
+            Some(wardrobe) if args.line_up => {
+                let any_body =
+                    || wardrobe.bodies().first().map(|body| Look::new(&body.name, &subject.wear));
+                let look = any_body()
+                    .filter(|_| subject.look.is_none())
+                    .map_or_else(|| subject.look(wardrobe), Ok)?;
+                press.line_up(wardrobe, &look)?
+            }
+            Some(wardrobe) if !names_a_look && subject.body_name.is_none() && !args.hair_styles => {
+                press.catalogue(wardrobe)?
+            }
+            _ => press.review(subject.load()?)?,
+        };
+        press.write(&sheet, &args.out)
+    })?;
     Ok(Outcome::Passed)
 }

@@ -89,6 +89,16 @@ pub(crate) fn paint_heat_legend(
     pen.at.x
 }
 
+/// The same for the raw channels of wrinkles.
+pub(crate) fn paint_channels_legend(painter: &Painter, left: Pos2, text_size: f32) -> f32 {
+    let mut pen = Pen { painter, at: left, size: text_size };
+    pen.dot(Color32::RED, "compression");
+    pen.dot(Color32::GREEN, "clockwise");
+    pen.dot(Color32::from_rgb(60, 90, 255), "counter-clockwise");
+    pen.dot(Color32::YELLOW, "billow");
+    pen.at.x
+}
+
 struct Pen<'a> {
     painter: &'a Painter,
     at: Pos2,

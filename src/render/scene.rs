@@ -127,6 +127,9 @@ impl Scene {
     }
 
     pub(crate) fn seen_by(outfit: Arc<Outfit>, pose: Pose, camera: Camera) -> Self {
+        let hidden = (0..outfit.pieces().len())
+            .filter(|&index| outfit.is_under_helmet(index) || !outfit.shows(index))
+            .collect();
         Self {
             outfit,
             pose,
@@ -134,7 +137,7 @@ impl Scene {
             style: Style::default(),
             marks: Vec::new(),
             hides_body: false,
-            hidden: Vec::new(),
+            hidden,
             heat: Vec::new(),
             tint: Vec4::ZERO,
         }

@@ -22,6 +22,11 @@ struct State {
 }
 
 impl Viewer {
+    /// Another renderer, for a second picture in the same frame, that shares the decoded textures.
+    pub fn twin(&self) -> Self {
+        Self { state: Arc::default(), pictures: self.pictures.clone() }
+    }
+
     /// Does, on any thread, the slow part of an outfit's first frame. Returns warnings.
     pub fn prepare(&self, outfit: &Outfit) -> Vec<String> {
         outfit.drawn_body();

@@ -2,9 +2,10 @@
 
 use glutin::api::egl::{context::PossiblyCurrentContext, device::Device, display::Display};
 use glutin::config::{Api, ConfigSurfaceTypes, ConfigTemplateBuilder};
+use glutin::context::{ContextApi, ContextAttributesBuilder, GlProfile, Version};
 use glutin::prelude::*;
 
-use super::{Opened, core_profile, load};
+use super::{Opened, load};
 
 pub(super) const REMEDY: &str = "Install Mesa: `apt install libegl1 libgl1-mesa-dri` on Debian and \
     Ubuntu, `dnf install mesa-libEGL mesa-dri-drivers` on Fedora. No GPU or display is needed.";
@@ -35,12 +36,16 @@ fn open_device(device: &Device) -> Opened<Context> {
         .with_api(Api::OPENGL)
         .with_surface_type(ConfigSurfaceTypes::empty())
         .build();
+    let version = ContextApi::OpenGl(Some(Version::new(3, 3)));
+    let attributes = ContextAttributesBuilder::new()
+        .with_context_api(version)
+        .with_profile(GlProfile::Core)
+        .build(None);
     // SAFETY: no native display or window handle is passed, so none can dangle.
     unsafe {
         let display = Display::with_device(device, None)?;
         let config = display.find_configs(template)?.next().ok_or("EGL offers no configuration")?;
-        let context =
-            display.create_context(&config, &core_profile())?.make_current_surfaceless()?;
+        let context = display.create_context(&config, &attributes)?.make_current_surfaceless()?;
         Ok((Context(context), load(&display)))
     }
 }

@@ -1,15 +1,14 @@
 //! An OpenGL 3.3 context that needs no display.
 
-mod egl;
+#[cfg_attr(target_os = "macos", path = "cgl.rs")]
+#[cfg_attr(windows, path = "wgl.rs")]
+#[cfg_attr(not(any(target_os = "macos", windows)), path = "egl.rs")]
+mod platform;
 
 use std::sync::Arc;
 
-use glutin::context::{
-    ContextApi, ContextAttributes, ContextAttributesBuilder, GlProfile, Version,
-};
 use glutin::display::GlDisplay;
 
-use self::egl as platform;
 use crate::{Error, Result};
 
 /// A context that is current on the thread that made it.
@@ -28,13 +27,6 @@ impl Headless {
 }
 
 type Opened<T> = std::result::Result<(T, glow::Context), Box<dyn std::error::Error>>;
-
-fn core_profile() -> ContextAttributes {
-    ContextAttributesBuilder::new()
-        .with_context_api(ContextApi::OpenGl(Some(Version::new(3, 3))))
-        .with_profile(GlProfile::Core)
-        .build(None)
-}
 
 /// # Safety
 /// A context of this display must be current.

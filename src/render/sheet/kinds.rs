@@ -112,10 +112,6 @@ fn facts(subject: &Subject, when: When, options: &Options) -> String {
         true => format!("masks on, {} of {all} triangles drawn", outfit.drawn_triangle_count()),
         false => counted(all, "triangle"),
     });
-    if let Some(report) = subject.report() {
-        let poses = report.clips.iter().map(|clip| clip.frames).sum();
-        let clips = counted(outfit.body().clips().len(), "clip");
-        facts.push(format!("checked in {} of {clips}", counted(poses, "pose")));
-    }
+    facts.extend(subject.extent_of_check());
     facts.join("  ·  ")
 }

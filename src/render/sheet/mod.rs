@@ -1,9 +1,11 @@
 //! Review sheets: labelled rows of views, drawn by the viewport's renderer.
 
+mod gallery;
 mod kinds;
 mod page;
 mod rows;
 mod subject;
+mod wardrobe;
 
 pub use page::Sheet;
 pub use subject::Subject;

@@ -59,6 +59,7 @@ pub(super) struct Cell {
     pub caption: String,
     /// Whether the middle of the picture is circled.
     pub is_ringed: bool,
+    pub passed: Option<bool>,
 }
 
 impl Row {
@@ -73,7 +74,7 @@ impl Row {
 
 impl Cell {
     pub fn new(scene: Scene, width: u32, caption: &str) -> Self {
-        Self { scene, width, caption: caption.to_owned(), is_ringed: false }
+        Self { scene, width, caption: caption.to_owned(), is_ringed: false, passed: None }
     }
 
     fn paint(&self, painter: &Painter, viewer: &Viewer, text_size: f32) {
@@ -87,6 +88,18 @@ impl Cell {
                 Stroke::new(4.0, Color32::from_black_alpha(110)),
             );
             painter.circle_stroke(rect.center(), radius, Stroke::new(2.0, Color32::WHITE));
+        }
+        if let Some(passed) = self.passed {
+            let verdict =
+                Verdict { passed, text: if passed { "passes" } else { "fails" }.to_owned() };
+            verdict.paint(
+                painter,
+                rect.right_top() + vec2(-0.4, 0.95) * text_size,
+                0.7 * text_size,
+            );
+        }
+        if self.caption.is_empty() {
+            return;
         }
         let (font, pad) = (FontId::proportional(0.8 * text_size), 0.4 * text_size);
         let caption =
@@ -105,7 +118,7 @@ impl Verdict {
         let text = painter.layout_no_wrap(self.text.clone(), FontId::proportional(size), colour);
         let pad = vec2(0.7, 0.25) * size;
         let plate = Align2::RIGHT_CENTER.anchor_size(right, text.size() + 2.0 * pad);
-        painter.rect_filled(plate, size, colour.gamma_multiply(0.16));
+        painter.rect_filled(plate, size, colours::PAGE.lerp_to_gamma(colour, 0.16));
         painter.galley(plate.min + pad, text, colour);
         plate.left()
     }
@@ -187,7 +200,8 @@ impl Sheet {
         let heading_height = lines(2.2 + 1.4 * self.notes.len() as f32);
         let legend_height = self.limit_mm.map_or(0, |_| label_height);
         let width = self.rows.iter().map(Row::width).fold(lines(LEAST_WIDTH), u32::max);
-        let rows_height: u32 = self.rows.iter().map(|row| label_height + row.height).sum();
+        let above = |row: &Row| if row.label.is_empty() { GAP } else { label_height };
+        let rows_height: u32 = self.rows.iter().map(|row| above(row) + row.height).sum();
         let page = UVec2::new(width, heading_height + rows_height + legend_height) + 2 * margin;
         if u64::from(page.x) * u64::from(page.y) > MOST_PIXELS {
             return Err(Error::input(format!(
@@ -201,7 +215,7 @@ impl Sheet {
         let mut page = Page { canvas, picture, at: UVec2::splat(margin), width };
         page.write(heading_height, |painter, rect| self.paint_heading(painter, rect))?;
         for row in &self.rows {
-            page.write(label_height, |painter, rect| {
+            page.write(above(row), |painter, rect| {
                 let middle = rect.bottom() - 0.9 * size;
                 let font = FontId::proportional(size);
                 painter.text(

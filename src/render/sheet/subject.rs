@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use glam::Vec4;
 
-use super::page::Verdict;
+use super::page::{Cell, Verdict};
 use super::{Moment, Options};
 use crate::check::{self, Checker, REST_NAME, Report};
 use crate::outfit::Outfit;
-use crate::render::findings::{clip_named, pose_at, verdict_of};
+use crate::render::findings::{clip_named, counted, pose_at, verdict_of};
 use crate::render::{Mark, Scene};
 use crate::{Error, Progress, Result};
 
@@ -21,6 +21,8 @@ pub struct Subject {
     /// As [`Scene::tint`].
     pub tint: Vec4,
     pub(super) outfit: Arc<Outfit>,
+    /// A wardrobe's verdict, which stands in for a check.
+    pub(super) gate: Option<bool>,
     pub(super) review: Option<(Arc<Checker>, Arc<Report>)>,
 }
 
@@ -31,7 +33,13 @@ impl Subject {
     /// Pictured only: it gets no marks, close-ups or verdict.
     pub fn unchecked(outfit: impl Into<Arc<Outfit>>) -> Self {
         let outfit: Arc<Outfit> = outfit.into();
-        Self { name: outfit.body().name().to_owned(), tint: Vec4::ZERO, outfit, review: None }
+        Self {
+            name: outfit.body().name().to_owned(),
+            tint: Vec4::ZERO,
+            outfit,
+            review: None,
+            gate: None,
+        }
     }
 
     /// Checks the outfit in all its clips. A bare body has nothing to check, and is only pictured.
@@ -52,6 +60,15 @@ impl Subject {
     /// What the check found, if it was checked.
     pub fn report(&self) -> Option<&Report> {
         self.review.as_ref().map(|review| &*review.1)
+    }
+
+    pub(super) fn passed(&self) -> Option<bool> {
+        self.report().map(|report| report.passed).or(self.gate)
+    }
+
+    /// A cell of it, with its verdict in a corner.
+    pub(super) fn stamped(&self, cell: Cell) -> Cell {
+        Cell { passed: self.passed(), ..cell }
     }
 
     pub(super) fn verdict(&self) -> Option<Verdict> {
@@ -85,6 +102,16 @@ impl Subject {
         clip.map_or("rest pose".to_owned(), |clip| {
             format!("{}, frame {frame}", self.outfit.body().clips()[clip].name)
         })
+    }
+
+    /// How much its verdict stands on.
+    pub(super) fn extent_of_check(&self) -> Option<String> {
+        let poses = self.report()?.clips.iter().map(|clip| clip.frames).sum();
+        Some(format!(
+            "checked in {} of {}",
+            counted(poses, "pose"),
+            counted(self.outfit.body().clips().len(), "clip")
+        ))
     }
 
     /// The names of the pieces worn.

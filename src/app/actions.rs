@@ -1,0 +1,262 @@
+//! The one list of things to do. The menus, the keys and the help are all made from it.
+
+use egui::{Event, Key, KeyboardShortcut, Modifiers};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Action {
+    Open,
+    OpenWardrobe,
+    OpenPath,
+    OpenDemo,
+    Reload,
+    Save,
+    SavePiece,
+    ExportSheet,
+    ExportOutfit,
+    Quit,
+    Undo,
+    Redo,
+    FitPiece,
+    FitAll,
+    TakeOff,
+    Cancel,
+    EditRule,
+    Accept,
+    Grid,
+    Build,
+    BuildBody,
+    Frame,
+    Look(Toward),
+    Orthographic,
+    Clay,
+    LoudSkin,
+    XRay,
+    Wireframe,
+    Marks,
+    Masks,
+    Wrinkles,
+    Channels,
+
+    Hide,
+    Solo,
+    ShowAll,
+    Before,
+    SideBySide,
+    Heat,
+    Play,
+    Step(isize),
+    ToStart,
+    ToEnd,
+    Loop,
+    Clip(isize),
+    Spot(isize),
+    Help,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Toward {
+    Front,
+    Back,
+    Right,
+    Left,
+    Top,
+    Bottom,
+}
+
+pub(super) struct Entry {
+    pub action: Action,
+    pub label: &'static str,
+    pub shortcut: Option<KeyboardShortcut>,
+}
+
+/// A title, and groups of entries with a line between them.
+pub(super) type Menu = (&'static str, &'static [&'static [Entry]]);
+
+const CTRL: Modifiers = Modifiers::COMMAND;
+const CTRL_SHIFT: Modifiers = Modifiers::COMMAND.plus(Modifiers::SHIFT);
+
+const fn unbound(action: Action, label: &'static str) -> Entry {
+    Entry { action, label, shortcut: None }
+}
+
+const fn chord(action: Action, label: &'static str, modifiers: Modifiers, key: Key) -> Entry {
+    Entry { action, label, shortcut: Some(KeyboardShortcut::new(modifiers, key)) }
+}
+
+const fn key(action: Action, label: &'static str, key: Key) -> Entry {
+    chord(action, label, Modifiers::NONE, key)
+}
+
+pub(super) const MENUS: &[Menu] = {
+    use Action::*;
+    &[
+        (
+            "File",
+            &[
+                &[
+                    chord(Open, "Open files…", CTRL, Key::O),
+                    chord(OpenWardrobe, "Open a wardrobe…", CTRL_SHIFT, Key::O),
+                    chord(OpenPath, "Open by path…", CTRL, Key::L),
+                    unbound(OpenDemo, "Open the demo"),
+                    key(Reload, "Reload", Key::F5),
+                ],
+                &[
+                    chord(Save, "Save", CTRL, Key::S),
+                    chord(SavePiece, "Save the piece as GLB…", CTRL_SHIFT, Key::S),
+                    chord(ExportSheet, "Export a review sheet…", CTRL, Key::E),
+                    chord(ExportOutfit, "Export the dressed body…", CTRL_SHIFT, Key::E),
+                ],
+                &[chord(Quit, "Quit", CTRL, Key::Q)],
+            ],
+        ),
+        (
+            "Edit",
+            &[
+                &[chord(Undo, "Undo", CTRL, Key::Z), chord(Redo, "Redo", CTRL_SHIFT, Key::Z)],
+                &[
+                    chord(FitPiece, "Fit the piece", CTRL, Key::F),
+                    chord(FitAll, "Fit everything worn", CTRL_SHIFT, Key::F),
+                    key(TakeOff, "Take the piece off", Key::Delete),
+                    key(Cancel, "Cancel", Key::Escape),
+                ],
+                &[unbound(EditRule, "The rule…")],
+            ],
+        ),
+        (
+            "View",
+            &[
+                &[
+                    key(Frame, "Frame the selection", Key::F),
+                    key(Look(Toward::Front), "Front", Key::Num1),
+                    chord(Look(Toward::Back), "Back", CTRL, Key::Num1),
+                    key(Look(Toward::Right), "Side", Key::Num3),
+                    chord(Look(Toward::Left), "Other side", CTRL, Key::Num3),
+                    key(Look(Toward::Top), "Top", Key::Num7),
+                    chord(Look(Toward::Bottom), "Bottom", CTRL, Key::Num7),
+                    key(Orthographic, "Orthographic", Key::Num5),
+                ],
+                &[
+                    key(Clay, "Clay", Key::C),
+                    key(LoudSkin, "Loud skin", Key::L),
+                    chord(XRay, "X-ray", Modifiers::ALT, Key::Z),
+                    chord(Wireframe, "Wireframe", Modifiers::SHIFT, Key::Z),
+                    key(Marks, "Marks", Key::M),
+                    key(Masks, "Masks", Key::K),
+                    key(Wrinkles, "Wrinkles", Key::W),
+                    chord(Channels, "Wrinkle channels", Modifiers::SHIFT, Key::W),
+                ],
+                &[
+                    key(Hide, "Hide the piece", Key::H),
+                    key(Solo, "Solo the piece", Key::Slash),
+                    chord(ShowAll, "Show everything", Modifiers::ALT, Key::H),
+                ],
+                &[
+                    key(Before, "Before the fit", Key::B),
+                    chord(SideBySide, "Side by side", Modifiers::SHIFT, Key::B),
+                    key(Heat, "Movement", Key::V),
+                ],
+            ],
+        ),
+        (
+            "Go",
+            &[
+                &[
+                    key(Play, "Play or pause", Key::Space),
+                    key(Step(-1), "Previous frame", Key::ArrowLeft),
+                    key(Step(1), "Next frame", Key::ArrowRight),
+                    key(ToStart, "First frame", Key::Home),
+                    key(ToEnd, "Last frame", Key::End),
+                    unbound(Loop, "Loop"),
+                ],
+                &[
+                    key(Clip(-1), "Previous clip", Key::PageUp),
+                    key(Clip(1), "Next clip", Key::PageDown),
+                ],
+                &[
+                    key(Spot(-1), "Previous spot", Key::ArrowUp),
+                    key(Spot(1), "Next spot", Key::ArrowDown),
+                ],
+            ],
+        ),
+        (
+            "Review",
+            &[
+                &[key(Accept, "Accept the spot", Key::A)],
+                &[
+                    key(Grid, "Wardrobe grid", Key::G),
+                    chord(Build, "Build", CTRL, Key::B),
+                    chord(BuildBody, "Build this body", CTRL_SHIFT, Key::B),
+                ],
+            ],
+        ),
+        ("Help", &[&[key(Help, "Keys and mouse", Key::Questionmark)]]),
+    ]
+};
+
+/// What the mouse does, for the help.
+pub(super) const MOUSE: [(&str, &str); 6] = [
+    ("Orbit", "Left or middle drag"),
+    ("Pan", "Right or Shift drag"),
+    ("Zoom", "Wheel"),
+    ("Focus on a point", "Double-click"),
+    ("Depth and weights", "Click"),
+    ("Scrub", "Drag the timeline"),
+];
+
+fn entries() -> impl Iterator<Item = &'static Entry> {
+    MENUS.iter().flat_map(|menu| menu.1).copied().flatten()
+}
+
+impl Action {
+    pub fn entry(self) -> &'static Entry {
+        entries().find(|entry| entry.action == self).expect("every action is in a menu")
+    }
+}
+
+impl Entry {
+    pub fn keys(&self, context: &egui::Context) -> String {
+        match self.shortcut {
+            Some(shortcut) if is_symbol(shortcut.logical_key) => {
+                shortcut.logical_key.symbol_or_name().to_owned()
+            }
+            Some(shortcut) => context.format_shortcut(&shortcut),
+            None => String::new(),
+        }
+    }
+}
+
+/// Whether it takes Shift to type on some keyboards and not on others.
+fn is_symbol(key: Key) -> bool {
+    matches!(key, Key::Questionmark | Key::Slash)
+}
+
+/// Takes this frame's key presses that are shortcuts out of the input.
+pub(super) fn pressed(context: &egui::Context) -> Vec<Action> {
+    if context.text_edit_focused() || context.any_popup_open() {
+        return Vec::new();
+    }
+    // A control reached with Tab keeps the keys that work it.
+    let has_focus = context.egui_wants_keyboard_input();
+    let is_controls = |key| {
+        has_focus
+            && matches!(
+                key,
+                Key::Space | Key::ArrowLeft | Key::ArrowRight | Key::ArrowUp | Key::ArrowDown
+            )
+    };
+    let mut actions = Vec::new();
+    context.input_mut(|input| {
+        input.events.retain(|event| {
+            let &Event::Key { key, modifiers, pressed: true, .. } = event else { return true };
+            let held = Modifiers { shift: modifiers.shift && !is_symbol(key), ..modifiers };
+            let is_it = |shortcut: KeyboardShortcut| {
+                shortcut.logical_key == key && held.matches_exact(shortcut.modifiers)
+            };
+            let found =
+                entries().find(|entry| entry.shortcut.is_some_and(is_it) && !is_controls(key));
+            actions.extend(found.map(|entry| entry.action));
+            found.is_none()
+        });
+    });
+    actions
+}

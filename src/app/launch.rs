@@ -1,0 +1,64 @@
+//! Opening the window, or saying what the machine lacks.
+
+use std::path::PathBuf;
+
+use super::App;
+use crate::{Error, Result};
+
+const NO_DISPLAY: &str = "there is no display to open the window on. Run it on a desktop, or under \
+    `xvfb-run` (`apt install xvfb`); `muslin check` and `muslin sheet` need none";
+
+const REMEDY: &str = if cfg!(any(windows, target_os = "macos")) {
+    "It needs OpenGL 3.3; update the graphics driver"
+} else {
+    "It needs a display, OpenGL 3.3 and the keyboard libraries: `apt install libgl1 libegl1 \
+     libgl1-mesa-dri libxkbcommon-x11-0 libxcursor1 libxi6` on Debian and Ubuntu, `dnf install \
+     mesa-libGL mesa-libEGL mesa-dri-drivers libxkbcommon-x11 libXcursor libXi` on Fedora"
+};
+
+/// Runs the window until it is closed.
+pub fn run(paths: Vec<PathBuf>) -> Result<()> {
+    let names_display = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+    let needs_name = cfg!(all(unix, not(target_os = "macos")));
+    if needs_name
+        && !["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"].into_iter().any(names_display)
+    {
+        return Err(Error::System(NO_DISPLAY.to_owned()));
+    }
+    let viewport = egui::ViewportBuilder::default()
+        .with_app_id("muslin")
+        .with_inner_size([1440.0, 900.0])
+        .with_min_inner_size([1000.0, 620.0])
+        .with_drag_and_drop(true);
+    // The renderer has its own depth and samples, so the window asks for none it might be refused.
+    let options = eframe::NativeOptions { viewport, ..Default::default() };
+
+    // winit panics when a library that it loads is missing. Until the window is up, a panic is
+    // therefore the machine's fault, and is told as an error.
+    let mut usual_hook = Some(std::panic::take_hook());
+    std::panic::set_hook(Box::new(|_| {}));
+    let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
+        eframe::run_native(
+            "Muslin",
+            options,
+            Box::new(|creation| {
+                usual_hook.take().map(std::panic::set_hook);
+                Ok(Box::new(App::new(&creation.egui_ctx, paths)))
+            }),
+        )
+    }));
+    let never_opened = usual_hook.map(std::panic::set_hook).is_some();
+    let cause = match outcome {
+        Ok(Ok(())) => return Ok(()),
+        Ok(Err(error)) => error.to_string(),
+        Err(panic) if never_opened => match panic.downcast::<String>() {
+            Ok(text) => *text,
+            Err(panic) => panic.downcast_ref::<&str>().copied().unwrap_or_default().to_owned(),
+        },
+        Err(panic) => std::panic::resume_unwind(panic),
+    };
+    Err(Error::System(format!(
+        "the window cannot open ({}). {REMEDY}",
+        cause.trim_end_matches('.')
+    )))
+}

@@ -1,0 +1,158 @@
+//! A wardrobe at a glance: its bodies by its pieces.
+
+use egui::{
+    Align, Align2, Button, Color32, Layout, Rect, Role, ScrollArea, Sense, Ui, WidgetInfo, vec2,
+};
+
+use super::widgets::{pill, text_in};
+use super::{Desk, slots};
+use crate::app::actions::Action;
+use crate::app::command::Command;
+use crate::app::state::Stock;
+use crate::app::theme::{self, BODY_SIZE, SMALL_SIZE};
+use crate::render::findings::size_of_spot;
+use crate::wardrobe::{Cell, State, Verdict};
+
+const NAME_WIDTH: f32 = 220.0;
+const CELL_WIDTHS: (f32, f32) = (88.0, 200.0);
+const CELL_HEIGHT: f32 = 21.0;
+const GAP: f32 = 2.0;
+
+const UNREVIEWED: Color32 = Color32::from_rgb(134, 176, 232);
+const SENT_BACK: Color32 = Color32::from_rgb(206, 150, 255);
+
+/// A cell in a word, and its colour. What the gate says comes before what a reviewer did.
+pub(super) fn status(cell: &Cell) -> (&'static str, Color32) {
+    match (cell.state, cell.verdict) {
+        (State::Unbuilt, _) => ("unbuilt", theme::FAINT_TEXT),
+        (State::Stale, _) => ("stale", theme::WARNING),
+        (State::Failed, _) => ("fails", theme::FAIL),
+        (State::Passed, None) => ("unreviewed", UNREVIEWED),
+        (State::Passed, Some(Verdict::Approved)) => ("approved", theme::PASS),
+        (State::Passed, Some(Verdict::SentBack)) => ("sent back", SENT_BACK),
+    }
+}
+
+pub(super) fn show(ui: &mut Ui, desk: &mut Desk, stock: &Stock) {
+    let wardrobe = &stock.wardrobe;
+    ui.horizontal(|ui| {
+        ui.heading(wardrobe.root().file_name().unwrap_or_default().to_string_lossy());
+        ui.add_space(8.0);
+        let mut counts = std::collections::BTreeMap::new();
+        for (word, colour) in stock.grid.iter().map(status) {
+            counts.entry(word).or_insert((0, colour)).0 += 1;
+        }
+        for (word, (count, colour)) in counts {
+            pill(ui, &format!("{word}: {count}"), colour);
+        }
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            desk.button(
+                ui,
+                Action::Build,
+                Button::new(Action::Build.entry().label).fill(theme::ACCENT),
+            );
+        });
+    });
+    ui.add_space(4.0);
+
+    let (bodies, room) = (wardrobe.bodies(), ui.available_width() - NAME_WIDTH - 12.0);
+    let width = (room / bodies.len() as f32).clamp(CELL_WIDTHS.0, CELL_WIDTHS.1).floor();
+    let line = |ui: &mut Ui| {
+        ui.allocate_exact_size(
+            vec2(NAME_WIDTH + width * bodies.len() as f32, CELL_HEIGHT),
+            Sense::hover(),
+        )
+        .0
+    };
+    let place = |line: Rect, column: usize| {
+        Rect::from_min_size(
+            line.min + vec2(NAME_WIDTH + width * column as f32, 0.0),
+            vec2(width - GAP, CELL_HEIGHT),
+        )
+    };
+    let mut pieces: Vec<_> = wardrobe.pieces().iter().filter(|piece| piece.is_drawn()).collect();
+    pieces.sort_by_key(|piece| (slots::rank(&piece.folder), &piece.folder, &piece.name));
+    ScrollArea::horizontal().id_salt("bodies").show(ui, |ui| {
+        ui.spacing_mut().item_spacing.y = GAP;
+        let header = line(ui);
+        for (column, body) in bodies.iter().enumerate() {
+            text_in(
+                ui,
+                place(header, column),
+                Align2::CENTER_CENTER,
+                &body.name,
+                BODY_SIZE,
+                theme::TEXT,
+            );
+        }
+        ScrollArea::vertical().id_salt("pieces").auto_shrink([true, false]).show_rows(
+            ui,
+            CELL_HEIGHT,
+            pieces.len(),
+            |ui, range| {
+                for piece in &pieces[range] {
+                    let row = line(ui);
+                    let name = row.with_max_x(row.left() + NAME_WIDTH - 10.0);
+                    text_in(
+                        ui,
+                        name.with_max_x(name.right() - 66.0),
+                        Align2::LEFT_CENTER,
+                        &piece.name,
+                        BODY_SIZE,
+                        theme::TEXT,
+                    );
+                    text_in(
+                        ui,
+                        name.with_min_x(name.right() - 66.0),
+                        Align2::RIGHT_CENTER,
+                        &piece.folder,
+                        SMALL_SIZE - 1.0,
+                        theme::FAINT_TEXT,
+                    );
+                    for (column, body) in bodies.iter().enumerate() {
+                        stock
+                            .cell(&body.name, &piece.name)
+                            .into_iter()
+                            .for_each(|found| cell(ui, desk, found, place(row, column)));
+                    }
+                }
+            },
+        );
+    });
+}
+
+fn cell(ui: &Ui, desk: &mut Desk, cell: &Cell, rect: Rect) {
+    let ((word, colour), name) = (status(cell), format!("{} on {}", cell.piece, cell.body));
+    let response = ui.interact(rect, ui.make_persistent_id(&name), Sense::click());
+    response.widget_info(|| WidgetInfo::labeled(Role::Button, true, format!("{name}: {word}")));
+    let is_lit = response.hovered() || response.has_focus();
+    ui.painter().rect_filled(
+        rect,
+        3.0,
+        theme::PAGE.lerp_to_gamma(colour, if is_lit { 0.34 } else { 0.16 }),
+    );
+    let worst = cell.worst_spot.as_ref().filter(|spot| cell.state == State::Failed && spot.fails);
+    text_in(
+        ui,
+        rect,
+        Align2::CENTER_CENTER,
+        &worst.map_or(word.to_owned(), |spot| format!("{word}, {}", size_of_spot(spot))),
+        SMALL_SIZE,
+        colour,
+    );
+    let response = response.on_hover_ui(|ui| {
+        ui.label(&name);
+        if cell.state != State::Unbuilt {
+            ui.weak(format!("{} triangles", cell.triangles));
+        }
+        cell.refusals.iter().for_each(|refusal| {
+            _ = ui.colored_label(colour, format!("{}; {}", refusal.cause, refusal.remedy))
+        });
+        if !cell.note.is_empty() {
+            ui.label(format!("Note: {}", cell.note));
+        }
+    });
+    if response.clicked() {
+        desk.send(Command::OpenCell(Box::new(cell.clone())));
+    }
+}

@@ -1,0 +1,276 @@
+//! The foot of the right panel: the ranked spots, and the figures clip by clip.
+
+use egui::{Align, Align2, Button, Color32, Layout, Rect, ScrollArea, Sense, Ui, pos2, vec2};
+
+use super::Desk;
+use super::widgets::{list_row, note, swatch, text_in, thousands};
+use crate::app::actions::Action;
+use crate::app::command::Command;
+use crate::app::state::{Review, State};
+use crate::app::theme::{self, BODY_SIZE, ROW_HEIGHT, SMALL_SIZE};
+use crate::check::{ClipReport, REST_NAME, Spot};
+use crate::render::colours;
+use crate::render::findings::{colour_of, size_of_spot};
+
+const SPOT_HEIGHT: f32 = 38.0;
+
+/// The table's columns after the clip's name: each title, its width and what it means.
+const COLUMNS: [(&str, f32, &str); 4] = [
+    ("Faults", 50.0, "Skin points past the limit, summed over the clip's frames"),
+    ("mm", 40.0, "The deepest fault"),
+    ("cm²", 42.0, "The most skin showing in one frame"),
+    ("Holes", 42.0, "Masked points that can be seen, summed over the frames"),
+];
+
+/// What is known of one piece's verdict.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Standing {
+    Passes,
+    Fails,
+    Unknown,
+}
+
+impl Standing {
+    pub fn sign(self) -> (&'static str, Color32) {
+        match self {
+            Self::Passes => ("✔", theme::PASS),
+            Self::Fails => ("✖", theme::FAIL),
+            Self::Unknown => ("…", theme::FAINT_TEXT),
+        }
+    }
+
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Passes => "passes",
+            Self::Fails => "fails",
+            Self::Unknown => "no verdict yet",
+        }
+    }
+}
+
+/// One bad frame is enough to fail; passing takes every clip.
+pub(super) fn standing(state: &State, piece: &str) -> Standing {
+    let review = state.inspection.review.as_ref().filter(|_| state.inspection.is_current);
+    match review.and_then(|review| {
+        Some((review, review.report.pieces.iter().find(|known| known.name == piece)?))
+    }) {
+        Some((_, piece)) if !piece.passed => Standing::Fails,
+        Some((review, _)) if review.is_complete() => Standing::Passes,
+        _ => Standing::Unknown,
+    }
+}
+
+pub(super) fn show(ui: &mut Ui, desk: &mut Desk) {
+    let (state, tab) = (desk.state, ui.make_persistent_id("tab"));
+    let mut shows_clips = ui.data(|data| data.get_temp(tab)).unwrap_or(false);
+    ui.horizontal(|ui| {
+        ui.selectable_value(&mut shows_clips, false, format!("Spots ({})", state.spots().len()))
+            .accessible_name("Spots");
+        ui.selectable_value(&mut shows_clips, true, "Clips");
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            desk.button(ui, Action::Spot(1), Button::new("⏷")).accessible_name("Next spot");
+            desk.button(ui, Action::Spot(-1), Button::new("⏶")).accessible_name("Previous spot");
+            if state.spot().is_some() {
+                desk.button(ui, Action::Accept, Button::new("Accept"));
+            }
+        });
+    });
+    ui.data_mut(|data| data.insert_temp(tab, shows_clips));
+    ui.spacing_mut().item_spacing.y = 1.0;
+    ui.add_space(3.0);
+    match &state.inspection.review {
+        Some(review) if shows_clips => clips(ui, desk, review),
+        Some(review) if !review.report.spots.is_empty() => spots(ui, desk, review),
+        Some(review) if review.is_complete() => {
+            note(ui, "No skin shows past the limit in any frame.")
+        }
+        Some(_) => note(ui, "None so far."),
+        None if state.plan.worn.is_empty() => {
+            note(ui, "Nothing is worn, so there is nothing to check.")
+        }
+        None => {}
+    }
+    ui.take_available_space();
+}
+
+fn spots(ui: &mut Ui, desk: &mut Desk, review: &Review) {
+    let (spots, chosen) = (&review.report.spots, desk.state.spot().map(|spot| spot.id.clone()));
+    let mut area = ScrollArea::vertical().id_salt("spots").auto_shrink(false);
+    // The list follows the Up and Down keys, and is otherwise left where it was scrolled.
+    let (followed, offset) = (ui.make_persistent_id("followed"), ui.make_persistent_id("offset"));
+    let is_new = ui.data(|data| data.get_temp::<Option<String>>(followed)).flatten() != chosen;
+    if let Some(index) = spots.iter().position(|spot| is_new && Some(&spot.id) == chosen.as_ref()) {
+        let top = index as f32 * (SPOT_HEIGHT + ui.spacing().item_spacing.y);
+        let now: f32 = ui.data(|data| data.get_temp(offset)).unwrap_or(0.0);
+        area = area
+            .vertical_scroll_offset(now.max(top + SPOT_HEIGHT - ui.available_height()).min(top));
+    }
+    let shown = area.show_rows(ui, SPOT_HEIGHT, spots.len(), |ui, range| {
+        for spot in &spots[range] {
+            if spot_row(ui, review, spot, Some(&spot.id) == chosen.as_ref()) {
+                desk.send(Command::GoToSpot(spot.id.clone()));
+            }
+        }
+    });
+    ui.data_mut(|data| {
+        data.insert_temp(followed, chosen);
+        data.insert_temp(offset, shown.state.clamped_offset().y);
+    });
+}
+
+/// Returns whether it was clicked.
+fn spot_row(ui: &mut Ui, review: &Review, spot: &Spot, is_chosen: bool) -> bool {
+    let title = format!("{} at {}", size_of_spot(spot), spot.bone);
+    let when = if spot.clip == REST_NAME {
+        "at rest".to_owned()
+    } else {
+        format!("{}, frame {}", spot.clip, spot.frame)
+    };
+    let (response, row) =
+        list_row(ui, SPOT_HEIGHT, is_chosen, &format!("Spot: {title}, {}, {when}", spot.piece));
+    let line = |top: f32, left: f32, right: f32| {
+        Rect::from_min_max(
+            pos2(row.left() + left, row.top() + top),
+            pos2(row.left() + right, row.top() + top + 17.0),
+        )
+    };
+    let colour = colour_of(spot.kind, spot.depth_mm, review.report.limit_mm);
+    ui.painter().circle_filled(
+        line(2.0, 0.0, 8.0).center(),
+        4.0,
+        if spot.fails { colour } else { colour.gamma_multiply(0.4) },
+    );
+    let status = match (spot.accepted, spot.fails) {
+        (true, _) => "accepted",
+        (false, false) => "does not fail",
+        (false, true) => "",
+    };
+    let (width, ink) = (row.width(), if spot.fails { theme::TEXT } else { theme::FAINT_TEXT });
+    text_in(
+        ui,
+        line(2.0, 16.0, width - if spot.fails { 0.0 } else { 76.0 }),
+        Align2::LEFT_CENTER,
+        &title,
+        BODY_SIZE,
+        ink,
+    );
+    text_in(ui, line(2.0, 0.0, width), Align2::RIGHT_CENTER, status, SMALL_SIZE, theme::FAINT_TEXT);
+    text_in(
+        ui,
+        line(19.0, 16.0, 0.5 * width),
+        Align2::LEFT_CENTER,
+        &spot.piece,
+        SMALL_SIZE,
+        theme::FAINT_TEXT,
+    );
+    text_in(
+        ui,
+        line(19.0, 0.52 * width, width),
+        Align2::RIGHT_CENTER,
+        &when,
+        SMALL_SIZE,
+        theme::FAINT_TEXT,
+    );
+    let lower = spot.lower.as_deref().unwrap_or("Skin");
+    let tip = format!(
+        "{lower} through {}\n{} points, in up to {} poses\n{}",
+        spot.piece, spot.points, spot.poses, spot.id
+    );
+    response.on_hover_text(tip).clicked()
+}
+
+fn cells(row: Rect) -> (Rect, [Rect; 4]) {
+    let name = row.with_max_x(row.right() - COLUMNS.iter().map(|column| column.1).sum::<f32>());
+    let mut left = name.right();
+    let next = |(_, width, _): (&str, f32, &str)| {
+        left += width;
+        row.with_min_x(left - width).with_max_x(left)
+    };
+    (name, COLUMNS.map(next))
+}
+
+fn clips(ui: &mut Ui, desk: &mut Desk, review: &Review) {
+    let (state, report) = (desk.state, &review.report);
+    let selected = state
+        .selected()
+        .zip(state.dressed.as_ref())
+        .map(|((_, index), dressed)| &dressed.outfit.pieces()[index].name);
+    let piece = report.pieces.iter().enumerate().find(|(_, piece)| Some(&piece.name) == selected);
+
+    let (header, _) =
+        ui.allocate_exact_size(vec2(ui.available_width(), ROW_HEIGHT), Sense::hover());
+    let (name, columns) = cells(header.shrink2(vec2(7.0, 0.0)));
+    swatch(ui, name, piece.map_or(theme::FAINT_TEXT, |(index, _)| colours::of_piece(index)));
+    let title = piece.map_or("the whole outfit", |(_, piece)| &piece.name);
+    text_in(
+        ui,
+        name.with_min_x(name.left() + 16.0),
+        Align2::LEFT_CENTER,
+        title,
+        SMALL_SIZE,
+        theme::FAINT_TEXT,
+    );
+    for ((title, _, tip), rect) in COLUMNS.into_iter().zip(columns) {
+        text_in(ui, rect, Align2::RIGHT_CENTER, title, SMALL_SIZE, theme::FAINT_TEXT);
+        ui.allocate_rect(rect, Sense::hover()).on_hover_text(tip);
+    }
+
+    let rows = piece.map_or(&report.clips, |(_, piece)| &piece.clips);
+    // The area limit is for one piece, so it does not apply to the outfit's sum.
+    let area_limit = piece.map_or(f32::INFINITY, |_| report.area_limit_cm2);
+    let masked = piece.is_some_and(|(_, piece)| piece.judged_masked);
+    ScrollArea::vertical().id_salt("clips").auto_shrink(false).show_rows(
+        ui,
+        ROW_HEIGHT,
+        rows.len(),
+        |ui, range| {
+            for clip in &rows[range] {
+                let name = Some(&clip.name).filter(|name| *name != REST_NAME);
+                if clip_row(ui, clip, area_limit, masked, state.playhead.clip.as_ref() == name) {
+                    desk.send(Command::Seek(name.cloned(), clip.worst_frame));
+                }
+            }
+        },
+    );
+}
+
+/// Returns whether it was clicked.
+fn clip_row(ui: &mut Ui, clip: &ClipReport, area_limit: f32, masked: bool, is_shown: bool) -> bool {
+    let (faults, area) = if masked {
+        (clip.masked_faults, clip.masked_area_cm2)
+    } else {
+        (clip.faults, clip.area_cm2)
+    };
+    let (response, row) =
+        list_row(ui, ROW_HEIGHT, is_shown, &format!("Clip {}: {faults} faults", clip.name));
+    let (name, columns) = cells(row);
+    text_in(
+        ui,
+        name,
+        Align2::LEFT_CENTER,
+        &clip.name,
+        BODY_SIZE,
+        if clip.excused { theme::FAINT_TEXT } else { theme::TEXT },
+    );
+    let figures = [
+        (faults > 0, faults > 0, thousands(faults)),
+        (faults > 0, faults > 0, format!("{:.1}", clip.worst_mm)),
+        (area >= 0.05, area > area_limit, format!("{area:.*}", usize::from(area < 100.0))),
+        (clip.holes > 0, clip.holes > 0, thousands(clip.holes)),
+    ];
+    for ((is_any, fails, text), rect) in figures.into_iter().zip(columns) {
+        let ink = if fails && !clip.excused { theme::FAIL } else { theme::FAINT_TEXT };
+        text_in(ui, rect, Align2::RIGHT_CENTER, if is_any { &text } else { "·" }, SMALL_SIZE, ink);
+    }
+    let tip = format!(
+        "{}{}\n{} frames; a click goes to the worst\n{} contacts, {} layer faults\nWith masks on: {} faults, {:.1} cm²",
+        clip.name,
+        if clip.excused { " (shown, but fails nothing)" } else { "" },
+        clip.frames,
+        clip.contacts,
+        clip.layer_faults,
+        clip.masked_faults,
+        clip.masked_area_cm2
+    );
+    response.on_hover_text(tip).clicked()
+}

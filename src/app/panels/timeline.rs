@@ -1,0 +1,282 @@
+//! The clip's controls, and a map of what is worth seeing in it: a line for each piece.
+
+use egui::{
+    Align, Align2, Button, Color32, Layout, Rect, RichText, Sense, Ui, WidgetInfo, pos2, vec2,
+};
+use egui_plot::{HLine, Line, LineStyle, Plot, PlotBounds, PlotTransform};
+
+use super::Desk;
+use super::widgets::{picker, text_in};
+use crate::app::actions::Action;
+use crate::app::command::Command;
+use crate::app::state::{Measure, Review, SPEEDS, Side, State};
+use crate::app::theme::{self, SMALL_SIZE};
+use crate::outfit::Body;
+use crate::render::colours;
+
+const REST: &str = "Rest pose";
+
+/// Room above the highest point of any line.
+const HEADROOM: f64 = 1.3;
+
+/// One piece's line.
+struct Curve {
+    name: String,
+    colour: Color32,
+    is_selected: bool,
+    values: Vec<f64>,
+}
+
+impl Curve {
+    /// A clip of one frame is drawn as a level line.
+    fn line(&self) -> Line<'static> {
+        let values =
+            if self.values.len() == 1 { self.values.repeat(2) } else { self.values.clone() };
+        let points: Vec<[f64; 2]> =
+            values.into_iter().enumerate().map(|(frame, value)| [frame as f64, value]).collect();
+        Line::new(self.name.clone(), points).allow_hover(false)
+    }
+}
+
+/// The lines of the pieces on show, in the clip on show.
+fn curves(state: &State, review: Option<&Review>) -> Vec<Curve> {
+    let Some((review, dressed)) = review.zip(state.dressed.as_ref()) else { return Vec::new() };
+    let Some(sweep) = review.sweep(state.playhead.clip.as_deref()) else { return Vec::new() };
+    let curve = |(index, (piece, key)): (usize, (&crate::outfit::Piece, _))| {
+        let then = review.outfit.pieces().iter().position(|known| known.name == piece.name)?;
+        let values = sweep
+            .frames
+            .iter()
+            .map(|tallies| f64::from(state.view.measure.of(&tallies[then])))
+            .collect();
+        let is_selected = state.view.selected.as_ref() == Some(key);
+        (state.view.shows(Some(key)) && piece.wear.stuff != crate::outfit::Stuff::Held).then(|| {
+            Curve {
+                name: piece.name.clone(),
+                colour: colours::of_piece(index),
+                is_selected,
+                values,
+            }
+        })
+    };
+    dressed.outfit.pieces().iter().zip(&dressed.plan.worn).enumerate().filter_map(curve).collect()
+}
+
+pub(super) fn show(ui: &mut Ui, desk: &mut Desk) {
+    if let Some(body) = desk.state.body() {
+        ui.horizontal(|ui| controls(ui, desk, body));
+        plot(ui, desk, body);
+    }
+}
+
+fn controls(ui: &mut Ui, desk: &mut Desk, body: &Body) {
+    let (state, playhead) = (desk.state, &desk.state.playhead);
+    let is_narrow = ui.available_width() < 880.0;
+    picker(
+        ui,
+        "Clip",
+        Some(if is_narrow { 130.0 } else { 190.0 }),
+        playhead.clip.as_deref().unwrap_or(REST),
+        |ui| {
+            for clip in
+                std::iter::once(None).chain(body.clips().iter().map(|clip| Some(&clip.name)))
+            {
+                if ui
+                    .selectable_label(
+                        playhead.clip.as_ref() == clip,
+                        clip.map_or(REST, String::as_str),
+                    )
+                    .clicked()
+                {
+                    desk.send(Command::ChooseClip(clip.cloned()));
+                }
+            }
+        },
+    );
+    ui.spacing_mut().item_spacing.x = 3.0;
+    let play = if playhead.is_playing { "⏸" } else { "▶" };
+    for (action, icon) in [
+        (Action::ToStart, "⏮"),
+        (Action::Step(-1), "⏴"),
+        (Action::Play, play),
+        (Action::Step(1), "⏵"),
+        (Action::ToEnd, "⏭"),
+        (Action::Loop, "🔁"),
+    ] {
+        desk.icon(ui, action, icon);
+    }
+    picker(ui, "Speed", Some(68.0), format!("{}×", playhead.speed), |ui| {
+        for speed in SPEEDS {
+            if ui.selectable_label(playhead.speed == speed, format!("{speed}×")).clicked() {
+                desk.send(Command::SetSpeed(speed));
+            }
+        }
+    });
+    ui.add_space(6.0);
+    ui.label(
+        RichText::new(format!("frame {} of {}", playhead.frame, playhead.last_frame(body))).weak(),
+    );
+
+    ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+        let mut choice = |ui: &mut Ui, (measure, label, tip): (Measure, &str, &str)| {
+            if ui
+                .add(Button::selectable(state.view.measure == measure, label))
+                .on_hover_text(tip)
+                .clicked()
+            {
+                desk.send(Command::SetMeasure(measure));
+            }
+        };
+        if is_narrow {
+            let now = Measure::ALL
+                .iter()
+                .find(|known| known.0 == state.view.measure)
+                .map_or("", |known| known.1);
+            picker(ui, "Measure", Some(80.0), now, |ui| {
+                Measure::ALL.into_iter().for_each(|measure| choice(ui, measure))
+            });
+        } else {
+            Measure::ALL.into_iter().rev().for_each(|measure| choice(ui, measure));
+        }
+    });
+}
+
+fn plot(ui: &mut Ui, desk: &mut Desk, body: &Body) {
+    let state = desk.state;
+    let (after, before) =
+        (state.inspection.review.as_ref(), state.inspection_before.review.as_ref());
+    let (review, ghost) = match state.sides() {
+        [Side::Before] => (before, after),
+        [Side::Before, Side::After] => (after, before),
+        _ => (after, state.ghost.as_ref()),
+    };
+    let (now, ghosts) = (curves(state, review), curves(state, ghost));
+    let (limit, unit) = match (state.view.measure, review) {
+        (Measure::Depth, Some(review)) => (Some(f64::from(review.report.limit_mm)), " mm"),
+        (Measure::Area, Some(review)) => (Some(f64::from(review.report.area_limit_cm2)), " cm²"),
+        _ => (None, ""),
+    };
+    let highest = now
+        .iter()
+        .chain(&ghosts)
+        .flat_map(|curve| &curve.values)
+        .copied()
+        .chain(limit)
+        .fold(4.0, f64::max);
+    let (last, top) = (state.playhead.last_frame(body), highest * HEADROOM);
+
+    let plot = Plot::new("timeline")
+        .allow_drag(false)
+        .allow_zoom(false)
+        .allow_scroll(false)
+        .allow_boxed_zoom(false)
+        .allow_axis_zoom_drag(false)
+        .allow_double_click_reset(false)
+        .show_x(false)
+        .show_y(false)
+        .show_crosshair(false)
+        .sense(Sense::click_and_drag())
+        .grid_color(theme::LINE)
+        .y_axis_min_width(34.0)
+        .x_axis_formatter(|mark, _| whole(mark.value))
+        .y_axis_formatter(|mark, _| whole(mark.value));
+    let drawn = plot.show(ui, |plot| {
+        let width = last.max(1) as f64;
+        plot.set_plot_bounds(PlotBounds::from_min_max(
+            [-0.006 * width, -0.04 * top],
+            [1.006 * width, top],
+        ));
+        for ghost in ghosts.iter().filter(|ghost| {
+            now.iter().all(|curve| curve.name != ghost.name || curve.values != ghost.values)
+        }) {
+            plot.line(
+                ghost
+                    .line()
+                    .color(ghost.colour.gamma_multiply(0.55))
+                    .width(1.2)
+                    .style(LineStyle::dashed_dense()),
+            );
+        }
+        if let Some(limit) = limit {
+            plot.hline(
+                HLine::new("limit", limit)
+                    .color(theme::FAIL)
+                    .width(1.0)
+                    .style(LineStyle::dashed_loose())
+                    .allow_hover(false),
+            );
+        }
+        for curve in now.iter().filter(|curve| !curve.is_selected) {
+            plot.line(curve.line().color(curve.colour).width(1.5));
+        }
+        for curve in now.iter().filter(|curve| curve.is_selected) {
+            plot.line(curve.line().color(curve.colour).width(2.2).fill(0.0).fill_alpha(0.12));
+        }
+    });
+    paint_playhead(ui, state, &drawn.transform, &now, unit);
+
+    let response = drawn.response.on_hover_cursor(egui::CursorIcon::ResizeHorizontal);
+    response.widget_info(|| WidgetInfo::slider(true, state.playhead.frame as f64, "Timeline"));
+    if let Some(pointer) = response.interact_pointer_pos() {
+        let frame =
+            (drawn.transform.value_from_position(pointer).x.round().max(0.0) as usize).min(last);
+        if frame != state.playhead.frame || state.playhead.is_playing {
+            desk.send(Command::Seek(state.playhead.clip.clone(), frame));
+        }
+    }
+}
+
+fn whole(value: f64) -> String {
+    if value.fract() == 0.0 && value >= 0.0 { format!("{value:.0}") } else { String::new() }
+}
+
+/// The playhead, the frames where spots are worst, and each line's value in the frame on show.
+fn paint_playhead(ui: &Ui, state: &State, transform: &PlotTransform, curves: &[Curve], unit: &str) {
+    let (frame, area) = (state.playhead.frame, *transform.frame());
+    let painter = ui.painter().with_clip_rect(area);
+    for spot in state
+        .spots()
+        .iter()
+        .filter(|spot| spot.fails && Some(&spot.clip) == state.playhead.clip.as_ref())
+    {
+        let x = transform.position_from_point_x(spot.frame as f64);
+        let corners = vec![
+            pos2(x, area.bottom() - 7.0),
+            pos2(x + 4.0, area.bottom()),
+            pos2(x - 4.0, area.bottom()),
+        ];
+        painter.add(egui::Shape::convex_polygon(corners, theme::FAIL, egui::Stroke::NONE));
+    }
+    let x = transform.position_from_point_x(frame as f64);
+    painter.vline(x, area.y_range(), (1.5, theme::TEXT));
+    let mut left = area.left() + 14.0;
+    for (curve, &value) in curves.iter().filter_map(|curve| Some((curve, curve.values.get(frame)?)))
+    {
+        painter.circle_filled(pos2(x, transform.position_from_point_y(value)), 3.5, curve.colour);
+        // With many pieces worn, only those with something to show are named.
+        if curves.len() > 4 && !curve.is_selected && curve.values.iter().all(|&value| value == 0.0)
+        {
+            continue;
+        }
+        let text = format!("{}  {value:.*}{unit}", curve.name, usize::from(!unit.is_empty()));
+        // Room goes by the name alone, so that the labels hold still in play.
+        let font = egui::FontId::proportional(SMALL_SIZE);
+        let room = painter
+            .layout_no_wrap(format!("{}  000.0{unit}", curve.name), font.clone(), curve.colour)
+            .size()
+            .x;
+        painter.text(pos2(left, area.top() + 4.0), Align2::LEFT_TOP, text, font, curve.colour);
+        left += room + 10.0;
+    }
+    if curves.is_empty() && !state.plan.worn.is_empty() && state.inspection.is_stopped {
+        let middle = Rect::from_center_size(area.center(), vec2(area.width(), 20.0));
+        text_in(
+            ui,
+            middle,
+            Align2::CENTER_CENTER,
+            "The check was stopped. F5 starts it again.",
+            SMALL_SIZE,
+            theme::FAINT_TEXT,
+        );
+    }
+}

@@ -1,0 +1,263 @@
+//! Small controls that several panels use.
+
+use egui::{
+    Align, Align2, Button, Color32, ComboBox, DragValue, FontId, Layout, Rect, Response, RichText,
+    Role, Sense, Ui, WidgetInfo, pos2, vec2,
+};
+
+use super::Desk;
+use crate::app::actions::Action;
+use crate::app::command::Command;
+use crate::app::state::Dial;
+use crate::app::theme::{self, BODY_SIZE, ROW_HEIGHT, SMALL_SIZE};
+
+/// The width of the names to the left of pickers and dials.
+pub(super) const LABEL_WIDTH: f32 = 78.0;
+
+impl Desk<'_> {
+    /// A button for an action: lit if it is a switch that is on, and saying why if it is disabled.
+    pub(super) fn button(&mut self, ui: &mut Ui, action: Action, button: Button) -> Response {
+        let (entry, reason) = (action.entry(), self.state.why_not(action));
+        let button = match self.state.is_on(action) {
+            Some(is_on) => button.selected(is_on),
+            None => button,
+        };
+        let keys = entry.keys(ui.ctx());
+        let tip = if keys.is_empty() {
+            entry.label.to_owned()
+        } else {
+            format!("{}  ({keys})", entry.label)
+        };
+        let response = ui
+            .add_enabled(reason.is_none(), button)
+            .on_hover_text(tip)
+            .on_disabled_hover_text(reason.unwrap_or_default());
+        if response.clicked() {
+            self.send(Command::Do(action));
+        }
+        response
+    }
+
+    /// The same with the action's own label.
+    pub(super) fn action(&mut self, ui: &mut Ui, action: Action) -> Response {
+        self.button(ui, action, Button::new(action.entry().label))
+    }
+
+    pub(super) fn icon(&mut self, ui: &mut Ui, action: Action, icon: &str) {
+        self.button(ui, action, Button::new(icon).min_size(vec2(30.0, 0.0)))
+            .accessible_name(action.entry().label);
+    }
+}
+
+/// A section's title, with anything that belongs beside it on the right.
+pub(super) fn section(ui: &mut Ui, title: &str, beside: impl FnOnce(&mut Ui)) {
+    ui.add_space(8.0);
+    ui.horizontal(|ui| {
+        ui.label(capitals(title));
+        ui.with_layout(Layout::right_to_left(Align::Center), beside);
+    });
+}
+
+pub(super) fn folding_section(
+    ui: &mut Ui,
+    title: &str,
+    starts_open: bool,
+    contents: impl FnOnce(&mut Ui),
+) {
+    ui.add_space(6.0);
+    // A count in the title must not fold the section when it changes.
+    let id = title.trim_end_matches(|letter: char| !letter.is_alphabetic());
+    egui::CollapsingHeader::new(capitals(title))
+        .id_salt(id)
+        .default_open(starts_open)
+        .show_unindented(ui, contents);
+}
+
+fn capitals(title: &str) -> RichText {
+    RichText::new(title.to_uppercase())
+        .size(11.0)
+        .extra_letter_spacing(1.1)
+        .color(theme::FAINT_TEXT)
+}
+
+pub(super) fn note(ui: &mut Ui, text: impl Into<String>) {
+    ui.label(RichText::new(text).small().weak());
+}
+
+/// A button that shows only its sign until the pointer is over it.
+pub(super) fn quiet_button(ui: &mut Ui, sign: impl Into<RichText>, name: &str) -> Response {
+    ui.add(Button::new(sign.into()).small().frame_when_inactive(false))
+        .accessible_name(name)
+        .on_hover_text(name)
+}
+
+/// A word on a tinted plate.
+pub(super) fn pill(ui: &mut Ui, text: &str, colour: Color32) -> Response {
+    let galley =
+        ui.painter().layout_no_wrap(text.to_owned(), FontId::proportional(BODY_SIZE), colour);
+    let (rect, response) = ui.allocate_exact_size(galley.size() + vec2(20.0, 6.0), Sense::hover());
+    ui.painter().rect_filled(rect, rect.height() / 2.0, theme::PAGE.lerp_to_gamma(colour, 0.18));
+    ui.painter().galley(rect.center() - galley.size() / 2.0, galley, colour);
+    response.widget_info(|| WidgetInfo::labeled(Role::Label, true, text));
+    response
+}
+
+/// A name with its middle left out if it is too wide: names in one outfit tend to start alike.
+fn shortened(ui: &Ui, text: &str, size: f32, room: f32) -> String {
+    let width = |text: &str| {
+        ui.painter()
+            .layout_no_wrap(text.to_owned(), FontId::proportional(size), Color32::PLACEHOLDER)
+            .size()
+            .x
+    };
+    let (letters, whole): (Vec<char>, f32) = (text.chars().collect(), width(text));
+    if whole <= room {
+        return text.to_owned();
+    }
+    let keeping = |count: usize| {
+        let (start, end) = (&letters[..count / 3], &letters[letters.len() - (count - count / 3)..]);
+        start.iter().chain(&['…']).chain(end).collect::<String>()
+    };
+    let most = (letters.len() as f32 * room / whole) as usize;
+    (0..=most.min(letters.len()))
+        .rev()
+        .map(keeping)
+        .find(|short| width(short) <= room)
+        .unwrap_or_default()
+}
+
+/// One line of text, shortened to fit a box.
+pub(super) fn text_in(ui: &Ui, rect: Rect, align: Align2, text: &str, size: f32, colour: Color32) {
+    let text = shortened(ui, text, size, rect.width());
+    ui.painter().text(align.pos_in_rect(&rect), align, text, FontId::proportional(size), colour);
+}
+
+/// A line of a list that can be clicked, and the room inside it. `name` is what it is read out as.
+pub(super) fn list_row(
+    ui: &mut Ui,
+    height: f32,
+    is_selected: bool,
+    name: &str,
+) -> (Response, Rect) {
+    let (rect, response) =
+        ui.allocate_exact_size(vec2(ui.available_width(), height), Sense::click());
+    response.widget_info(|| WidgetInfo::selected(Role::Button, true, is_selected, name));
+    if is_selected {
+        ui.painter().rect_filled(
+            rect,
+            theme::ROUNDING,
+            theme::PANEL.lerp_to_gamma(theme::ACCENT, 0.42),
+        );
+    } else if response.contains_pointer() || response.has_focus() {
+        ui.painter().rect_filled(rect, theme::ROUNDING, theme::CONTROL);
+    }
+    (response, rect.shrink2(vec2(7.0, 0.0)))
+}
+
+pub(super) fn swatch(ui: &Ui, row: Rect, colour: Color32) {
+    ui.painter().rect_filled(
+        Rect::from_center_size(pos2(row.left() + 4.0, row.center().y), vec2(9.0, 9.0)),
+        2.5,
+        colour,
+    );
+}
+
+/// A name in the left column, then whatever `contents` adds.
+pub(super) fn field<R>(
+    ui: &mut Ui,
+    label: &str,
+    contents: impl FnOnce(&mut Ui) -> R,
+) -> egui::InnerResponse<R> {
+    ui.horizontal(|ui| {
+        let (rect, _) = ui.allocate_exact_size(vec2(LABEL_WIDTH, ROW_HEIGHT - 1.0), Sense::hover());
+        text_in(ui, rect, Align2::LEFT_CENTER, label, BODY_SIZE, theme::FAINT_TEXT);
+        contents(ui)
+    })
+}
+
+/// A drop-down list as wide as the room that is left, or as `width`.
+pub(super) fn picker(
+    ui: &mut Ui,
+    name: &str,
+    width: Option<f32>,
+    shown: impl Into<RichText>,
+    choices: impl FnOnce(&mut Ui),
+) {
+    /// The padding and the arrow.
+    const CHROME: f32 = 38.0;
+    let (width, mut shown): (f32, RichText) = (width.unwrap_or(ui.available_width()), shown.into());
+    let short = shortened(ui, shown.text(), BODY_SIZE, width - CHROME);
+    if short != shown.text() {
+        shown = RichText::new(short);
+    }
+    ui.allocate_ui(vec2(width, ROW_HEIGHT - 1.0), |ui| {
+        let combo = ComboBox::from_id_salt(name).width(width).truncate().selected_text(shown);
+        let list = |ui: &mut Ui| {
+            ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
+            ui.spacing_mut().item_spacing.y = 1.0;
+            choices(ui);
+        };
+        combo.show_ui(ui, list).response.accessible_name(name);
+    });
+}
+
+/// A slider with its number, its unit, a reset and a tip. Returns the new value, if it has one.
+pub(super) fn dial(ui: &mut Ui, name: &str, Dial { slider, value: old }: Dial) -> Option<f32> {
+    const NUMBER_WIDTH: f32 = 62.0;
+    const RESET_WIDTH: f32 = 22.0;
+    let (mut value, range) = (old, slider.max - slider.min);
+    let decimals = if range <= 2.0 { 2 } else { usize::from(range < 100.0) };
+    let unit = if slider.unit.len() > 1 && slider.unit.is_ascii() {
+        format!(" {}", slider.unit)
+    } else {
+        slider.unit.to_owned()
+    };
+    let tip = format!("{}\n{} to {}{unit}", slider.tip, slider.min, slider.max);
+    field(ui, name, |ui| {
+        ui.spacing_mut().item_spacing.x = 4.0;
+        ui.spacing_mut().button_padding.x = 3.0;
+        ui.spacing_mut().slider_width = ui.available_width() - NUMBER_WIDTH - RESET_WIDTH - 8.0;
+        let rail = egui::Slider::new(&mut value, slider.min..=slider.max)
+            .show_value(false)
+            .smart_aim(false);
+        let rail =
+            rail.clamping(egui::SliderClamping::Edits).step_by(0.1_f64.powi(decimals as i32));
+        let rail = ui.add(rail).accessible_name(name).on_hover_text(&tip);
+        let number = DragValue::new(&mut value)
+            .range(slider.min..=slider.max)
+            .clamp_existing_to_range(false);
+        let number = number
+            .speed(range / 300.0)
+            .fixed_decimals(decimals)
+            .suffix(unit.as_str())
+            .update_while_editing(false);
+        let number = ui
+            .add_sized([NUMBER_WIDTH, ROW_HEIGHT - 3.0], number)
+            .accessible_name(format!("{name} value"))
+            .on_hover_text(&tip);
+        let sign = RichText::new("⟲").size(SMALL_SIZE);
+        let reset = ui.add_visible(
+            old != slider.reset,
+            Button::new(sign).frame_when_inactive(false).min_size(vec2(RESET_WIDTH, 0.0)),
+        );
+        if reset
+            .accessible_name(format!("Reset {name}"))
+            .on_hover_text(format!("Back to {}{unit}", slider.reset))
+            .clicked()
+        {
+            return Some(slider.reset);
+        }
+        Some(value).filter(|&value| {
+            (rail.changed() || number.changed()) && value != old && value.is_finite()
+        })
+    })
+    .inner
+}
+
+/// 30006 as "30,006".
+pub(super) fn thousands(number: impl ToString) -> String {
+    let digits = number.to_string();
+    let groups: Vec<&str> =
+        digits.as_bytes().rchunks(3).rev().filter_map(|group| str::from_utf8(group).ok()).collect();
+    groups.join(",")
+}

@@ -1,0 +1,81 @@
+//! Which frame of which clip is shown. Only whole frames are, since those are what is checked.
+
+use std::time::Duration;
+
+use crate::outfit::Body;
+use crate::render::findings::clip_named;
+use crate::rig::FRAMES_PER_SECOND;
+
+pub(in crate::app) const SPEEDS: [f32; 5] = [0.1, 0.25, 0.5, 1.0, 2.0];
+
+#[derive(Debug, Clone)]
+pub(in crate::app) struct Playhead {
+    /// By name, so that it outlasts a reload; none for the rest pose.
+    pub clip: Option<String>,
+    pub frame: usize,
+    pub is_playing: bool,
+    pub loops: bool,
+    pub speed: f32,
+    /// The time at which the frame now shown was due.
+    due_at: Option<f64>,
+}
+
+impl Default for Playhead {
+    fn default() -> Self {
+        Self { clip: None, frame: 0, is_playing: false, loops: true, speed: 1.0, due_at: None }
+    }
+}
+
+impl Playhead {
+    pub fn clip_of(&self, body: &Body) -> Option<usize> {
+        clip_named(body, self.clip.as_ref()?)
+    }
+
+    pub fn last_frame(&self, body: &Body) -> usize {
+        self.clip_of(body).map_or(0, |clip| body.clips()[clip].frames() - 1)
+    }
+
+    pub fn seek(&mut self, clip: Option<String>, frame: usize) {
+        *self = Self { clip, frame, is_playing: false, due_at: None, ..*self };
+    }
+
+    pub fn step(&mut self, body: &Body, by: isize) {
+        let frames = self.last_frame(body) as isize + 1;
+        let frame = self.frame as isize + by;
+        let frame = if self.loops { frame.rem_euclid(frames) } else { frame.clamp(0, frames - 1) };
+        self.seek(self.clip.clone(), frame as usize);
+    }
+
+    /// From the rest pose it plays the first clip, and from a clip's end, its start.
+    pub fn toggle(&mut self, body: &Body) {
+        self.is_playing = !self.is_playing;
+        self.due_at = None;
+        if self.clip.is_none() {
+            self.clip = body.clips().first().map(|clip| clip.name.clone());
+        }
+        if self.is_playing && self.frame == self.last_frame(body) {
+            self.frame = 0;
+        }
+    }
+
+    /// Moves on to the frame due at `now`, and returns how long it is until the next.
+    pub fn advance(&mut self, body: &Body, now: f64) -> Option<Duration> {
+        if self.clip_of(body).is_none() {
+            self.clip = None;
+        }
+        let last = self.last_frame(body);
+        self.frame = self.frame.min(last);
+        self.is_playing &= last > 0;
+        if !self.is_playing {
+            return None;
+        }
+        let period = 1.0 / f64::from(FRAMES_PER_SECOND * self.speed);
+        let due_at = self.due_at.get_or_insert(now);
+        let passed = ((now - *due_at) / period).floor().max(0.0);
+        *due_at += passed * period;
+        let frame = self.frame + passed as usize;
+        self.frame = if self.loops { frame % (last + 1) } else { frame.min(last) };
+        self.is_playing = self.loops || frame < last;
+        Some(Duration::from_secs_f64((*due_at + period - now).max(0.0)))
+    }
+}
