@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::{Vec3, Vec4};
+use glam::{Vec2, Vec3, Vec4};
 use rustc_hash::FxHashMap;
 
 use super::bones::MIRROR;
@@ -103,6 +103,7 @@ impl Half<'_> {
                 positions: vertices.iter().map(|vertex| vertex.of(&self.shape.points)).collect(),
                 normals: vertices.iter().map(|vertex| vertex.of(&self.shape.normals)).collect(),
                 colours: vertices.iter().map(|&vertex| self.colour(vertex, primitive)).collect(),
+                uvs: vertices.iter().map(|v| front_view(v.of(&self.shape.points))).collect(),
                 triangles,
                 skin: Skin::at_rest(rig, &weights),
                 is_skinned: true,
@@ -185,4 +186,9 @@ impl Half<'_> {
         };
         Material { name: name.to_owned(), base_colour, roughness, ..Material::default() }
     }
+}
+
+/// A place's UV. The cast has no textures, but Godot warns of morph targets on a mesh with no UVs.
+fn front_view(at: Vec3) -> Vec2 {
+    Vec2::new(1.0 + at.x, 2.0 - at.y) / 2.0
 }
