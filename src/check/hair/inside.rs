@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use crate::geometry::{Bvh, Triangle, area_normal, corners};
+use crate::geometry::{Bvh, Hit, Triangle, area_normal, corners};
 use crate::outfit::Surface;
 
 /// Each ray leans this way off the direction asked for, so that none runs along a symmetric body's
@@ -20,6 +20,12 @@ pub(super) struct Skin<'a> {
 impl<'a> Skin<'a> {
     pub fn at_rest(surface: &'a Surface) -> Self {
         Self { points: surface.points(), triangles: surface.triangles(), bvh: surface.bvh() }
+    }
+
+    /// Whether a point is on the inner side of the face nearest to it.
+    pub fn is_behind(&self, point: Vec3, nearest: &Hit) -> bool {
+        let normal = area_normal(corners(self.points, self.triangles[nearest.face]));
+        normal.dot(point - nearest.position) < 0.0
     }
 
     /// A ray that leaves the skin more often than it enters began inside. Counting odd or even

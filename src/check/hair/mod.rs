@@ -165,7 +165,8 @@ impl HairRule {
             _ if self.is_ear[point] && hair.lets_ears_through => return None,
             _ if sample.is_edge => Kind::HairEdge,
             Region::Head | Region::Neck if !hair.is_grown => return None,
-            Region::Head => Kind::HairSunk,
+            // Outside the head but under the skin: the head is itself in the chest.
+            Region::Head if skin.is_behind(at, &nearest) => Kind::HairSunk,
             _ => Kind::HairThrough,
         };
         let is_strict = hair.is_grown && kind != Kind::HairThrough;
