@@ -203,6 +203,14 @@ fn export(args: &Export) -> Result<Outcome> {
     if args.subject.reads(&args.out) {
         return Err(Error::file(&args.out, "is among the sources; export somewhere else"));
     }
+    let body_hash = dressed.outfit.body().hash();
+    for piece in dressed.outfit.pieces().iter().filter(|_| !args.no_mask) {
+        if piece.wear.mask.as_ref().is_some_and(|mask| mask.body_hash != body_hash) {
+            console::warn([piece
+                .model()
+                .error("its mask was made on another body, so it cuts nothing")]);
+        }
+    }
     write_atomic(&args.out, &dressed.export(!args.no_mask)?)?;
     console::print(args.out.display())?;
     Ok(Outcome::Passed)

@@ -118,13 +118,7 @@ impl Inputs {
         for piece in pieces {
             outfit.add(piece?);
         }
-        for (index, piece) in outfit.pieces().iter().enumerate() {
-            warnings.extend_from_slice(piece.warnings());
-            if piece.wear.mask.is_some() && !piece.wear.sheer && outfit.mask_of(index).is_none() {
-                let cause = "its mask was made on another body, so it is not used; fit it again";
-                warnings.push(piece.model().error(cause).to_string());
-            }
-        }
+        warnings.extend(outfit.pieces().iter().flat_map(Piece::warnings).cloned());
         Ok(Loaded { outfit, warnings, files })
     }
 }

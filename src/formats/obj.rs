@@ -117,7 +117,7 @@ pub(super) fn parse(bytes: &[u8], folder: Option<&Path>) -> Parsed<Model> {
 
 /// As UTF-8, with no byte-order mark and continued lines joined.
 fn tidied(bytes: &[u8]) -> String {
-    let text = String::from_utf8_lossy(bytes).replace("\r\n", "\n");
+    let text = String::from_utf8_lossy(bytes).replace("\r\n", "\n").replace('\r', "\n");
     text.trim_start_matches('\u{feff}').replace("\\\n", " ")
 }
 

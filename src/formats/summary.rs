@@ -1,10 +1,11 @@
 //! What a file holds, and what looks wrong with it.
 
+use glam::Vec3;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
 use super::{Role, recognise, units};
-use crate::geometry::{area_normal, border_edges, corners, weld};
+use crate::geometry::{Graph, area_normal, border_edges, corners, weld};
 use crate::outfit::{MM, Mesh, Model, Place, STANDARD_HEIGHT};
 
 /// Engines that keep four weights move a vertex visibly once this much lies beyond the fourth.
@@ -150,12 +151,26 @@ fn mesh_faults(model: &Model, mesh: &Mesh, scale: f32) -> Vec<String> {
     let counted = counted.into_iter().filter(|fault| fault.0 > 0);
     let mut faults: Vec<String> = counted.map(|(count, what)| format!("{count} {what}")).collect();
 
-    let centre = at_rest.iter().sum::<glam::Vec3>() / at_rest.len() as f32;
-    let faces = mesh.triangles.iter().map(|&face| corners(&at_rest, face));
-    let volume: f32 = faces.map(|face| area_normal(face).dot(face[0] - centre)).sum();
+    let mut points = vec![Vec3::ZERO; at_rest.len()];
+    point_of.iter().zip(at_rest).for_each(|(&point, at)| points[point as usize] = at);
     let open = border_edges(&triangles).len() as f32;
-    if volume < 0.0 && open < NEARLY_CLOSED * triangles.len() as f32 {
+    if open < NEARLY_CLOSED * triangles.len() as f32 && volume(&points, &triangles) < 0.0 {
         faults.push("is inside out; recalculate its normals".into());
     }
     faults
+}
+
+/// In proportion to the signed volume. Each shell's is taken about its own centre, as an open one
+/// has no volume about any other.
+fn volume(points: &[Vec3], triangles: &[[u32; 3]]) -> f32 {
+    let mut centres = points.to_vec();
+    for shell in Graph::of_triangles(points.len(), triangles).islands(|_| true) {
+        let centre = shell.iter().map(|&point| points[point]).sum::<Vec3>() / shell.len() as f32;
+        shell.into_iter().for_each(|point| centres[point] = centre);
+    }
+    let cone = |&face: &[u32; 3]| {
+        let first = face[0] as usize;
+        area_normal(corners(points, face)).dot(points[first] - centres[first])
+    };
+    triangles.iter().map(cone).sum()
 }

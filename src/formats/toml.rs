@@ -45,7 +45,9 @@ impl Toml {
     pub fn parse(path: impl AsRef<Path>, text: &str) -> Result<Self> {
         let path = path.as_ref().to_owned();
         let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
-        match Document::parse(text.clone()) {
+        // Text pasted from a web page has spaces that do not break.
+        let respaced = |error| Document::parse(text.replace('\u{a0}', " ")).map_err(|_| error);
+        match Document::parse(text.clone()).or_else(respaced) {
             Ok(document) => Ok(Self { path, document }),
             Err(error) => Err(located(&path, &text, error.span(), error.message())),
         }
@@ -81,7 +83,8 @@ impl Toml {
         let Some((_, item)) = self.table().iter().find(|(key, _)| same_name(key, "version")) else {
             return Ok(());
         };
-        match self.item::<u32>(item)? {
+        let unclear = |_| self.error(item.span(), "version must be a whole number, without quotes");
+        match self.item::<u32>(item).map_err(unclear)? {
             version if version <= newest => Ok(()),
             version => Err(self.error(item.span(), super::too_new(version.into(), newest.into()))),
         }

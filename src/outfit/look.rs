@@ -44,7 +44,8 @@ impl Look {
     /// pallor. Nothing worn is washed.
     pub fn wash(&self) -> Vec4 {
         let [red, green, blue, strength] = self.tint.unwrap_or_default();
-        let tint = Vec3::from([red, green, blue].map(linear)).extend(f32::from(strength) / 255.0);
+        let tint = Vec3::from([red, green, blue].map(linear_from_srgb))
+            .extend(f32::from(strength) / 255.0);
         let pallor = if self.dead { PALLOR } else { return tint };
         let strength = 1.0 - (1.0 - tint.w) * (1.0 - pallor.w);
         let mixed = (tint.truncate() * tint.w).lerp(pallor.truncate(), pallor.w);
@@ -119,7 +120,7 @@ fn name_of(wanted: &[u8], names: &[impl AsRef<str>]) -> Result<String> {
 }
 
 /// One channel of an sRGB colour, as light.
-fn linear(byte: u8) -> f32 {
+pub(crate) fn linear_from_srgb(byte: u8) -> f32 {
     match f32::from(byte) / 255.0 {
         dark if dark <= 0.04045 => dark / 12.92,
         light => ((light + 0.055) / 1.055).powf(2.4),

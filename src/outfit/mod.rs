@@ -16,6 +16,7 @@ mod place;
 mod scalp;
 mod slots;
 mod surface;
+mod transform;
 mod wear;
 mod wrinkle_maps;
 
@@ -26,6 +27,7 @@ pub(crate) use flex::{Flex, PULLS};
 pub use hairdo::{HairColour, Hairdo};
 pub(crate) use head::is_long_hair;
 pub use look::Look;
+pub(crate) use look::linear_from_srgb;
 pub use looseness::{Billow, Looseness};
 pub use mask::{Mask, MaskPoint};
 pub use material::{AlphaMode, Material, Texture};

@@ -67,7 +67,11 @@ impl Wardrobe {
         let plans: Vec<Result<Plan>> =
             bodies.par_iter().map(|body| Plan::new(self, body)).collect();
         let plans: Vec<Plan> = plans.into_iter().collect::<Result<_>>()?;
-        progress.begin("building", plans.iter().map(|plan| 2 * plan.pieces.len()).sum());
+        // A source that cannot be read is bad input, and is told before anything is written.
+        for plan in &plans {
+            plan.pieces.iter().try_for_each(|&it| plan.source(it).hash_for(plan.body).map(drop))?;
+        }
+        progress.begin("Building", plans.iter().map(|plan| 2 * plan.pieces.len()).sum());
         let build = |plan| BodyBuild::new(plan, &reviews, options, progress).run();
         let parts: Vec<Result<Built>> = plans.into_par_iter().map(build).collect();
 

@@ -30,6 +30,8 @@ func _run() -> void:
 		var result := {"milliseconds": (Time.get_ticks_usec() - started) / 1000.0, "worn": {}}
 		await process_frame
 		await process_frame
+		dresser.wash(Color(0, 1, 0, 0.5))
+		dresser.dye_hair(Color.RED)
 		result.triangles = dresser.triangle_count()
 		for piece in dresser.worn():
 			result.worn[piece] = []

@@ -1,6 +1,6 @@
 //! Bringing a mesh's binding into a form that glTF can hold.
 
-use glam::{Affine3A, Mat3A};
+use glam::Affine3A;
 
 use crate::formats::Parsed;
 use crate::outfit::Mesh;
@@ -45,14 +45,14 @@ pub(super) fn writable(mesh: &Mesh, skeleton: &Skeleton) -> Mesh {
     let count = mesh.positions.len();
     if mesh.rides.is_some() {
         let world = mesh.world_from_vertices(skeleton.rest());
-        transform(&mut mesh, &world);
+        mesh.transform(&world);
         let bone_from_mesh = skeleton.rest().world_from_bone[0].inverse();
         mesh.skin = Skin::rigid(0, count);
         mesh.skin.joints[0].bone_from_mesh = bone_from_mesh;
         mesh.is_skinned = false;
     } else if let ([joint], false) = (&mesh.skin.joints[..], mesh.is_skinned) {
         let joint = *joint;
-        transform(&mut mesh, &vec![joint.bone_from_mesh; count]);
+        mesh.transform(&vec![joint.bone_from_mesh; count]);
         mesh.skin = Skin::rigid(joint.bone, count);
     } else {
         mesh.is_skinned = true;
@@ -68,7 +68,7 @@ pub(super) fn writable(mesh: &Mesh, skeleton: &Skeleton) -> Mesh {
 pub(super) fn rebind_at_rest(mesh: &mut Mesh, skeleton: &Skeleton) {
     let weights: Vec<Weights> =
         (0..mesh.positions.len()).map(|vertex| mesh.skin.bone_weights(vertex)).collect();
-    transform(mesh, &mesh.world_from_vertices(skeleton.rest()));
+    mesh.transform(&mesh.world_from_vertices(skeleton.rest()));
     mesh.skin = Skin::at_rest(skeleton, &weights);
     mesh.is_skinned = true;
 }
@@ -98,27 +98,4 @@ fn whole_skin(skin: &Skin, skeleton: &Skeleton) -> Option<Skin> {
     }
     let renumber = |it: &Weights| it.renumbered(|joint| joint_of_bone[skin.joints[joint].bone]);
     Some(Skin { joints, weights: skin.weights.iter().map(renumber).collect() })
-}
-
-fn transform(mesh: &mut Mesh, matrices: &[Affine3A]) {
-    for (vertex, matrix) in matrices.iter().enumerate() {
-        let for_normals: Mat3A = matrix.matrix3.inverse().transpose();
-        let mut stretch = 1.0;
-        mesh.positions[vertex] = matrix.transform_point3(mesh.positions[vertex]);
-        if let Some(normal) = mesh.normals.get_mut(vertex) {
-            stretch = (for_normals * *normal).length();
-            *normal = for_normals * *normal / stretch;
-        }
-        if let Some(tangent) = mesh.tangents.get_mut(vertex) {
-            let side = tangent.w * matrix.matrix3.determinant().signum();
-            *tangent = matrix.transform_vector3(tangent.truncate()).extend(side);
-        }
-        for morph in &mut mesh.morphs {
-            morph.positions[vertex] = matrix.transform_vector3(morph.positions[vertex]);
-            if let Some(normal) = morph.normals.get_mut(vertex) {
-                let moved = for_normals * *normal / stretch;
-                *normal = if moved.is_finite() { moved } else { glam::Vec3::ZERO };
-            }
-        }
-    }
 }

@@ -42,13 +42,18 @@ pub fn export(outfit: &Outfit, options: &ExportOptions) -> Result<Vec<u8>> {
     let mut skin = cut(body.meshes(), outfit.drawn_body());
     let tint = wash(&mut skin, options.wash);
     let dress = |(index, piece): (usize, &Piece)| {
-        let meshes = as_one_node(cut(piece.meshes(), outfit.drawn_piece(index)), &piece.name);
+        let mut meshes = as_one_node(cut(piece.meshes(), outfit.drawn_piece(index)), &piece.name);
+        for mesh in meshes.iter_mut().filter(|_| piece.is_hair() && tint != Vec4::ONE) {
+            std::sync::Arc::make_mut(&mut mesh.material).base_colour *= tint;
+        }
         (meshes, Wear { mask: None, ..piece.wear.clone() })
     };
     let worn: Vec<(Vec<Mesh>, Wear)> = pieces.iter().enumerate().map(dress).collect();
 
     let mut parts = vec![Part { meshes: &skin, source: body.model(), wear: None, tint }];
-    for (index, (meshes, wear)) in worn.iter().enumerate().filter(|it| outfit.shows(it.0)) {
+    for (index, (meshes, wear)) in
+        worn.iter().enumerate().filter(|it| outfit.shows(it.0) && !outfit.is_under_helmet(it.0))
+    {
         let source: &Model = pieces[index].model();
         let tint = if pieces[index].is_hair() { tint } else { Vec4::ONE };
         parts.push(Part { meshes, source, wear: Some(wear), tint });

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use glam::{Vec3, Vec4};
 
 use crate::formats::unknown;
+use crate::outfit::linear_from_srgb;
 use crate::{Error, Result};
 
 const BUILT_IN: &str = include_str!("../../../assets/recipes/palette.toml");
@@ -38,9 +39,5 @@ impl Palette {
 fn linear(hex: &str) -> Option<Vec4> {
     let digits = hex.strip_prefix('#').filter(|digits| digits.len() == 6)?;
     let [_, red, green, blue] = u32::from_str_radix(digits, 16).ok()?.to_be_bytes();
-    let decode = |byte: u8| match f32::from(byte) / 255.0 {
-        dark if dark <= 0.04045 => dark / 12.92,
-        light => ((light + 0.055) / 1.055).powf(2.4),
-    };
-    Some(Vec3::from_array([red, green, blue].map(decode)).extend(1.0))
+    Some(Vec3::from_array([red, green, blue].map(linear_from_srgb)).extend(1.0))
 }

@@ -132,5 +132,8 @@ fn an_obj_brings_its_material_and_texture() {
 
 #[test]
 fn an_obj_needs_no_material_library() {
-    assert_eq!(read_bytes("patch.obj", QUAD.as_bytes()).unwrap().triangle_count(), 2);
+    for end in ["\r\n", "\n", "\r"] {
+        let text = QUAD.replace("\r\n", end);
+        assert_eq!(read_bytes("patch.obj", text.as_bytes()).unwrap().triangle_count(), 2);
+    }
 }

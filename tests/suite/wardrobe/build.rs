@@ -206,3 +206,12 @@ fn new_writes_the_demos_sources_and_overwrites_nothing() {
     assert_eq!(muslin(&[&"new", &folder.path("")]).code, 2);
     assert_eq!(folder.read("wardrobe.toml"), "# mine");
 }
+
+#[test]
+fn an_unreadable_source_is_bad_input_and_nothing_is_written() {
+    let folder = Folder::limbs();
+    folder.write("pieces/chest/coat.glb", "glTF");
+    let (before, run) = (folder.files(), muslin(&[&"build", &folder.path("")]));
+    assert!(run.code == 2 && run.stderr.contains("coat.glb: is truncated"), "{run:?}");
+    assert_eq!(folder.files(), before);
+}

@@ -25,6 +25,7 @@ fn every_spelling_reads_the_same() {
     for text in [
         format!("\u{feff}{}", LOOK.replace('\n', "\r\n")),
         LOOK.replace("body", "Body").replace("tint_strength", "TINT-STRENGTH"),
+        LOOK.replace(' ', "\u{a0}"),
         LOOK.replace("1.0", "1").replace("version = 1", "version = 1.0"),
         LOOK.replace("[\"coat\"]", "'coat'").replace("\"#ff8000\"", "[1, 0.5, 0]"),
     ] {

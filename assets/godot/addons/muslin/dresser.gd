@@ -99,6 +99,17 @@ func wash(colour: Color) -> void:
 		instance.material_overlay = overlay if colour.a > 0.0 else null
 
 
+## Gives the hair and beard now worn, and the body's brows, a colour.
+func dye_hair(colour: Color) -> void:
+	if not _find_body():
+		return
+	for word: String in ["brow", "brows", "eyebrow", "eyebrows"]:
+		_skin.paint(colour, word)
+	for piece in _worn:
+		if piece.fills("hair") or piece.fills("beard"):
+			piece.surface.paint(colour)
+
+
 func _find_body() -> bool:
 	if _skin != null:
 		return true

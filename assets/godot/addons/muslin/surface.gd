@@ -79,6 +79,17 @@ func set_hidden(is_hidden: bool) -> void:
 		instance.visible = not is_hidden
 
 
+## Sets the colour of this character's materials that are named with a word, or with none of all.
+func paint(colour: Color, word := "") -> void:
+	for instance in instances:
+		for part in instance.mesh.get_surface_count():
+			var material := instance.mesh.surface_get_material(part) as BaseMaterial3D
+			if material != null and (word.is_empty() or _is_named_with(material, word)):
+				material = material.duplicate()
+				material.albedo_color = colour
+				instance.set_surface_override_material(part, material)
+
+
 func triangle_count() -> int:
 	var corners := 0
 	for instance in instances:
