@@ -91,7 +91,11 @@ fn a_saved_recipe_keeps_its_comments_and_never_covers_anothers_edit() {
     let opened = changed.clone();
     changed.set("taut", 0.25, Some("orc")).unwrap();
     assert_eq!(save_recipe(&path, &changed, Some(&opened)).unwrap(), Saved::Written);
-    assert!(folder.read("shirt.toml").starts_with(as_on_windows(&text).trim_end()));
+    let saved = folder.read("shirt.toml");
+    assert_eq!(saved, as_on_windows(&changed.to_toml()));
+    assert!(
+        text.lines().filter(|line| line.starts_with('#')).all(|comment| saved.contains(comment))
+    );
     assert_eq!(Recipe::read(&path).unwrap().value("taut", Some("orc")), Some(0.25));
 
     assert_eq!(save_recipe(&path, &opened, Some(&opened)).unwrap(), Saved::ChangedOnDisk);
