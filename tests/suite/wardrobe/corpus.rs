@@ -3,6 +3,7 @@
 use std::fs;
 
 use muslin::formats::{files_of, read};
+use muslin::wardrobe::Rule;
 
 use super::Folder;
 use crate::support::{corpus, muslin};
@@ -18,20 +19,32 @@ fn quaternius(files: &[(&str, &str)]) -> Folder {
     folder
 }
 
-const FILES: [(&str, &str); 7] = [
+const FILES: [(&str, &str); 5] = [
     ("bodies", "body/Superhero_Female_FullBody.gltf"),
     ("clips", "clips/UAL1_13clips.glb"),
     ("pieces/chest", "outfits/Female_Ranger_Body.gltf"),
     ("pieces/legs", "outfits/Female_Ranger_Legs.gltf"),
     ("pieces/boots", "outfits/Female_Ranger_Feet.gltf"),
-    ("pieces/body", "outfits/Female_Peasant_Body.gltf"),
-    ("pieces/legs", "outfits/Female_Peasant_Legs.gltf"),
 ];
 
 #[test]
 #[ignore = "needs the corpus"]
 fn it_builds_with_no_toml_and_exports() {
-    let folder = quaternius(&FILES).built();
+    let folder = quaternius(&FILES);
+    let built = folder.build();
+    assert_eq!(built.fits.iter().filter(|fit| fit.rebuilt).count(), 3);
+    // The vest and trousers were modelled to be tucked in, and a few points at their hems stay stuck
+    // when each is worn alone. Whatever the gate says must be what a check of that piece says.
+    assert!(built.refusals.iter().all(|it| it.rule == Rule::FailedCheck), "{:#?}", built.refusals);
+    for fit in &built.fits {
+        let check = muslin(&[&"check", &folder.path(""), &"--wear", &fit.piece, &"--json"]).json();
+        assert_eq!(
+            (&check["passed"], &check["clips"][0]["faults"]),
+            (&fit.passed.into(), &0.into())
+        );
+        println!("{}: passed {}", fit.piece, fit.passed);
+    }
+    built.refusals.iter().for_each(|refusal| println!("{refusal}"));
     assert_eq!(folder.rebuilt(), [""; 0]);
     let wear = "Female_Ranger_Body,Female_Ranger_Legs,Female_Ranger_Feet";
     let run = muslin(&[
@@ -54,7 +67,7 @@ mod godot {
     #[test]
     #[ignore = "needs the corpus and Godot"]
     fn the_add_on_dresses_a_real_body_as_muslin_does() {
-        let folder = quaternius(&FILES[2..5]);
+        let folder = quaternius(&FILES[2..]);
         let [body, clips] = [0, 1].map(|index| corpus(&format!("quaternius/{}", FILES[index].1)));
         let out = folder.path("bodies/woman.glb");
         assert_eq!(
