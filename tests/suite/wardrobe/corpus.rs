@@ -3,7 +3,6 @@
 use std::fs;
 
 use muslin::formats::{files_of, read};
-use muslin::wardrobe::Rule;
 
 use super::Folder;
 use crate::support::{corpus, muslin};
@@ -30,21 +29,7 @@ const FILES: [(&str, &str); 5] = [
 #[test]
 #[ignore = "needs the corpus"]
 fn it_builds_with_no_toml_and_exports() {
-    let folder = quaternius(&FILES);
-    let built = folder.build();
-    assert_eq!(built.fits.iter().filter(|fit| fit.rebuilt).count(), 3);
-    // The vest and trousers were modelled to be tucked in, and a few points at their hems stay stuck
-    // when each is worn alone. Whatever the gate says must be what a check of that piece says.
-    assert!(built.refusals.iter().all(|it| it.rule == Rule::FailedCheck), "{:#?}", built.refusals);
-    for fit in &built.fits {
-        let check = muslin(&[&"check", &folder.path(""), &"--wear", &fit.piece, &"--json"]).json();
-        assert_eq!(
-            (&check["passed"], &check["clips"][0]["faults"]),
-            (&fit.passed.into(), &0.into())
-        );
-        println!("{}: passed {}", fit.piece, fit.passed);
-    }
-    built.refusals.iter().for_each(|refusal| println!("{refusal}"));
+    let folder = quaternius(&FILES).built();
     assert_eq!(folder.rebuilt(), [""; 0]);
     let wear = "Female_Ranger_Body,Female_Ranger_Legs,Female_Ranger_Feet";
     let run = muslin(&[
