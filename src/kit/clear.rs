@@ -23,6 +23,10 @@ const SWELL_KEPT: f32 = 0.93;
 const FACING: f32 = 0.2;
 const BESIDE: (f32, f32) = (3.0, 0.6);
 
+/// Cloth starts on the skin, so a lower layer's point that is outside it by this many millimetres
+/// more than its own stand-off is over some other part of the body: a shin above an instep.
+const LAYER_SLACK: f32 = 4.0;
+
 /// A facet whose corners gain less height than this for each unit they move is left alone.
 const LEAST_GAIN: f32 = 0.4;
 
@@ -73,6 +77,7 @@ pub(super) fn clear(cloth: &mut Cloth, asked: &[Asked], wedge: f32, mm: f32) {
         let lacking = hit.shares.dot(corners.map(|c| cloth.points[c].ease).into()) - height;
         let face = faces[hit.face];
         let counts = lacking > 0.0
+            && (sample.stand_off == 0.0 || -height <= sample.stand_off + LAYER_SLACK * mm)
             && face.corners[0].shade != FLAT_CAP_SHADE
             && beside <= BESIDE.0 * mm + BESIDE.1 * height.abs()
             && gains.element_sum() >= LEAST_GAIN

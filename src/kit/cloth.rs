@@ -18,7 +18,7 @@ pub(super) struct Point {
     pub ease: f32,
     pub raise: f32,
     pub tube: usize,
-    /// Whether it is a skirt's, below the hips.
+    /// Whether it is the trunk's, below the hips.
     pub hangs: bool,
     /// Whether it is inside an armhole, and so in no ring's outline.
     pub void: bool,

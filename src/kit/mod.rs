@@ -11,8 +11,8 @@ mod finish;
 mod form;
 pub mod hair;
 mod loft;
+mod openings;
 mod recipe;
-mod tail;
 mod tailor;
 
 pub(crate) use dress::height as dressing_order;

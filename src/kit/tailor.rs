@@ -7,10 +7,10 @@ use super::cloth::{Cloth, Row, off_middle};
 use super::drape::{Hoop, drape};
 use super::form::{Form, Hide, Sample};
 use super::recipe::spec::{Ring, Spec};
-use super::{Drape, Palette, Recipe, finish, loft, tail};
-use crate::Result;
+use super::{Drape, Palette, Recipe, finish, loft, openings};
 use crate::geometry::corners;
 use crate::outfit::{Body, Model, Piece, Stuff, Surface};
+use crate::{Error, Result};
 
 /// How far outside the cloth, in millimetres, a point can be and still be under it. Rings start on
 /// the skin, so skin further out is an ear's or a tail's; a lower layer can stand well off.
@@ -61,6 +61,7 @@ impl Tailor {
         }
         let [_, taut, taut_within, span, span_across, wedge] = spec.slider_values();
         let clear_layers = |cloth: &mut Cloth| {
+            cloth.tubes.iter().for_each(|tube| loft::uncross(tube, &mut cloth.points));
             let asked = asked(cloth, &layers, figure.mm);
             clear(cloth, &asked, wedge, figure.mm);
         };
@@ -69,10 +70,14 @@ impl Tailor {
         clear_layers(&mut cloth);
         cloth.tubes.iter().for_each(|tube| loft::hang(tube, &mut cloth.points));
         drape_tubes(&mut cloth, Drape { taut, taut_within, span, span_across });
-        tail::make_way(figure, &mut cloth);
+        openings::for_tail(figure, &mut cloth);
         clear_layers(&mut cloth);
         finish::emboss(&mut cloth);
         finish::fit_soles(figure, &mut cloth);
+        openings::for_ears(figure, &mut cloth);
+        if cloth.faces.is_empty() {
+            return Err(Error::input("all of it is cut away"));
+        }
 
         let plain = cloth.clone();
         finish::trim(&mut cloth, &self.palette, figure.mm)?;

@@ -17,7 +17,9 @@ pub(crate) fn fit_soles(figure: &Figure, cloth: &mut Cloth) {
         let mut low: Vec<Vec3> = figure.points_in(sole.path.zones).collect();
         for point in &mut cloth.points {
             if !is_sole[point.tube] && cloth.tubes[point.tube].path.zones.meets(sole.path.zones) {
-                point.at.y = point.at.y.max(bottom.centre.y + 2.0 * figure.mm);
+                // What is pressed up onto the sole spreads, or it would cut across the heel.
+                let below = (bottom.centre.y + 2.0 * figure.mm - point.at.y).max(0.0);
+                point.at += (Vec3::Y + point.out.with_y(0.0) * 0.5) * below;
                 low.push(point.at);
             }
         }

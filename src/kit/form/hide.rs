@@ -19,11 +19,13 @@ pub(crate) struct Sample {
     pub zones: Zones,
     /// The surface's own points that it was blended from.
     pub between: [Vec3; 3],
+    /// How far it is from the skin.
+    pub stand_off: f32,
 }
 
 impl Sample {
     pub fn new(at: Vec3, normal: Vec3, zones: Zones) -> Self {
-        Self { at, normal, zones, between: [at; 3] }
+        Self { at, normal, zones, between: [at; 3], stand_off: 0.0 }
     }
 }
 
@@ -52,7 +54,8 @@ impl Hide {
                     let normal = from.normal.lerp(to.normal, share).normalize_or_zero();
                     let zones = if share <= 0.5 { from.zones } else { to.zones };
                     let between = [from.at, to.at, to.at];
-                    Sample { at: from.at.lerp(to.at, share), normal, zones, between }
+                    let stand_off = from.stand_off.max(to.stand_off);
+                    Sample { at: from.at.lerp(to.at, share), normal, zones, between, stand_off }
                 }));
             }
         }

@@ -55,9 +55,11 @@ pub(crate) struct Form {
 
 impl Form {
     pub fn new(body: Arc<Body>) -> Result<Self> {
-        let figure = Figure::new(body)?;
+        let mut figure = Figure::new(body)?;
         let sides = [0, 1].map(|side| figure.limbs(side));
-        Ok(Self { trunk: figure.trunk(&sides), head: figure.head(), sides, figure })
+        let (trunk, head) = (figure.trunk(&sides), figure.head());
+        figure.mark_ears(&head);
+        Ok(Self { trunk, head, sides, figure })
     }
 }
 
@@ -85,7 +87,7 @@ impl Figure {
     /// each point takes the skin's.
     pub fn hide_of(&self, piece: &Piece) -> Hide {
         let sample = |&at: &Vec3| match self.nearest_skin(at) {
-            Some(skin) => Sample::new(at, skin.normal, skin.zones),
+            Some(skin) => Sample { at, between: [at; 3], stand_off: at.distance(skin.at), ..skin },
             None => Sample::new(at, Vec3::Y, Zones::default()),
         };
         let points = piece.surface().points().iter().map(sample).collect();
@@ -95,7 +97,7 @@ impl Figure {
     pub fn nearest_skin(&self, to: Vec3) -> Option<Sample> {
         let surface = self.body.surface();
         let hit = surface.bvh().closest(to, f32::INFINITY)?;
-        Some(self.skin.samples[surface.point_at(&hit)])
+        Some(Sample { at: hit.position, ..self.skin.samples[surface.point_at(&hit)] })
     }
 
     pub fn joint(&self, bone: usize) -> Vec3 {

@@ -8,6 +8,9 @@ use crate::rig::Region::*;
 /// The neck starts where it is no wider than this many times its narrowest.
 const NECK_FLARE: f32 = 1.22;
 
+/// Skin further to the side than this many times the skull's half width is an ear's.
+const EARS_START: f32 = 1.08;
+
 /// How far from the hips to the armpits the waist, the ribs and the chest are.
 const TORSO_SHARES: [(&str, f32); 3] = [("waist", 0.33), ("ribs", 0.62), ("chest", 0.87)];
 
@@ -114,6 +117,17 @@ impl Figure {
         collar
     }
 
+    /// Sets apart what stands out to the sides of the skull, so that no helmet swells to hold it.
+    pub(super) fn mark_ears(&mut self, head: &Path) {
+        let skull = head.landmarks[0];
+        for sample in &mut self.skin.samples {
+            let aside = (sample.at - skull.centre).dot(self.humanoid.left).abs();
+            if sample.zones == Zones::of(&[Head], None) && aside > EARS_START * skull.half.y {
+                sample.zones = Zones::EAR;
+            }
+        }
+    }
+
     /// Straight up through the skull.
     pub(super) fn head(&self) -> Path {
         let zones = Zones::of(&[Head, Neck], None);
@@ -122,7 +136,7 @@ impl Figure {
             quarter: self.humanoid.left,
             mirrored: false,
             zones,
-            bulge: 1.3,
+            bulge: 1.12,
         };
         let joint = self.joint(self.humanoid.head);
         let height = self.depth(zones, joint, Vec3::Y).filter(|&height| height > 60.0 * self.mm);

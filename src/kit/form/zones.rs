@@ -5,7 +5,7 @@ use std::ops::BitOr;
 use crate::outfit::Body;
 use crate::rig::{Humanoid, Region};
 
-/// A set of regions on either side, fingers, and the tail.
+/// A set of regions on either side, fingers, the ears and the tail.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) struct Zones(u64);
 
@@ -17,6 +17,7 @@ const TAIL_REACH: f32 = 0.17;
 
 impl Zones {
     pub const TAIL: Self = Self(1 << 63);
+    pub const EAR: Self = Self(1 << 62);
 
     /// A region with no sides is on both.
     pub fn of(regions: &[Region], side: Option<usize>) -> Self {

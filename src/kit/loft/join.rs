@@ -82,8 +82,6 @@ fn shortest_lacing(
 /// One side of the trunk's lowest ring from front to back, and the crotch seam forward again.
 fn leg_opening(form: &Form, trunk: usize, side: usize, cloth: &mut Cloth) -> Vec<usize> {
     let row = cloth.tubes[trunk].rows[0].clone();
-    // With legs it is no skirt.
-    cloth.points.iter_mut().for_each(|point| point.hangs &= point.tube != trunk);
     let half = row.points.len() / 2;
     let column = |step: usize| if side == 0 { step } else { (2 * half - step) % (2 * half) };
     let mut opening: Vec<usize> = (0..=half).map(|step| row.points[column(step)]).collect();

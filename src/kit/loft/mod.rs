@@ -13,7 +13,7 @@ use super::form::{Form, Path};
 use super::recipe::profile::Columns;
 use super::recipe::spec::{Cap, Part, Spec};
 use crate::{Error, Result};
-pub(super) use rings::hang;
+pub(super) use rings::{hang, uncross};
 
 /// A hand with this few digits is a mitten, whose wide fingers get twice the columns.
 const MITTEN_DIGITS: usize = 2;
@@ -41,7 +41,7 @@ pub(super) fn loft<'a>(form: &Form, spec: &'a Spec, palette: &Palette) -> Result
             cloth.tubes.push(tube);
         }
     }
-    if cloth.faces.is_empty() { Err(Error::input("all of it is cut away")) } else { Ok(cloth) }
+    Ok(cloth)
 }
 
 fn bare_tube(part: &Part, path: Path, digits: usize) -> Tube<'_> {

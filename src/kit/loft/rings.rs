@@ -113,3 +113,26 @@ pub(crate) fn hang(tube: &Tube, points: &mut [Point]) {
         }
     }
 }
+
+/// Inside a sharp bend, such as the front of an ankle, rings cross once they stand far enough out.
+/// This slides them back into order.
+pub(crate) fn uncross(tube: &Tube, points: &mut [Point]) {
+    const ROUNDS: usize = 6;
+    /// Neighbouring points stay at least this share as far apart as their rings' centres.
+    const LEAST_SPACING: f32 = 0.15;
+    if !matches!(tube.part.along, Along::Arm | Along::Leg) {
+        return;
+    }
+    for pair in (0..ROUNDS).flat_map(|_| tube.rows.windows(2)) {
+        let [from, to] = [&pair[0].frame, &pair[1].frame];
+        let (axis, least) = (
+            (from.axis + to.axis).normalize_or_zero(),
+            LEAST_SPACING * from.centre.distance(to.centre),
+        );
+        for (&before, &after) in pair[0].points.iter().zip(&pair[1].points) {
+            let lacking = (least - (points[after].at - points[before].at).dot(axis)).max(0.0);
+            points[before].at -= axis * lacking / 2.0;
+            points[after].at += axis * lacking / 2.0;
+        }
+    }
+}

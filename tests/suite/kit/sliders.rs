@@ -46,7 +46,7 @@ fn span_fills_the_hollow_of_the_breastbone() {
 fn span_across_lifts_the_edges_of_a_narrow_opening_out_of_the_hollow() {
     let orc = tailor("orc");
     let coat = |across| {
-        let changes = [("span_across", across), ("taut", 0.0), ("part.torso.rings.6.open", 6.0)];
+        let changes = [("span_across", across), ("taut", 0.0), ("part.torso.rings.8.open", 6.0)];
         grown(orc, &recipe("lab_coat", &changes))
     };
     let (open, closed) = (coat(0.0), coat(70.0));
