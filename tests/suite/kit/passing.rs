@@ -43,7 +43,7 @@ fn trousers_that_are_too_tight_poke() {
     assert_eq!(faults_in_walk(recipe("trousers", &[])), 0);
 }
 
-mod whole_cast {
+mod slow {
     use muslin::outfit::Look;
     use muslin::wardrobe::{BuildOptions, Wardrobe};
 
@@ -51,7 +51,7 @@ mod whole_cast {
     use super::*;
 
     #[test]
-    #[ignore = "builds all 186 fits"]
+    #[ignore = "takes minutes"]
     fn every_fit_passes_alone_and_in_its_looks_and_still_stands_close() {
         let (folder, progress) = (tempfile::tempdir().unwrap(), Progress::default());
         demo::write_wardrobe(folder.path()).unwrap();
