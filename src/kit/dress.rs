@@ -56,7 +56,7 @@ impl Tailor {
 }
 
 /// Where a piece comes in getting dressed: by layer, and next to the skin the chest and the feet
-/// first, so that trousers go over a shirt's tail and a shoe's top. With no places it is first of all.
+/// first, so that trousers go over a shirt's tail and a shoe's top. With no places it comes first.
 pub(crate) fn height(places: &[Place]) -> Option<(u8, bool)> {
     let is_first = |place: &Place| {
         Slot::named(&place.slot).is_some_and(|slot| ["chest", "feet"].contains(&slot.name))

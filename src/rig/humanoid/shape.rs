@@ -5,9 +5,10 @@ use glam::Vec3;
 use crate::geometry::Bounds;
 use crate::rig::Skeleton;
 
-/// How far along a limb its three joints lie, from the body's middle to the tip of the skin.
-const ARM_JOINTS: [f32; 3] = [0.21, 0.52, 0.80];
-const LEG_JOINTS: [f32; 3] = [0.08, 0.46, 0.84];
+/// How far along a limb its three joints lie, from the body's middle to the tip of the skin, and
+/// the axes that this is measured on. A leg's is its drop alone, since feet come in any length.
+const ARM_JOINTS: ([f32; 3], Vec3) = ([0.21, 0.52, 0.80], Vec3::ONE);
+const LEG_JOINTS: ([f32; 3], Vec3) = ([0.09, 0.51, 0.89], Vec3::Y);
 
 /// Shares of the body's height: skin this near the ground is a foot's; two joints this close in
 /// height are a pair; and toes reach at least this much further than heels do.
@@ -119,16 +120,16 @@ impl<'a> Shape<'a> {
         fork: usize,
         tip: usize,
         across: Vec3,
-        expected: [f32; 3],
+        (expected, axes): ([f32; 3], Vec3),
     ) -> Option<[usize; 3]> {
         let chain = self.chain(fork, tip);
-        let root = *chain.first()?;
+        let (root, gap) = (*chain.first()?, |a: Vec3, b: Vec3| ((a - b) * axes).length());
         let mut along = vec![(self.at(root) - self.at(fork)).dot(across).abs()];
         for pair in chain.windows(2) {
-            along.push(along[along.len() - 1] + self.at(pair[0]).distance(self.at(pair[1])));
+            along.push(along[along.len() - 1] + gap(self.at(pair[0]), self.at(pair[1])));
         }
         let beyond = self.skin.iter().filter(|point| self.is_within(point.1, tip));
-        let beyond = beyond.map(|point| point.0.distance(self.at(tip))).fold(0.0, f32::max);
+        let beyond = beyond.map(|point| gap(point.0, self.at(tip))).fold(0.0, f32::max);
         let length = along[along.len() - 1] + beyond;
         let miss = |joints: &[usize; 3]| -> f32 {
             joints.iter().zip(expected).map(|(&j, share)| (along[j] / length - share).powi(2)).sum()
