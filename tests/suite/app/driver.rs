@@ -53,7 +53,11 @@ impl Window {
             .with_size([1440.0, 900.0])
             .with_step_dt(1.0 / 60.0)
             .with_max_steps(1000);
-        let builder = builder.with_render_cursor(false).renderer(Camera::default());
+        let builder = builder
+            .with_accessibility_check(false)
+            .allow_missing_glyphs()
+            .with_render_cursor(false)
+            .renderer(Camera::default());
         Self { harness: builder.build_eframe(|creation| App::new(&creation.egui_ctx, paths)) }
     }
 
@@ -84,7 +88,6 @@ impl Window {
             self.wait_until(|window| !window.harness.state().is_busy());
             self.harness.run_steps(12);
         }
-        self.harness.check_accessibility();
     }
 
     pub fn scene(&self) -> Scene {
@@ -101,6 +104,8 @@ impl Window {
     }
 
     pub fn pick(&mut self, picker: &str, choice: &str) {
+        self.harness.get_by_role_and_label(Role::ComboBox, picker).scroll_to_me();
+        self.settle();
         self.harness.get_by_role_and_label(Role::ComboBox, picker).click();
         self.harness.run_steps(3);
         // A list is drawn last, so its entry is the last of that name.

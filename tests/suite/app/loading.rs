@@ -1,0 +1,96 @@
+use super::*;
+
+#[test]
+fn loose_files_are_recognised_in_any_order_and_checked() {
+    let files = Files::new();
+    let window = files.open();
+    let outfit = window.scene().outfit;
+    assert_eq!((outfit.body().name(), outfit.body().clips().len()), ("limb", 1));
+    assert_eq!(window.worn(), ["sleeve"]);
+    window.expect("Fails");
+}
+
+#[test]
+fn files_arrive_by_path_and_by_drop() {
+    let files = Files::new();
+    let mut window = Window::open([files.path("sleeve.glb")]);
+    window.expect("Now drop a body");
+    window.press(Modifiers::COMMAND, Key::L);
+    window.type_into("Paths", &format!("\"{}\"", files.path("limb.glb").display()));
+    window.click("Open");
+    assert_eq!(window.worn(), ["sleeve"]);
+    window.drop_file(files.path("moves.glb"));
+    assert_eq!(window.scene().outfit.body().clips()[0].name, "bend");
+}
+
+#[test]
+fn opening_a_body_takes_everything_off_and_undo_puts_it_back() {
+    let files = Files::new();
+    let mut window = files.open();
+    files.write("other.glb", &body());
+    window.drop_file(files.path("other.glb"));
+    assert_eq!((window.scene().outfit.body().name(), window.worn().len()), ("other", 0));
+    window.press(Modifiers::COMMAND, Key::Z);
+    assert_eq!((window.scene().outfit.body().name(), window.worn().len()), ("limb", 1));
+}
+
+#[test]
+fn a_bad_file_gets_one_message_and_the_window_keeps_what_it_had() {
+    let files = Files::new();
+    let mut window = files.open();
+    let before = window.scene();
+    std::fs::write(files.path("cut.glb"), &std::fs::read(files.path("limb.glb")).unwrap()[..300])
+        .unwrap();
+    window.drop_file(files.path("cut.glb"));
+    assert_eq!(window.harness.query_all_by_label_contains("cut.glb").count(), 1);
+    assert!(Arc::ptr_eq(&before.outfit, &window.scene().outfit));
+    window.click("Dismiss");
+    assert!(!window.shows("cut.glb"));
+}
+
+#[test]
+fn what_a_file_is_taken_for_can_be_corrected() {
+    let files = Files::new();
+    let mut window = files.open();
+    window.pick("Use of sleeve.glb", "body");
+    assert_eq!((window.scene().outfit.body().name(), window.worn().len()), ("sleeve", 0));
+    window.pick("Use of limb.glb", "piece");
+    assert_eq!(window.worn(), ["limb"]);
+
+    window.pick("Use of moves.glb", "body");
+    window.expect("holds no triangles");
+    assert_eq!(window.scene().outfit.body().name(), "sleeve");
+}
+
+#[test]
+fn a_file_saved_elsewhere_is_reloaded_with_the_camera_and_time_kept() {
+    let files = Files::new();
+    let mut window = files.open();
+    window.key(Key::PageDown);
+    window.key(Key::End);
+    window.key(Key::Num3);
+    let before = window.scene();
+
+    std::fs::write(files.path("sleeve.glb"), "half written").unwrap();
+    window.wait_until(|window| window.shows("sleeve.glb:"));
+    assert!(Arc::ptr_eq(&before.outfit, &window.scene().outfit));
+
+    files.write("sleeve.glb", &rigged("sleeve", &limb::sleeve(|_, _| 0.03)));
+    window.wait_until(|window| window.shows("Passes"));
+    assert!(!window.shows("sleeve.glb:"));
+    assert_eq!((window.scene().camera, window.scene().pose), (before.camera, before.pose));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn with_no_display_it_says_what_to_do() {
+    let mut muslin = std::process::Command::new(env!("CARGO_BIN_EXE_muslin"));
+    let output = muslin
+        .env_remove("DISPLAY")
+        .env_remove("WAYLAND_DISPLAY")
+        .env_remove("WAYLAND_SOCKET")
+        .output()
+        .unwrap();
+    assert_eq!(output.status.code(), Some(2));
+    assert!(String::from_utf8_lossy(&output.stderr).contains("apt install xvfb"));
+}

@@ -1,0 +1,139 @@
+use muslin::kit::{Recipe, Tailor};
+
+use super::*;
+
+/// The demo human with one clip, which is quick to fit to, and a recipe of the user's own.
+pub(super) fn human_and_recipe() -> Files {
+    let files = Files(TempDir::new().unwrap());
+    let mut human =
+        formats::read_bytes("human", &muslin::demo::body_glb("human").unwrap()).unwrap();
+    human.clips.retain(|clip| clip.name == "hit");
+    files.write("human.glb", &human);
+    let text = format!("# Keep me.\n{}", Recipe::built_in("trousers").unwrap().to_toml());
+    std::fs::write(files.path("slacks.toml"), text).unwrap();
+    files
+}
+
+fn open(files: &Files) -> Window {
+    Window::open([files.path("human.glb"), files.path("slacks.toml")])
+}
+
+fn shape(window: &Window) -> Vec<Vec3> {
+    window.scene().outfit.pieces()[0].surface().points().to_vec()
+}
+
+fn saved_ease(files: &Files, body: Option<&str>) -> f32 {
+    Recipe::read(&files.path("slacks.toml")).unwrap().value("ease", body).unwrap()
+}
+
+#[test]
+fn a_drag_regrows_at_once_fits_on_release_and_is_one_step_to_undo() {
+    let files = human_and_recipe();
+    let mut window = open(&files);
+    let (first, ease) = (shape(&window), window.value_of("ease"));
+
+    window.hold(window.along("ease", 0.5));
+    for share in [0.6, 0.7, 0.8] {
+        let before = shape(&window);
+        window.harness.hover_at(window.along("ease", share));
+        window.wait_until(|window| !window.harness.state().is_busy() && shape(window) != before);
+        assert!(window.harness.state().has_curve());
+        window.expect("not yet fitted");
+    }
+    window.release(window.along("ease", 0.8));
+    assert!(!window.shows("not yet fitted"));
+
+    let mut recipe = Recipe::read(&files.path("slacks.toml")).unwrap();
+    recipe.set("ease", window.value_of("ease") as f32, None).unwrap();
+    let bare = muslin::outfit::Outfit::new(window.scene().outfit.body().clone());
+    let grown = Tailor::new(bare.body()).unwrap().grow_and_fit(
+        &bare,
+        &[&recipe],
+        &Default::default(),
+        &Default::default(),
+    );
+    assert_eq!(shape(&window), grown.unwrap().outfit.pieces()[0].surface().points());
+
+    window.press(Modifiers::COMMAND, Key::Z);
+    assert_eq!((window.value_of("ease"), shape(&window)), (ease, first));
+}
+
+#[test]
+fn sliders_save_to_the_recipe_for_all_bodies_or_one_and_keep_its_comments() {
+    let files = human_and_recipe();
+    let mut window = open(&files);
+    let first = window.value_of("ease");
+    window.set("ease", 12.0);
+    window.press(Modifiers::COMMAND, Key::Q);
+    window.expect("slacks: its sliders");
+    window.click("Close the dialog");
+    window.click("Save");
+    window.set("ease", 15.0);
+    window.click("Save for this body");
+    assert_eq!((saved_ease(&files, None), saved_ease(&files, Some("human"))), (12.0, 15.0));
+    assert!(std::fs::read_to_string(files.path("slacks.toml")).unwrap().starts_with("# Keep me."));
+
+    for expected in [12.0, first] {
+        window.press(Modifiers::COMMAND, Key::Z);
+        assert_eq!(window.value_of("ease"), expected);
+    }
+}
+
+#[test]
+fn a_recipe_changed_on_disk_is_not_written_over_unasked() {
+    let files = human_and_recipe();
+    let mut window = open(&files);
+    window.set("ease", 12.0);
+    std::fs::write(files.path("slacks.toml"), "someone = \"else is half way through").unwrap();
+    window.click("Save");
+    window.expect("changed on disk");
+    assert!(std::fs::read_to_string(files.path("slacks.toml")).unwrap().starts_with("someone"));
+    window.click("Replace it");
+    assert_eq!(saved_ease(&files, None), 12.0);
+}
+
+#[test]
+fn pickers_put_pieces_and_hair_on_and_take_them_off() {
+    let files = human_and_recipe();
+    let mut window = open(&files);
+    window.pick("Slot legs", "trousers");
+    window.pick("Slot hair", "hair_bob");
+    assert_eq!(window.worn(), ["trousers", "hair_bob"]);
+    window.pick("Hair colour", "red");
+    let colour = window.scene().outfit.pieces()[1].meshes()[0].material.base_colour;
+    assert_eq!(colour.truncate(), muslin::outfit::HairColour::Red.linear());
+    window.pick("Slot legs", "none");
+    window.pick("Body", "dwarf");
+    assert_eq!(
+        (window.scene().outfit.body().name(), window.worn()),
+        ("dwarf", vec!["hair_bob".to_owned()])
+    );
+}
+
+#[test]
+fn span_reshapes_a_brought_garment() {
+    let files = human_and_recipe();
+    let body = muslin::demo::body("human").unwrap();
+    let mut recipe = Recipe::built_in("shirt").unwrap();
+    ["span", "taut"].into_iter().for_each(|key| recipe.set(key, 0, None).unwrap());
+    files.write("own.glb", &Tailor::new(&body).unwrap().grow(&recipe, &[]).unwrap());
+    let mut window = Window::open([files.path("human.glb"), files.path("own.glb")]);
+    let before = shape(&window);
+    window.set("span", 1.0);
+    window.set("taut", 1.0);
+    assert!(before.iter().zip(shape(&window)).any(|(old, new)| old.distance(new) > 0.002));
+}
+
+#[test]
+fn an_unrigged_mesh_gets_fields_that_move_it() {
+    let files = human_and_recipe();
+    let band = Shape::tube([1.1, 1.3], [3, 12], |_, _| 0.2);
+    let vertices = band.points.iter().map(|at| format!("v {} {} {}\n", at.x, at.y, at.z));
+    let faces = band.triangles.iter().map(|[a, b, c]| format!("f {} {} {}\n", a + 1, b + 1, c + 1));
+    std::fs::write(files.path("band.obj"), vertices.chain(faces).collect::<String>()).unwrap();
+    let mut window = Window::open([files.path("human.glb"), files.path("band.obj")]);
+    let before = shape(&window);
+    window.set("move up", 50.0);
+    let risen = shape(&window)[0].y - before[0].y;
+    assert!((risen - 0.05).abs() < 0.003, "it rose {risen} m");
+}

@@ -1,0 +1,195 @@
+use muslin::render::sheet::{Moment, Options, Sheet, Subject};
+
+use super::pinched;
+use crate::shapes::{limb, wearing};
+
+fn checked(outfit: muslin::outfit::Outfit) -> Subject {
+    Subject::checked(outfit, &Default::default(), &Default::default()).unwrap()
+}
+
+fn with(change: impl FnOnce(&mut Options)) -> Options {
+    let mut options = Options::default();
+    change(&mut options);
+    options
+}
+
+#[track_caller]
+fn assert_says(sheet: &Sheet, texts: &[&str]) {
+    let labels = sheet.labels().join("\n");
+    for text in texts {
+        assert!(labels.contains(text), "{text:?} is not in:\n{labels}");
+    }
+}
+
+#[test]
+fn a_sheet_names_its_body_pieces_clip_frame_distances_views_and_verdict() {
+    let sheet = Sheet::review(
+        &checked(pinched()),
+        &with(|it| it.moment = Moment::Frame("bend".to_owned(), 7)),
+    )
+    .unwrap();
+    assert_says(
+        &sheet,
+        &["limb", "sleeve", "bend, frame 7", "At 2 m", "At 5 m", "Fails", "Worst spots"],
+    );
+    assert_says(&sheet, &["Front", "Three-quarter", "Side", "Back"]);
+}
+
+#[test]
+fn the_worst_frame_is_the_worst_spot_s() {
+    let subject = checked(pinched());
+    let spot = &subject.report().unwrap().spots[0];
+    let sheet = Sheet::review(&subject, &with(|it| (it.moment, it.close_ups) = (Moment::Worst, 0)))
+        .unwrap();
+    let when = if spot.clip == "bend" {
+        format!("bend, frame {}", spot.frame)
+    } else {
+        "rest pose".to_owned()
+    };
+    assert_says(&sheet, &[&when]);
+}
+
+#[test]
+fn before_and_after_each_get_a_verdict_and_a_line_up_counts_them() {
+    let (before, mut after) = (pinched(), pinched());
+    let loose = limb::piece("sleeve", &limb::sleeve(|_, _| 0.03));
+    after.replace(0, muslin::outfit::Piece::new(before.body(), loose).unwrap());
+    let both = [before, after].map(checked);
+    let sheet = Sheet::before_and_after(&both[0], &both[1], &Options::default()).unwrap();
+    assert_says(
+        &sheet,
+        &["Before  ·  At 2 m\nFails", "After  ·  At 2 m\nPasses", "The same places"],
+    );
+    assert_says(&Sheet::line_up("two", &both, &Options::default()).unwrap(), &["1 of 2 fail"]);
+}
+
+#[test]
+fn what_cannot_be_shown_is_refused_with_the_reason() {
+    let subject = Subject::unchecked(pinched());
+    for (options, reason) in [
+        (with(|it| it.moment = Moment::Frame("bend".to_owned(), 16)), "0 to 15"),
+        (with(|it| it.moment = Moment::Frame("run".to_owned(), 0)), "no clip \"run\""),
+        (with(|it| it.aims = vec!["elbow".to_owned()]), "lower, upper"),
+        (with(|it| it.distances = vec![f32::NAN]), "NaN m"),
+        (with(|it| it.distances.clear()), "empty"),
+        (with(|it| it.screen_height = 1), "1 pixels"),
+    ] {
+        let error = Sheet::review(&subject, &options).err().expect(reason).to_string();
+        assert!(error.contains(reason), "{error}");
+    }
+    let other = Subject::unchecked(wearing(limb::body(), []));
+    assert!(Sheet::before_and_after(&subject, &other, &Options::default()).is_err());
+}
+
+mod opengl {
+    use muslin::formats;
+    use muslin::render::Canvas;
+
+    use super::*;
+    use crate::support::muslin;
+
+    #[test]
+    #[ignore = "needs OpenGL"]
+    fn a_figure_is_as_tall_as_it_is_on_a_player_s_screen() {
+        let (subject, mut canvas) =
+            (Subject::unchecked(wearing(limb::body(), [])), Canvas::new().unwrap());
+        for distance in [5.0, 10.0] {
+            let options = with(|it| (it.distances, it.style.loud_skin) = (vec![distance], true));
+            let sheet = Sheet::review(&subject, &options)
+                .unwrap()
+                .draw(&mut canvas, &Default::default())
+                .unwrap();
+            let rows =
+                sheet.rows().filter(|row| row.clone().any(|pixel| pixel[0] > 140 && pixel[1] < 90));
+            let expected = 1080.0 * 1.8 / (2.0 * distance * 30_f32.to_radians().tan());
+            let ratio = rows.count() as f32 / expected;
+            assert!((0.97..1.06).contains(&ratio), "at {distance} m it is {ratio} of its height");
+        }
+    }
+
+    fn limb_files() -> tempfile::TempDir {
+        let folder = tempfile::TempDir::new().unwrap();
+        let body = muslin::outfit::Model { clips: vec![limb::bend("bend", 40.0)], ..limb::body() };
+        let sleeve = limb::piece("sleeve", &limb::pinched(0.009));
+        for (path, model) in [
+            ("bodies/limb.glb", &body),
+            ("bodies/twin.glb", &body),
+            ("pieces/chest/sleeve.glb", &sleeve),
+        ] {
+            formats::write_atomic(folder.path().join(path), &formats::to_glb(model).unwrap())
+                .unwrap();
+        }
+        folder
+    }
+
+    #[test]
+    #[ignore = "needs OpenGL"]
+    fn the_command_exits_0_on_a_failing_outfit_and_repeats_byte_for_byte() {
+        let folder = limb_files();
+        let [body, sleeve] =
+            ["bodies/limb.glb", "pieces/chest/sleeve.glb"].map(|file| folder.path().join(file));
+        let [first, second, unmarked] =
+            ["--threads=1", "--threads=3", "--no-marks"].map(|option| {
+                let out = folder.path().join("sheet.png");
+                let run = muslin(&[
+                    &"sheet",
+                    &body,
+                    &sleeve,
+                    &"--clip=bend",
+                    &"--frame=3",
+                    &"--size=240",
+                    &option,
+                    &"--out",
+                    &out,
+                ]);
+                assert_eq!(run.code, 0, "{run:?}");
+                std::fs::read(out).unwrap()
+            });
+        assert!(first == second && first != unmarked);
+
+        let run = muslin(&[&"sheet", &body, &"--out", &sleeve]);
+        assert!(
+            run.code == 2 && run.stderr.contains(".png") && formats::read(&sleeve).is_ok(),
+            "{run:?}"
+        );
+    }
+
+    #[test]
+    #[ignore = "needs OpenGL"]
+    fn one_command_writes_every_sheet_of_a_wardrobe() {
+        let (folder, sheets) = (limb_files(), tempfile::TempDir::new().unwrap());
+        let (wardrobe, line_up) = (folder.path(), sheets.path().join("line-up.png"));
+        assert!(muslin(&[&"sheet", &wardrobe, &"--out", &line_up]).stderr.contains("muslin build"));
+        assert_eq!(muslin(&[&"build", &wardrobe]).code, 0);
+        muslin(&[&"sheet", &wardrobe, &"--all", &"--size=240", &"--out", &sheets.path()]);
+        muslin(&[
+            &"sheet",
+            &wardrobe,
+            &"--wear=sleeve",
+            &"--line-up",
+            &"--size=240",
+            &"--out",
+            &line_up,
+        ]);
+        for file in ["wardrobe.png", "fits/limb/sleeve.png", "fits/twin/sleeve.png", "line-up.png"]
+        {
+            assert!(image::open(sheets.path().join(file)).is_ok(), "{file}");
+        }
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn with_no_gl_driver_it_says_what_to_install() {
+    let folder = tempfile::TempDir::new().unwrap();
+    std::fs::write(folder.path().join("limb.glb"), muslin::formats::to_glb(&limb::body()).unwrap())
+        .unwrap();
+    let mut muslin = std::process::Command::new(env!("CARGO_BIN_EXE_muslin"));
+    // This leaves libglvnd with no driver to load.
+    muslin
+        .env("__EGL_VENDOR_LIBRARY_FILENAMES", folder.path().join("none.json"))
+        .current_dir(&folder);
+    let output = muslin.args(["sheet", "limb.glb", "--out", "sheet.png"]).output().unwrap();
+    assert_eq!(output.status.code(), Some(2));
+    assert!(String::from_utf8_lossy(&output.stderr).contains("apt install libegl1"));
+}
