@@ -81,6 +81,36 @@ fn a_file_saved_elsewhere_is_reloaded_with_the_camera_and_time_kept() {
     assert_eq!((window.scene().camera, window.scene().pose), (before.camera, before.pose));
 }
 
+mod corpus {
+    use super::*;
+    use crate::support::corpus;
+
+    #[test]
+    #[ignore = "needs the corpus"]
+    fn the_ranger_s_pieces_go_to_their_slots_and_its_worst_spot_is_one_key_away() {
+        let outfit =
+            ["Body", "Legs", "Feet"].map(|part| format!("outfits/Female_Ranger_{part}.gltf"));
+        let others =
+            ["clips/UAL1_13clips.glb", "body/Superhero_Female_FullBody.gltf"].map(String::from);
+        let mut window = Window::open(
+            outfit.iter().chain(&others).map(|file| corpus(&format!("quaternius/{file}"))),
+        );
+        assert_eq!(window.scene().outfit.body().clips().len(), 13);
+        window.key(Key::ArrowDown);
+        assert!(window.scene().marks.len() > 250);
+        window.pick("Slot legs", "none");
+        assert_eq!(window.worn(), ["Female_Ranger_Body", "Female_Ranger_Feet"]);
+    }
+
+    #[test]
+    #[ignore = "needs the corpus"]
+    fn a_dressed_file_is_taken_apart() {
+        let window = Window::open([corpus("kaykit/Knight.glb")]);
+        assert!(window.worn().iter().any(|name| name == "Knight_Helmet"));
+        assert_eq!(window.scene().outfit.body().clips().len(), 76);
+    }
+}
+
 #[test]
 #[cfg(target_os = "linux")]
 fn with_no_display_it_says_what_to_do() {

@@ -137,3 +137,18 @@ fn an_unrigged_mesh_gets_fields_that_move_it() {
     let risen = shape(&window)[0].y - before[0].y;
     assert!((risen - 0.05).abs() < 0.003, "it rose {risen} m");
 }
+
+mod slow {
+    use super::*;
+
+    #[test]
+    #[ignore = "takes minutes"]
+    fn the_demo_opens_on_a_poke_that_resetting_its_sliders_cures() {
+        let mut window = Window::demo();
+        assert_eq!(window.worn()[..2], ["shirt", "trousers"]);
+        window.expect("Fails");
+        window.expect("not yet fitted");
+        window.click("Reset ease");
+        window.expect("Passes");
+    }
+}
