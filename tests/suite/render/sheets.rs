@@ -193,3 +193,44 @@ fn with_no_gl_driver_it_says_what_to_install() {
     assert_eq!(output.status.code(), Some(2));
     assert!(String::from_utf8_lossy(&output.stderr).contains("apt install libegl1"));
 }
+
+mod corpus {
+    use crate::support::{corpus, muslin};
+
+    fn models_under(folder: &std::path::Path) -> Vec<std::path::PathBuf> {
+        let entries = folder.read_dir().unwrap().map(|entry| entry.unwrap().path());
+        let models =
+            entries.flat_map(|path| if path.is_dir() { models_under(&path) } else { vec![path] });
+        models.filter(|path| muslin::formats::is_model_path(path)).collect()
+    }
+
+    #[test]
+    #[ignore = "needs the corpus and OpenGL"]
+    fn every_skinned_model_renders_a_sheet() {
+        let folder = tempfile::TempDir::new().unwrap();
+        let is_skinned = |path: &std::path::PathBuf| {
+            muslin::formats::read(path)
+                .is_ok_and(|model| model.meshes.iter().any(|mesh| mesh.is_skinned))
+        };
+        let (out, models) = (folder.path().join("sheet.png"), models_under(&corpus("")));
+        let skinned: Vec<_> = models.into_iter().filter(is_skinned).collect();
+        assert!(skinned.len() > 30);
+        for model in skinned {
+            let run = muslin(&[
+                &"sheet",
+                &model,
+                &"--skin=*",
+                &"--loud-skin",
+                &"--distance=3",
+                &"--size=300",
+                &"--out",
+                &out,
+            ]);
+            assert_eq!(run.code, 0, "{}: {run:?}", model.display());
+            let sheet = image::open(&out).unwrap().into_rgb8();
+            let skin =
+                sheet.pixels().filter(|pixel| pixel[0] > 90 && pixel[0] / 2 > pixel[1] / 4 * 3);
+            assert!(skin.count() > 10, "{} drew nothing", model.display());
+        }
+    }
+}
