@@ -137,7 +137,11 @@ impl<'a> Shape<'a> {
         let count = chain.len();
         let triples = (0..count)
             .flat_map(|i| (i + 1..count).flat_map(move |j| (j + 1..count).map(move |k| [i, j, k])));
-        triples.min_by(|a, b| miss(a).total_cmp(&miss(b))).map(|best| best.map(|j| chain[j]))
+        let [first, second, third] = triples.min_by(|a, b| miss(a).total_cmp(&miss(b)))?;
+        // On a long hand the best share falls on a knuckle; the wrist is where the fingers fork.
+        let branches = self.skeleton.children(chain[third - 1]).filter(|&b| self.carries_skin(b));
+        let is_knuckle = third - 1 > second && branches.count() > 1;
+        Some([first, second, third - usize::from(is_knuckle)].map(|joint| chain[joint]))
     }
 
     /// Whether the feet point along `forward`, if they plainly point either way.
@@ -158,7 +162,15 @@ impl<'a> Shape<'a> {
         let top = (self.weighted().filter(|&b| self.is_within(b, chest) && !is_aside(b)))
             .max_by(|&a, &b| self.own[a].max.y.total_cmp(&self.own[b].max.y))?;
         let bulk = |&bone: &usize| self.own[bone].size().element_product();
-        self.chain(chest, top).into_iter().max_by(|a, b| bulk(a).total_cmp(&bulk(b)))
+        let chain = self.chain(chest, top);
+        let bulkiest =
+            (0..chain.len()).max_by(|&a, &b| bulk(&chain[a]).total_cmp(&bulk(&chain[b])))?;
+        // Some rigs give half the skull, or all of it, to an end bone inside the head.
+        let is_end_bone = bulkiest >= 2 && {
+            let below = bulk(&chain[bulkiest - 1]);
+            below == 0.0 || below > bulk(&chain[bulkiest]) / 2.0
+        };
+        Some(chain[bulkiest - usize::from(is_end_bone)])
     }
 
     /// The weighted bone nearest to a place from below, for a rig whose arms hang from its root.
