@@ -6,6 +6,7 @@ use glam::Vec3;
 use serde::Serialize;
 
 use super::check::RuleArgs;
+use super::cloth::AlterArgs;
 use super::inputs::OutfitArgs;
 use super::{Outcome, console, table};
 use crate::check::{Report, check};
@@ -19,6 +20,7 @@ Examples:
   muslin fit body.glb vest.glb boots.glb --clip-file moves.glb --out fitted
   muslin fit body.glb scan.obj --slot chest --decimate 3000 --out fitted
   muslin fit body.glb coat.glb --with shirt.glb --out fitted
+  muslin fit orc.glb coat.glb --from human.glb --set roll=1 --out fitted
   muslin fit body.glb vest.glb --mask-only --out masked";
 
 /// More stuck points than this for one piece are left to the JSON.
@@ -38,6 +40,8 @@ pub(super) struct Args {
     /// Print what was done, and the check of the written files, as JSON
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    alterations: AlterArgs,
     #[command(flatten)]
     stages: StageArgs,
     #[command(flatten)]
@@ -157,7 +161,7 @@ struct Written<'a> {
 }
 
 pub(super) fn run(args: Args) -> Result<Outcome> {
-    let (options, mut loaded) = (args.options(), args.outfit.inputs().load()?);
+    let (options, mut loaded) = (args.options(), args.outfit.load_quietly()?);
     // The fit is about to mend both of these.
     loaded
         .warnings
@@ -170,7 +174,11 @@ pub(super) fn run(args: Args) -> Result<Outcome> {
     }
     let paths: Vec<PathBuf> =
         outfit.pieces().iter().map(|piece| output(&args.out, &piece.name)).collect();
-    refuse_to_overwrite(&paths, loaded.files.iter().chain(&args.company))?;
+    refuse_to_overwrite(
+        &paths,
+        loaded.files.iter().chain(&args.company).chain(&args.alterations.from),
+    )?;
+    args.alterations.apply(&mut outfit, args.outfit.clips.unit)?;
     for path in &args.company {
         outfit.add(Piece::new(outfit.body(), read(path)?)?);
     }

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::cloth::{ClothArgs, MorphArgs};
 use super::console;
 use crate::formats::{self, Inputs, Loaded, Unit};
 use crate::outfit::{Body, Look, Outfit};
@@ -20,6 +21,8 @@ pub(super) struct ClipArgs {
     /// The files' unit: m, dm, cm, mm, in or ft [default: m]
     #[arg(long, value_name = "UNIT")]
     pub unit: Option<Unit>,
+    #[command(flatten)]
+    morphs: MorphArgs,
 }
 
 impl ClipArgs {
@@ -34,7 +37,14 @@ impl ClipArgs {
 
     /// The bare body with its clips, every mesh of its file being skin. Prints any warnings.
     pub fn load_body(&self, body: impl Into<PathBuf>) -> Result<Outfit> {
-        self.inputs(body).load_unsplit().map(|loaded| warned(loaded).outfit)
+        self.load_by(self.inputs(body), Inputs::load_unsplit).map(|loaded| warned(loaded).outfit)
+    }
+
+    /// Clips are picked last, once those made from morph targets are among them.
+    fn load_by(&self, inputs: Inputs, load: fn(&Inputs) -> Result<Loaded>) -> Result<Loaded> {
+        let mut loaded = load(&Inputs { clip_patterns: Vec::new(), ..inputs })?;
+        self.morphs.apply(&mut loaded.outfit, &self.clip_patterns)?;
+        Ok(loaded)
     }
 }
 
@@ -52,6 +62,8 @@ pub(super) struct OutfitArgs {
     /// The meshes or materials that are skin, such as "Body,Eye*" [default: guessed]
     #[arg(long, value_name = "PATTERN")]
     pub skin: Option<String>,
+    #[command(flatten)]
+    cloth: ClothArgs,
 }
 
 impl OutfitArgs {
@@ -62,7 +74,13 @@ impl OutfitArgs {
 
     /// Prints any warnings.
     pub fn load(&self) -> Result<Loaded> {
-        self.inputs().load().map(warned)
+        self.load_quietly().map(warned)
+    }
+
+    pub fn load_quietly(&self) -> Result<Loaded> {
+        let mut loaded = self.clips.load_by(self.inputs(), Inputs::load)?;
+        self.cloth.apply(&mut loaded.outfit)?;
+        Ok(loaded)
     }
 }
 
@@ -93,7 +111,7 @@ pub(super) struct SubjectArgs {
 impl SubjectArgs {
     /// The wardrobe, if a folder was named.
     pub fn wardrobe(&self) -> Result<Option<Wardrobe>> {
-        let OutfitArgs { body: path, pieces, clips, skin } = &self.outfit;
+        let OutfitArgs { body: path, pieces, clips, skin, .. } = &self.outfit;
         let names_a_look = self.body_name.is_some() || self.look.is_some() || !self.wear.is_empty();
         if !path.is_dir() && names_a_look {
             Err(Error::file(path, "is no folder; --body, --wear and --look are for a wardrobe"))
@@ -138,8 +156,9 @@ impl SubjectArgs {
         for file in &clips.clip_files {
             dressed.warnings.extend(body.add_clips(&formats::read(file)?)?);
         }
-        formats::pick_clips(&mut body, &clips.clip_patterns)?;
         dressed.outfit.set_clips_from(body);
+        clips.morphs.apply(&mut dressed.outfit, &clips.clip_patterns)?;
+        self.outfit.cloth.apply(&mut dressed.outfit)?;
         console::warn(&dressed.warnings);
         Ok(dressed)
     }

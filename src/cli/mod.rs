@@ -1,6 +1,7 @@
 //! The command line: each command calls the library and shows the answer.
 
 mod check;
+mod cloth;
 mod console;
 mod fit;
 mod grow;

@@ -39,6 +39,9 @@ pub(super) struct Args {
     /// The body's head in every built-in hair style and beard
     #[arg(long, group = "kind")]
     hair_styles: bool,
+    /// Each row with wrinkles off, on and as channels
+    #[arg(long, group = "kind")]
+    compare_wrinkles: bool,
     /// The PNG to write
     #[arg(long, value_name = "F.png")]
     out: PathBuf,
@@ -192,6 +195,8 @@ impl Press<'_> {
             let subjects =
                 Subject::hair_styles_on(body, (!args.no_check).then_some(&rule), self.progress)?;
             return Sheet::heads(body.name(), &subjects, &options);
+        } else if args.compare_wrinkles {
+            return Sheet::of_wrinkles(&self.subject(dressed)?, &options);
         } else if args.before.is_empty() {
             return Sheet::review(&self.subject(dressed)?, &options);
         }

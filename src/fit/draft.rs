@@ -128,7 +128,7 @@ pub(super) fn vertices(piece: &Piece) -> impl DoubleEndedIterator<Item = (usize,
 
 /// Moves vertices, and turns their normals and tangents as the surface turns, so that hard edges
 /// and edited normals stay as they were made.
-fn displace(mesh: &mut Mesh, moves: &[Vec3]) {
+pub(super) fn displace(mesh: &mut Mesh, moves: &[Vec3]) {
     if moves.iter().all(|&by| by == Vec3::ZERO) {
         return;
     }

@@ -54,6 +54,17 @@ pub(super) fn mask(
     Ok(())
 }
 
+/// Makes a piece's mask keep the points that another mask of it does.
+pub(super) fn also_keep(outfit: &mut Outfit, index: usize, other: Option<&Mask>) {
+    rewear(outfit, index, |piece| {
+        if let Some((mask, other)) = piece.wear.mask.as_mut().zip(other) {
+            mask.keeps.extend_from_slice(&other.keeps);
+            mask.keeps.sort();
+            mask.keeps.dedup();
+        }
+    });
+}
+
 fn named(positions: Vec<glam::Vec3>) -> BTreeSet<MaskPoint> {
     positions.into_iter().map(MaskPoint::at).collect()
 }

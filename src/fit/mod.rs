@@ -3,6 +3,7 @@
 //! [`fit`] runs five stages, each of which [`Options`] can switch off: place, enclose, weigh,
 //! solve in the clips, and mask. One fit serves brought and grown pieces.
 
+mod affix;
 mod decimate;
 mod demands;
 mod draft;
@@ -16,15 +17,19 @@ mod outcome;
 mod pipeline;
 mod place;
 mod rebase;
+mod roll;
 mod scan;
+mod slack;
 mod solve;
 mod split;
 mod stuck;
 mod swell;
 mod weigh;
 
+pub use affix::{affix, carry};
 pub use options::{Options, Stages};
 pub use outcome::{Fitted, PieceFit};
 pub use pipeline::fit;
 pub use place::{Placement, place};
+pub use roll::roll;
 pub use stuck::{Cause, Stuck};

@@ -1,10 +1,12 @@
 //! The stages of the fit, in order.
 
+use super::affix::{affix_all, mask_extremes, solve_extremes};
 use super::decimate::decimated;
 use super::draft::Draft;
 use super::enclose::enclose;
 use super::mask::{mask, rewear};
 use super::scan::{Scan, Trial, total_score};
+use super::slack::Slack;
 use super::solve::solve;
 use super::split::split;
 use super::stuck::{failures, stuck_points};
@@ -37,6 +39,7 @@ pub fn fit(
         progress.advance(1)?;
     }
     let rule = settle_layers(&mut outfit, pieces, &options.rule)?;
+    let slack = Slack::take_in(&mut outfit)?;
 
     let stages = options.stages;
     if stages.enclose || stages.weigh || stages.solve {
@@ -44,14 +47,22 @@ pub fn fit(
             progress.begin("Masking", 1);
             mask(&mut outfit, pieces, &rule, &progress.quiet())?;
         }
+        affix_all(&mut outfit, pieces, false)?;
         let mut trial = Trial::new(outfit, &rule, progress);
         reshape(&mut trial, &mut fits, options)?;
         outfit = trial.outfit;
+        affix_all(&mut outfit, pieces, true)?;
+        for fit in fits.iter().filter(|fit| stages.solve && fit.stuck.is_empty()) {
+            solve_extremes(&mut outfit, fit.index, options, &progress.quiet())?;
+        }
     }
     if stages.mask {
         progress.begin("Masking", 1);
         mask(&mut outfit, pieces, &rule, &progress.quiet())?;
     }
+    let masked = if stages.mask { pieces } else { &[] };
+    slack.let_out(&mut outfit, masked, &rule, &progress.quiet())?;
+    mask_extremes(&mut outfit, masked, &rule, &progress.quiet())?;
     fits.iter_mut().for_each(|fit| count(&outfit, fit));
     let report = check::check(&outfit, &options.rule, progress)?;
     Ok(Fitted { outfit, pieces: fits, report })

@@ -2,8 +2,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use glam::Vec3;
-
 use super::draft::{Draft, vertices};
 use super::mirror::Mirror;
 use crate::Result;
@@ -37,9 +35,12 @@ pub(super) fn split(
     for (index, (mesh, moves)) in model.meshes.iter_mut().zip(&mut moves).enumerate() {
         let points = draft.surface().points_of_mesh(index);
         if !points.is_empty() {
-            split_mesh(mesh, moves, |[a, b]| {
-                edges.contains(&edge(points[a as usize], points[b as usize]))
+            let halved = cut_edges(mesh, |[a, b]| {
+                edges.contains(&edge(points[a as usize], points[b as usize])).then_some(0.5)
             });
+            for [a, b] in halved {
+                moves.push(moves[a as usize].midpoint(moves[b as usize]));
+            }
         }
     }
     let mut finer = Draft::of_rebased(body, draft.index, model)?;
@@ -73,53 +74,58 @@ fn choose_edges(body: &Body, draft: &Draft, faces: &[Triangle], budget: usize) -
     edges
 }
 
-fn split_mesh(mesh: &mut Mesh, moves: &mut Vec<Vec3>, splits: impl Fn(Edge) -> bool) {
+/// Adds a vertex to each edge that `cut` gives a share for, that far from its lower end to its
+/// higher. Returns the edge of each new vertex.
+pub(super) fn cut_edges(mesh: &mut Mesh, cut: impl Fn(Edge) -> Option<f32>) -> Vec<Edge> {
     let vertices = mesh.positions.len() as u32;
-    let mut middles: BTreeMap<Edge, u32> = BTreeMap::new();
+    let (mut middles, mut cuts) = (BTreeMap::<Edge, u32>::new(), Vec::new());
     let mut open: Vec<Triangle> = std::mem::take(&mut mesh.triangles).into_iter().rev().collect();
     while let Some([a, b, c]) = open.pop() {
         let length =
             |[a, b, _]: Triangle| mesh.positions[a as usize].distance(mesh.positions[b as usize]);
         let longest = [[a, b, c], [b, c, a], [c, a, b]]
             .into_iter()
-            .filter(|&[a, b, _]| a.max(b) < vertices && splits([a, b]))
-            .max_by(|&x, &y| length(x).total_cmp(&length(y)));
+            .filter(|&[a, b, _]| a.max(b) < vertices)
+            .filter_map(|face| Some((face, cut(edge(face[0], face[1]))?)))
+            .max_by(|x, y| length(x.0).total_cmp(&length(y.0)));
         match longest {
-            Some([a, b, c]) => {
+            Some(([a, b, c], share)) => {
                 let middle = *middles.entry(edge(a, b)).or_insert_with(|| {
-                    moves.push(moves[a as usize].midpoint(moves[b as usize]));
-                    add_middle(mesh, a as usize, b as usize)
+                    cuts.push(edge(a, b));
+                    add_between(mesh, edge(a, b).map(|end| end as usize), share)
                 });
                 open.extend([[middle, b, c], [a, middle, c]]);
             }
             None => mesh.triangles.push([a, b, c]),
         }
     }
-    if !middles.is_empty() {
+    if !cuts.is_empty() {
         mesh.origin = None;
     }
+    cuts
 }
 
-fn add_middle(mesh: &mut Mesh, a: usize, b: usize) -> u32 {
-    fn mean<T: Copy + std::ops::Add<Output = T> + std::ops::Mul<f32, Output = T>>(
+fn add_between(mesh: &mut Mesh, ends: [usize; 2], share: f32) -> u32 {
+    fn mix<T: Copy + std::ops::Add<Output = T> + std::ops::Mul<f32, Output = T>>(
         values: &mut Vec<T>,
-        a: usize,
-        b: usize,
+        [a, b]: [usize; 2],
+        share: f32,
     ) {
         if !values.is_empty() {
-            values.push((values[a] + values[b]) * 0.5);
+            values.push(values[a] * (1.0 - share) + values[b] * share);
         }
     }
-    mean(&mut mesh.positions, a, b);
-    mean(&mut mesh.uvs, a, b);
-    mean(&mut mesh.colours, a, b);
+    mix(&mut mesh.positions, ends, share);
+    mix(&mut mesh.uvs, ends, share);
+    mix(&mut mesh.colours, ends, share);
     for morph in &mut mesh.morphs {
-        mean(&mut morph.positions, a, b);
-        mean(&mut morph.normals, a, b);
+        mix(&mut morph.positions, ends, share);
+        mix(&mut morph.normals, ends, share);
     }
-    mesh.normals.push((mesh.normals[a] + mesh.normals[b]).normalize_or(mesh.normals[a]));
+    let [a, b] = ends;
+    mesh.normals.push(mesh.normals[a].lerp(mesh.normals[b], share).normalize_or(mesh.normals[a]));
     mesh.tangents.extend(mesh.tangents.get(a).copied());
     let weights = &mut mesh.skin.weights;
-    weights.push(Weights::mix([(&weights[a], 1.0), (&weights[b], 1.0)]));
+    weights.push(Weights::mix([(&weights[a], 1.0 - share), (&weights[b], share)]));
     mesh.positions.len() as u32 - 1
 }

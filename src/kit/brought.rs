@@ -8,7 +8,7 @@ use super::drape::{Hoop, drape};
 use super::form::{Frame, Zones};
 use super::{Drape, Tailor};
 use crate::geometry::point_normals;
-use crate::outfit::{Model, Piece};
+use crate::outfit::{Looseness, Model, Piece, Stuff};
 use crate::rig::Region::{Chest, Clavicle, Hips, Waist};
 
 /// About 2 cm apart on a human, which is finer than any fold that these take out.
@@ -19,9 +19,28 @@ const RINGS: usize = 28;
 const WIDEST: f32 = 1.8;
 
 impl Tailor {
+    /// A piece's model with its hollows bridged, its looseness set and its sleeves rolled. Rolling
+    /// adds vertices.
+    pub fn drape(&self, piece: &Piece, settings: Drape) -> Model {
+        let bridged = self.bridged(piece, settings);
+        self.loosened(bridged.clone(), settings).unwrap_or(bridged)
+    }
+
+    /// A model with the two sliders that act after it is shaped. Fails if `roll` is out of range.
+    pub(super) fn loosened(&self, mut model: Model, settings: Drape) -> crate::Result<Model> {
+        if settings.looseness > 0.0 && model.wear.stuff == Stuff::Cloth {
+            model.wear.looseness = Looseness::Even(settings.looseness.min(1.0));
+        }
+        if settings.roll == 0.0 {
+            return Ok(model);
+        }
+        let piece = Piece::new(self.body(), model.clone())?;
+        Ok(crate::fit::roll(self.body(), &piece, settings.roll)?.unwrap_or(model))
+    }
+
     /// A piece's model with the hollows of its trunk bridged. Only positions and normals change;
     /// straps and linings move with the cloth they lie on.
-    pub fn drape(&self, piece: &Piece, settings: Drape) -> Model {
+    fn bridged(&self, piece: &Piece, settings: Drape) -> Model {
         let mut model = Model::clone(piece.model());
         if settings.span <= 0.0 && settings.taut <= 0.0 {
             return model;

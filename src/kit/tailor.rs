@@ -59,7 +59,8 @@ impl Tailor {
         for (point, direction) in cloth.points.iter_mut().zip(directions) {
             point.at += direction * point.ease;
         }
-        let [_, taut, taut_within, span, span_across, wedge] = spec.slider_values();
+        let [_, taut, taut_within, span, span_across, wedge, looseness, roll] =
+            spec.slider_values();
         let clear_layers = |cloth: &mut Cloth| {
             cloth.tubes.iter().for_each(|tube| loft::uncross(tube, &mut cloth.points));
             let asked = asked(cloth, &layers, figure.mm);
@@ -69,7 +70,8 @@ impl Tailor {
         // it turns the facets, which must then be cleared again.
         clear_layers(&mut cloth);
         cloth.tubes.iter().for_each(|tube| loft::hang(tube, &mut cloth.points));
-        drape_tubes(&mut cloth, Drape { taut, taut_within, span, span_across });
+        let sliders = Drape { taut, taut_within, span, span_across, looseness, roll };
+        drape_tubes(&mut cloth, sliders);
         openings::for_tail(figure, &mut cloth);
         clear_layers(&mut cloth);
         finish::emboss(&mut cloth);
@@ -82,7 +84,9 @@ impl Tailor {
         let plain = cloth.clone();
         finish::trim(&mut cloth, &self.palette, figure.mm)?;
         let weights = finish::weigh(figure, &layers, &plain, &cloth);
-        finish::model(name, spec, figure, &cloth, &weights)
+        let model = self.loosened(finish::model(name, spec, figure, &cloth, &weights)?, sliders)?;
+        let affixed = crate::fit::affix(self.body(), &Piece::new(self.body(), model)?)?;
+        Ok(Model::clone(affixed.model()))
     }
 }
 

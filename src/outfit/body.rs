@@ -25,7 +25,7 @@ pub struct Body {
     hash: OnceLock<String>,
     humanoid: OnceLock<Result<Humanoid>>,
     survey: OnceLock<Result<Arc<Survey>>>,
-    clips: Vec<Arc<Clip>>,
+    pub(super) clips: Vec<Arc<Clip>>,
     /// For each clip, the stem of its file and its name there.
     clip_origins: Vec<(String, String)>,
 }
@@ -76,7 +76,7 @@ impl Body {
         Ok(bound.warnings.iter().map(|warning| file.error(warning).to_string()).collect())
     }
 
-    fn append_clips(&mut self, stem: &str, clips: Vec<Clip>) {
+    pub(super) fn append_clips(&mut self, stem: &str, clips: Vec<Clip>) {
         self.clip_origins.extend(clips.iter().map(|clip| (stem.to_owned(), clip.name.clone())));
         self.clips.extend(clips.into_iter().map(Arc::new));
         let origins = &self.clip_origins;

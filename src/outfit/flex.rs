@@ -19,6 +19,11 @@ const REACH_SHARE: f32 = 0.62;
 const REACH_BOUNDS: [f32; 2] = [0.17, 0.24];
 /// A twist is felt this many times as far.
 const TWIST_REACH: f32 = 1.7;
+/// Both are felt in full over this share of their reach.
+const FULLY_FELT: f32 = 0.12;
+/// A parent this long is a limb, which takes the twist and keeps the bend to itself. Above a shorter
+/// one, such as a collarbone, the trunk feels the bend and no twist.
+const LIMB_LENGTH: f32 = 0.2;
 /// Both fade between these distances from the bone's line, in reaches: past a trunk's girth.
 const GIRTH_FADE: [f32; 2] = [0.9, 1.6];
 
@@ -31,6 +36,12 @@ pub(crate) struct Pull {
     pub twist: f32,
     /// Its index among the piece's hinges.
     pub hinge: usize,
+}
+
+impl Pull {
+    fn strength(&self) -> f32 {
+        self.side.length() + self.twist
+    }
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -98,8 +109,8 @@ struct Span {
     hinge: Hinge,
     strut: Strut,
     reach: f32,
-    /// For each bone, whether it is above or below the hinge: one thigh does not fold the other.
-    in_line: Vec<bool>,
+    /// For each bone, whether its cloth feels a bend and a twist. One thigh does not fold the other.
+    feels: Vec<[bool; 2]>,
 }
 
 fn spans(body: &Body, frame: &Frame, weights: &[Weights]) -> Vec<Span> {
@@ -116,12 +127,17 @@ fn spans(body: &Body, frame: &Frame, weights: &[Weights]) -> Vec<Span> {
             && carrying().any(|other| frame.holds(bone, other));
         let longer = strut.length.max(frame.struts[parent]?.length);
         let [least, most] = REACH_BOUNDS.map(|bound| bound * body.scale());
-        let is_in_line = |other| frame.holds(other, bone) || frame.holds(bone, other);
+        let is_limb = frame.struts[parent]?.length >= LIMB_LENGTH * body.scale();
+        let feels = |other| {
+            let is_below = frame.holds(bone, other);
+            let is_near = is_below || is_limb && other == parent;
+            [is_near || !is_limb && frame.holds(other, bone), is_near]
+        };
         is_crossed.then(|| Span {
             hinge: Hinge::new(body.skeleton(), bone, parent, strut.axis),
             strut,
             reach: (REACH_SHARE * longer).clamp(least, most),
-            in_line: bones.clone().map(is_in_line).collect(),
+            feels: bones.clone().map(feels).collect(),
         })
     };
     bones.clone().filter_map(span).collect()
@@ -136,18 +152,21 @@ fn fade([from, to]: [f32; 2], value: f32) -> f32 {
 fn strongest_pulls(spans: &[Span], at: Vec3, weights: &Weights) -> [Pull; PULLS] {
     let pull = |(hinge, span): (usize, &Span)| {
         let local = span.hinge.hinge_from_world * (at - span.strut.head) / span.reach;
-        let share: f32 = weights.iter().filter(|pair| span.in_line[pair.0]).map(|it| it.1).sum();
-        let felt = share * fade(GIRTH_FADE, local.truncate().length());
-        let [bend, twist] = [1.0, TWIST_REACH].map(|far| felt * fade([0.0, far], local.z.abs()));
+        let [bend, twist] = [(0, 1.0), (1, TWIST_REACH)].map(|(kind, far)| {
+            let share: f32 =
+                weights.iter().filter(|it| span.feels[it.0][kind]).map(|it| it.1).sum();
+            let near = fade(GIRTH_FADE, local.truncate().length());
+            share * near * fade([FULLY_FELT, 1.0], local.z.abs() / far)
+        });
         Pull { side: local.truncate().normalize_or_zero() * bend, twist, hinge }
     };
     let mut pulls: Vec<Pull> = spans.iter().enumerate().map(pull).collect();
-    pulls.sort_by(|a, b| b.twist.total_cmp(&a.twist));
+    pulls.sort_by(|a, b| b.strength().total_cmp(&a.strength()));
     // Each is weakened by the strongest one left out, so that none drops out with a jump.
-    let left_out = pulls.get(PULLS).map_or(0.0, |pull| pull.twist);
-    std::array::from_fn(|rank| match pulls.get(rank).filter(|pull| pull.twist > left_out) {
+    let left_out = pulls.get(PULLS).map_or(0.0, Pull::strength);
+    std::array::from_fn(|rank| match pulls.get(rank).filter(|pull| pull.strength() > left_out) {
         Some(pull) => {
-            let kept = 1.0 - (left_out / pull.twist).powi(4);
+            let kept = 1.0 - (left_out / pull.strength()).powi(4);
             Pull { side: pull.side * kept, twist: pull.twist * kept, ..*pull }
         }
         None => Pull::default(),

@@ -3,7 +3,7 @@
 use std::str::FromStr;
 use std::sync::Arc;
 
-use glam::Vec3;
+use glam::{Vec3, Vec4};
 use serde::{Deserialize, Serialize};
 
 use super::{Body, Flex, MM, Mesh, Surface};
@@ -78,9 +78,9 @@ impl From<Looseness> for serde_json::Value {
 #[derive(Debug, Clone, PartialEq)]
 pub struct Billow {
     pub(crate) flex: Arc<Flex>,
-    /// For each vertex or point: its index in `flex`, and its offset at a full billow in the space
-    /// of its mesh.
-    pub(crate) swells: Vec<(usize, Vec3)>,
+    /// For each vertex or point: its index in `flex`, the way it swells in the space of its mesh,
+    /// and in `w` how many metres at a full billow.
+    pub(crate) swells: Vec<(usize, Vec4)>,
 }
 
 /// Gives a billow to a surface and to the bound meshes that it was welded from.
@@ -92,21 +92,17 @@ pub(super) fn loosen(
 ) {
     let Some(flex) = Flex::new(body, surface).map(Arc::new) else { return };
     // A point takes its first vertex's looseness, so that a painted seam cannot part.
-    let mut of_points: Vec<(usize, Vec3)> = Vec::new();
-    let mut at_rest: Vec<Vec3> = Vec::new();
+    let mut of_points: Vec<(usize, Vec4)> = Vec::new();
     for (index, mesh) in meshes.iter_mut().enumerate() {
         let points = surface.points_of_mesh(index).iter().map(|&point| point as usize);
         let posings = mesh.world_from_vertices(body.skeleton().rest());
         let mut swells = Vec::new();
         for (vertex, (point, posing)) in points.zip(posings).enumerate() {
-            let is_first = point == at_rest.len();
-            if is_first {
-                let furthest = looseness.at(mesh, vertex) * MOST_BILLOW * body.scale();
-                at_rest.push(flex.points[point].outward * furthest);
-            }
-            let swell = posing.matrix3.inverse() * at_rest[point];
-            swells.push((point, if swell.is_finite() { swell } else { Vec3::ZERO }));
-            of_points.extend(swells.last().filter(|_| is_first));
+            let own = looseness.at(mesh, vertex) * MOST_BILLOW * body.scale();
+            let furthest = of_points.get(point).map_or(own, |first| first.1.w);
+            let way: Vec3 = posing.matrix3.inverse() * flex.points[point].outward;
+            swells.push((point, way.normalize_or_zero().extend(furthest)));
+            of_points.extend(swells.last().filter(|_| point == of_points.len()));
         }
         mesh.billow = (!swells.is_empty()).then(|| Arc::new(Billow { flex: flex.clone(), swells }));
     }

@@ -16,7 +16,8 @@ pub(super) fn swell(billow: &Billow, skin: &Skin, pose: &Pose, skinned: &mut [Ve
     for (index, (at, &(point, swell))) in skinned.iter_mut().zip(&billow.swells).enumerate() {
         let amount = billow.flex.points[point].channels(&turns).w;
         if amount > 0.0 {
-            *at += skin.world_from_vertex(&palette, index).transform_vector3(swell) * amount;
+            let way = skin.world_from_vertex(&palette, index).transform_vector3(swell.truncate());
+            *at += way.normalize_or_zero() * (swell.w * amount);
         }
     }
 }
@@ -47,6 +48,7 @@ pub(super) fn swell_lanes<S: Simd>(
             let own = x.load(simd) * swell.x + y.load(simd) * swell.y + z.load(simd) * swell.z;
             turned = turned + own * weight;
         }
-        *stored = (stored.load(simd) + turned * open.max(0.0).min(1.0)).store();
+        *stored =
+            (stored.load(simd) + turned.normalized() * (open.max(0.0).min(1.0) * swell.w)).store();
     }
 }

@@ -26,11 +26,11 @@ struct Family {
 /// A tube that is pushed together buckles into interlocking lenses, with fine creases between.
 const COMPRESSION: [Family; 2] = [
     Family {
-        grid: [3, 7],
+        grid: [3, 6],
         slant: 0.0,
-        zigzag: [5.0, 19.0],
+        zigzag: [6.0, 22.0],
         length: [0.42, 0.68],
-        width: [0.026, 0.042],
+        width: [0.036, 0.056],
         steepness: 0.95,
         bow: 0.09,
     },
@@ -39,7 +39,7 @@ const COMPRESSION: [Family; 2] = [
         slant: 0.0,
         zigzag: [12.0, 32.0],
         length: [0.2, 0.36],
-        width: [0.012, 0.019],
+        width: [0.016, 0.024],
         steepness: 0.6,
         bow: 0.12,
     },
@@ -52,8 +52,8 @@ const TWIST: [Family; 2] = [
         slant: 50.0,
         zigzag: [1.0, 7.0],
         length: [0.7, 0.98],
-        width: [0.024, 0.04],
-        steepness: 0.85,
+        width: [0.032, 0.052],
+        steepness: 0.8,
         bow: 0.04,
     },
     Family {
@@ -70,9 +70,9 @@ const TWIST: [Family; 2] = [
 /// Heights are joined as this norm: ridges that cross merge and do not pile up.
 const MERGE: f32 = 2.5;
 /// Ground counts as a hollow by how far it lies below the cloth this many pixels away.
-const HOLLOW_PIXELS: [i32; 3] = [4, 8, 12];
+const HOLLOW_PIXELS: [i32; 3] = [5, 10, 15];
 /// A hollow this deep, as a share of the tile, gets no light from the side.
-const DARKEST_HOLLOW: f32 = 0.022;
+const DARKEST_HOLLOW: f32 = 0.02;
 
 /// The maps for compression, clockwise and counter-clockwise twist that a piece gets if it brings
 /// none. They tile, with X round the limb and Y along it. Red and green hold the normal's X and Y

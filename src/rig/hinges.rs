@@ -15,6 +15,8 @@ const STURDY_CHAIN: f32 = 0.235;
 const SHORTEST_BONE: f32 = 0.01;
 /// The hub lies among the long bones that start within this of the highest.
 const HUB_BAND: f32 = 0.06;
+/// It is then raised this far, into the neck, so that no rings centre on the breastbone.
+const HUB_LIFT: f32 = 0.1;
 /// Cloth takes up this many radians with no fold. It also keeps the rest pose exactly smooth.
 const SLACK: f32 = 3.0 * PI / 180.0;
 /// The bend and the twist past the slack, in radians, that fill a channel.
@@ -47,7 +49,7 @@ pub(crate) struct Frame {
     pub struts: Vec<Option<Strut>>,
     /// For each bone, the nearest sturdy one in its lineage.
     pub owners: Vec<Option<usize>>,
-    /// Between the shoulders. Every limb, and the trunk, runs away from here.
+    /// In the neck. Every limb, and the trunk, runs away from here.
     pub hub: Vec3,
     /// The world axis that the skeleton is flattest along, so that no limb points that way.
     pub front: Vec3,
@@ -86,7 +88,8 @@ impl Frame {
             joints().filter(|&bone| chains[bone] >= STURDY_CHAIN * scale).map(at).collect();
         let bounds = crate::geometry::Bounds::of(long.iter().copied());
         let top = long.iter().filter(|head| head.y >= bounds.max.y - HUB_BAND * scale);
-        let hub = top.clone().sum::<Vec3>() / top.count().max(1) as f32;
+        let hub =
+            top.clone().sum::<Vec3>() / top.count().max(1) as f32 + Vec3::Y * (HUB_LIFT * scale);
         let front = if bounds.size().x < bounds.size().z { Vec3::X } else { Vec3::Z };
         Self { struts, owners, hub, front }
     }

@@ -4,7 +4,7 @@ use glam::{Affine3A, Mat3, Vec3};
 
 use super::sources::Made;
 use super::{PieceSource, Wardrobe};
-use crate::fit::{Placement, place};
+use crate::fit::{Placement, place, roll};
 use crate::geometry::Bounds;
 use crate::outfit::{Body, Carry, Model, Piece, Slot, Stuff};
 use crate::rig::Region;
@@ -32,6 +32,7 @@ pub(super) fn placed(
     (wear.places, wear.mask) = (source.places.clone(), None);
     wear.stuff = settings.stuff.or(stuff_of_slot).unwrap_or(wear.stuff);
     wear.judge = settings.judge.unwrap_or(wear.judge);
+    wear.looseness = settings.looseness.unwrap_or(wear.looseness);
     wear.sheer |= settings.sheer;
     wear.skin_word = settings.skin.clone().or(wear.skin_word.take());
     wear.exempt_bones.extend_from_slice(&settings.exempt_bones);
@@ -56,6 +57,11 @@ pub(super) fn placed(
     } else {
         Piece::new(body, place(body, piece.model(), &placement)?)?
     };
+    let rolled =
+        roll(body, &piece, settings.roll).map_err(|cause| Error::file(&source.path, cause));
+    if let Some(rolled) = rolled? {
+        piece = Piece::new(body, rolled)?;
+    }
     piece.wear.places.clone_from(&source.places);
     Ok(piece)
 }

@@ -10,7 +10,7 @@ use super::VERSION;
 use super::budget::Budgets;
 use crate::formats::{Toml, Unit, same_name};
 use crate::kit::Palette;
-use crate::outfit::{Carry, DEFAULT_SLOTS, Judge, Look, Place, Slot, Stuff};
+use crate::outfit::{Carry, DEFAULT_SLOTS, Judge, Look, Looseness, Place, Slot, Stuff};
 use crate::rig::BoneMap;
 use crate::{Result, check};
 
@@ -143,6 +143,9 @@ pub(super) struct MeshSettings {
     pub stuff: Option<Stuff>,
     pub judge: Option<Judge>,
     pub sheer: bool,
+    pub looseness: Option<Looseness>,
+    /// How far its sleeves or legs are pushed up.
+    pub roll: f32,
     /// The material word that marks its own skin.
     pub skin: Option<String>,
     pub exempt_bones: Vec<String>,

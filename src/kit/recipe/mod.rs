@@ -107,7 +107,7 @@ impl Recipe {
 
     /// The sliders that change this piece: none, if every ring has a size of its own.
     pub fn sliders(&self) -> &'static [Slider] {
-        if self.spec.parts.iter().all(spec::Part::has_own_size) { &[] } else { &SLIDERS }
+        if self.spec.parts.iter().all(spec::Part::has_own_size) { &[] } else { self.spec.sliders() }
     }
 
     /// A slider, or any other number by its dotted key, as it is on `body` or on bodies with no

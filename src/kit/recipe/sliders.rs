@@ -1,6 +1,7 @@
 //! The numbers of a recipe that a reviewer drags.
 
 use super::spec::Spec;
+use crate::outfit::{Carry, Stuff};
 
 /// One of a recipe's sliders.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -19,7 +20,7 @@ pub struct Slider {
 }
 
 /// Every slider, in the order they are shown.
-pub const SLIDERS: [Slider; 6] = [
+pub const SLIDERS: [Slider; 8] = [
     Slider {
         key: "ease",
         unit: "mm",
@@ -68,12 +69,50 @@ pub const SLIDERS: [Slider; 6] = [
         reset: 0.5,
         tip: "How far past each end of a stretch to look for points to clear, outside a bend.",
     },
+    Slider {
+        key: "looseness",
+        unit: "",
+        min: 0.0,
+        max: 1.0,
+        reset: 0.0,
+        tip: "How far the cloth billows on the side that a joint opens: 30 mm at 1.",
+    },
+    Slider {
+        key: "roll",
+        unit: "",
+        min: 0.0,
+        max: 1.0,
+        reset: 0.0,
+        tip: "Pushes sleeves or trouser legs up into folds: above the elbow or the knee at 1.",
+    },
 ];
 
 impl Spec {
+    /// Plate has no looseness, and only what has sleeves or legs can be rolled.
+    pub fn sliders(&self) -> &'static [Slider] {
+        let [for_plate @ .., _, _] = &SLIDERS;
+        let [for_cloth @ .., _] = &SLIDERS;
+        if self.stuff != Stuff::Cloth || self.carry != Carry::Skinned {
+            for_plate
+        } else if self.parts.iter().all(|part| part.joins.is_none()) {
+            for_cloth
+        } else {
+            &SLIDERS
+        }
+    }
+
     /// The value of each of the [`SLIDERS`].
-    pub fn slider_values(&self) -> [f32; 6] {
-        let set = [self.ease, self.taut, self.taut_within, self.span, self.span_across, self.wedge];
+    pub fn slider_values(&self) -> [f32; 8] {
+        let set = [
+            self.ease,
+            self.taut,
+            self.taut_within,
+            self.span,
+            self.span_across,
+            self.wedge,
+            self.looseness,
+            self.roll,
+        ];
         std::array::from_fn(|index| set[index].unwrap_or(SLIDERS[index].reset))
     }
 }
@@ -86,12 +125,16 @@ pub struct Drape {
     pub taut_within: f32,
     pub span: f32,
     pub span_across: f32,
+    /// At 0 a piece keeps its own.
+    pub looseness: f32,
+    pub roll: f32,
 }
 
 impl Default for Drape {
     fn default() -> Self {
-        let [_, taut, taut_within, span, span_across, _] = SLIDERS.map(|slider| slider.reset);
-        Self { taut, taut_within, span, span_across }
+        let [_, taut, taut_within, span, span_across, _, looseness, roll] =
+            SLIDERS.map(|slider| slider.reset);
+        Self { taut, taut_within, span, span_across, looseness, roll }
     }
 }
 
@@ -103,6 +146,8 @@ impl Drape {
             "taut_within" => Some(&mut self.taut_within),
             "span" => Some(&mut self.span),
             "span_across" => Some(&mut self.span_across),
+            "looseness" => Some(&mut self.looseness),
+            "roll" => Some(&mut self.roll),
             _ => None,
         }
     }

@@ -30,6 +30,8 @@ pub(crate) struct Spec {
     pub taut: Option<f32>,
     pub taut_within: Option<f32>,
     pub wedge: Option<f32>,
+    pub looseness: Option<f32>,
+    pub roll: Option<f32>,
     #[serde(rename = "part")]
     pub parts: Vec<Part>,
 }

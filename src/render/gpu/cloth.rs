@@ -19,12 +19,12 @@ const MAP_UNITS: [Unit; 3] = [Unit::Compression, Unit::Clockwise, Unit::CounterC
 pub(super) struct ClothVertex {
     /// For each hinge it feels: its side, its share of the twist, and the hinge's index.
     pulls: [[f32; 4]; PULLS],
-    swell: Vec3,
+    swell: [f32; 4],
     chart: Vec3,
 }
 
 /// The floats in each field of [`ClothVertex`], in the order of the shader's locations.
-pub(super) const CLOTH_WIDTHS: [i32; 5] = [4, 4, 4, 3, 3];
+pub(super) const CLOTH_WIDTHS: [i32; 5] = [4, 4, 4, 4, 3];
 
 /// `points` gives each vertex's point of the piece's surface.
 pub(super) fn cloth_vertices(wrinkles: &Wrinkles, mesh: &Mesh, points: &[u32]) -> Vec<ClothVertex> {
@@ -32,7 +32,7 @@ pub(super) fn cloth_vertices(wrinkles: &Wrinkles, mesh: &Mesh, points: &[u32]) -
         let own = &wrinkles.flex.points[point as usize];
         ClothVertex {
             pulls: own.pulls.map(|it| [it.side.x, it.side.y, it.twist, it.hinge as f32]),
-            swell: mesh.billow.as_ref().map_or(Vec3::ZERO, |billow| billow.swells[index].1),
+            swell: mesh.billow.as_ref().map_or([0.0; 4], |billow| billow.swells[index].1.into()),
             chart: own.chart,
         }
     };

@@ -8,7 +8,7 @@ layout(location = 4) in vec4 a_colour;
 layout(location = 5) in vec2 a_weights; // The first entry in u_weights, and how many.
 layout(location = 6) in float a_heat;
 layout(location = 7) in vec4 a_pulls[3]; // A side of a hinge, a share of its twist, and which hinge.
-layout(location = 10) in vec3 a_swell;
+layout(location = 10) in vec4 a_swell; // Which way, and how many metres at a full billow.
 layout(location = 11) in vec3 a_chart;
 
 uniform sampler2D u_weights;
@@ -86,7 +86,7 @@ void main() {
     v_handedness = dot(skin[0], cofactors[0]) < 0.0 ? -1.0 : 1.0;
     v_channels = channels();
     v_chart = a_chart;
-    v_position = skin * vec4(position + a_swell * v_channels.w, 1.0);
+    v_position = skin * vec4(position, 1.0) + unit(mat3(skin) * a_swell.xyz) * (a_swell.w * v_channels.w);
     v_normal = unit(cofactors * normal) * v_handedness;
     v_tangent = vec4(unit(mat3(skin) * a_tangent.xyz), a_tangent.w * v_handedness);
 

@@ -4,14 +4,14 @@ use super::page::{Cell, GAP, Row};
 use super::rows::{self, CLOSE_SIDE, VIEWS};
 use super::subject::When;
 use super::{Options, Sheet, Subject};
-use crate::render::Scene;
 use crate::render::findings::counted;
+use crate::render::{Scene, Wrinkling};
 use crate::{Error, Result};
 
 impl Sheet {
     /// One outfit from four sides at each distance, with close-ups of its worst spots.
     pub fn review(subject: &Subject, options: &Options) -> Result<Self> {
-        Self::of_versions(&[("", subject)], options)
+        Self::of_versions(&[("", subject)], &[], options)
     }
 
     /// Two versions of an outfit on one body, row over row, in the same poses from the same
@@ -23,15 +23,28 @@ impl Sheet {
                 "before and after must be worn by one body, with the same clips",
             ));
         }
-        Self::of_versions(&[("Before", before), ("After", after)], options)
+        Self::of_versions(&[("Before", before), ("After", after)], &[], options)
     }
 
-    fn of_versions(versions: &[(&str, &Subject)], options: &Options) -> Result<Self> {
+    /// One outfit with its wrinkles off, on and as raw channels, row over row.
+    pub fn of_wrinkles(subject: &Subject, options: &Options) -> Result<Self> {
+        let versions = ["Wrinkles off", "Wrinkles on", "Channels"].map(|name| (name, subject));
+        let ways = [Wrinkling::Off, Wrinkling::On, Wrinkling::Channels];
+        Self::of_versions(&versions, &ways, options)
+    }
+
+    /// Each version is drawn in the way of the same index, if there is one.
+    fn of_versions(
+        versions: &[(&str, &Subject)],
+        ways: &[Wrinkling],
+        options: &Options,
+    ) -> Result<Self> {
         options.validate()?;
         let (first, last) = (versions[0].1, versions[versions.len() - 1].1);
         let (body, when) = (first.outfit.body(), first.when(&options.moment)?);
-        let scenes: Vec<Scene> =
+        let mut scenes: Vec<Scene> =
             versions.iter().map(|version| version.1.scene(when, options)).collect();
+        scenes.iter_mut().zip(ways).for_each(|(scene, &way)| scene.style.wrinkles = way);
         let named: Vec<(&str, &Scene)> =
             versions.iter().map(|version| version.0).zip(&scenes).collect();
 

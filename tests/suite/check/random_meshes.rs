@@ -2,7 +2,8 @@ use fastrand::Rng;
 use muslin::Progress;
 use muslin::check::{Checker, Kind, Options, Parts};
 use muslin::glam::{Quat, Vec3, Vec4};
-use muslin::outfit::{Morph, Outfit};
+use muslin::outfit::{Looseness, Morph, Outfit, Wear};
+use muslin::pose;
 use muslin::rig::{MorphSlot, Skeleton, Target, Weights};
 
 use super::brute_force::BruteForce;
@@ -68,11 +69,32 @@ pub fn random_outfit(seed: u64) -> Outfit {
 
 #[test]
 fn the_sweep_agrees_with_brute_force() {
+    assert_agrees_with_brute_force(random_outfit);
+}
+
+#[test]
+fn the_sweep_agrees_with_brute_force_on_billowing_cloth() {
+    assert_agrees_with_brute_force(|seed| {
+        let mut outfit = random_outfit(seed);
+        let body = outfit.body().clone();
+        let pose = body.clips()[0].pose(body.skeleton(), 10);
+        for index in 0..2 {
+            let loosen = |wear: &mut Wear| wear.looseness = Looseness::Even(0.7);
+            let loose = outfit.pieces()[index].reworn(&body, loosen).unwrap();
+            let billowing = pose::points(loose.surface(), &pose);
+            let still = pose::points(outfit.replace(index, loose).surface(), &pose);
+            assert!(still.iter().zip(billowing).any(|(a, b)| a.distance(b) > 0.003), "seed {seed}");
+        }
+        outfit
+    });
+}
+
+fn assert_agrees_with_brute_force(outfit_of: impl Fn(u64) -> Outfit) {
     let mut options = Options::default();
     options.parts = Parts::SKIN;
     let (mut proud, mut contacts) = (0, 0);
     for seed in 0..8 {
-        let outfit = random_outfit(seed);
+        let outfit = outfit_of(seed);
         let (body, checker) = (outfit.body(), Checker::new(&outfit, &options).unwrap());
         let brute = BruteForce::new(&outfit);
         let under: Vec<bool> =

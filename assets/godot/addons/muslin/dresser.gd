@@ -10,6 +10,7 @@ signal changed
 
 const Piece := preload("piece.gd")
 const Surface := preload("surface.gd")
+const Hinges := preload("cloth/hinges.gd")
 
 ## Fitted pieces to put on at the start.
 @export var wears: Array[PackedScene] = []
@@ -21,8 +22,13 @@ const Surface := preload("surface.gd")
 		pull_back = rings
 		if _skin != null:
 			_cut()
+## Whether cloth that is put on from now on wrinkles and billows. It gets a shader material.
+@export var wrinkles := true
+## Wrinkles and billows have faded out this many metres from the camera, for a 1.8 m body.
+@export_range(0.1, 100.0) var wrinkle_distance := 12.0
 
 var _skeleton: Skeleton3D
+var _hinges: Hinges
 var _skin: Surface
 var _worn: Array[Piece] = []
 
@@ -35,6 +41,8 @@ func _ready() -> void:
 func _process(_delta: float) -> void:
 	for piece in _worn:
 		piece.follow_blend_shapes(_skin.instances)
+		if piece.cloth != null:
+			piece.cloth.fade_for(get_viewport().get_camera_3d(), wrinkle_distance)
 
 
 ## Puts a piece on, and returns the names of those it took off: whatever filled one of its places.
@@ -43,7 +51,10 @@ func put_on(scene: PackedScene) -> PackedStringArray:
 	if not _find_body():
 		return taken_off
 	var piece := Piece.new(scene)
-	if not piece.attach(_skeleton, Surface.relative_transform(_skeleton, body), _skin.scale):
+	var placement := Surface.relative_transform(_skeleton, body)
+	if wrinkles and _hinges == null:
+		_hinges = Hinges.new(_skeleton, placement, _skin.scale)
+	if not piece.attach(_skeleton, placement, _skin.scale, _hinges if wrinkles else null):
 		return taken_off
 	for other: Piece in _worn.duplicate():
 		if other.name == piece.name or other.shares_a_place_with(piece):

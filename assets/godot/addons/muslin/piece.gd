@@ -2,6 +2,8 @@ extends RefCounted
 ## One fitted piece: what its file says about it, and its nodes under a wearer's skeleton.
 
 const Surface := preload("surface.gd")
+const Cloth := preload("cloth/cloth.gd")
+const Hinges := preload("cloth/hinges.gd")
 
 ## The newest version of `extras.muslin` that this add-on reads.
 const VERSION := 1
@@ -16,6 +18,8 @@ var places: PackedStringArray
 var mask: Dictionary
 var instances: Array[MeshInstance3D] = []
 var surface: Surface
+## Null for what does not wrinkle.
+var cloth: Cloth
 
 var _scene: PackedScene
 var _wear: Dictionary
@@ -29,7 +33,10 @@ func _init(scene: PackedScene) -> void:
 
 
 ## Hangs its meshes on the skeleton. False, with an error and no change, if it cannot be worn.
-func attach(skeleton: Skeleton3D, world_from_skeleton: Transform3D, scale: float) -> bool:
+## With no `hinges` it neither wrinkles nor billows.
+func attach(
+	skeleton: Skeleton3D, world_from_skeleton: Transform3D, scale: float, hinges: Hinges
+) -> bool:
 	var root := _scene.instantiate()
 	instances.assign(root.find_children("*", "MeshInstance3D", true, false))
 	var fault := _read_wear()
@@ -40,6 +47,8 @@ func attach(skeleton: Skeleton3D, world_from_skeleton: Transform3D, scale: float
 	if fault.is_empty():
 		for instance in instances:
 			_move(instance, root, skeleton, world_from_skeleton)
+		if hinges != null and _wear.get("stuff", "cloth") == "cloth":
+			cloth = Cloth.new(instances, skeleton, hinges, _wear)
 		var skin_word: String = _wear.get("skin_word", "skin")
 		surface = Surface.new(instances, skeleton, world_from_skeleton, scale, skin_word)
 		surface.is_cut = _wear.get("stuff") != "held"

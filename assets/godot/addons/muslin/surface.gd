@@ -73,6 +73,15 @@ static func bone_of_bind(skin: Skin, bind: int, skeleton: Skeleton3D) -> int:
 	return skin.get_bind_bone(bind) if bone_name.is_empty() else skeleton.find_bone(bone_name)
 
 
+## A mesh with the same blend shapes, and no surfaces yet.
+static func empty_like(whole: ArrayMesh) -> ArrayMesh:
+	var mesh := ArrayMesh.new()
+	mesh.blend_shape_mode = whole.blend_shape_mode
+	for shape in whole.get_blend_shape_count():
+		mesh.add_blend_shape(whole.get_blend_shape_name(shape))
+	return mesh
+
+
 func set_hidden(is_hidden: bool) -> void:
 	_is_hidden = is_hidden
 	for instance in instances:
@@ -116,7 +125,7 @@ func cut(masks: Array[Dictionary], pull_back: int) -> void:
 		var masked := _masked(masks, pull_back)
 		_welded.cuts[key] = range(_whole.size()).map(_cut_mesh.bind(masked))
 	for index in instances.size():
-		_swap_mesh(instances[index], _welded.cuts[key][index])
+		swap_mesh(instances[index], _welded.cuts[key][index])
 
 
 ## Masks are joined before they are pulled back, or a band would stay wherever two meet.
@@ -151,10 +160,7 @@ static func _all_masked(masked: PackedByteArray, a: int, b: int, c: int) -> bool
 
 func _cut_mesh(index: int, masked: PackedByteArray) -> Mesh:
 	var whole := _whole[index] as ArrayMesh
-	var mesh := ArrayMesh.new()
-	mesh.blend_shape_mode = whole.blend_shape_mode
-	for shape in whole.get_blend_shape_count():
-		mesh.add_blend_shape(whole.get_blend_shape_name(shape))
+	var mesh := empty_like(whole)
 	var is_changed := false
 	for part in whole.get_surface_count():
 		var arrays := whole.surface_get_arrays(part)
@@ -174,7 +180,7 @@ func _cut_mesh(index: int, masked: PackedByteArray) -> Mesh:
 			mesh.set_meta(_emptied(part), true)
 			left = PackedInt32Array([0, 0, 0])
 		arrays[Mesh.ARRAY_INDEX] = left
-		var flags := whole.surface_get_format(part) & _layout_flags()
+		var flags := whole.surface_get_format(part) & layout_flags()
 		var shapes := whole.surface_get_blend_shape_arrays(part)
 		mesh.add_surface_from_arrays(Mesh.PRIMITIVE_TRIANGLES, arrays, shapes, {}, flags)
 		mesh.surface_set_material(part, whole.surface_get_material(part))
@@ -183,7 +189,7 @@ func _cut_mesh(index: int, masked: PackedByteArray) -> Mesh:
 
 
 ## The part of a surface's format that its arrays do not show.
-static func _layout_flags() -> int:
+static func layout_flags() -> int:
 	var custom := (1 << (Mesh.ARRAY_FORMAT_CUSTOM_BITS * 4)) - 1
 	return Mesh.ARRAY_FLAG_USE_8_BONE_WEIGHTS | custom << Mesh.ARRAY_FORMAT_CUSTOM_BASE
 
@@ -192,7 +198,7 @@ static func _emptied(part: int) -> StringName:
 	return StringName("muslin_emptied_%d" % part)
 
 
-static func _swap_mesh(instance: MeshInstance3D, mesh: Mesh) -> void:
+static func swap_mesh(instance: MeshInstance3D, mesh: Mesh) -> void:
 	var weights := range(instance.get_blend_shape_count()).map(instance.get_blend_shape_value)
 	instance.mesh = mesh
 	for shape in weights.size():
@@ -208,13 +214,13 @@ static func _corners(arrays: Array) -> PackedInt32Array:
 func _weld(
 	skeleton: Skeleton3D, world_from_skeleton: Transform3D, body_scale: float, skin_word: String
 ) -> Welded:
-	var at_rest: Array[Array] = []
+	var rested: Array[Array] = []
 	var heights := Vector2(INF, -INF)
 	for instance in instances:
-		at_rest.append([])
+		rested.append([])
 		for part in instance.mesh.get_surface_count():
-			var vertices := world_from_skeleton * _at_rest(instance, part, skeleton)
-			at_rest[-1].append(vertices)
+			var vertices := world_from_skeleton * at_rest(instance, part, skeleton)
+			rested[-1].append(vertices)
 			for vertex in vertices:
 				heights = Vector2(minf(heights.x, vertex.y), maxf(heights.y, vertex.y))
 	var welded := Welded.new()
@@ -224,8 +230,8 @@ func _weld(
 		welded.point_of_vertex.append([])
 		for part in _whole[index].get_surface_count():
 			var points := PackedInt32Array()
-			if not _is_named_with(_whole[index].surface_get_material(part), skin_word):
-				for vertex: Vector3 in at_rest[index][part]:
+			if not is_named_with(_whole[index].surface_get_material(part), skin_word):
+				for vertex: Vector3 in rested[index][part]:
 					points.append(welded.points.join(vertex, WELD * welded.scale))
 				for corner in _corners(_whole[index].surface_get_arrays(part)):
 					welded.triangles.append(points[corner])
@@ -234,7 +240,7 @@ func _weld(
 
 
 ## In the skeleton's space, whatever pose it is in now.
-static func _at_rest(
+static func at_rest(
 	instance: MeshInstance3D, part: int, skeleton: Skeleton3D
 ) -> PackedVector3Array:
 	var arrays := instance.mesh.surface_get_arrays(part)
@@ -268,7 +274,7 @@ static func _at_rest(
 	return vertices
 
 
-static func _is_named_with(material: Material, word: String) -> bool:
+static func is_named_with(material: Material, word: String) -> bool:
 	if material == null or word.is_empty():
 		return false
 	var spaced := RegEx.create_from_string("[^a-z0-9]+")

@@ -1,0 +1,105 @@
+//! Carrying a piece from one body to another of the same topology.
+
+use glam::Vec3;
+use rustc_hash::FxHashSet;
+
+use super::morphs::remove_target;
+use super::{Affixed, whole_surface};
+use crate::Result;
+use crate::fit::draft::displace;
+use crate::fit::rebase::rebased;
+use crate::outfit::{Body, Mesh, Model, Piece};
+
+/// Two meshes are alike when they share this much of their edges. Exporters split a quad along
+/// whichever diagonal is shorter, which changes up to a third.
+const SHARED_EDGES: f32 = 0.6;
+/// This share of a piece may lie over skin that the new body lacks, as a collar's tip does over a
+/// different head.
+const MOST_ADRIFT: f32 = 0.25;
+
+/// A piece that is worn on `old`, moved onto `new` by the skin faces that its vertices lie over. It
+/// keeps its weights, by bone name, and loses its mask; fit it next.
+///
+/// Fails unless the skin under it has the same vertices, in the same order, on both bodies.
+pub fn carry(old: &Body, new: &Body, piece: &Piece) -> Result<Model> {
+    if !piece.is_rigged() {
+        let cause = format!("is not rigged to {0}; fit it to {0} first", old.name());
+        return Err(piece.model().error(cause));
+    }
+    let surface = whole_surface(old, piece.meshes());
+    let affixed = Affixed::new(old, &surface).ok_or_else(|| piece.model().error("has no faces"))?;
+    let matched = matched_points(old, new);
+    let under = affixed.anchors.iter().map(|anchor| old.surface().point_at(anchor));
+    let adrift = under.filter(|&point| matched[point].is_none()).count();
+    if adrift as f32 > MOST_ADRIFT * surface.point_count() as f32 {
+        return Err(new.model().error(format!(
+            "has not the topology of {} under \"{}\": no mesh has the same vertices in the same \
+             order; fit the piece without carrying it",
+            old.name(),
+            piece.name
+        )));
+    }
+    let growth = new.scale() / old.scale();
+    let wanted = affixed.follow(&filled(old, &matched, growth), growth);
+
+    let mut model = rebased(old, piece)?;
+    model.wear.mask = None;
+    for name in std::mem::take(&mut model.wear.affixed) {
+        let rest = old.morph_weight(old.skeleton().rest(), &name);
+        model.meshes.iter_mut().for_each(|mesh| remove_target(mesh, &name, rest));
+    }
+    // The new bones take it most of the way, and turn its normals.
+    let mut model = rebased(new, &Piece::new(new, model)?)?;
+    let bound = Piece::new(new, model.clone())?;
+    for (index, (mesh, bound)) in model.meshes.iter_mut().zip(bound.meshes()).enumerate() {
+        let now = bound.skinned(new.skeleton().rest());
+        let rest_of_way = |(&point, at): (&u32, Vec3)| wanted[point as usize] - at;
+        let moves: Vec<Vec3> =
+            surface.points_of_mesh(index).iter().zip(now).map(rest_of_way).collect();
+        displace(mesh, &moves);
+    }
+    Ok(model)
+}
+
+/// Where each of the old skin's points is on the new, if its mesh has a like there.
+fn matched_points(old: &Body, new: &Body) -> Vec<Option<Vec3>> {
+    let mut matched = vec![None; old.surface().point_count()];
+    let mut free: Vec<usize> = (0..new.meshes().len()).collect();
+    for (index, mesh) in old.meshes().iter().enumerate() {
+        let alike = (0..free.len()).filter(|&at| are_alike(mesh, &new.meshes()[free[at]]));
+        let Some(at) = alike.min_by_key(|&at| new.meshes()[free[at]].name != mesh.name) else {
+            continue;
+        };
+        let theirs = new.surface().points_of_mesh(free.remove(at));
+        for (&own, &their) in old.surface().points_of_mesh(index).iter().zip(theirs) {
+            matched[own as usize] = Some(new.surface().points()[their as usize]);
+        }
+    }
+    matched
+}
+
+fn are_alike(a: &Mesh, b: &Mesh) -> bool {
+    let edges = |mesh: &Mesh| -> FxHashSet<[u32; 2]> {
+        mesh.triangles.iter().flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]]).collect()
+    };
+    a.positions.len() == b.positions.len() && {
+        let (a, b) = (edges(a), edges(b));
+        a.intersection(&b).count() as f32 >= SHARED_EDGES * a.len() as f32
+    }
+}
+
+/// Skin with no match goes along with the nearest that has one.
+fn filled(old: &Body, matched: &[Option<Vec3>], growth: f32) -> Vec<Vec3> {
+    let skin = old.surface();
+    let is_matched =
+        |face: usize| skin.triangles()[face].iter().all(|&it| matched[it as usize].is_some());
+    let beside = |at: Vec3| {
+        let near = skin.point_at(&skin.bvh().closest_where(at, f32::INFINITY, is_matched)?);
+        Some(matched[near]? + (at - skin.points()[near]) * growth)
+    };
+    matched
+        .iter()
+        .zip(skin.points())
+        .map(|(to, &at)| to.or_else(|| beside(at)).unwrap_or(at))
+        .collect()
+}

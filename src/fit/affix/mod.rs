@@ -1,0 +1,141 @@
+//! Affixed vertices: each point of a piece remembers the skin face it lies over and its offset, so
+//! that it can follow the skin into another shape.
+
+mod carry;
+mod extremes;
+mod morphs;
+
+use glam::{Affine3A, Mat3, Vec3};
+use rayon::prelude::*;
+
+use crate::geometry::{Hit, Triangle, blend, corners, point_normals};
+use crate::outfit::{Body, MM, Surface};
+pub use carry::carry;
+pub(super) use extremes::{mask_extremes, solve_extremes};
+pub use morphs::affix;
+pub(super) use morphs::affix_all;
+
+/// A point lies over skin of a limb that has at least this share of its weight.
+const OWN_LIMB_WEIGHT: f32 = 0.1;
+/// Cloth nearer than the first distance follows its own face. By the second it goes mostly with its
+/// neighbours, or a skirt would part between the legs.
+const FREE_DISTANCES: [f32; 2] = [8.0 * MM, 50.0 * MM];
+const MOST_FREEDOM: f32 = 0.9;
+const SMOOTHING_ROUNDS: usize = 12;
+/// Skin this far under a face is watched, and keeps up to this much of the gap it had.
+const WATCHED_GAP: f32 = 50.0 * MM;
+const KEPT_GAP: f32 = 12.0 * MM;
+const GAP_ROUNDS: usize = 16;
+
+/// The place on the skin that a point of a piece lies over.
+pub(super) fn anchor(body: &Body, piece: &Surface, point: usize) -> Option<Hit> {
+    let (skin, at) = (body.surface(), piece.points()[point]);
+    let weights = piece.weights(point);
+    let own = weights.iter().filter(|pair| pair.1 >= OWN_LIMB_WEIGHT);
+    let limbs: Vec<usize> = own.map(|(bone, _)| body.limb_of_bone(bone)).collect();
+    let is_own = |face: usize| {
+        skin.triangles()[face].iter().any(|&it| limbs.contains(&body.limb_of_point(it as usize)))
+    };
+    let of_own_limb = skin.bvh().closest_where(at, f32::INFINITY, is_own);
+    of_own_limb.or_else(|| skin.bvh().closest(at, f32::INFINITY))
+}
+
+/// A piece's points, tied to a body at rest.
+struct Affixed<'a> {
+    body: &'a Body,
+    piece: &'a Surface,
+    anchors: Vec<Hit>,
+    /// Skin points, and the place on the piece in front of each.
+    covers: Vec<(usize, Hit)>,
+}
+
+impl<'a> Affixed<'a> {
+    /// None for a piece with no points, or a body with no faces.
+    fn new(body: &'a Body, piece: &'a Surface) -> Option<Self> {
+        let skin = body.surface();
+        let anchors = (0..piece.point_count()).into_par_iter().map(|it| anchor(body, piece, it));
+        let anchors: Vec<Hit> = anchors.collect::<Option<_>>()?;
+        let cover = |point: usize| {
+            let normal = skin.normals()[point];
+            let hit = piece.bvh().ray(skin.points()[point], normal, WATCHED_GAP * body.scale())?;
+            // The ribs face the sleeve, but it is not they that it covers.
+            let faces_alike =
+                |&corner: &u32| skin.normal_at(&anchors[corner as usize]).dot(normal) > 0.0;
+            piece.triangles()[hit.face].iter().any(faces_alike).then_some((point, hit))
+        };
+        let covers = (0..skin.point_count()).into_par_iter().filter_map(cover).collect();
+        (!anchors.is_empty()).then_some(Self { body, piece, anchors, covers })
+    }
+
+    /// Where the piece's points go when the skin's go to `skin`, on a body `growth` times as tall.
+    fn follow(&self, skin: &[Vec3], growth: f32) -> Vec<Vec3> {
+        let old = self.body.surface();
+        let normals = point_normals(skin, old.triangles());
+        let motion = |anchor: &Hit| {
+            let face = old.triangles()[anchor.face];
+            let from = face_frame(old.points(), old.normals(), face, anchor.shares);
+            let to = face_frame(skin, &normals, face, anchor.shares);
+            to * Affine3A::from_scale(Vec3::splat(growth)) * from.inverse()
+        };
+        let motions = self.smoothed(self.anchors.iter().map(motion).collect());
+        let moved = |(motion, &at): (&Affine3A, &Vec3)| motion.transform_point3(at);
+        let mut points: Vec<Vec3> = motions.iter().zip(self.piece.points()).map(moved).collect();
+        self.keep_gaps(&mut points, skin, &normals, growth);
+        points
+    }
+
+    /// Motions are averaged, and not offsets, so that a limb that only turns carries its cloth whole.
+    fn smoothed(&self, own: Vec<Affine3A>) -> Vec<Affine3A> {
+        let [near, far] = FREE_DISTANCES.map(|distance| distance * self.body.scale());
+        let mut motions = own.clone();
+        for _ in 0..SMOOTHING_ROUNDS {
+            let mixed = |(point, anchor): (usize, &Hit)| {
+                let around = self.piece.graph().around(point);
+                let freedom = ((anchor.distance - near) / (far - near)).clamp(0.0, MOST_FREEDOM);
+                let (share, mut sum) = (freedom / around.len().max(1) as f32, own[point]);
+                for other in around.map(|other| motions[other]) {
+                    sum.matrix3 += (other.matrix3 - own[point].matrix3) * share;
+                    sum.translation += (other.translation - own[point].translation) * share;
+                }
+                sum
+            };
+            motions = self.anchors.iter().enumerate().map(mixed).collect();
+        }
+        motions
+    }
+
+    /// A face is larger than the skin's, so a swelling can rise between its corners. Each is pushed
+    /// back out, by the least movement of its corners.
+    fn keep_gaps(&self, points: &mut [Vec3], skin: &[Vec3], normals: &[Vec3], growth: f32) {
+        for _ in 0..GAP_ROUNDS {
+            let mut pushes = vec![(Vec3::ZERO, f32::MIN_POSITIVE); points.len()];
+            for &(point, cover) in &self.covers {
+                let face = self.piece.triangles()[cover.face];
+                let gap = (blend(points, face, cover.shares) - skin[point]).dot(normals[point]);
+                let lack = cover.distance.min(KEPT_GAP * self.body.scale()) * growth - gap;
+                if lack > 0.0 {
+                    for (corner, share) in face.into_iter().zip(cover.shares.to_array()) {
+                        let (push, weight) = &mut pushes[corner as usize];
+                        *push += normals[point] * (lack * share * share.max(0.0));
+                        *weight += share.max(0.0);
+                    }
+                }
+            }
+            points.iter_mut().zip(pushes).for_each(|(at, (push, weight))| *at += push / weight);
+        }
+    }
+}
+
+/// Square axes at a place on the skin: its smooth normal, and the direction of the face's first edge.
+fn face_frame(points: &[Vec3], normals: &[Vec3], face: Triangle, shares: Vec3) -> Affine3A {
+    let normal = blend(normals, face, shares).normalize_or(Vec3::Y);
+    let [a, b, _] = corners(points, face);
+    let edge = (b - a).reject_from_normalized(normal).normalize_or(normal.any_orthonormal_vector());
+    let axes = Mat3::from_cols(edge, normal.cross(edge), normal);
+    Affine3A::from_mat3_translation(axes, blend(points, face, shares))
+}
+
+/// Every mesh of a bound piece, its own skin included, as one surface.
+fn whole_surface(body: &Body, meshes: &[crate::outfit::Mesh]) -> Surface {
+    Surface::new(meshes, |_| true, body.skeleton(), body.scale())
+}

@@ -1,0 +1,42 @@
+//! Fitting as if nothing billowed, since an engine that ignores billows must not show skin for it.
+
+use super::mask::{also_keep, mask};
+use crate::outfit::{Looseness, Outfit};
+use crate::{Progress, Result, check};
+
+/// The looseness that was taken from each loose piece.
+pub(super) struct Slack(Vec<(usize, Looseness)>);
+
+impl Slack {
+    pub fn take_in(outfit: &mut Outfit) -> Result<Self> {
+        let all = outfit.pieces().iter().map(|piece| piece.wear.looseness).enumerate();
+        let loose: Vec<_> = all.filter(|(_, looseness)| !looseness.is_tight()).collect();
+        loose.iter().try_for_each(|&(index, _)| set(outfit, index, Looseness::default()))?;
+        Ok(Self(loose))
+    }
+
+    /// A billowing hem shows skin that a still one hides, so the pieces that were just `masked`
+    /// also keep the points that would then be holes.
+    pub fn let_out(
+        self,
+        outfit: &mut Outfit,
+        masked: &[usize],
+        rule: &check::Options,
+        progress: &Progress,
+    ) -> Result<()> {
+        self.0.iter().try_for_each(|&(index, looseness)| set(outfit, index, looseness))?;
+        if self.0.is_empty() || masked.is_empty() {
+            return Ok(());
+        }
+        let still = outfit.clone();
+        mask(outfit, masked, rule, progress)?;
+        masked.iter().for_each(|&index| also_keep(outfit, index, still.mask_of(index)));
+        Ok(())
+    }
+}
+
+fn set(outfit: &mut Outfit, index: usize, looseness: Looseness) -> Result<()> {
+    let piece = outfit.pieces()[index].reworn(outfit.body(), |wear| wear.looseness = looseness)?;
+    outfit.replace(index, piece);
+    Ok(())
+}
