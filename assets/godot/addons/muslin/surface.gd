@@ -93,7 +93,7 @@ func paint(colour: Color, word := "") -> void:
 	for instance in instances:
 		for part in instance.mesh.get_surface_count():
 			var material := instance.mesh.surface_get_material(part) as BaseMaterial3D
-			if material != null and (word.is_empty() or _is_named_with(material, word)):
+			if material != null and (word.is_empty() or is_named_with(material, word)):
 				material = material.duplicate()
 				material.albedo_color = colour
 				instance.set_surface_override_material(part, material)
