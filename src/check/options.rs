@@ -1,8 +1,8 @@
 //! What a check looks for, and what fails it.
 
 use serde::{Deserialize, Serialize};
-use wildmatch::WildMatch;
 
+use crate::formats::matches_pattern;
 use crate::{Error, Result};
 
 /// Which parts of the rule are checked.
@@ -98,5 +98,5 @@ impl Options {
 
 /// Whether a name fits one of some patterns with `*` and `?`, in any letter case.
 pub(crate) fn matches_any<'a>(patterns: impl IntoIterator<Item = &'a String>, name: &str) -> bool {
-    patterns.into_iter().any(|pattern| WildMatch::new_case_insensitive(pattern).matches(name))
+    patterns.into_iter().any(|pattern| matches_pattern(pattern, name))
 }

@@ -1,8 +1,6 @@
 //! Moving a piece onto the body's own skeleton, with its vertices in the body's world at rest.
 //! There a vertex's movement is the same for the fit, the check and the written file.
 
-use glam::{Affine3A, Vec3};
-
 use crate::Result;
 use crate::outfit::{Body, Carry, Mesh, Model, Piece};
 use crate::rig::{Bone, Skeleton, Skin, Transform, Weights, match_bones};
@@ -16,7 +14,7 @@ pub(super) fn rebased(body: &Body, piece: &Piece) -> Result<Model> {
         if is_rigid { (boneless()?, Vec::new()) } else { with_own_bones(body, &source.skeleton)? };
     let rebase = |(bound, own): (&Mesh, &Mesh)| {
         let mut mesh = bound.clone();
-        transform(&mut mesh, &bound.world_from_vertices(body.skeleton().rest()));
+        mesh.transform(&bound.world_from_vertices(body.skeleton().rest()));
         mesh.morphs.iter_mut().for_each(|morph| morph.slot = None);
         if is_rigid {
             ride(&mut mesh, &body.skeleton().bones()[bound.skin.joints[0].bone].name);
@@ -85,24 +83,4 @@ fn with_own_bones(body: &Body, own: &Skeleton) -> Result<(Skeleton, Vec<Option<u
         }
     }
     Ok((Skeleton::new(bones, Vec::new())?, added))
-}
-
-/// Takes each vertex, with its normal, tangent and morph offsets, through its own matrix.
-pub(super) fn transform(mesh: &mut Mesh, matrices: &[Affine3A]) {
-    for (vertex, matrix) in matrices.iter().enumerate() {
-        let for_normals = matrix.matrix3.inverse().transpose();
-        let turned: Vec3 = for_normals * mesh.normals[vertex];
-        mesh.positions[vertex] = matrix.transform_point3(mesh.positions[vertex]);
-        mesh.normals[vertex] = turned.normalize_or(mesh.normals[vertex]);
-        if let Some(tangent) = mesh.tangents.get_mut(vertex) {
-            let along = matrix.transform_vector3(tangent.truncate()).normalize_or(Vec3::X);
-            *tangent = along.extend(tangent.w * matrix.matrix3.determinant().signum());
-        }
-        for morph in &mut mesh.morphs {
-            morph.positions[vertex] = matrix.transform_vector3(morph.positions[vertex]);
-            if let Some(offset) = morph.normals.get_mut(vertex).filter(|_| turned.is_finite()) {
-                *offset = for_normals * *offset * turned.length_recip().min(f32::MAX);
-            }
-        }
-    }
 }

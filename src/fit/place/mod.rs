@@ -14,7 +14,7 @@ mod targets;
 use glam::{Affine3A, EulerRot, Quat, Vec3};
 
 use super::mirror::Mirror;
-use super::rebase::{boneless, rebased, ride, skin, transform};
+use super::rebase::{boneless, rebased, ride, skin};
 use super::weigh::Wearer;
 use crate::geometry::{Bounds, point_normals};
 use crate::outfit::{
@@ -99,7 +99,7 @@ fn put_on(body: &Body, model: &mut Model, found: Option<&Found>) -> Result<()> {
         for mesh in &mut model.meshes {
             let matrices: Vec<Affine3A> =
                 mesh.positions.iter().map(|&at| found.world_from_file(at)).collect();
-            transform(mesh, &matrices);
+            mesh.transform(&matrices);
         }
     }
     let cloth = Surface::new(&model.meshes, |_| true, &model.skeleton, body.scale());
@@ -119,8 +119,7 @@ fn put_on(body: &Body, model: &mut Model, found: Option<&Found>) -> Result<()> {
     for (index, mesh) in model.meshes.iter_mut().enumerate() {
         let weights: Vec<Weights> =
             cloth.points_of_mesh(index).iter().map(|&p| weights[p as usize].clone()).collect();
-        transform(
-            mesh,
+        mesh.transform(
             &weights.iter().map(|weights| posing(weights).inverse()).collect::<Vec<_>>(),
         );
         skin(mesh, &model.skeleton, &weights);
@@ -158,7 +157,7 @@ fn correct(body: &Body, model: &mut Model, placement: &Placement) {
     for mesh in &mut model.meshes {
         let matrices: Vec<Affine3A> =
             mesh.positions.iter().map(|&at| if side(at) > 0.0 { left } else { right }).collect();
-        transform(mesh, &matrices);
+        mesh.transform(&matrices);
     }
 }
 
@@ -182,7 +181,7 @@ fn add_mirror_image(body: &Body, model: &mut Model) -> Result<()> {
     };
     for mut mesh in model.meshes.clone() {
         let count = mesh.positions.len();
-        transform(&mut mesh, &vec![mirror.matrix(); count]);
+        mesh.transform(&vec![mirror.matrix(); count]);
         mesh.triangles.iter_mut().for_each(|face| face.swap(1, 2));
         (mesh.name, mesh.origin) = (format!("{}_mirrored", mesh.name), None);
         match mesh.rides.as_deref().and_then(|name| body.skeleton().find(name)) {
