@@ -14,7 +14,10 @@ use muslin::wardrobe::Wardrobe;
 
 /// Each sheet's file, and the arguments of `muslin sheet` after the demo wardrobe's folder.
 const SHEETS: [(&str, &str); 4] = [
-    ("wrinkles", "--body human --wear shirt --compare-wrinkles --no-check --clip attack_one_handed --frame 7 --aim RightLowerArm --span 0.6 --size 800"),
+    (
+        "wrinkles",
+        "--body human --wear shirt --compare-wrinkles --no-check --clip attack_one_handed --frame 7 --aim RightLowerArm --span 0.6 --size 800",
+    ),
     ("sheet", "--look scientist --clip walk_loop --frame 8 --size 800"),
     (
         "line-up",

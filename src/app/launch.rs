@@ -42,7 +42,9 @@ pub fn run(paths: Vec<PathBuf>) -> Result<()> {
             "Muslin",
             options,
             Box::new(|creation| {
-                usual_hook.take().map(std::panic::set_hook);
+                if let Some(hook) = usual_hook.take() {
+                    std::panic::set_hook(hook);
+                }
                 Ok(Box::new(App::new(&creation.egui_ctx, paths)))
             }),
         )

@@ -106,7 +106,7 @@ pub(super) fn run(args: Args) -> Result<Outcome> {
         }
     })?;
     for piece in outfit.pieces() {
-        write_atomic(&out.join(format!("{}.glb", piece.name)), &to_glb(piece.model())?)?;
+        write_atomic(out.join(format!("{}.glb", piece.name)), &to_glb(piece.model())?)?;
     }
     console::warn(&report.warnings);
     if args.json {

@@ -183,14 +183,15 @@ impl Holder<'_> {
         if let Some(index) = corners.iter().max().filter(|&&most| most as usize >= vertices) {
             return Err(format!("index {index} is out of range: there are {vertices} vertices"));
         }
-        let runs = corners.windows(3).enumerate();
+        let runs = corners.windows(3);
         let has_area = |&[a, b, c]: &[u32; 3]| a != b && b != c && c != a;
         Ok(match mode {
             Mode::TriangleStrip => runs
+                .enumerate()
                 .map(|(i, run)| [run[0], run[1 + i % 2], run[2 - i % 2]])
                 .filter(has_area)
                 .collect(),
-            Mode::TriangleFan => runs.map(|(_, run)| [run[1], run[2], corners[0]]).collect(),
+            Mode::TriangleFan => runs.map(|run| [run[1], run[2], corners[0]]).collect(),
             _ => corners.as_chunks().0.to_vec(),
         })
     }

@@ -24,7 +24,7 @@ const SLIDE_SLOPE: f32 = 0.9;
 fn loose_rows(part: &Part) -> Range<usize> {
     let is_loose = |row: &usize| part.rings[*row].at.is_none();
     let mut rows = (0..part.rings.len()).filter(is_loose);
-    rows.next().map_or(0..0, |first| first..rows.last().unwrap_or(first) + 1)
+    rows.next().map_or(0..0, |first| first..rows.next_back().unwrap_or(first) + 1)
 }
 
 pub(super) fn armhole_cells(part: &Part) -> Option<Cells> {
