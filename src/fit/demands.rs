@@ -8,6 +8,7 @@ use glam::{Affine3A, Vec3};
 use super::draft::Draft;
 use super::scan::{Poke, Scan, Trial};
 use super::swell::{Demand, Push, Swell};
+use super::weigh::difference;
 use crate::check::Kind;
 use crate::geometry::{PointGrid, Triangle, blend, closest_shares, corners};
 use crate::outfit::{Body, MM};
@@ -27,6 +28,8 @@ const LEAST_LEVERAGE: f32 = 15.0 * MM;
 /// The most that one ask shifts a weight in one pass, and the passes in a round.
 const MOST_SHIFT: f32 = 0.03;
 const TUNING_PASSES: usize = 12;
+/// Tuning changes no more than this share of a point's weights. Past it, cloth passes by leaving its limb.
+const MOST_DRIFT: f32 = 0.6;
 /// Points this near a tuned one, such as its inner wall, are tuned with it.
 const TUNED_TOGETHER: f32 = 14.0 * MM;
 
@@ -46,6 +49,7 @@ struct Ask {
 pub(super) struct Demands {
     pub swell: Swell,
     asks: Vec<Ask>,
+    untuned: Vec<Weights>,
     /// For each bone of the draft, the body's bone that carries it, and that bone's inverse at rest.
     carriers: Vec<(usize, Affine3A)>,
 }
@@ -57,7 +61,12 @@ impl Demands {
             |bone: usize| own.lineage(bone).find(|&above| above < rest.len()).unwrap_or(0);
         let bones = (0..rest.len()).chain((rest.len()..own.bones().len()).map(carrier));
         let carriers = bones.map(|bone| (bone, rest[bone].inverse())).collect();
-        Self { swell: Swell::new(body, draft, cap), asks: Vec::new(), carriers }
+        Self {
+            swell: Swell::new(body, draft, cap),
+            asks: Vec::new(),
+            untuned: draft.weights.clone(),
+            carriers,
+        }
     }
 
     /// Adds an ask for each poke of a scan made with this `near_miss`.
@@ -158,7 +167,11 @@ impl Demands {
                         let shifted = slopes
                             .iter()
                             .map(|&(bone, slope)| (bone, weights.on(bone) + step * slope));
-                        *weights = Weights::new(shifted.chain(others)).four();
+                        let tuned = Weights::new(shifted.chain(others)).four();
+                        let drift = |weights| difference(weights, &self.untuned[point as usize]);
+                        if drift(&tuned) <= MOST_DRIFT.max(drift(weights)) {
+                            *weights = tuned;
+                        }
                     });
                 }
             }

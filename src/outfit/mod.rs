@@ -24,7 +24,9 @@ mod wrinkle_maps;
 pub use body::Body;
 pub(crate) use body::STANDARD_HEIGHT;
 pub use dresser::{Drawn, Outfit};
-pub(crate) use flex::{Flex, PULLS};
+pub(crate) use flex::Flex;
+#[cfg(feature = "gui")]
+pub(crate) use flex::PULLS;
 pub use hairdo::{HairColour, Hairdo};
 pub(crate) use head::is_long_hair;
 pub use look::Look;

@@ -24,14 +24,15 @@ fn drag(name: &str, bare: &Outfit, others: &[&str], [for_curve, for_all]: [Targe
     let tailor = Tailor::new(bare.body()).unwrap();
     let recipes: Vec<Recipe> =
         others.iter().chain(&["shirt"]).map(|name| Recipe::built_in(name).unwrap()).collect();
-    let (worn, _) = tailor.dress(bare, &recipes.iter().collect::<Vec<_>>()).unwrap();
+    let (worn, indices) = tailor.dress(bare, &recipes.iter().collect::<Vec<_>>()).unwrap();
     let regrown = || {
         let mut shirt = recipes[others.len()].clone();
         shirt.set("taut", 0.3, None).unwrap();
         tailor.dress(&worn, &[&shirt]).unwrap().0
     };
-    let shirt_points = |outfit: &Outfit| outfit.pieces()[others.len()].surface().points().to_vec();
-    assert_ne!(shirt_points(&regrown()), shirt_points(&worn), "the slider did nothing");
+    let shirt_points =
+        |outfit: &Outfit| outfit.pieces()[indices[others.len()]].surface().points().to_vec();
+    assert!(shirt_points(&regrown()) != shirt_points(&worn), "the slider did nothing");
 
     let clips = bare.body().clips();
     let longest = (0..clips.len()).max_by_key(|&clip| clips[clip].frames());

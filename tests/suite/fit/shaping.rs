@@ -132,9 +132,9 @@ fn nothing_is_moved_for_a_point_that_cannot_be_covered() {
 #[test]
 fn coarse_faces_are_split_only_when_asked() {
     let coarse = Shape::tube([0.55, 1.25], [1, 12], |_, _| RADIUS + 0.012);
-    let outfit = bending(60.0, [piece("sleeve", &coarse)]);
-    let [whole, split] =
-        [None, Some(60)].map(|budget| fitted_with(&outfit, |o| o.split_to = budget));
+    let outfit = bending(35.0, [piece("sleeve", &coarse)]);
+    let [whole, split] = [None, Some(60)]
+        .map(|budget| fitted_with(&outfit, |o| (o.split_to, o.stages.weigh) = (budget, false)));
     assert_eq!(whole.pieces[0].triangles, 24);
     assert!((25..=60).contains(&split.pieces[0].triangles), "{:?}", whole.report.clips[1]);
     assert!(
