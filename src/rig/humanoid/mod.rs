@@ -69,6 +69,9 @@ pub enum Region {
     Foot,
 }
 
+/// The least sine of the slope from the hips to the head: a hunched back clears it and a fox does not.
+const UPRIGHT: f32 = 0.6;
+
 const SIDE_NAMES: [&str; 2] = ["left", "right"];
 const ARM: [&str; 3] = ["upper_arm", "forearm", "hand"];
 const LEG: [&str; 3] = ["thigh", "shin", "foot"];
@@ -122,6 +125,11 @@ impl Humanoid {
         let head = (named.bone("head"))
             .or_else(|| shape.head(chest, arms.map(|arm| arm[0])))
             .ok_or_else(|| missing("head"))?;
+        if (at(head) - at(hips)).normalize_or_zero().y < UPRIGHT {
+            return Err(Error::input(
+                "its head is not above its hips, so it is no upright humanoid",
+            ));
+        }
         let between = |low: usize, high: usize| {
             let above = skeleton.lineage(high).skip(1).take_while(move |&bone| bone != low);
             above.filter(move |&bone| at(bone).y > at(low).y).collect::<Vec<usize>>()
