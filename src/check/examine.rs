@@ -35,7 +35,8 @@ pub(super) fn examine<S: Simd>(
             lanes: (1 << poses.len()) - 1,
             found: &mut *found,
         };
-        if if subject.surface == SKIN { parts.skin } else { parts.layers } {
+        let wants_points = if subject.surface == SKIN { parts.skin } else { parts.layers };
+        if wants_points {
             examiner.points(simd);
         }
         examiner.samples(simd);

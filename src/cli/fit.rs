@@ -141,7 +141,7 @@ impl Args {
             decimate_to: off.decimate,
             split_to: off.split.map(|budget| budget.unwrap_or(usize::MAX)),
             sheer: off.sheer,
-            is_weighed: false,
+            ..Options::default()
         }
     }
 }

@@ -40,7 +40,7 @@ pub(super) enum Command {
     /// Show what in a wardrobe passes, is stale or is unreviewed, and sign pieces off
     Review(Review),
     /// Write one dressed GLB with its clips, the skin cut by the masks
-    Export(Export),
+    Export(Box<Export>),
 }
 
 #[derive(clap::Args)]

@@ -45,6 +45,8 @@ pub struct Options {
     pub sheer: bool,
     /// The pieces have the skin's weights already, so weighing only tunes them where they fail.
     pub(crate) is_weighed: bool,
+    /// The caller checks the written file itself, so the report need only say if there are holes.
+    pub(crate) reports_holes_only: bool,
 }
 
 impl Default for Options {
@@ -58,6 +60,7 @@ impl Default for Options {
             split_to: None,
             sheer: false,
             is_weighed: false,
+            reports_holes_only: false,
         }
     }
 }

@@ -64,7 +64,10 @@ pub fn fit(
     slack.let_out(&mut outfit, masked, &rule, &progress.quiet())?;
     mask_extremes(&mut outfit, masked, &rule, &progress.quiet())?;
     fits.iter_mut().for_each(|fit| count(&outfit, fit));
-    let report = check::check(&outfit, &options.rule, progress)?;
+    let holes = Parts { holes: true, ..Parts::NONE };
+    let parts = if options.reports_holes_only { holes } else { options.rule.parts };
+    let report =
+        check::check(&outfit, &check::Options { parts, ..options.rule.clone() }, progress)?;
     Ok(Fitted { outfit, pieces: fits, report })
 }
 

@@ -105,8 +105,13 @@ impl<'a> Workshop<'a> {
             if !report.pieces[earlier.len()].passed {
                 let stages = Stages { place: false, enclose: false, mask: false, ..Stages::ALL };
                 let rule = check::Options { focus: vec![earlier.len()], ..rule.clone() };
-                let options =
-                    fit::Options { rule, stages, is_weighed: true, ..fit::Options::default() };
+                let options = fit::Options {
+                    rule,
+                    stages,
+                    is_weighed: true,
+                    reports_holes_only: true,
+                    ..fit::Options::default()
+                };
                 let again = fit::fit(&outfit, &[earlier.len()], &options, &self.progress)?;
                 let new = again.pieces[0].stuck.iter().filter(|it| !stuck.contains(it));
                 stuck.extend(new.cloned().collect::<Vec<_>>());
@@ -168,7 +173,8 @@ impl<'a> Workshop<'a> {
     ) -> Result<fit::Fitted> {
         let source = &self.wardrobe.pieces[index];
         let rule = check::Options { focus: vec![under.pieces().len()], ..rule.clone() };
-        let mut options = fit::Options { rule, ..fit::Options::default() };
+        let mut options =
+            fit::Options { rule, reports_holes_only: true, ..fit::Options::default() };
         if let (Some(recipe), Some(tailor)) = (source.recipe(), &self.tailor) {
             return tailor.clone()?.grow_and_fit(under, &[recipe], &options, &self.progress);
         }

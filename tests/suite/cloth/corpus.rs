@@ -10,7 +10,7 @@ use crate::check::report;
 use crate::support::corpus;
 
 fn quaternius(file: &str) -> Model {
-    read(&corpus(&format!("quaternius/{file}"))).unwrap()
+    read(corpus(&format!("quaternius/{file}"))).unwrap()
 }
 
 fn body(sex: &str, change: impl FnOnce(&mut Model)) -> Body {
