@@ -29,7 +29,7 @@ const LEAST_LEVERAGE: f32 = 15.0 * MM;
 const MOST_SHIFT: f32 = 0.03;
 const TUNING_PASSES: usize = 12;
 /// Tuning changes no more than this share of a point's weights. Past it, cloth passes by leaving its limb.
-const MOST_DRIFT: f32 = 0.6;
+const MOST_DRIFT: f32 = 0.8;
 /// Points this near a tuned one, such as its inner wall, are tuned with it.
 const TUNED_TOGETHER: f32 = 14.0 * MM;
 
