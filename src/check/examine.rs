@@ -4,8 +4,8 @@ use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
 use super::rule::{BEHIND, Case, Probe, Rule};
-use super::scene::{Face, SKIN, Scene, surface};
-use super::subject::Subject;
+use super::scene::{SKIN, Scene, surface};
+use super::subject::{Hint, Subject};
 use super::{Checker, Finding, Kind, Site};
 use crate::geometry::lanes::set_lanes;
 use crate::geometry::packet::STREAM;
@@ -68,7 +68,7 @@ impl Examiner<'_> {
                 && self.is_in_focus(simd, [point as u32; 3])
             {
                 let probe = self.raised(self.subject.at_point(simd, self.rule.scene, point));
-                self.open_case(simd, &mut cases, point, probe, at_rest.cover);
+                self.open_case(simd, &mut cases, point, probe, at_rest.hint);
             }
             if cases.len() == STREAM {
                 self.settle_points(simd, &mut cases);
@@ -80,7 +80,7 @@ impl Examiner<'_> {
     fn settle_points<S: Simd>(&mut self, simd: S, cases: &mut Vec<Case<S>>) {
         let own = self.subject.surface;
         let rest = surface(&self.checker.outfit, own).points();
-        self.rule.keep_uncovered(simd, cases, &|point| self.subject.points[point].cover.is_some());
+        self.rule.keep_uncovered(simd, cases, &|point| self.subject.points[point].hint.is_cover());
         self.keep_coming_through(simd, cases);
         for (case, depths) in cases.iter().zip(self.rule.depths(simd, cases)) {
             let point = case.id;
@@ -120,7 +120,7 @@ impl Examiner<'_> {
                     &mut cases,
                     index,
                     self.raised(sample.probe(&corners)),
-                    sample.cover,
+                    sample.hint,
                 );
                 index += 1;
                 if cases.len() == STREAM {
@@ -135,7 +135,7 @@ impl Examiner<'_> {
         let (rest, posed) =
             (self.checker.outfit.body().surface().points(), &self.rule.scene.surfaces[SKIN].points);
         self.rule
-            .keep_uncovered(simd, cases, &|sample| self.subject.samples[sample].cover.is_some());
+            .keep_uncovered(simd, cases, &|sample| self.subject.samples[sample].hint.is_cover());
         self.keep_coming_through(simd, cases);
         for case in cases.iter() {
             let sample = &self.subject.samples[case.id];
@@ -169,7 +169,7 @@ impl Examiner<'_> {
         for (point, at_rest) in self.subject.points.iter().enumerate() {
             if at_rest.hidden_by.is_some() {
                 let probe = self.subject.at_point(simd, self.rule.scene, point);
-                self.open_case(simd, &mut cases, point, probe, at_rest.cover);
+                self.open_case(simd, &mut cases, point, probe, at_rest.hint);
             }
             if cases.len() == STREAM {
                 self.settle_holes(simd, &mut cases);
@@ -223,14 +223,19 @@ impl Examiner<'_> {
         cases: &mut Vec<Case<S>>,
         id: usize,
         probe: Probe<S>,
-        cover: Option<Face>,
+        hint: Hint,
     ) {
-        let mut lanes = self.lanes;
-        if let Some(cover) = cover {
-            lanes &= !self.rule.hidden_by(simd, &probe, cover);
+        let mut case = Case::new(simd, id, probe, self.lanes);
+        match hint {
+            Hint::Cover(face) => case.lanes &= !self.rule.hidden_by(simd, &probe, face),
+            Hint::Opposite(face) => {
+                let clearance = self.checker.clearance.unwrap_or(0.0);
+                case.distance = self.rule.half_way_to(simd, &probe, face, clearance);
+            }
+            Hint::None => {}
         }
-        if lanes != 0 {
-            cases.push(Case::new(simd, id, probe, lanes));
+        if case.lanes != 0 {
+            cases.push(case);
         }
     }
 

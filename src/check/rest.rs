@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::rule::{BEHIND, CLEAR, Case, Probe, Rule, UNDER};
 use super::scene::{Face, SKIN, Scene, surface};
-use super::subject::{PointAtRest, Sample, Subject, sample_shares};
+use super::subject::{Hint, PointAtRest, Sample, Subject, sample_shares};
 use super::{Parts, Site};
 use crate::geometry::lanes::{LANES, StoredVectors, set_lanes};
 use crate::geometry::{area_normal, blend, corners};
@@ -28,6 +28,8 @@ pub(super) struct Seen {
     pub is_bare: bool,
     /// The first worn face in front of it, before any skin, and how far off that is.
     pub ahead: Option<(Face, f32)>,
+    /// The skin that its ray back meets. Only worked out when asked for.
+    pub opposite: Option<Face>,
 }
 
 impl Seen {
@@ -49,6 +51,7 @@ pub(super) enum Ask {
     Ahead,
     AheadAndBehind,
     WhetherBare,
+    Opposite,
 }
 
 impl Rest<'_> {
@@ -100,6 +103,12 @@ impl Rest<'_> {
             rule.keep_showing(simd, &mut cases);
             return note(&cases, &|seen, _, _| seen.is_bare = true);
         }
+        if ask == Ask::Opposite {
+            rule.keep_with_skin_opposite(simd, &mut cases);
+            return note(&cases, &|seen, face, _| {
+                seen.opposite = Some(self.scene.face(self.outfit, face))
+            });
+        }
         if ask == Ask::AheadAndBehind {
             let mut cases = cases.clone();
             rule.keep_with_face_behind(simd, &mut cases, 0.0);
@@ -123,12 +132,15 @@ impl Rest<'_> {
         let places = self.places(index, is_inside_out);
         let seen = self.look(index, &worn, &places, Ask::AheadAndBehind);
         let is_rim = self.rims(index, &worn, &places, &seen);
-        let at_rest = |(seen, is_rim): (&Seen, bool)| PointAtRest {
-            is_under: seen.behind.is_some() && !is_rim || seen.ahead.is_some(),
-            cover: seen.cover(self.outfit.body().scale()),
-            hidden_by: None,
+        let is_under = |point: usize| {
+            seen[point].behind.is_some() && !is_rim[point] || seen[point].ahead.is_some()
         };
-        let points = seen.iter().zip(is_rim).map(at_rest).collect();
+        let is_cast_from =
+            |point| if index == SKIN { parts.skin } else { parts.layers && is_under(point) };
+        let at_rest =
+            |(point, hint)| PointAtRest { is_under: is_under(point), hint, hidden_by: None };
+        let hints = self.hints(index, &places, &seen, is_cast_from);
+        let points = hints.into_iter().enumerate().map(at_rest).collect();
         let mut subject =
             Subject { surface: index, worn, is_inside_out, points, samples: Vec::new() };
         let masked = self.note_hidden(&mut subject);
@@ -136,6 +148,27 @@ impl Rest<'_> {
             subject.samples = self.samples(&subject, masked);
         }
         subject
+    }
+
+    /// Each place's cover. One with none gets the skin opposite, if a ray back `is_cast_from` it.
+    fn hints(
+        &self,
+        skin: usize,
+        places: &[(Vec3, Vec3)],
+        seen: &[Seen],
+        is_cast_from: impl Fn(usize) -> bool,
+    ) -> Vec<Hint> {
+        let cover = |seen: &Seen| seen.cover(self.outfit.body().scale());
+        let mut hints: Vec<Hint> =
+            seen.iter().map(|seen| cover(seen).map_or(Hint::None, Hint::Cover)).collect();
+        let open: Vec<usize> = (0..hints.len())
+            .filter(|&place| !hints[place].is_cover() && is_cast_from(place))
+            .collect();
+        let asked: Vec<(Vec3, Vec3)> = open.iter().map(|&place| places[place]).collect();
+        for (place, seen) in open.into_iter().zip(self.look(skin, &[], &asked, Ask::Opposite)) {
+            hints[place] = seen.opposite.map_or(Hint::None, |face| Hint::Opposite(face.corners));
+        }
+        hints
     }
 
     /// A point with a face behind it that shares a triangle with a bare point is a rim tucked into
@@ -221,15 +254,21 @@ impl Rest<'_> {
             let is_drawn = masked.is_empty() || corners(masked, triangle).contains(&false);
             for (shares, index) in all().zip(0..) {
                 let (site, corners) = (Site::Sample { face, index }, triangle);
-                samples.push(Sample { site, corners, shares, fraction, cover: None, is_drawn });
+                samples.push(Sample {
+                    site,
+                    corners,
+                    shares,
+                    fraction,
+                    hint: Hint::None,
+                    is_drawn,
+                });
                 let normal = blend(skin.normals(), triangle, shares).normalize_or_zero();
                 places.push((blend(skin.points(), triangle, shares), normal));
             }
         }
-        for (sample, seen) in
-            samples.iter_mut().zip(self.look(SKIN, &subject.worn, &places, Ask::Ahead))
-        {
-            sample.cover = seen.cover(scale);
+        let seen = self.look(SKIN, &subject.worn, &places, Ask::Ahead);
+        for (sample, hint) in samples.iter_mut().zip(self.hints(SKIN, &places, &seen, |_| true)) {
+            sample.hint = hint;
         }
         samples
     }

@@ -10,6 +10,7 @@ use fearless_simd_macros::simd;
 use glam::Vec3;
 
 use super::scene::{Face, Scene};
+use crate::geometry::Triangle;
 use crate::geometry::lanes::{Bools, Floats, LANES, Vectors};
 use crate::geometry::packet::{AnyHit, FirstHit, Nearest, Query, ray_hits};
 use crate::outfit::MM;
@@ -50,15 +51,22 @@ pub(super) struct Case<S: Simd> {
     pub probe: Probe<S>,
     /// A bit for each lane that it is open in.
     pub lanes: u64,
-    /// The worn face last found behind or ahead of it, and how far off.
+    /// The worn face last found behind or ahead of it.
     pub face: u32x8<S>,
+    /// How far off that is. Until one is found, the furthest behind it that one could count.
     pub distance: Floats<S>,
 }
 
 impl<S: Simd> Case<S> {
     #[inline(always)]
     pub fn new(simd: S, id: usize, probe: Probe<S>, lanes: u64) -> Self {
-        Self { id, probe, lanes, face: u32x8::splat(simd, 0), distance: Floats::splat(simd, 0.0) }
+        Self {
+            id,
+            probe,
+            lanes,
+            face: u32x8::splat(simd, 0),
+            distance: Floats::splat(simd, f32::MAX),
+        }
     }
 }
 
@@ -106,6 +114,24 @@ impl Rule<'_> {
         ray_hits(corners, self.lifted(probe), probe.normal, self.length(simd, CLEAR)).0.to_bitmask()
     }
 
+    /// The furthest that a worn face can be behind a place, given one face of the skin that may lie
+    /// opposite. This keeps the ray back from the cloth on the far side of a limb.
+    #[inline(always)]
+    pub fn half_way_to<S: Simd>(
+        &self,
+        simd: S,
+        probe: &Probe<S>,
+        face: Triangle,
+        clearance: f32,
+    ) -> Floats<S> {
+        let (start, far) = (LIFT * self.scale + clearance, Floats::splat(simd, f32::MAX));
+        let corners = self.scene.surfaces[self.skin].corners(simd, face);
+        let (hit, distance) =
+            ray_hits(corners, probe.position - probe.normal * start, -probe.normal, far);
+        // The last term is slack: the ray to the skin, not this one, decides a close case.
+        hit.select((distance + (start + clearance)) * 0.5 + LIFT * self.scale, far)
+    }
+
     /// Drops the lanes in which some worn face is near enough in front to hide a place, among the
     /// cases that `is_likely` for. That short ray is far cheaper than the one back.
     #[simd]
@@ -144,15 +170,12 @@ impl Rule<'_> {
         clearance: f32,
     ) {
         let mut rays = Vec::with_capacity(cases.len());
-        for Case { probe, lanes, .. } in cases.iter() {
-            rays.push(FirstHit::new(
-                probe.position,
-                -probe.normal,
-                self.length(simd, BEHIND),
-                *lanes,
-            ));
+        for Case { probe, lanes, distance, .. } in cases.iter() {
+            let reach = distance.min(self.length(simd, BEHIND));
+            rays.push(FirstHit::new(probe.position, -probe.normal, reach, *lanes));
         }
-        self.keep_meeting_worn(simd, cases, &mut rays);
+        self.ask_worn(simd, &mut rays);
+        keep_hits(cases, &rays);
         let start = LIFT * self.scale + clearance;
         let mut rays = Vec::with_capacity(cases.len());
         for Case { probe, lanes, distance, .. } in cases.iter() {
@@ -162,6 +185,23 @@ impl Rule<'_> {
         }
         self.scene.surfaces[self.skin].ask(simd, &mut rays);
         keep_unblocked(cases, &rays);
+    }
+
+    /// Keeps the cases whose ray back meets the skin soon enough to bound [`BEHIND`], with that face.
+    #[simd]
+    pub fn keep_with_skin_opposite<S: Simd>(&self, simd: S, cases: &mut Vec<Case<S>>) {
+        let mut rays = Vec::with_capacity(cases.len());
+        for Case { probe, lanes, .. } in cases.iter() {
+            let inside = probe.position - probe.normal * (LIFT * self.scale);
+            rays.push(FirstHit::new(
+                inside,
+                -probe.normal,
+                self.length(simd, 2.0 * BEHIND),
+                *lanes,
+            ));
+        }
+        self.scene.surfaces[self.skin].ask(simd, &mut rays);
+        keep_hits(cases, &rays);
     }
 
     /// The outward ray meets a worn face within `reach`, and before any skin.
@@ -176,27 +216,14 @@ impl Rule<'_> {
                 *lanes,
             ));
         }
-        self.keep_meeting_worn(simd, cases, &mut rays);
+        self.ask_worn(simd, &mut rays);
+        keep_hits(cases, &rays);
         let mut rays = Vec::with_capacity(cases.len());
         for Case { probe, lanes, distance, .. } in cases.iter() {
             rays.push(AnyHit::new(self.lifted(probe), probe.normal, *distance, *lanes));
         }
         self.scene.surfaces[self.skin].ask(simd, &mut rays);
         keep_unblocked(cases, &rays);
-    }
-
-    #[inline(always)]
-    fn keep_meeting_worn<S: Simd>(
-        &self,
-        simd: S,
-        cases: &mut Vec<Case<S>>,
-        rays: &mut [FirstHit<S>],
-    ) {
-        self.ask_worn(simd, rays);
-        for (case, ray) in cases.iter_mut().zip(rays) {
-            (case.lanes, case.face, case.distance) = (ray.hit.to_bitmask(), ray.face, ray.reach);
-        }
-        prune(cases);
     }
 
     /// Shows: the ray out along the normal meets nothing; or it starts clear, and one of six rays
@@ -294,6 +321,14 @@ impl Rule<'_> {
 fn keep_unblocked<S: Simd>(cases: &mut Vec<Case<S>>, rays: &[AnyHit<S>]) {
     for (case, ray) in cases.iter_mut().zip(rays) {
         case.lanes &= !ray.hit.to_bitmask();
+    }
+    prune(cases);
+}
+
+#[inline(always)]
+fn keep_hits<S: Simd>(cases: &mut Vec<Case<S>>, rays: &[FirstHit<S>]) {
+    for (case, ray) in cases.iter_mut().zip(rays) {
+        (case.lanes, case.face, case.distance) = (ray.hit.to_bitmask(), ray.face, ray.reach);
     }
     prune(cases);
 }

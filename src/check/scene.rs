@@ -33,7 +33,7 @@ pub(super) struct Scene {
     /// For each surface, its points' normals before they are brought to unit length.
     pub normal_sums: Vec<Vec<StoredVectors>>,
     first_faces: Vec<u32>,
-    palette: Vec<batch::Matrices>,
+    bones: batch::Bones,
 }
 
 impl Scene {
@@ -46,7 +46,7 @@ impl Scene {
             faces += triangles.len() as u32;
         }
         let normal_sums = vec![Vec::new(); posed.len()];
-        Self { surfaces: posed, normal_sums, first_faces, palette: Vec::new() }
+        Self { surfaces: posed, normal_sums, first_faces, bones: batch::Bones::default() }
     }
 
     /// Puts pose `n` in lane `n`; spare lanes repeat the last. Only the surfaces that are `probed`
@@ -60,9 +60,10 @@ impl Scene {
         probed: &dyn Fn(usize) -> bool,
     ) {
         let poses: [&Pose; LANES] = std::array::from_fn(|lane| poses[lane.min(poses.len() - 1)]);
+        self.bones.set(poses);
         for (index, surface) in surfaces(outfit).enumerate() {
             let posed = &mut self.surfaces[index];
-            batch::points(simd, surface, poses, &mut self.palette, &mut posed.points);
+            batch::points(simd, surface, poses, &mut self.bones, &mut posed.points);
             if probed(index) {
                 let sums = &mut self.normal_sums[index];
                 batch::normal_sums(simd, &posed.points, surface.triangles(), sums);

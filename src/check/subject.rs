@@ -30,10 +30,26 @@ pub(super) struct Subject {
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct PointAtRest {
     pub is_under: bool,
-    /// The worn face in front of it, likely to hide it in any pose.
-    pub cover: Option<Face>,
+    pub hint: Hint,
     /// The piece whose mask leaves it in no drawn triangle.
     pub hidden_by: Option<usize>,
+}
+
+/// A face that a place's ray meets at rest, and is likely to meet in any pose.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) enum Hint {
+    /// The worn face in front of it, near enough to hide it.
+    Cover(Face),
+    /// For a place with no cover, the skin on the far side of its limb.
+    Opposite(Triangle),
+    #[default]
+    None,
+}
+
+impl Hint {
+    pub fn is_cover(self) -> bool {
+        matches!(self, Self::Cover(_))
+    }
 }
 
 /// A place inside a triangle whose corners are all under.
@@ -44,7 +60,7 @@ pub(super) struct Sample {
     pub shares: Vec3,
     /// The part of its triangle that it stands for.
     pub fraction: f32,
-    pub cover: Option<Face>,
+    pub hint: Hint,
     pub is_drawn: bool,
 }
 

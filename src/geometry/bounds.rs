@@ -15,24 +15,29 @@ impl Bounds {
         points.into_iter().fold(Self::EMPTY, |all, p| all.join(Self { min: p, max: p }))
     }
 
+    #[inline]
     pub fn join(self, other: Self) -> Self {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
 
     /// Zero for an empty box.
+    #[inline]
     pub fn size(self) -> Vec3 {
         (self.max - self.min).max(Vec3::ZERO)
     }
 
+    #[inline]
     pub fn centre(self) -> Vec3 {
         (self.min + self.max) * 0.5
     }
 
+    #[inline]
     pub fn half_area(self) -> f32 {
         let size = self.size();
         size.x * size.y + size.y * size.z + size.z * size.x
     }
 
+    #[inline]
     pub fn distance_squared(self, point: Vec3) -> f32 {
         (self.min - point).max(point - self.max).max(Vec3::ZERO).length_squared()
     }

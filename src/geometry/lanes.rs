@@ -21,12 +21,14 @@ pub(crate) type Bools<S> = mask32x8<S>;
 pub(crate) struct StoredVectors([[f32; LANES]; 3]);
 
 impl StoredVectors {
+    #[inline(always)]
     pub fn lane(&self, lane: usize) -> Vec3 {
         Vec3::new(self.0[0][lane], self.0[1][lane], self.0[2][lane])
     }
 
+    #[inline(always)]
     pub fn set_lane(&mut self, lane: usize, value: Vec3) {
-        self.0.iter_mut().zip(value.to_array()).for_each(|(axis, value)| axis[lane] = value);
+        [self.0[0][lane], self.0[1][lane], self.0[2][lane]] = value.to_array();
     }
 
     #[inline(always)]
@@ -90,6 +92,11 @@ impl<S: Simd> Vectors<S> {
     #[inline(always)]
     pub fn max(self, other: Self) -> Self {
         Self { x: self.x.max(other.x), y: self.y.max(other.y), z: self.z.max(other.z) }
+    }
+
+    #[inline(always)]
+    pub fn abs(self) -> Self {
+        Self { x: self.x.abs(), y: self.y.abs(), z: self.z.abs() }
     }
 
     /// Zero stays zero.

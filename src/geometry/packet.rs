@@ -13,6 +13,9 @@ use super::{Bvh, Triangle};
 /// How many queries go down a tree together: as many as a byte can number.
 pub(crate) const STREAM: usize = 256;
 
+/// Stands for one over zero, so that a ray square to an axis gives no NaN or infinity in a box test.
+const LARGEST_INVERSE: f32 = 1e20;
+
 /// Triangles whose points are set anew for each eight poses.
 pub(crate) struct PacketBvh {
     /// Call [`refit`](Self::refit) after changing them.
@@ -25,10 +28,24 @@ pub(crate) struct PacketBvh {
     first_face: u32,
 }
 
+/// A node's box in each lane, in the form that costs a ray least.
+pub(crate) struct Boxes<S: Simd> {
+    centre: Vectors<S>,
+    half: Vectors<S>,
+}
+
+impl<S: Simd> Boxes<S> {
+    #[inline(always)]
+    fn load(simd: S, [min, max]: &[StoredVectors; 2]) -> Self {
+        let (min, max) = (min.load(simd), max.load(simd));
+        Self { centre: (min + max) * 0.5, half: (max - min) * 0.5 }
+    }
+}
+
 /// A question put to every triangle that might answer it, in each lane.
 pub(crate) trait Query<S: Simd> {
     /// Whether a triangle inside the box could change the answer in any lane.
-    fn enters(&self, min: Vectors<S>, max: Vectors<S>) -> bool;
+    fn enters(&self, boxes: &Boxes<S>) -> bool;
     fn meet(&mut self, corners: [Vectors<S>; 3], face: u32);
 }
 
@@ -104,7 +121,8 @@ impl PacketBvh {
     /// filtering; Wald et al., 2007). One query at a time would wait on memory at every node.
     #[simd]
     pub fn ask<S: Simd, Q: Query<S>>(&self, simd: S, queries: &mut [Q]) {
-        let Some([min, max]) = self.boxes.first().filter(|_| !queries.is_empty()) else { return };
+        let Some(root) = self.boxes.first().filter(|_| !queries.is_empty()) else { return };
+        let root = Boxes::load(simd, root);
         // Lists of queries by index, one for each node on the stack, the newest highest.
         let mut lists = vec![0_u8; 2 * queries.len().min(STREAM) * (self.tree.depth + 1)];
         let mut stack = [(0_u32, 0_usize, 0_usize); MAX_DEPTH + 1];
@@ -112,7 +130,7 @@ impl PacketBvh {
             let mut count = 0;
             for (index, query) in queries.iter().enumerate() {
                 lists[count] = index as u8;
-                count += usize::from(query.enters(min.load(simd), max.load(simd)));
+                count += usize::from(query.enters(&root));
             }
             stack[0] = (0, 0, count);
             let mut height = usize::from(count > 0);
@@ -133,18 +151,16 @@ impl PacketBvh {
                     continue;
                 }
                 let [left, right] = [node.first, node.first + 1];
-                let (left_box, right_box) =
-                    (&self.boxes[left as usize], &self.boxes[right as usize]);
+                let left_box = Boxes::load(simd, &self.boxes[left as usize]);
+                let right_box = Boxes::load(simd, &self.boxes[right as usize]);
                 let (mut left_end, mut right_end) = (list.len(), 0);
                 // Each index is written and the counts say which stay: a branch here would be
                 // mispredicted half the time.
                 for &index in list {
                     let query = &queries[index as usize];
                     (free[left_end], free[right_end]) = (index, index);
-                    left_end +=
-                        usize::from(query.enters(left_box[0].load(simd), left_box[1].load(simd)));
-                    right_end +=
-                        usize::from(query.enters(right_box[0].load(simd), right_box[1].load(simd)));
+                    left_end += usize::from(query.enters(&left_box));
+                    right_end += usize::from(query.enters(&right_box));
                 }
                 stack[height] = (right, end, end + right_end);
                 height += usize::from(right_end > 0);
@@ -155,23 +171,50 @@ impl PacketBvh {
     }
 }
 
+/// Where a ray meets a triangle's plane.
+struct Crossing<S: Simd> {
+    edges: [Vectors<S>; 2],
+    from_corner: Vectors<S>,
+    direction: Vectors<S>,
+    /// One over the rate at which the ray nears the plane.
+    inverse: Floats<S>,
+    distance: Floats<S>,
+}
+
+impl<S: Simd> Crossing<S> {
+    #[inline(always)]
+    fn new([a, b, c]: [Vectors<S>; 3], origin: Vectors<S>, direction: Vectors<S>) -> Self {
+        let (edges, from_corner) = ([b - a, c - a], origin - a);
+        let normal = edges[0].cross(edges[1]);
+        let inverse = (-direction.dot(normal)).recip();
+        let distance = from_corner.dot(normal) * inverse;
+        Self { edges, from_corner, direction, inverse, distance }
+    }
+
+    #[inline(always)]
+    fn is_within(&self, reach: Floats<S>) -> Bools<S> {
+        self.distance.simd_ge(0.0) & self.distance.simd_le(reach)
+    }
+
+    #[inline(always)]
+    fn is_inside(&self) -> Bools<S> {
+        let across = self.from_corner.cross(self.direction);
+        let u = self.edges[1].dot(across) * self.inverse;
+        let v = -self.edges[0].dot(across) * self.inverse;
+        u.simd_ge(-EDGE_SLACK) & v.simd_ge(-EDGE_SLACK) & (u + v).simd_le(1.0 + EDGE_SLACK)
+    }
+}
+
 /// The distance along a ray to a triangle from either side, where it hits within `reach`.
 #[inline(always)]
 pub(crate) fn ray_hits<S: Simd>(
-    [a, b, c]: [Vectors<S>; 3],
+    corners: [Vectors<S>; 3],
     origin: Vectors<S>,
     direction: Vectors<S>,
     reach: Floats<S>,
 ) -> (Bools<S>, Floats<S>) {
-    let (ab, ac, from_a) = (b - a, c - a, origin - a);
-    let across = direction.cross(ac);
-    let inverse = ab.dot(across).recip();
-    let along = from_a.cross(ab);
-    let (u, v) = (from_a.dot(across) * inverse, direction.dot(along) * inverse);
-    let distance = ac.dot(along) * inverse;
-    let inside =
-        u.simd_ge(-EDGE_SLACK) & v.simd_ge(-EDGE_SLACK) & (u + v).simd_le(1.0 + EDGE_SLACK);
-    (inside & distance.simd_ge(0.0) & distance.simd_le(reach), distance)
+    let crossing = Crossing::new(corners, origin, direction);
+    (crossing.is_within(reach) & crossing.is_inside(), crossing.distance)
 }
 
 /// A ray in each lane. With `FIRST` it finds the first triangle; without, only whether there is any.
@@ -195,8 +238,7 @@ impl<S: Simd, const FIRST: bool> Rays<S, FIRST> {
         let simd = reach.simd;
         let inverse =
             Vectors { x: direction.x.recip(), y: direction.y.recip(), z: direction.z.recip() };
-        // Kept finite, so that a ray in the wall of a box gives zero and not NaN.
-        let largest = Vectors::splat(simd, Vec3::MAX);
+        let largest = Vectors::splat(simd, Vec3::splat(LARGEST_INVERSE));
         Self {
             origin,
             direction,
@@ -210,9 +252,10 @@ impl<S: Simd, const FIRST: bool> Rays<S, FIRST> {
 
 impl<S: Simd, const FIRST: bool> Query<S> for Rays<S, FIRST> {
     #[inline(always)]
-    fn enters(&self, min: Vectors<S>, max: Vectors<S>) -> bool {
-        let (low, high) = ((min - self.origin) * self.inverse, (max - self.origin) * self.inverse);
-        let (near, far) = (low.min(high), low.max(high));
+    fn enters(&self, boxes: &Boxes<S>) -> bool {
+        let middle = (boxes.centre - self.origin) * self.inverse;
+        let half = boxes.half * self.inverse.abs();
+        let (near, far) = (middle - half, middle + half);
         let near = near.x.max(near.y).max(near.z.max(0.0));
         near.simd_le(far.x.min(far.y).min(far.z.min(self.reach))).any_true()
     }
@@ -220,7 +263,13 @@ impl<S: Simd, const FIRST: bool> Query<S> for Rays<S, FIRST> {
     #[inline(always)]
     fn meet(&mut self, corners: [Vectors<S>; 3], face: u32) {
         let simd = self.reach.simd;
-        let (hit, distance) = ray_hits(corners, self.origin, self.direction, self.reach);
+        let crossing = Crossing::new(corners, self.origin, self.direction);
+        let within = crossing.is_within(self.reach);
+        // A ray back from the skin is in the boxes of the cloth over it, and leaves all of that behind.
+        if FIRST && within.all_false() {
+            return;
+        }
+        let (hit, distance) = (within & crossing.is_inside(), crossing.distance);
         // Most miss, and the masked stores below are slow on some processors.
         if hit.all_false() {
             return;
@@ -244,8 +293,9 @@ pub(crate) struct Nearest<S: Simd> {
 
 impl<S: Simd> Query<S> for Nearest<S> {
     #[inline(always)]
-    fn enters(&self, min: Vectors<S>, max: Vectors<S>) -> bool {
-        let offset = self.point.max(min).min(max) - self.point;
+    fn enters(&self, boxes: &Boxes<S>) -> bool {
+        let zero = Vectors::splat(self.squared.simd, Vec3::ZERO);
+        let offset = ((boxes.centre - self.point).abs() - boxes.half).max(zero);
         offset.dot(offset).simd_lt(self.squared).any_true()
     }
 

@@ -9,17 +9,20 @@ pub(crate) type Triangle = [u32; 3];
 /// a ray slip between two triangles that share the edge.
 pub(super) const EDGE_SLACK: f32 = 1e-5;
 
+#[inline]
 pub(crate) fn corners<T: Copy>(values: &[T], [a, b, c]: Triangle) -> [T; 3] {
     [values[a as usize], values[b as usize], values[c as usize]]
 }
 
 /// The value at the place in a triangle where its corners have these `shares`.
+#[inline]
 pub(crate) fn blend(values: &[Vec3], triangle: Triangle, shares: Vec3) -> Vec3 {
     let [a, b, c] = corners(values, triangle);
     a * shares.x + b * shares.y + c * shares.z
 }
 
 /// The normal, as long as twice the area.
+#[inline]
 pub(crate) fn area_normal([a, b, c]: [Vec3; 3]) -> Vec3 {
     (b - a).cross(c - a)
 }

@@ -2,7 +2,7 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
-use glam::Vec3;
+use glam::{Vec3, Vec3A};
 
 use crate::geometry::Triangle;
 use crate::geometry::lanes::{Floats, LANES, StoredVectors, Vectors};
@@ -12,21 +12,49 @@ use crate::rig::Pose;
 /// One joint's matrix in each lane: three axes and a translation.
 pub(crate) type Matrices = [StoredVectors; 4];
 
-/// Fills `points` as [`points`](super::points) would for each pose. `palette` is scratch memory.
+/// Eight poses, and memory for posing surfaces in them.
+#[derive(Default)]
+pub(crate) struct Bones {
+    world_from_bone: Vec<Matrices>,
+    palette: Vec<Matrices>,
+}
+
+impl Bones {
+    /// Puts pose `n` in lane `n`.
+    pub fn set(&mut self, poses: [&Pose; LANES]) {
+        self.world_from_bone.resize(poses[0].world_from_bone.len(), Matrices::default());
+        for (lane, pose) in poses.iter().enumerate() {
+            for ([x, y, z, shift], matrix) in
+                self.world_from_bone.iter_mut().zip(&pose.world_from_bone)
+            {
+                x.set_lane(lane, matrix.x_axis.into());
+                y.set_lane(lane, matrix.y_axis.into());
+                z.set_lane(lane, matrix.z_axis.into());
+                shift.set_lane(lane, matrix.translation.into());
+            }
+        }
+    }
+}
+
+/// Fills `points` as [`points`](super::points) would for each pose. `bones` is set to those poses.
 #[simd]
 pub(crate) fn points<S: Simd>(
     simd: S,
     surface: &Surface,
     poses: [&Pose; LANES],
-    palette: &mut Vec<Matrices>,
+    bones: &mut Bones,
     points: &mut [StoredVectors],
 ) {
-    palette.resize(surface.skin.joints.len(), Matrices::default());
-    for (lane, pose) in poses.iter().enumerate() {
-        for (matrices, matrix) in palette.iter_mut().zip(surface.skin.palette(pose)) {
-            let columns = [matrix.x_axis, matrix.y_axis, matrix.z_axis, matrix.translation];
-            matrices.iter_mut().zip(columns).for_each(|(to, from)| to.set_lane(lane, from.into()));
-        }
+    let Bones { world_from_bone, palette } = bones;
+    palette.clear();
+    for joint in &surface.skin.joints {
+        let (bone, bind) = (&world_from_bone[joint.bone], joint.bone_from_mesh);
+        palette.push([
+            turned(simd, bone, bind.x_axis).store(),
+            turned(simd, bone, bind.y_axis).store(),
+            turned(simd, bone, bind.z_axis).store(),
+            (turned(simd, bone, bind.translation) + bone[3].load(simd)).store(),
+        ]);
     }
 
     let mut morphed = false;
@@ -55,6 +83,11 @@ pub(crate) fn points<S: Simd>(
         *stored = sum.store();
     }
     super::billow::swell_lanes(simd, surface, poses, palette, points);
+}
+
+#[inline(always)]
+pub(super) fn turned<S: Simd>(simd: S, [x, y, z, _]: &Matrices, vector: Vec3A) -> Vectors<S> {
+    x.load(simd) * vector.x + y.load(simd) * vector.y + z.load(simd) * vector.z
 }
 
 #[inline(always)]

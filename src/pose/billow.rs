@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 use glam::{Affine3A, Vec3};
 
-use super::batch::Matrices;
+use super::batch::{Matrices, turned};
 use crate::geometry::lanes::{Floats, LANES, StoredVectors, Vectors};
 use crate::outfit::{Billow, Surface};
 use crate::rig::{Pose, Skin};
@@ -42,13 +42,11 @@ pub(super) fn swell_lanes<S: Simd>(
             let turn = turns[pull.hinge].load(simd);
             open -= turn.x * pull.side.x + turn.y * pull.side.y;
         }
-        let mut turned = Vectors::splat(simd, Vec3::ZERO);
+        let mut way = Vectors::splat(simd, Vec3::ZERO);
         for (joint, weight) in surface.skin.weights[point].iter() {
-            let [x, y, z, _] = &palette[joint];
-            let own = x.load(simd) * swell.x + y.load(simd) * swell.y + z.load(simd) * swell.z;
-            turned = turned + own * weight;
+            way = way + turned(simd, &palette[joint], swell.truncate().into()) * weight;
         }
         *stored =
-            (stored.load(simd) + turned.normalized() * (open.max(0.0).min(1.0) * swell.w)).store();
+            (stored.load(simd) + way.normalized() * (open.max(0.0).min(1.0) * swell.w)).store();
     }
 }

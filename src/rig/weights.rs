@@ -1,6 +1,7 @@
 //! How much each bone moves one vertex.
 
 use glam::{Affine3A, Mat3A, Vec3A};
+use smallvec::{SmallVec, smallvec};
 
 /// Weights below this move a vertex by less than a weld's tolerance.
 const NEGLIGIBLE: f32 = 1e-4;
@@ -8,17 +9,20 @@ const NEGLIGIBLE: f32 = 1e-4;
 /// Pairs of an index and a weight, heaviest first, summing to 1 (or empty). The index is a joint
 /// of a [`Skin`](super::Skin) or a bone of a skeleton, as whatever holds the weights says.
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct Weights(Vec<(u32, f32)>);
+pub struct Weights(Pairs);
+
+/// Nearly every vertex has four weights or fewer, and then needs no allocation.
+type Pairs = SmallVec<[(u32, f32); 4]>;
 
 impl Weights {
     /// All the weight on one index.
     pub fn only(index: usize) -> Self {
-        Self(vec![(index as u32, 1.0)])
+        Self(smallvec![(index as u32, 1.0)])
     }
 
     /// Sums repeated indices, drops what is not positive, sorts and normalises.
     pub fn new(pairs: impl IntoIterator<Item = (usize, f32)>) -> Self {
-        let mut merged: Vec<(u32, f32)> = Vec::new();
+        let mut merged = Pairs::new();
         for (index, weight) in pairs.into_iter().filter(|pair| pair.1 > 0.0) {
             match merged.iter_mut().find(|known| known.0 == index as u32) {
                 Some(known) => known.1 += weight,
@@ -37,6 +41,7 @@ impl Weights {
         Self::new(parts.into_iter().flat_map(scaled))
     }
 
+    #[inline]
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (usize, f32)> + Clone + '_ {
         self.0.iter().map(|&(index, weight)| (index as usize, weight))
     }
