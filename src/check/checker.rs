@@ -58,11 +58,15 @@ impl Checker {
         options.validate()?;
         let set_layers = set_layers(outfit, options)?;
         let all: Vec<_> = surfaces(outfit).collect();
-        rayon::join(|| all.par_iter().for_each(|surface| _ = surface.bvh()), || all[SKIN].graph());
-
         let level = Level::new();
-        let mut scene = Scene::new(outfit);
-        scene.put_at_rest(level, outfit);
+        let scene_at_rest = || {
+            all.par_iter().for_each(|surface| _ = surface.bvh());
+            let mut scene = Scene::new(outfit);
+            scene.put_at_rest(level, outfit);
+            scene
+        };
+        // The graph and the masks are worked out when first asked for, which would be on one thread.
+        let (scene, _) = rayon::join(scene_at_rest, || (all[SKIN].graph(), outfit.drawn_body()));
         let rest = Rest { level, outfit, scene: &scene };
 
         let parts = options.parts;

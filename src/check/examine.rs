@@ -2,18 +2,23 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
+use glam::Vec3;
 
 use super::rule::{BEHIND, Case, Probe, Rule};
 use super::scene::{SKIN, Scene, surface};
 use super::subject::{Hint, Subject};
 use super::{Checker, Finding, Kind, Site};
-use crate::geometry::lanes::set_lanes;
+use crate::geometry::lanes::{Vectors, set_bits};
 use crate::geometry::packet::STREAM;
-use crate::geometry::{Triangle, area_normal, blend};
+use crate::geometry::{area_normal, blend};
 use crate::outfit::MM;
 use crate::rig::Pose;
 
 const CM2_PER_M2: f32 = 1e4;
+
+/// Points are passed over this many at a time when far from any cloth. Those numbered alike mostly
+/// lie together.
+const RUN: usize = 16;
 
 /// Poses the scene and appends what is found in each pose to the list beside it.
 #[simd]
@@ -63,15 +68,18 @@ impl Examiner<'_> {
     #[simd]
     fn points<S: Simd>(&mut self, simd: S) {
         let mut cases = Vec::with_capacity(STREAM);
-        for (point, at_rest) in self.subject.points.iter().enumerate() {
-            if (at_rest.is_under || self.wants_contact())
-                && self.is_in_focus(simd, [point as u32; 3])
-            {
-                let probe = self.raised(self.subject.at_point(simd, self.rule.scene, point));
-                self.open_case(simd, &mut cases, point, probe, at_rest.hint);
+        for (run, first) in self.subject.points.chunks(RUN).zip((0..).step_by(RUN)) {
+            if !self.comes_near(simd, first..first + run.len()) {
+                continue;
             }
-            if cases.len() == STREAM {
-                self.settle_points(simd, &mut cases);
+            for (at_rest, point) in run.iter().zip(first..) {
+                if at_rest.is_under || self.wants_contact() {
+                    let probe = self.raised(self.subject.at_point(simd, self.rule.scene, point));
+                    self.open_case(simd, &mut cases, point, probe, at_rest.hint);
+                }
+                if cases.len() == STREAM {
+                    self.settle_points(simd, &mut cases);
+                }
             }
         }
         self.settle_points(simd, &mut cases);
@@ -84,7 +92,7 @@ impl Examiner<'_> {
         self.keep_coming_through(simd, cases);
         for (case, depths) in cases.iter().zip(self.rule.depths(simd, cases)) {
             let point = case.id;
-            for lane in set_lanes(case.lanes) {
+            for lane in set_bits(case.lanes) {
                 let face = self.rule.scene.face(&self.checker.outfit, case.face[lane]);
                 let is_proud = self.subject.points[point].is_under
                     && self.checker.can_fail(own, point, rest[point], face);
@@ -109,7 +117,9 @@ impl Examiner<'_> {
     fn samples<S: Simd>(&mut self, simd: S) {
         let (mut cases, mut index) = (Vec::with_capacity(STREAM), 0);
         for samples in self.subject.samples.chunk_by(|a, b| a.corners == b.corners) {
-            if !self.is_in_focus(simd, samples[0].corners) {
+            let has_focus = !self.checker.options.focus.is_empty();
+            if has_focus && !self.comes_near(simd, samples[0].corners.map(|corner| corner as usize))
+            {
                 index += samples.len();
                 continue;
             }
@@ -142,7 +152,7 @@ impl Examiner<'_> {
             let point = sample.corners[sample.shares.max_position()] as usize;
             let position = blend(rest, sample.corners, sample.shares);
             let [a, b, c] = sample.corners.map(|corner| &posed[corner as usize]);
-            for lane in set_lanes(case.lanes) {
+            for lane in set_bits(case.lanes) {
                 let face = self.rule.scene.face(&self.checker.outfit, case.face[lane]);
                 if self.checker.can_fail(SKIN, point, position, face) {
                     let area =
@@ -182,24 +192,27 @@ impl Examiner<'_> {
         self.rule.keep_holes(simd, cases);
         for case in cases.drain(..) {
             let Some(piece) = self.subject.points[case.id].hidden_by else { continue };
-            for lane in set_lanes(case.lanes) {
+            for lane in set_bits(case.lanes) {
                 let finding = self.finding(Kind::Hole, piece, case.id, &case, lane);
                 self.found[lane].push(finding);
             }
         }
     }
 
-    /// False if no piece in focus is near enough to be behind any part of a triangle.
+    /// False if no piece that is asked about can be behind any place between some points.
     #[inline(always)]
-    fn is_in_focus<S: Simd>(&self, simd: S, triangle: Triangle) -> bool {
+    fn comes_near<S: Simd>(&self, simd: S, points: impl IntoIterator<Item = usize>) -> bool {
         let (focus, surfaces) = (&self.checker.options.focus, &self.rule.scene.surfaces);
-        if focus.is_empty() {
-            return true;
+        let mut min = Vectors::splat(simd, Vec3::INFINITY);
+        let mut max = -min;
+        for point in points {
+            let at = surfaces[self.subject.surface].points[point].load(simd);
+            (min, max) = (min.min(at), max.max(at));
         }
-        let [a, b, c] = surfaces[self.subject.surface].corners(simd, triangle);
         let reach = BEHIND * self.rule.scale + self.checker.clearance.unwrap_or(0.0);
-        for &piece in focus {
-            if surfaces[piece + 1].comes_near(simd, a.min(b).min(c), a.max(b).max(c), reach) {
+        for &worn in self.rule.worn {
+            let is_asked = focus.is_empty() || focus.contains(&(worn - 1));
+            if is_asked && surfaces[worn].comes_near(simd, min, max, reach) {
                 return true;
             }
         }

@@ -8,7 +8,7 @@ use super::rule::{BEHIND, CLEAR, Case, Probe, Rule, UNDER};
 use super::scene::{Face, SKIN, Scene, surface};
 use super::subject::{Hint, PointAtRest, Sample, Subject, sample_shares};
 use super::{Parts, Site};
-use crate::geometry::lanes::{LANES, StoredVectors, set_lanes};
+use crate::geometry::lanes::{LANES, StoredVectors, set_bits};
 use crate::geometry::{area_normal, blend, corners};
 use crate::outfit::{Drawn, MaskPoint, Outfit};
 
@@ -94,7 +94,7 @@ impl Rest<'_> {
         }
         let mut note = |cases: &[Case<S>], write: &dyn Fn(&mut Seen, u32, f32)| {
             for case in cases {
-                for lane in set_lanes(case.lanes) {
+                for lane in set_bits(case.lanes) {
                     write(&mut seen[case.id + lane], case.face[lane], case.distance[lane]);
                 }
             }

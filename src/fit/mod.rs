@@ -30,6 +30,7 @@ pub use affix::{affix, carry};
 pub use options::{Options, Stages};
 pub use outcome::{Fitted, PieceFit};
 pub use pipeline::fit;
+pub(crate) use pipeline::fit_unchecked;
 pub use place::{Placement, place};
 pub use roll::roll;
 pub use stuck::{Cause, Stuck};

@@ -45,8 +45,14 @@ pub struct Options {
     pub sheer: bool,
     /// The pieces have the skin's weights already, so weighing only tunes them where they fail.
     pub(crate) is_weighed: bool,
-    /// The caller checks the written file itself, so the report need only say if there are holes.
-    pub(crate) reports_holes_only: bool,
+}
+
+impl Options {
+    /// For a piece that is in place, holds the body and has its weights, as a grown one does.
+    pub(crate) fn for_shaped(self) -> Self {
+        let stages = Stages { place: false, enclose: false, ..self.stages };
+        Self { stages, is_weighed: true, ..self }
+    }
 }
 
 impl Default for Options {
@@ -60,7 +66,6 @@ impl Default for Options {
             split_to: None,
             sheer: false,
             is_weighed: false,
-            reports_holes_only: false,
         }
     }
 }

@@ -30,6 +30,18 @@ pub fn fit(
     options: &Options,
     progress: &Progress,
 ) -> Result<Fitted> {
+    let (outfit, pieces) = fit_unchecked(outfit, pieces, options, progress)?;
+    let report = check::check(&outfit, &options.rule, progress)?;
+    Ok(Fitted { outfit, pieces, report })
+}
+
+/// [`fit`] less its report, for a caller that checks the written files.
+pub(crate) fn fit_unchecked(
+    outfit: &Outfit,
+    pieces: &[usize],
+    options: &Options,
+    progress: &Progress,
+) -> Result<(Outfit, Vec<PieceFit>)> {
     validate(outfit, pieces, options)?;
     let mut outfit = outfit.clone();
     progress.begin("Placing", pieces.len());
@@ -64,11 +76,7 @@ pub fn fit(
     slack.let_out(&mut outfit, masked, &rule, &progress.quiet())?;
     mask_extremes(&mut outfit, masked, &rule, &progress.quiet())?;
     fits.iter_mut().for_each(|fit| count(&outfit, fit));
-    let holes = Parts { holes: true, ..Parts::NONE };
-    let parts = if options.reports_holes_only { holes } else { options.rule.parts };
-    let report =
-        check::check(&outfit, &check::Options { parts, ..options.rule.clone() }, progress)?;
-    Ok(Fitted { outfit, pieces: fits, report })
+    Ok((outfit, fits))
 }
 
 fn validate(outfit: &Outfit, pieces: &[usize], options: &Options) -> Result<()> {

@@ -15,18 +15,24 @@ impl Graph {
     }
 
     pub fn of_edges(points: usize, edges: impl IntoIterator<Item = [u32; 2]>) -> Self {
-        let mut both_ways: Vec<(u32, u32)> =
-            edges.into_iter().filter(|[a, b]| a != b).flat_map(|[a, b]| [(a, b), (b, a)]).collect();
-        both_ways.sort_unstable();
-        both_ways.dedup();
-        let mut starts = vec![0; points + 1];
-        for &(from, _) in &both_ways {
-            starts[from as usize + 1] += 1;
+        let edges: Vec<[u32; 2]> = edges.into_iter().filter(|[a, b]| a != b).collect();
+        // A counting sort by point: one sort of all the edges takes several times as long.
+        let mut bounds = vec![0; points + 1];
+        edges.iter().flatten().for_each(|&point| bounds[point as usize] += 1);
+        (0..points).for_each(|point| bounds[point + 1] += bounds[point]);
+        let mut all = vec![0; 2 * edges.len()];
+        for (from, to) in edges.into_iter().flat_map(|[a, b]| [(a, b), (b, a)]) {
+            bounds[from as usize] -= 1;
+            all[bounds[from as usize]] = to;
         }
-        for point in 0..points {
-            starts[point + 1] += starts[point];
+        let (mut starts, mut neighbours) = (vec![0], Vec::with_capacity(all.len()));
+        for range in bounds.windows(2) {
+            let own = &mut all[range[0]..range[1]];
+            own.sort_unstable();
+            neighbours.extend(own.chunk_by(PartialEq::eq).map(|run| run[0]));
+            starts.push(neighbours.len() as u32);
         }
-        Self { starts, neighbours: both_ways.into_iter().map(|(_, to)| to).collect() }
+        Self { starts, neighbours }
     }
 
     pub fn point_count(&self) -> usize {

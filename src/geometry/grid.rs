@@ -1,6 +1,6 @@
 //! Finding the points near a position.
 
-use glam::{IVec3, Vec3};
+use glam::{IVec3, Vec3, Vec3A};
 use rustc_hash::FxHashMap;
 
 /// Points in a hashed grid, for queries of one radius.
@@ -13,15 +13,20 @@ pub(crate) struct PointGrid {
 }
 
 impl PointGrid {
-    /// Cells this many radii wide let most queries look in one or two.
+    /// Cells this many radii wide let most queries look in a few.
     const CELL_RADII: f32 = 4.0;
 
     pub fn new(radius: f32, points: &[Vec3]) -> Self {
-        let mut grid = Self { radius, newest: FxHashMap::default(), entries: Vec::new() };
+        let mut grid = Self::with_capacity(radius, points.len());
         for &point in points {
             grid.push(point);
         }
         grid
+    }
+
+    pub fn with_capacity(radius: f32, points: usize) -> Self {
+        let newest = FxHashMap::with_capacity_and_hasher(points, Default::default());
+        Self { radius, newest, entries: Vec::with_capacity(points) }
     }
 
     /// Adds a point and returns its index.
@@ -63,7 +68,9 @@ impl PointGrid {
         best.map(|(index, _)| index)
     }
 
+    #[inline]
     fn cell(&self, point: Vec3) -> IVec3 {
-        (point / (self.radius * Self::CELL_RADII)).floor().as_ivec3()
+        // `Vec3`'s own floor is three calls into the C library.
+        Vec3A::from(point / (self.radius * Self::CELL_RADII)).floor().as_ivec3()
     }
 }

@@ -162,8 +162,9 @@ impl<S: Simd> Neg for Vectors<S> {
     }
 }
 
-/// The lanes whose bits are set, lowest first.
-pub(crate) fn set_lanes(mut bits: u64) -> impl Iterator<Item = usize> {
+/// The bits that are set, lowest first.
+#[inline(always)]
+pub(crate) fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
         let lane = (bits != 0).then(|| bits.trailing_zeros() as usize);
         bits &= bits.wrapping_sub(1);

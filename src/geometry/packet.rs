@@ -5,13 +5,13 @@ use fearless_simd_macros::simd;
 use glam::Vec3;
 
 use super::bvh::BOX_PADDING;
-use super::lanes::{Bools, Floats, StoredVectors, Vectors};
+use super::lanes::{Bools, Floats, StoredVectors, Vectors, set_bits};
 use super::tree::{MAX_DEPTH, Tree};
 use super::triangle::EDGE_SLACK;
 use super::{Bvh, Triangle};
 
-/// How many queries go down a tree together: as many as a byte can number.
-pub(crate) const STREAM: usize = 256;
+/// How many queries go down a tree together: one for each bit of a word.
+pub(crate) const STREAM: usize = 64;
 
 /// Stands for one over zero, so that a ray square to an axis gives no NaN or infinity in a box test.
 const LARGEST_INVERSE: f32 = 1e20;
@@ -123,49 +123,43 @@ impl PacketBvh {
     pub fn ask<S: Simd, Q: Query<S>>(&self, simd: S, queries: &mut [Q]) {
         let Some(root) = self.boxes.first().filter(|_| !queries.is_empty()) else { return };
         let root = Boxes::load(simd, root);
-        // Lists of queries by index, one for each node on the stack, the newest highest.
-        let mut lists = vec![0_u8; 2 * queries.len().min(STREAM) * (self.tree.depth + 1)];
-        let mut stack = [(0_u32, 0_usize, 0_usize); MAX_DEPTH + 1];
+        // Each entry is a node, and a bit for each query that enters it. Bits gather in a register:
+        // a list in memory would make each box test wait for the one before.
+        let mut stack = [(0_u32, 0_u64); MAX_DEPTH + 1];
         for queries in queries.chunks_mut(STREAM) {
-            let mut count = 0;
-            for (index, query) in queries.iter().enumerate() {
-                lists[count] = index as u8;
-                count += usize::from(query.enters(&root));
+            let (mut index, mut inside, mut height) = (0, 0, 0);
+            for (bit, query) in queries.iter().enumerate() {
+                inside |= u64::from(query.enters(&root)) << bit;
             }
-            stack[0] = (0, 0, count);
-            let mut height = usize::from(count > 0);
-            while height > 0 {
-                height -= 1;
-                let (index, start, end) = stack[height];
+            while inside != 0 || height > 0 {
+                if inside == 0 {
+                    height -= 1;
+                    (index, inside) = stack[height];
+                }
                 let node = self.tree.nodes[index as usize];
-                let (below, free) = lists.split_at_mut(end);
-                let list = &below[start..];
                 if node.count > 0 {
                     for entry in node.entries() {
                         let face = self.first_face + self.tree.order[entry];
                         let corners = self.corners(simd, self.triangles[entry]);
-                        for &query in list {
-                            queries[query as usize].meet(corners, face);
+                        for bit in set_bits(inside) {
+                            queries[bit].meet(corners, face);
                         }
                     }
+                    inside = 0;
                     continue;
                 }
-                let [left, right] = [node.first, node.first + 1];
-                let left_box = Boxes::load(simd, &self.boxes[left as usize]);
-                let right_box = Boxes::load(simd, &self.boxes[right as usize]);
-                let (mut left_end, mut right_end) = (list.len(), 0);
-                // Each index is written and the counts say which stay: a branch here would be
-                // mispredicted half the time.
-                for &index in list {
-                    let query = &queries[index as usize];
-                    (free[left_end], free[right_end]) = (index, index);
-                    left_end += usize::from(query.enters(&left_box));
-                    right_end += usize::from(query.enters(&right_box));
+                let left = Boxes::load(simd, &self.boxes[node.first as usize]);
+                let right = Boxes::load(simd, &self.boxes[node.first as usize + 1]);
+                let (mut in_left, mut in_right) = (0, 0);
+                for bit in set_bits(inside) {
+                    in_left |= u64::from(queries[bit].enters(&left)) << bit;
+                    in_right |= u64::from(queries[bit].enters(&right)) << bit;
                 }
-                stack[height] = (right, end, end + right_end);
-                height += usize::from(right_end > 0);
-                stack[height] = (left, end + list.len(), end + left_end);
-                height += usize::from(left_end > list.len());
+                if in_right != 0 {
+                    stack[height] = (node.first + 1, in_right);
+                    height += 1;
+                }
+                (index, inside) = (node.first, in_left);
             }
         }
     }

@@ -36,8 +36,6 @@ pub(super) struct Tree {
     pub nodes: Vec<Node>,
     /// The items, leaf by leaf.
     pub order: Vec<u32>,
-    /// The most forks above any leaf.
-    pub depth: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -55,10 +53,9 @@ impl Tree {
             return Self::default();
         }
         let mut nodes = vec![Node { first: 0, count: items.len() as u32 }];
-        let (mut open, mut deepest) = (vec![(0, 0)], 0);
+        let mut open = vec![(0, 0)];
         while let Some((index, depth)) = open.pop() {
             let node: Node = nodes[index];
-            deepest = deepest.max(depth);
             let group = &mut items[node.entries()];
             if group.len() <= LEAF_SIZE {
                 continue;
@@ -71,7 +68,7 @@ impl Tree {
             nodes.push(Node { first: node.first + left, count: node.count - left });
             open.extend([(child + 1, depth + 1), (child, depth + 1)]);
         }
-        Self { nodes, order: items.iter().map(|item| item.index).collect(), depth: deepest }
+        Self { nodes, order: items.iter().map(|item| item.index).collect() }
     }
 }
 

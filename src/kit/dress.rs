@@ -2,7 +2,7 @@
 //! wardrobe's build all do.
 
 use super::{Recipe, Tailor};
-use crate::fit::{self, Fitted, Stages};
+use crate::fit::{self, Fitted};
 use crate::outfit::{Outfit, Piece, Place, Slot, Stuff};
 use crate::{Progress, Result};
 
@@ -19,10 +19,7 @@ impl Tailor {
         progress.begin("Growing", 1);
         let (outfit, grown) = self.dress(outfit, recipes)?;
         progress.advance(1)?;
-        // A grown piece is in place, holds the body and has its weights already.
-        let stages = Stages { place: false, enclose: false, ..options.stages };
-        let options = fit::Options { stages, is_weighed: true, ..options.clone() };
-        fit::fit(&outfit, &grown, &options, progress)
+        fit::fit(&outfit, &grown, &options.clone().for_shaped(), progress)
     }
 
     /// Grows each recipe, lowest layer first, over the pieces of a lower layer, and puts it on. A

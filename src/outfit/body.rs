@@ -2,6 +2,8 @@
 
 use std::sync::{Arc, OnceLock};
 
+use smallvec::SmallVec;
+
 use super::{MaskPoint, Mesh, Model, Surface, Survey};
 use crate::Result;
 use crate::rig::{BoneMap, Clip, Humanoid, Skeleton, bind_clips, limb_of_each_bone};
@@ -184,7 +186,7 @@ impl Body {
         let bones = self.skeleton().bones();
         let describe = |(point, &position)| {
             let weights = self.surface.weights(point);
-            let mut weights: Vec<(&str, u8)> = (weights.iter())
+            let mut weights: SmallVec<[(&str, u8); 4]> = (weights.iter())
                 .map(|(bone, w)| (bones[bone].name.as_str(), (w * WEIGHT_STEPS).round() as u8))
                 .filter(|pair| pair.1 > 0)
                 .collect();
@@ -193,13 +195,13 @@ impl Body {
         };
         let mut points: Vec<_> = self.surface.points().iter().enumerate().map(describe).collect();
         points.sort_unstable();
-        let mut hasher = blake3::Hasher::new();
+        let mut bytes = Vec::new();
         for (point, weights) in points {
-            hasher.update(point.0.map(i32::to_le_bytes).as_flattened());
+            bytes.extend(point.0.map(i32::to_le_bytes).as_flattened());
             for (bone, weight) in weights {
-                hasher.update(bone.as_bytes()).update(&[0, weight]);
+                bytes.extend(bone.bytes().chain([0, weight]));
             }
         }
-        hasher.finalize().to_hex()[..16].to_owned()
+        blake3::hash(&bytes).to_hex()[..16].to_owned()
     }
 }

@@ -94,6 +94,7 @@ impl Surface {
     /// A repeated triangle would count its area twice, and a reversed one would cancel its normal.
     fn drop_repeated_triangles(&mut self) {
         let mut seen = rustc_hash::FxHashSet::default();
+        seen.reserve(self.triangles.len());
         self.triangles.retain(|&triangle| {
             let mut key = triangle;
             key.sort_unstable();

@@ -69,9 +69,7 @@ impl<'a> Workshop<'a> {
         // Accepted spots play no part, so that accepting one never changes a shape.
         let rule = plan.options(&[], &Reviews::default());
         let before = self.neighbours_before(plan, index)?;
-        let first = self.first_fit(&self.wearing(plan, &before)?, index, &rule)?;
-        let mut stuck: Vec<Stuck> = first.pieces[0].stuck.clone();
-        let mut piece = first.outfit.pieces()[before.len()].clone();
+        let (mut piece, mut stuck) = self.first_fit(&self.wearing(plan, &before)?, index, &rule)?;
 
         let companies = plan.companies_of(index);
         let earlier_in = |company: &Company| -> Company {
@@ -79,8 +77,7 @@ impl<'a> Workshop<'a> {
         };
         // The fit has looked for holes alone, and in the company it was given.
         let mut unsearched: BTreeSet<Company> = companies.iter().map(earlier_in).collect();
-        let has_holes = first.report.clips.iter().any(|clip| clip.holes > 0);
-        unsearched.retain(|it| !it.is_empty() && (has_holes || *it != before));
+        unsearched.retain(|it| !it.is_empty() && *it != before);
         self.keep_holes(plan, &mut piece, &unsearched)?;
         let mut written = self.write(plan.source(index), piece)?;
 
@@ -103,19 +100,13 @@ impl<'a> Workshop<'a> {
                 }
             };
             if !report.pieces[earlier.len()].passed {
-                let stages = Stages { place: false, enclose: false, mask: false, ..Stages::ALL };
-                let rule = check::Options { focus: vec![earlier.len()], ..rule.clone() };
-                let options = fit::Options {
-                    rule,
-                    stages,
-                    is_weighed: true,
-                    reports_holes_only: true,
-                    ..fit::Options::default()
-                };
-                let again = fit::fit(&outfit, &[earlier.len()], &options, &self.progress)?;
-                let new = again.pieces[0].stuck.iter().filter(|it| !stuck.contains(it));
-                stuck.extend(new.cloned().collect::<Vec<_>>());
-                let mut piece = again.outfit.pieces()[earlier.len()].clone();
+                let stages = Stages { mask: false, ..Stages::ALL };
+                let options =
+                    fit::Options { rule: rule.clone(), stages, ..fit::Options::default() };
+                let (mut piece, mut more) =
+                    self.fit_one(&outfit, earlier.len(), options.for_shaped())?;
+                more.retain(|it| !stuck.contains(it));
+                stuck.extend(more);
                 self.keep_holes(plan, &mut piece, &companies.iter().map(earlier_in).collect())?;
                 written = self.write(plan.source(index), piece)?;
             }
@@ -170,22 +161,28 @@ impl<'a> Workshop<'a> {
         under: &Outfit,
         index: usize,
         rule: &check::Options,
-    ) -> Result<fit::Fitted> {
+    ) -> Result<(Piece, Vec<Stuck>)> {
         let source = &self.wardrobe.pieces[index];
-        let rule = check::Options { focus: vec![under.pieces().len()], ..rule.clone() };
-        let mut options =
-            fit::Options { rule, reports_holes_only: true, ..fit::Options::default() };
-        if let (Some(recipe), Some(tailor)) = (source.recipe(), &self.tailor) {
-            return tailor.clone()?.grow_and_fit(under, &[recipe], &options, &self.progress);
-        }
-        if let Made::Brought(_, settings) = &source.made {
-            options.decimate_to = settings.triangles;
+        let mut options = fit::Options { rule: rule.clone(), ..fit::Options::default() };
+        match &source.made {
+            Made::Brought(_, settings) => options.decimate_to = settings.triangles,
+            _ => options = options.for_shaped(),
         }
         if source.is_mask_only() {
             (options.stages, options.rule.masked) = (Stages::MASK_ONLY, true);
         }
-        let outfit = self.with_draft(under, index)?;
-        fit::fit(&outfit, &[under.pieces().len()], &options, &self.progress)
+        self.fit_one(&self.with_draft(under, index)?, under.pieces().len(), options)
+    }
+
+    fn fit_one(
+        &self,
+        outfit: &Outfit,
+        own: usize,
+        mut options: fit::Options,
+    ) -> Result<(Piece, Vec<Stuck>)> {
+        options.rule.focus = vec![own];
+        let (outfit, mut fits) = fit::fit_unchecked(outfit, &[own], &options, &self.progress)?;
+        Ok((outfit.pieces()[own].clone(), fits.remove(0).stuck))
     }
 
     /// With one more piece on, grown or placed but not fitted.

@@ -2,7 +2,7 @@
 
 use crate::check::{self, Parts};
 use crate::fit::mask::{also_keep, mask};
-use crate::fit::{Options, Stages, fit};
+use crate::fit::{Options, Stages, fit_unchecked};
 use crate::outfit::{Body, Judge, Model, Outfit, Piece};
 use crate::rig::{Clip, Skeleton};
 use crate::{Progress, Result};
@@ -61,7 +61,7 @@ pub(in crate::fit) fn solve_extremes(
         let shaped = resting_at(&body, &name)?;
         // As if its artist had made its targets, or this fit would make and solve them again.
         let own = piece.reworn(&shaped, |wear| wear.affixed.clear())?;
-        let solved = fit(&alone(shaped, &own), &[0], &options, progress)?.outfit;
+        let (solved, _) = fit_unchecked(&alone(shaped, &own), &[0], &options, progress)?;
         let mut model = Model::clone(piece.model());
         for (mesh, solved) in model.meshes.iter_mut().zip(&solved.pieces()[0].model().meshes) {
             for morph in mesh.morphs.iter_mut().filter(|morph| morph.name == name) {

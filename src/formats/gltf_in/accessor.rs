@@ -196,7 +196,7 @@ fn component(accessor: &Accessor) -> Parsed<ComponentType> {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn fill<T>(
     element: &mut [T],
     row: &[u8],
