@@ -88,7 +88,7 @@ impl Examiner<'_> {
     fn settle_points<S: Simd>(&mut self, simd: S, cases: &mut Vec<Case<S>>) {
         let own = self.subject.surface;
         let rest = surface(&self.checker.outfit, own).points();
-        self.rule.keep_uncovered(simd, cases, &|point| self.subject.points[point].hint.is_cover());
+
         self.keep_coming_through(simd, cases);
         for (case, depths) in cases.iter().zip(self.rule.depths(simd, cases)) {
             let point = case.id;
@@ -144,8 +144,7 @@ impl Examiner<'_> {
     fn settle_samples<S: Simd>(&mut self, simd: S, cases: &mut Vec<Case<S>>) {
         let (rest, posed) =
             (self.checker.outfit.body().surface().points(), &self.rule.scene.surfaces[SKIN].points);
-        self.rule
-            .keep_uncovered(simd, cases, &|sample| self.subject.samples[sample].hint.is_cover());
+
         self.keep_coming_through(simd, cases);
         for case in cases.iter() {
             let sample = &self.subject.samples[case.id];
@@ -179,7 +178,13 @@ impl Examiner<'_> {
         for (point, at_rest) in self.subject.points.iter().enumerate() {
             if at_rest.hidden_by.is_some() {
                 let probe = self.subject.at_point(simd, self.rule.scene, point);
-                self.open_case(simd, &mut cases, point, probe, at_rest.hint);
+                self.open_case(
+                    simd,
+                    &mut cases,
+                    point,
+                    probe,
+                    Hint { opposite: None, ..at_rest.hint },
+                );
             }
             if cases.len() == STREAM {
                 self.settle_holes(simd, &mut cases);
@@ -239,21 +244,22 @@ impl Examiner<'_> {
         hint: Hint,
     ) {
         let mut case = Case::new(simd, id, probe, self.lanes);
-        match hint {
-            Hint::Cover(face) => case.lanes &= !self.rule.hidden_by(simd, &probe, face),
-            Hint::Opposite(face) => {
+        if let Some(face) = hint.cover {
+            case.lanes &= !self.rule.hidden_by(simd, &probe, face);
+        }
+        if case.lanes != 0 {
+            if let Some(face) = hint.opposite {
                 let clearance = self.checker.clearance.unwrap_or(0.0);
                 case.distance = self.rule.half_way_to(simd, &probe, face, clearance);
             }
-            Hint::None => {}
-        }
-        if case.lanes != 0 {
             cases.push(case);
         }
     }
 
     fn keep_coming_through<S: Simd>(&self, simd: S, cases: &mut Vec<Case<S>>) {
-        self.rule.keep_with_face_behind(simd, cases, self.checker.clearance.unwrap_or(0.0));
+        self.rule.keep_with_worn_behind(simd, cases);
+        self.rule.keep_uncovered(simd, cases);
+        self.rule.keep_in_nearer_half(simd, cases, self.checker.clearance.unwrap_or(0.0));
         self.rule.keep_showing(simd, cases);
     }
 

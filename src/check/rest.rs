@@ -111,7 +111,8 @@ impl Rest<'_> {
         }
         if ask == Ask::AheadAndBehind {
             let mut cases = cases.clone();
-            rule.keep_with_face_behind(simd, &mut cases, 0.0);
+            rule.keep_with_worn_behind(simd, &mut cases);
+            rule.keep_in_nearer_half(simd, &mut cases, 0.0);
             note(&cases, &|seen, _, distance| seen.behind = Some(distance));
         }
         rule.keep_with_face_ahead(simd, &mut cases, UNDER);
@@ -150,7 +151,7 @@ impl Rest<'_> {
         subject
     }
 
-    /// Each place's cover. One with none gets the skin opposite, if a ray back `is_cast_from` it.
+    /// Each place's cover, and the skin opposite if a ray back `is_cast_from` it.
     fn hints(
         &self,
         skin: usize,
@@ -158,15 +159,13 @@ impl Rest<'_> {
         seen: &[Seen],
         is_cast_from: impl Fn(usize) -> bool,
     ) -> Vec<Hint> {
-        let cover = |seen: &Seen| seen.cover(self.outfit.body().scale());
-        let mut hints: Vec<Hint> =
-            seen.iter().map(|seen| cover(seen).map_or(Hint::None, Hint::Cover)).collect();
-        let open: Vec<usize> = (0..hints.len())
-            .filter(|&place| !hints[place].is_cover() && is_cast_from(place))
-            .collect();
-        let asked: Vec<(Vec3, Vec3)> = open.iter().map(|&place| places[place]).collect();
-        for (place, seen) in open.into_iter().zip(self.look(skin, &[], &asked, Ask::Opposite)) {
-            hints[place] = seen.opposite.map_or(Hint::None, |face| Hint::Opposite(face.corners));
+        let hint =
+            |seen: &Seen| Hint { cover: seen.cover(self.outfit.body().scale()), opposite: None };
+        let mut hints: Vec<Hint> = seen.iter().map(hint).collect();
+        let cast: Vec<usize> = (0..hints.len()).filter(|&place| is_cast_from(place)).collect();
+        let asked: Vec<(Vec3, Vec3)> = cast.iter().map(|&place| places[place]).collect();
+        for (place, seen) in cast.into_iter().zip(self.look(skin, &[], &asked, Ask::Opposite)) {
+            hints[place].opposite = seen.opposite.map(|face| face.corners);
         }
         hints
     }
@@ -259,7 +258,7 @@ impl Rest<'_> {
                     corners,
                     shares,
                     fraction,
-                    hint: Hint::None,
+                    hint: Hint::default(),
                     is_drawn,
                 });
                 let normal = blend(skin.normals(), triangle, shares).normalize_or_zero();

@@ -132,43 +132,25 @@ impl Rule<'_> {
         hit.select((distance + (start + clearance)) * 0.5 + LIFT * self.scale, far)
     }
 
-    /// Drops the lanes in which some worn face is near enough in front to hide a place, among the
-    /// cases that `is_likely` for. That short ray is far cheaper than the one back.
+    /// Drops the lanes in which some worn face is near enough in front to hide a place.
     #[simd]
-    pub fn keep_uncovered<S: Simd>(
-        &self,
-        simd: S,
-        cases: &mut Vec<Case<S>>,
-        is_likely: &dyn Fn(usize) -> bool,
-    ) {
-        let (mut asked, mut rays) = (Vec::new(), Vec::new());
-        for (index, Case { id, probe, lanes, .. }) in cases.iter().enumerate() {
-            if is_likely(*id) {
-                asked.push(index);
-                rays.push(AnyHit::new(
-                    self.lifted(probe),
-                    probe.normal,
-                    self.length(simd, CLEAR),
-                    *lanes,
-                ));
-            }
+    pub fn keep_uncovered<S: Simd>(&self, simd: S, cases: &mut Vec<Case<S>>) {
+        let mut rays = Vec::with_capacity(cases.len());
+        for Case { probe, lanes, .. } in cases.iter() {
+            rays.push(AnyHit::new(
+                self.lifted(probe),
+                probe.normal,
+                self.length(simd, CLEAR),
+                *lanes,
+            ));
         }
         self.ask_worn(simd, &mut rays);
-        for (index, ray) in asked.into_iter().zip(&rays) {
-            cases[index].lanes &= !ray.hit.to_bitmask();
-        }
-        prune(cases);
+        keep_unblocked(cases, &rays);
     }
 
-    /// Behind: the ray back along the normal meets a worn face soon enough, and within the nearer
-    /// half of its way to the next skin. `clearance` is how far the probes stand off the skin.
+    /// Behind, its first half: the ray back along the normal meets a worn face soon enough.
     #[simd]
-    pub fn keep_with_face_behind<S: Simd>(
-        &self,
-        simd: S,
-        cases: &mut Vec<Case<S>>,
-        clearance: f32,
-    ) {
+    pub fn keep_with_worn_behind<S: Simd>(&self, simd: S, cases: &mut Vec<Case<S>>) {
         let mut rays = Vec::with_capacity(cases.len());
         for Case { probe, lanes, distance, .. } in cases.iter() {
             let reach = distance.min(self.length(simd, BEHIND));
@@ -176,6 +158,12 @@ impl Rule<'_> {
         }
         self.ask_worn(simd, &mut rays);
         keep_hits(cases, &rays);
+    }
+
+    /// Behind, its second half: that face is within the nearer half of the ray's way to the next skin.
+    /// `clearance` is how far the probes stand off the skin.
+    #[simd]
+    pub fn keep_in_nearer_half<S: Simd>(&self, simd: S, cases: &mut Vec<Case<S>>, clearance: f32) {
         let start = LIFT * self.scale + clearance;
         let mut rays = Vec::with_capacity(cases.len());
         for Case { probe, lanes, distance, .. } in cases.iter() {
@@ -257,8 +245,7 @@ impl Rule<'_> {
     #[simd]
     pub fn keep_holes<S: Simd>(&self, simd: S, cases: &mut Vec<Case<S>>) {
         // Most are settled by cloth close in front, and that is the shortest ray.
-        let rays = self.cast_out(simd, cases, None, CLEAR * self.scale);
-        keep_unblocked(cases, &rays);
+        self.keep_uncovered(simd, cases);
         let mut rays = Vec::with_capacity(cases.len());
         for Case { probe, lanes, .. } in cases.iter() {
             let start = probe.position + probe.normal * (FLUSH * self.scale);

@@ -35,21 +35,13 @@ pub(super) struct PointAtRest {
     pub hidden_by: Option<usize>,
 }
 
-/// A face that a place's ray meets at rest, and is likely to meet in any pose.
+/// The faces that a place's rays meet at rest, and are likely to meet in any pose.
 #[derive(Debug, Clone, Copy, Default)]
-pub(super) enum Hint {
-    /// The worn face in front of it, near enough to hide it.
-    Cover(Face),
-    /// For a place with no cover, the skin on the far side of its limb.
-    Opposite(Triangle),
-    #[default]
-    None,
-}
-
-impl Hint {
-    pub fn is_cover(self) -> bool {
-        matches!(self, Self::Cover(_))
-    }
+pub(super) struct Hint {
+    /// The worn face in front of it, if that is near enough to hide it.
+    pub cover: Option<Face>,
+    /// The skin on the far side of its limb.
+    pub opposite: Option<Triangle>,
 }
 
 /// A place inside a triangle whose corners are all under.
