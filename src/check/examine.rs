@@ -9,7 +9,6 @@ use super::scene::{SKIN, Scene, surface};
 use super::subject::{Hint, Subject};
 use super::{Checker, Finding, Kind, Site};
 use crate::geometry::lanes::{Vectors, set_bits};
-use crate::geometry::packet::STREAM;
 use crate::geometry::{area_normal, blend};
 use crate::outfit::MM;
 use crate::rig::Pose;
@@ -19,6 +18,10 @@ const CM2_PER_M2: f32 = 1e4;
 /// Points are passed over this many at a time when far from any cloth. Those numbered alike mostly
 /// lie together.
 const RUN: usize = 16;
+
+/// Enough that the few which pass each question still go down a tree in company, and few enough to
+/// stay in the processor's cache.
+const CASES_AT_ONCE: usize = 384;
 
 /// Poses the scene and appends what is found in each pose to the list beside it.
 #[simd]
@@ -67,7 +70,7 @@ impl Examiner<'_> {
 
     #[simd]
     fn points<S: Simd>(&mut self, simd: S) {
-        let mut cases = Vec::with_capacity(STREAM);
+        let mut cases = Vec::with_capacity(CASES_AT_ONCE);
         for (run, first) in self.subject.points.chunks(RUN).zip((0..).step_by(RUN)) {
             if !self.comes_near(simd, first..first + run.len()) {
                 continue;
@@ -77,7 +80,7 @@ impl Examiner<'_> {
                     let probe = self.raised(self.subject.at_point(simd, self.rule.scene, point));
                     self.open_case(simd, &mut cases, point, probe, at_rest.hint);
                 }
-                if cases.len() == STREAM {
+                if cases.len() == CASES_AT_ONCE {
                     self.settle_points(simd, &mut cases);
                 }
             }
@@ -115,7 +118,7 @@ impl Examiner<'_> {
 
     #[simd]
     fn samples<S: Simd>(&mut self, simd: S) {
-        let (mut cases, mut index) = (Vec::with_capacity(STREAM), 0);
+        let (mut cases, mut index) = (Vec::with_capacity(CASES_AT_ONCE), 0);
         for samples in self.subject.samples.chunk_by(|a, b| a.corners == b.corners) {
             let has_focus = !self.checker.options.focus.is_empty();
             if has_focus && !self.comes_near(simd, samples[0].corners.map(|corner| corner as usize))
@@ -133,7 +136,7 @@ impl Examiner<'_> {
                     sample.hint,
                 );
                 index += 1;
-                if cases.len() == STREAM {
+                if cases.len() == CASES_AT_ONCE {
                     self.settle_samples(simd, &mut cases);
                 }
             }
@@ -174,7 +177,7 @@ impl Examiner<'_> {
 
     #[simd]
     fn holes<S: Simd>(&mut self, simd: S) {
-        let mut cases = Vec::with_capacity(STREAM);
+        let mut cases = Vec::with_capacity(CASES_AT_ONCE);
         for (point, at_rest) in self.subject.points.iter().enumerate() {
             if at_rest.hidden_by.is_some() {
                 let probe = self.subject.at_point(simd, self.rule.scene, point);
@@ -186,7 +189,7 @@ impl Examiner<'_> {
                     Hint { opposite: None, ..at_rest.hint },
                 );
             }
-            if cases.len() == STREAM {
+            if cases.len() == CASES_AT_ONCE {
                 self.settle_holes(simd, &mut cases);
             }
         }

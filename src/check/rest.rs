@@ -100,6 +100,7 @@ impl Rest<'_> {
             }
         };
         if ask == Ask::WhetherBare {
+            rule.keep_uncovered(simd, &mut cases);
             rule.keep_showing(simd, &mut cases);
             return note(&cases, &|seen, _, _| seen.is_bare = true);
         }

@@ -135,15 +135,7 @@ impl Rule<'_> {
     /// Drops the lanes in which some worn face is near enough in front to hide a place.
     #[simd]
     pub fn keep_uncovered<S: Simd>(&self, simd: S, cases: &mut Vec<Case<S>>) {
-        let mut rays = Vec::with_capacity(cases.len());
-        for Case { probe, lanes, .. } in cases.iter() {
-            rays.push(AnyHit::new(
-                self.lifted(probe),
-                probe.normal,
-                self.length(simd, CLEAR),
-                *lanes,
-            ));
-        }
+        let mut rays = self.rays_out(simd, cases, CLEAR * self.scale);
         self.ask_worn(simd, &mut rays);
         keep_unblocked(cases, &rays);
     }
@@ -215,28 +207,30 @@ impl Rule<'_> {
     }
 
     /// Shows: the ray out along the normal meets nothing; or it starts clear, and one of six rays
-    /// at 45 degrees round it meets nothing.
+    /// at 45 degrees round it meets nothing. For cases that [`keep_uncovered`](Self::keep_uncovered) left.
     #[simd]
     pub fn keep_showing<S: Simd>(&self, simd: S, cases: &mut Vec<Case<S>>) {
-        let mut shaded = Vec::new();
-        for (index, ray) in self.cast_out(simd, cases, None, f32::MAX).iter().enumerate() {
+        let (mut rays, mut shaded) = (self.rays_out(simd, cases, f32::MAX), Vec::new());
+        self.ask_all(simd, &mut rays);
+        for (index, ray) in rays.iter().enumerate() {
             let lanes = ray.hit.to_bitmask();
             if lanes != 0 {
                 shaded.push(Case { id: index, lanes, ..cases[index] });
                 cases[index].lanes &= !lanes;
             }
         }
-        let near = self.cast_out(simd, &shaded, None, CLEAR * self.scale);
-        keep_unblocked(&mut shaded, &near);
-        for lean in SIXTHS {
-            for (index, ray) in
-                self.cast_out(simd, &shaded, Some(lean), f32::MAX).iter().enumerate()
-            {
-                let (case, blocked) = (&mut shaded[index], ray.hit.to_bitmask());
-                cases[case.id].lanes |= case.lanes & !blocked;
-                case.lanes = blocked;
+        let mut near = self.rays_out(simd, &shaded, CLEAR * self.scale);
+        for (index, surface) in self.scene.surfaces.iter().enumerate() {
+            if !self.worn.contains(&index) {
+                surface.ask(simd, &mut near);
             }
-            prune(&mut shaded);
+        }
+        keep_unblocked(&mut shaded, &near);
+        for (case, rays) in shaded.iter().zip(self.cast_aslant(simd, &shaded).chunks(SIXTHS.len()))
+        {
+            for ray in rays {
+                cases[case.id].lanes |= case.lanes & !ray.hit.to_bitmask();
+            }
         }
         prune(cases);
     }
@@ -256,31 +250,30 @@ impl Rule<'_> {
         self.keep_showing(simd, cases);
     }
 
-    /// Casts a ray from each case at everything: along its normal, or leaning toward one of [`SIXTHS`].
-    #[simd]
-    fn cast_out<S: Simd>(
-        &self,
-        simd: S,
-        cases: &[Case<S>],
-        lean: Option<(f32, f32)>,
-        reach: f32,
-    ) -> Vec<AnyHit<S>> {
-        let mut rays = Vec::with_capacity(cases.len());
+    #[inline(always)]
+    fn rays_out<S: Simd>(&self, simd: S, cases: &[Case<S>], reach: f32) -> Vec<AnyHit<S>> {
+        let (mut rays, reach) = (Vec::with_capacity(cases.len()), Floats::splat(simd, reach));
         for Case { probe, lanes, .. } in cases {
-            let mut direction = probe.normal;
-            if let Some((cosine, sine)) = lean {
-                let is_upright = direction.y.abs().simd_ge(NEARLY_VERTICAL);
-                let (x, y) = (Vectors::splat(simd, Vec3::X), Vectors::splat(simd, Vec3::Y));
-                let first = direction.cross(Vectors::select(is_upright, x, y)).normalized();
-                direction =
-                    (direction + first * cosine + direction.cross(first) * sine) * FRAC_1_SQRT_2;
+            rays.push(AnyHit::new(self.lifted(probe), probe.normal, reach, *lanes));
+        }
+        rays
+    }
+
+    /// Casts a ray at everything from each case toward each of [`SIXTHS`]. The six start in the same
+    /// boxes, so they cost less together than in turn.
+    #[simd]
+    fn cast_aslant<S: Simd>(&self, simd: S, cases: &[Case<S>]) -> Vec<AnyHit<S>> {
+        let mut rays = Vec::with_capacity(cases.len() * SIXTHS.len());
+        let (x, y) = (Vectors::splat(simd, Vec3::X), Vectors::splat(simd, Vec3::Y));
+        for Case { probe, lanes, .. } in cases {
+            let (normal, reach) = (probe.normal, Floats::splat(simd, f32::MAX));
+            let is_upright = normal.y.abs().simd_ge(NEARLY_VERTICAL);
+            let first = normal.cross(Vectors::select(is_upright, x, y)).normalized();
+            for (cosine, sine) in SIXTHS {
+                let direction =
+                    (normal + first * cosine + normal.cross(first) * sine) * FRAC_1_SQRT_2;
+                rays.push(AnyHit::new(self.lifted(probe), direction, reach, *lanes));
             }
-            rays.push(AnyHit::new(
-                self.lifted(probe),
-                direction,
-                Floats::splat(simd, reach),
-                *lanes,
-            ));
         }
         self.ask_all(simd, &mut rays);
         rays

@@ -11,7 +11,7 @@ use super::triangle::EDGE_SLACK;
 use super::{Bvh, Triangle};
 
 /// How many queries go down a tree together: one for each bit of a word.
-pub(crate) const STREAM: usize = 64;
+const STREAM: usize = 64;
 
 /// Stands for one over zero, so that a ray square to an axis gives no NaN or infinity in a box test.
 const LARGEST_INVERSE: f32 = 1e20;

@@ -34,10 +34,13 @@ fn checked((body, sleeve): &(Model, Model)) -> Report {
 
 pub fn run() {
     let cases = [(15_000, 160), (150_000, 160), (15_000, 1600)].map(|(t, f)| limb_in_sleeve(t, f));
-    let [base, triangles, frames] =
-        race([&mut || drop(checked(&cases[0])), &mut || drop(checked(&cases[1])), &mut || {
-            drop(checked(&cases[2]))
-        }]);
+    // The small case runs ten times a turn: one short run can fall in a lull that no long one does.
+    let [ten_bases, triangles, frames] = race([
+        &mut || (0..10).for_each(|_| drop(checked(&cases[0]))),
+        &mut || drop(checked(&cases[1])),
+        &mut || drop(checked(&cases[2])),
+    ]);
+    let base = ten_bases / 10.0;
     show("15k triangles in 15k, 160 frames", base, "ms", Target::None);
     show("ten times the triangles", triangles / base, "times", Target::AtMost(12.0));
     show("ten times the frames", frames / base, "times", Target::AtMost(12.0));
