@@ -8,48 +8,54 @@ use glam::{Affine3A, Vec3};
 use super::draft::Draft;
 use super::scan::{Poke, Scan, Trial};
 use super::swell::{Demand, Push, Swell};
-use super::weigh::difference;
+use super::tune::Tuner;
 use crate::check::Kind;
-use crate::geometry::{PointGrid, Triangle, blend, closest_shares, corners};
+use crate::geometry::{Triangle, blend, closest_shares, corners};
 use crate::outfit::{Body, MM};
-use crate::rig::Weights;
+use crate::rig::{Pose, Weights};
 
 /// Where a face is put, outside the point that came through it.
 const CLEARANCE: f32 = 2.0 * MM;
+/// How much further for a fault that has outlasted some rounds. In a crease each face that is cleared
+/// leaves the next one behind the point, and a larger step takes its neighbours along.
+const INSISTENCE: f32 = 3.0 * MM;
 /// The springs on a skin point, on an area sample and on a lower layer. Skin matters most.
 const POINT_WEIGHT: f32 = 300.0;
 const SAMPLE_WEIGHT: f32 = 60.0;
 const LAYER_WEIGHT: f32 = 40.0;
 
-/// Weights are tuned for what shape leaves more than this short of its clearance.
-const TUNED_SHORTFALL: f32 = 1.5 * MM;
-/// Weights are no use where shifting all of them would move the face less than this.
-const LEAST_LEVERAGE: f32 = 15.0 * MM;
-/// The most that one ask shifts a weight in one pass, and the passes in a round.
-const MOST_SHIFT: f32 = 0.03;
-const TUNING_PASSES: usize = 12;
-/// Tuning changes no more than this share of a point's weights. Past it, cloth passes by leaving its limb.
-const MOST_DRIFT: f32 = 0.8;
-/// Points this near a tuned one, such as its inner wall, are tuned with it.
-const TUNED_TOGETHER: f32 = 14.0 * MM;
-
 /// In one pose, a place on a face must reach `level` along `direction`.
-struct Ask {
-    pose: usize,
-    face: Triangle,
-    shares: Vec3,
-    direction: Vec3,
+#[derive(Clone)]
+pub(super) struct Ask {
+    pub pose: usize,
+    pub face: Triangle,
+    pub shares: Vec3,
+    pub direction: Vec3,
     level: f32,
-    weight: f32,
+    pub weight: f32,
     kind: Kind,
     /// The skin point it is for; none for a lower layer's.
-    point: Option<usize>,
+    pub point: Option<usize>,
+}
+
+/// How each bone of a draft carries it from rest into each pose.
+pub(super) struct Posing<'a> {
+    pub poses: &'a [Pose],
+    carriers: &'a [(usize, Affine3A)],
+}
+
+impl Posing<'_> {
+    pub fn of_bone(&self, pose: usize, bone: usize) -> Affine3A {
+        let (carrier, from_rest) = self.carriers[bone];
+        self.poses[pose].world_from_bone[carrier] * from_rest
+    }
 }
 
 pub(super) struct Demands {
     pub swell: Swell,
-    asks: Vec<Ask>,
-    untuned: Vec<Weights>,
+    pub asks: Vec<Ask>,
+    /// The weights that tuning stays near.
+    pub untuned: Vec<Weights>,
     /// For each bone of the draft, the body's bone that carries it, and that bone's inverse at rest.
     carriers: Vec<(usize, Affine3A)>,
 }
@@ -69,8 +75,15 @@ impl Demands {
         }
     }
 
-    /// Adds an ask for each poke of a scan made with this `near_miss`.
-    pub fn add(&mut self, trial: &Trial, draft: &Draft, scan: &Scan, near_miss: f32) {
+    /// Adds an ask for each poke of a scan made with this `near_miss`. If it `insists`, faults ask for more.
+    pub fn add(
+        &mut self,
+        trial: &Trial,
+        draft: &Draft,
+        scan: &Scan,
+        near_miss: f32,
+        insists: bool,
+    ) {
         let (own_points, points) =
             (draft.own_points(&trial.outfit.pieces()[draft.index]), draft.points());
         let clearance = CLEARANCE * trial.outfit.body().scale() - near_miss;
@@ -87,7 +100,10 @@ impl Demands {
                 Kind::Layer if !is_grazing => LAYER_WEIGHT,
                 _ => continue,
             };
-            let level = blend(&posed, [0, 1, 2], shares).dot(direction) + distance;
+            let is_fault = finding.kind == Kind::Skin && finding.depth_mm > trial.limit_mm();
+            let more =
+                if insists && is_fault { INSISTENCE * trial.outfit.body().scale() } else { 0.0 };
+            let level = blend(&posed, [0, 1, 2], shares).dot(direction) + distance + more;
             let point = finding.lower.is_none().then_some(finding.point);
             self.asks.push(Ask {
                 pose,
@@ -100,14 +116,6 @@ impl Demands {
                 point,
             });
         }
-    }
-
-    pub fn count(&self) -> usize {
-        self.asks.len()
-    }
-
-    pub fn forget_since(&mut self, count: usize) {
-        self.asks.truncate(count);
     }
 
     /// Drops the asks for these skin points, and for the area in the triangles round them.
@@ -135,77 +143,22 @@ impl Demands {
         self.swell.meet(&demands.iter().collect::<Vec<_>>(), draft);
     }
 
-    /// Shifts weight between the bones of the cloth and of the skin under it, as little as meets
-    /// the asks that shape could not. With its position fixed, a posed point is linear in its weights.
+    /// Shifts the draft's weights to meet the asks that its shape does not.
     pub fn tune_weights(&self, trial: &Trial, draft: &mut Draft) {
-        let (body, points) = (trial.outfit.body(), draft.points());
-        let reach = TUNED_TOGETHER * body.scale();
-        let near = PointGrid::new(reach, &points);
-        for _ in 0..TUNING_PASSES {
-            for ask in &self.asks {
-                let posed = self.posed(trial, draft, &points, ask.pose, ask.face);
-                let shortfall = ask.shortfall(&posed);
-                if shortfall < TUNED_SHORTFALL * body.scale() {
-                    continue;
-                }
-                let of_skin =
-                    ask.point.map(|point| body.surface().weights(point)).unwrap_or_default();
-                let slopes = [0, 1, 2]
-                    .map(|i| self.slopes(trial, ask, i, &draft.weights, &of_skin, &points));
-                let leverage: f32 = slopes.iter().flatten().map(|slope| slope.1 * slope.1).sum();
-                if leverage.sqrt() < LEAST_LEVERAGE * body.scale() {
-                    continue;
-                }
-                let step = (shortfall / leverage).min(MOST_SHIFT / leverage.sqrt());
-                for (&corner, slopes) in ask.face.iter().zip(&slopes) {
-                    near.for_each_near(points[corner as usize], |point, distance| {
-                        let (weights, step) =
-                            (&mut draft.weights[point as usize], step * (1.0 - distance / reach));
-                        let others = weights
-                            .iter()
-                            .filter(|pair| slopes.iter().all(|slope| slope.0 != pair.0));
-                        let shifted = slopes
-                            .iter()
-                            .map(|&(bone, slope)| (bone, weights.on(bone) + step * slope));
-                        let tuned = Weights::new(shifted.chain(others)).four();
-                        let drift = |weights| difference(weights, &self.untuned[point as usize]);
-                        if drift(&tuned) <= MOST_DRIFT.max(drift(weights)) {
-                            *weights = tuned;
-                        }
-                    });
-                }
-            }
-        }
-    }
-
-    /// For one corner, how much nearer each bone would bring an ask than the corner's bones do on average.
-    fn slopes(
-        &self,
-        trial: &Trial,
-        ask: &Ask,
-        corner: usize,
-        weights: &[Weights],
-        of_skin: &Weights,
-        points: &[Vec3],
-    ) -> Vec<(usize, f32)> {
-        let point = ask.face[corner] as usize;
-        let height = |bone: usize| {
-            self.posing(trial, ask.pose, bone).transform_point3(points[point]).dot(ask.direction)
+        let body = trial.outfit.body();
+        let tuner = Tuner {
+            asks: &self.asks,
+            posing: &self.posing(trial),
+            skin: body.surface(),
+            points: &draft.points(),
+            untuned: &self.untuned,
+            scale: body.scale(),
         };
-        let now: f32 = weights[point].iter().map(|(bone, weight)| weight * height(bone)).sum();
-        let new = of_skin
-            .iter()
-            .filter(|&(bone, _)| weights[point].on(bone) == 0.0 && height(bone) > now);
-        let mut slopes: Vec<(usize, f32)> =
-            weights[point].iter().chain(new).map(|(bone, _)| (bone, height(bone))).collect();
-        let mean = slopes.iter().map(|slope| slope.1).sum::<f32>() / slopes.len() as f32;
-        slopes.iter_mut().for_each(|slope| slope.1 = (slope.1 - mean) * ask.shares[corner]);
-        slopes
+        tuner.tune(self.swell.field(), &mut draft.weights);
     }
 
-    fn posing(&self, trial: &Trial, pose: usize, bone: usize) -> Affine3A {
-        let (carrier, from_rest) = self.carriers[bone];
-        trial.poses[pose].world_from_bone[carrier] * from_rest
+    fn posing<'a>(&'a self, trial: &'a Trial) -> Posing<'a> {
+        Posing { poses: &trial.poses, carriers: &self.carriers }
     }
 
     /// Each corner's matrix from rest, and where that takes it.
@@ -221,7 +174,7 @@ impl Demands {
             let point = point as usize;
             let matrix = match draft.is_rigid() {
                 true => draft.surface().skin.posing(&trial.poses[pose], point),
-                false => draft.weights[point].blend(|bone| self.posing(trial, pose, bone)),
+                false => draft.weights[point].blend(|bone| self.posing(trial).of_bone(pose, bone)),
             };
             (matrix, matrix.transform_point3(points[point]))
         })
@@ -229,6 +182,14 @@ impl Demands {
 }
 
 impl Ask {
+    /// For a skinned draft with these weights and points.
+    pub fn shortfall_with(&self, posing: &Posing, weights: &[Weights], points: &[Vec3]) -> f32 {
+        self.shortfall(&self.face.map(|point| {
+            let matrix = weights[point as usize].blend(|bone| posing.of_bone(self.pose, bone));
+            (matrix, matrix.transform_point3(points[point as usize]))
+        }))
+    }
+
     fn shortfall(&self, posed: &[(Affine3A, Vec3); 3]) -> f32 {
         self.level - (0..3).map(|i| posed[i].1.dot(self.direction) * self.shares[i]).sum::<f32>()
     }

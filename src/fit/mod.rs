@@ -24,6 +24,7 @@ mod solve;
 mod split;
 mod stuck;
 mod swell;
+mod tune;
 mod weigh;
 
 pub use affix::{affix, carry};

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use glam::Vec3A;
 use rayon::prelude::*;
 
-use super::demands::Demands;
+use super::demands::{Ask, Demands};
 use super::draft::Draft;
 use super::lean::lean;
 use super::scan::{Poke, Scan, Trial};
@@ -17,14 +17,17 @@ use crate::rig::Weights;
 /// The first round also takes cloth this near the skin for a poke: it would be one in a clip that
 /// the piece was not fitted to.
 const NEAR_MISS: f32 = 0.8 * MM;
-const MOST_ROUNDS: usize = 16;
+const MOST_ROUNDS: usize = 40;
 /// Shape alone gets this many rounds. If the piece still fails, its weights are tuned as well.
 const SHAPE_ROUNDS: usize = 2;
-/// A round gains when it cuts the score by this share. After the first number of rounds in a row
-/// that do not, a failing piece has its weights leaned and any other is done; after the second, all are.
+/// Tuning finds only the nearest answer, so it is tried from several starts: the weights as they
+/// are, and then leaned toward the failing skin's by each of these shares.
+const LEANS: [f32; 4] = [0.0, 0.6, 0.3, 0.9];
+/// A round gains when it cuts its attempt's score by this share.
 const REAL_GAIN: f32 = 0.05;
+/// An attempt ends after this many rounds in a row that do not gain: by shape alone, and with weights.
 const PATIENCE: usize = 2;
-const LAST_PATIENCE: usize = 9;
+const TUNING_PATIENCE: usize = 3;
 
 /// Solves the drafts together, given their exact `scans`, and returns their last. `cap` is in
 /// metres. Weights change only if it `may_reweigh`.
@@ -93,12 +96,49 @@ fn undo_what_did_not_help(
     solvers: &mut [Solver],
     scans: Vec<Scan>,
 ) -> Result<Vec<Scan>> {
-    let undone =
-        solvers.iter_mut().zip(&mut *drafts).map(|(solver, draft)| solver.restore_best(draft));
+    let undone = solvers
+        .iter_mut()
+        .zip(&mut *drafts)
+        .map(|(solver, draft)| solver.best.restore(&mut solver.demands, draft));
     if undone.filter(|&is_undone| is_undone).count() > 0 {
         trial.scan(drafts, 0.0)
     } else {
         Ok(scans)
+    }
+}
+
+/// Whether a draft fails, and its score. Less is better.
+type Standing = (bool, f32);
+
+/// A draft as it was after some round.
+#[derive(Clone)]
+struct Snapshot {
+    nodes: Vec<Vec3A>,
+    weights: Vec<Weights>,
+    failures: Vec<Poke>,
+    asks: Vec<Ask>,
+    standing: Standing,
+}
+
+impl Snapshot {
+    fn new(trial: &Trial, demands: &Demands, draft: &Draft, scan: &Scan) -> Self {
+        Self {
+            nodes: demands.swell.nodes.clone(),
+            weights: draft.weights.clone(),
+            failures: failures(trial, scan),
+            asks: demands.asks.clone(),
+            standing: (scan.fails, scan.score),
+        }
+    }
+
+    /// False if the draft was so already.
+    fn restore(&self, demands: &mut Demands, draft: &mut Draft) -> bool {
+        let differs = demands.swell.nodes != self.nodes || draft.weights != self.weights;
+        demands.swell.nodes.clone_from(&self.nodes);
+        demands.asks.clone_from(&self.asks);
+        draft.weights.clone_from(&self.weights);
+        demands.swell.apply(draft);
+        differs
     }
 }
 
@@ -107,30 +147,20 @@ fn undo_what_did_not_help(
 struct Solver {
     demands: Demands,
     may_reweigh: bool,
-    /// Rounds since one gained.
+    best: Snapshot,
+    /// The best that shape alone did, once that has failed. Each attempt at weights starts here.
+    shaped: Option<Snapshot>,
+    /// Which of [`LEANS`] is being tried, the best it has done, and the rounds since it gained.
+    attempt: usize,
+    to_beat: Standing,
     misses: usize,
-    best_nodes: Vec<Vec3A>,
-    best_weights: Vec<Weights>,
-    best_failures: Vec<Poke>,
-    /// How many asks there were then.
-    best_asks: usize,
-    /// Whether it failed, and its score.
-    best: (bool, f32),
 }
 
 impl Solver {
     fn new(trial: &Trial, demands: Demands, draft: &Draft, scan: &Scan, may_reweigh: bool) -> Self {
-        let (best_nodes, best_weights) = (demands.swell.nodes.clone(), draft.weights.clone());
-        Self {
-            demands,
-            may_reweigh,
-            misses: 0,
-            best_nodes,
-            best_weights,
-            best_failures: failures(trial, scan),
-            best_asks: 0,
-            best: (scan.fails, scan.score),
-        }
+        let best = Snapshot::new(trial, &demands, draft, scan);
+        let to_beat = best.standing;
+        Self { demands, may_reweigh, best, shaped: None, attempt: 0, to_beat, misses: 0 }
     }
 
     /// Changes the draft for its pokes. False if there is nothing more to try.
@@ -142,52 +172,53 @@ impl Solver {
         round: usize,
         near_miss: f32,
     ) -> bool {
-        let reweighs = self.may_reweigh && self.best.0;
-        if !scan.needs_work || self.misses >= if reweighs { LAST_PATIENCE } else { PATIENCE } {
+        let reweighs = self.may_reweigh && self.best.standing.0;
+        if !scan.needs_work || !reweighs && self.misses >= PATIENCE {
             return false;
         }
-        if reweighs && self.misses % (PATIENCE + 1) == PATIENCE {
-            // Pushing got nowhere, so this starts again from the best, a step further each time.
-            self.restore_best(draft);
-            self.demands.forget_since(self.best_asks);
-            self.demands.drop_for(trial.outfit.body(), &skin_points(&self.best_failures));
-            for _ in 0..=self.misses / (PATIENCE + 1) {
-                lean(trial, draft, &self.best_failures);
-            }
-            return true;
+        let tunes = reweighs && round >= SHAPE_ROUNDS;
+        if tunes && self.shaped.is_none() {
+            (self.shaped, self.misses) = (Some(self.best.clone()), 0);
         }
-        self.demands.add(trial, draft, scan, near_miss);
-        if reweighs && round >= SHAPE_ROUNDS {
+        if tunes && self.misses >= TUNING_PATIENCE {
+            return self.start_again(trial, draft);
+        }
+        self.demands.add(trial, draft, scan, near_miss, tunes);
+        if tunes {
             self.demands.tune_weights(trial, draft);
         }
         self.demands.meet(trial, draft);
         true
     }
 
+    /// Begins the next attempt, if there is one.
+    fn start_again(&mut self, trial: &Trial, draft: &mut Draft) -> bool {
+        let (Some(shaped), Some(&share)) = (&self.shaped, LEANS.get(self.attempt + 1)) else {
+            return false;
+        };
+        shaped.restore(&mut self.demands, draft);
+        lean(trial, draft, &shaped.failures, share);
+        self.demands.drop_for(trial.outfit.body(), &skin_points(&shaped.failures));
+        self.demands.untuned.clone_from(&draft.weights);
+        (self.attempt, self.to_beat, self.misses) = (self.attempt + 1, (true, f32::INFINITY), 0);
+        true
+    }
+
     fn judge(&mut self, trial: &Trial, draft: &Draft, scan: &Scan) {
-        let has_gained = (scan.fails, scan.score) < (self.best.0, (1.0 - REAL_GAIN) * self.best.1);
-        self.misses = if has_gained || !scan.needs_work { 0 } else { self.misses + 1 };
+        let standing = (scan.fails, scan.score);
+        if standing < (self.to_beat.0, (1.0 - REAL_GAIN) * self.to_beat.1) || !scan.needs_work {
+            (self.to_beat, self.misses) = (standing, 0);
+        } else {
+            self.misses += 1;
+        }
         // When nothing is left to do, the round stands even if another piece's move has raised its score.
-        if (scan.fails, scan.score) < self.best || !scan.needs_work {
+        if standing < self.best.standing || !scan.needs_work {
             self.keep(trial, draft, scan);
         }
     }
 
     fn keep(&mut self, trial: &Trial, draft: &Draft, scan: &Scan) {
-        self.best = (scan.fails, scan.score);
-        (self.best_failures, self.best_asks) = (failures(trial, scan), self.demands.count());
-        self.best_nodes.clone_from(&self.demands.swell.nodes);
-        self.best_weights.clone_from(&draft.weights);
-    }
-
-    /// False if the draft is at its best already.
-    fn restore_best(&mut self, draft: &mut Draft) -> bool {
-        let swell = &mut self.demands.swell;
-        let differs = swell.nodes != self.best_nodes || draft.weights != self.best_weights;
-        swell.nodes.clone_from(&self.best_nodes);
-        draft.weights.clone_from(&self.best_weights);
-        swell.apply(draft);
-        differs
+        self.best = Snapshot::new(trial, &self.demands, draft, scan);
     }
 
     fn give_up(&mut self, trial: &Trial, draft: &mut Draft, scan: &Scan) {

@@ -104,6 +104,10 @@ impl Swell {
         }
     }
 
+    pub fn field(&self) -> &Field {
+        &self.field
+    }
+
     /// Asks that the sum of `pull . movement` over a face's corners grow by `more` from now. None
     /// if that cannot be done within the cap: nothing is moved for a point that would stay bare.
     pub fn demand(
