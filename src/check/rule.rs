@@ -12,7 +12,7 @@ use glam::Vec3;
 use super::scene::{Face, Scene};
 use crate::geometry::Triangle;
 use crate::geometry::lanes::{Bools, Floats, LANES, Vectors};
-use crate::geometry::packet::{AnyHit, FirstHit, Nearest, Query, ray_hits};
+use crate::geometry::query::{AnyHit, FirstHit, Nearest, Query, ray_hits};
 use crate::outfit::MM;
 
 /// How far behind a point a worn face counts. Unbounded, cloth on the far side of a limb does.

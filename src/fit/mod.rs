@@ -17,6 +17,7 @@ mod outcome;
 mod pipeline;
 mod place;
 mod rebase;
+mod reshape;
 mod roll;
 mod scan;
 mod slack;

@@ -2,23 +2,14 @@
 
 use super::affix::{affix_all, mask_extremes, solve_extremes};
 use super::decimate::decimated;
-use super::draft::Draft;
-use super::enclose::enclose;
 use super::mask::{mask, rewear};
-use super::scan::{Scan, Trial, total_score};
+use super::reshape::reshape;
+use super::scan::Trial;
 use super::slack::Slack;
-use super::solve::solve;
-use super::split::split;
-use super::stuck::{failures, stuck_points};
-use super::weigh::Wearer;
 use super::{Fitted, Options, PieceFit, Placement, place};
-use crate::check::{self, Checker, Parts, rounded};
-use crate::geometry::PointGrid;
-use crate::outfit::{Judge, MM, Outfit, Piece, Place, Stuff, Surface, guess_places};
+use crate::check::{self, Checker, Parts};
+use crate::outfit::{Judge, Outfit, Piece, Place, guess_places};
 use crate::{Error, Progress, Result};
-
-/// About how many rounds the solve takes, for its progress bar.
-const USUAL_ROUNDS: usize = 10;
 
 /// Fits the listed pieces of an outfit, in the company of the rest, to every clip of its body that
 /// the rule does not excuse.
@@ -156,161 +147,6 @@ fn settle_layers(
         }
     }
     Ok(rule)
-}
-
-/// Encloses, weighs and solves.
-fn reshape(trial: &mut Trial, fits: &mut [PieceFit], options: &Options) -> Result<()> {
-    let (body, progress) = (trial.outfit.body().clone(), trial.progress);
-    let pieces = trial.outfit.pieces();
-    let shaped = |fit: &&mut PieceFit| pieces[fit.index].wear.stuff != Stuff::Held;
-    let mut fits: Vec<&mut PieceFit> = fits.iter_mut().filter(shaped).collect();
-    let unrigged: Vec<bool> = fits.iter().map(|fit| !pieces[fit.index].is_rigged()).collect();
-    let mut drafts: Vec<Draft> = fits
-        .iter()
-        .map(|fit| Draft::new(&body, fit.index, &pieces[fit.index]))
-        .collect::<Result<_>>()?;
-
-    progress.begin("Enclosing", drafts.len());
-    let mut scans = trial.scan(&drafts, 0.0)?;
-    if options.stages.enclose && scans.iter().any(|scan| scan.pokes_at_rest) {
-        enclose_all(trial, &mut drafts, &scans)?;
-        scans = trial.scan(&drafts, 0.0)?;
-    }
-    if options.stages.weigh && !options.is_weighed {
-        progress.begin("Weighing", 1);
-        let reweighed = weigh_all(trial, &mut drafts, &mut scans, &unrigged)?;
-        fits.iter_mut().zip(reweighed).for_each(|(fit, reweighed)| fit.reweighed = reweighed);
-    }
-    if options.stages.solve {
-        progress.begin("Solving in the clips", USUAL_ROUNDS);
-        scans = solve_all(trial, &mut drafts, scans, options)?;
-    }
-
-    for ((fit, draft), scan) in fits.into_iter().zip(&drafts).zip(&scans) {
-        let lengths = |moves: Vec<glam::Vec3>| moves.iter().map(|by| by.length() / MM).collect();
-        fit.moves_mm = draft.vertex_moves(&body).into_iter().map(lengths).collect();
-        let all = || fit.moves_mm.iter().flatten().copied();
-        fit.mean_move_mm = rounded(all().sum::<f32>() / all().count() as f32, 2);
-        fit.most_move_mm = rounded(all().fold(0.0, f32::max), 2);
-        fit.flipped_triangles = draft.flipped().len();
-        fit.stuck = stuck_points(trial, draft.index, scan);
-    }
-    Ok(())
-}
-
-/// Lowest layer first, so that each piece holds the others as they end up. A piece that nothing
-/// comes through is left as its artist made it.
-fn enclose_all(trial: &mut Trial, drafts: &mut [Draft], scans: &[Scan]) -> Result<()> {
-    let body = trial.outfit.body().clone();
-    let checker = Checker::new(&trial.outfit, &trial.rule)?;
-    let hidden = body.surface().graph().shrunk(&trial.outfit.drawn_body().masked);
-    let mut order: Vec<usize> = (0..drafts.len()).collect();
-    order.sort_by_key(|&own| checker.layer(drafts[own].index));
-    let mut grown: Vec<usize> = Vec::new();
-    for own in order {
-        let index = drafts[own].index;
-        let pieces = trial.outfit.pieces();
-        let lower: Vec<usize> = (0..pieces.len())
-            .filter(|&other| checker.pieces_over(other).contains(&index))
-            .collect();
-        if scans[own].pokes_at_rest || lower.iter().any(|other| grown.contains(other)) {
-            let lower: Vec<&Surface> = lower.iter().map(|&other| pieces[other].surface()).collect();
-            let is_masked = checker.is_judged_masked(index);
-            let is_spared = |point: usize| {
-                is_masked && hidden[point]
-                    || checker.is_exempt(index, body.surface().main_bone(point))
-            };
-            enclose(&body, &mut drafts[own], &lower, &is_spared, trial.progress)?;
-            trial.wear(&drafts[own..=own])?;
-            grown.push(index);
-        }
-        trial.progress.advance(1)?;
-    }
-    Ok(())
-}
-
-/// Each garment keeps whichever weights poke less, its own or the skin's. Returns which changed.
-fn weigh_all(
-    trial: &mut Trial,
-    drafts: &mut [Draft],
-    scans: &mut Vec<Scan>,
-    unrigged: &[bool],
-) -> Result<Vec<bool>> {
-    let body = trial.outfit.body().clone();
-    let mut authored = vec![None; drafts.len()];
-    for (own, draft) in drafts.iter_mut().enumerate() {
-        if !draft.is_rigid() && (unrigged[own] || scans[own].needs_work) {
-            let given = (!unrigged[own]).then_some(&draft.weights[..]);
-            let weights = Wearer::at_rest(&body).weigh(draft.surface(), &draft.points(), given);
-            authored[own] = Some(std::mem::replace(&mut draft.weights, weights));
-        }
-    }
-    let mut reweighed: Vec<bool> = authored.iter().map(Option::is_some).collect();
-    if reweighed.contains(&true) {
-        let before = std::mem::replace(scans, trial.scan(drafts, 0.0)?);
-        let mut has_undone = false;
-        for (own, authored) in authored.into_iter().enumerate() {
-            if let Some(authored) =
-                authored.filter(|_| !unrigged[own] && scans[own].score > before[own].score)
-            {
-                (drafts[own].weights, reweighed[own], has_undone) = (authored, false, true);
-            }
-        }
-        if has_undone {
-            *scans = trial.scan(drafts, 0.0)?;
-        }
-    }
-    Ok(reweighed)
-}
-
-/// Solves, and where faults remain and splitting is allowed, tries again with finer faces.
-fn solve_all(
-    trial: &mut Trial,
-    drafts: &mut Vec<Draft>,
-    scans: Vec<Scan>,
-    options: &Options,
-) -> Result<Vec<Scan>> {
-    let body = trial.outfit.body().clone();
-    let cap = options.cap_mm * MM * body.scale();
-    let mut finer = drafts.clone();
-    let scans = solve(trial, drafts, scans, cap, options.stages.weigh)?;
-    let Some(budget) = options.split_to else { return Ok(scans) };
-
-    let mut has_split = false;
-    for (draft, scan) in finer.iter_mut().zip(&scans).filter(|(draft, _)| !draft.is_rigid()) {
-        let worn = &trial.outfit.pieces()[draft.index];
-        let own_points = draft.own_points(worn);
-        let face = |face: u32| {
-            worn.surface().triangles()[face as usize].map(|point| own_points[point as usize])
-        };
-        let faces: Vec<[u32; 3]> =
-            failures(trial, scan).iter().map(|poke| face(poke.finding.face)).collect();
-        if let Some(mut split) = split(&body, draft, &faces, budget)? {
-            // A new point with only the mean of its neighbours' weights would bend no better.
-            let of_skin = Wearer::at_rest(&body).weigh(
-                split.surface(),
-                &split.points(),
-                Some(&split.weights),
-            );
-            let old = PointGrid::new(MM * body.scale(), draft.surface().points());
-            for (point, weights) in of_skin.into_iter().enumerate() {
-                if old.nearest(split.surface().points()[point]).is_none() {
-                    split.weights[point] = weights;
-                }
-            }
-            (*draft, has_split) = (split, true);
-        }
-    }
-    if has_split {
-        let unsolved = trial.scan(&finer, 0.0)?;
-        let finer_scans = solve(trial, &mut finer, unsolved, cap, options.stages.weigh)?;
-        if total_score(&finer_scans) < total_score(&scans) {
-            *drafts = finer;
-            return Ok(finer_scans);
-        }
-        trial.wear(drafts)?;
-    }
-    Ok(scans)
 }
 
 fn count(outfit: &Outfit, fit: &mut PieceFit) {

@@ -77,7 +77,7 @@ impl Inputs {
     }
 
     /// Dresses models that are already read, by these settings; the paths here play no part.
-    pub fn assemble(
+    pub(crate) fn assemble(
         &self,
         mut body: Model,
         mut pieces: Vec<Model>,

@@ -89,6 +89,8 @@ pub fn summarise(model: &Model) -> Summary {
         seconds: clip.duration,
         frames: clip.frames(),
     });
+    // A dressed body's is only that of its first piece.
+    let wear = (role == Role::Piece).then_some(&model.wear);
     Summary {
         version: 1,
         name: model.name.clone(),
@@ -99,8 +101,8 @@ pub fn summarise(model: &Model) -> Summary {
         meshes: model.meshes.iter().map(|mesh| describe(model, mesh)).collect(),
         bones,
         clips: clips.collect(),
-        places: model.wear.places.clone(),
-        masked_points: model.wear.mask.as_ref().map(|mask| mask.covers.len()),
+        places: wear.map(|wear| wear.places.clone()).unwrap_or_default(),
+        masked_points: wear.and_then(|wear| wear.mask.as_ref()).map(|mask| mask.covers.len()),
         warnings: model.warnings.iter().cloned().chain(doubts).collect(),
     }
 }

@@ -7,6 +7,7 @@ mod grid;
 pub(crate) mod lanes;
 mod linear;
 pub(crate) mod packet;
+pub(crate) mod query;
 mod tree;
 mod triangle;
 mod weld;

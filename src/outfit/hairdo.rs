@@ -134,7 +134,7 @@ pub(super) fn hair_slot_named(name: &str) -> Option<&'static str> {
 
 impl Piece {
     /// Whether it is hair or a beard, and so is dyed and checked as such.
-    pub fn is_hair(&self) -> bool {
+    pub(crate) fn is_hair(&self) -> bool {
         self.wear.stuff == Stuff::Hair || self.fills("hair") || self.fills("beard")
     }
 
@@ -169,7 +169,7 @@ impl Outfit {
 
     /// Whether a piece is hair that is not drawn, because something is worn on the head. A beard
     /// stays.
-    pub fn is_under_helmet(&self, index: usize) -> bool {
+    pub(crate) fn is_under_helmet(&self, index: usize) -> bool {
         let is_helmet = |worn: &Piece| {
             !worn.is_hair() && !worn.wear.sheer && (worn.fills("head") || worn.fills("helmet"))
         };

@@ -30,7 +30,7 @@ impl Default for Looseness {
 
 impl Looseness {
     /// Whether it allows no billow.
-    pub fn is_tight(&self) -> bool {
+    pub(crate) fn is_tight(&self) -> bool {
         *self == Self::default()
     }
 

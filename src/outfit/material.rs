@@ -65,7 +65,7 @@ impl Default for Material {
 impl Material {
     /// Whether the name holds `phrase` as whole words: "skin" is in `AvatarSkin_MAT` but not in
     /// `SkinnyJeans`.
-    pub fn is_named_with(&self, phrase: &str) -> bool {
+    pub(crate) fn is_named_with(&self, phrase: &str) -> bool {
         let wanted = words(phrase);
         !wanted.is_empty() && words(&self.name).windows(wanted.len()).any(|run| run == wanted)
     }

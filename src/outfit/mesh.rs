@@ -21,7 +21,7 @@ pub struct Morph {
 }
 
 impl Morph {
-    pub fn weight(&self, pose: &Pose) -> f32 {
+    pub(crate) fn weight(&self, pose: &Pose) -> f32 {
         self.slot.map_or(self.rest, |slot| pose.morphs[slot])
     }
 }

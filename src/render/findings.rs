@@ -45,7 +45,7 @@ fn along(ramp: &[Color32], share: f32) -> Color32 {
 impl Mark {
     /// The marks for a pose's findings, the worst on top. With `masks`, skin that is not drawn
     /// gets none.
-    pub fn of_findings(findings: &[Finding], limit_mm: f32, masks: bool) -> Vec<Self> {
+    pub(crate) fn of_findings(findings: &[Finding], limit_mm: f32, masks: bool) -> Vec<Self> {
         let size = |finding: &Finding| match (finding.kind, finding.depth_mm > limit_mm) {
             (Kind::Hole | Kind::HairEdge | Kind::HairSunk | Kind::HairThrough, _) => Some(1.0),
             _ if masks && !finding.is_drawn => None,

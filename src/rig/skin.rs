@@ -63,7 +63,7 @@ impl Skin {
     }
 
     /// The matrix that takes one vertex to the posed world, given the [`palette`](Self::palette).
-    pub fn world_from_vertex(&self, palette: &[Affine3A], vertex: usize) -> Affine3A {
+    pub(crate) fn world_from_vertex(&self, palette: &[Affine3A], vertex: usize) -> Affine3A {
         self.weights[vertex].blend(|joint| palette[joint])
     }
 }

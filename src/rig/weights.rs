@@ -72,7 +72,7 @@ impl Weights {
     }
 
     /// The same weights with every index replaced.
-    pub fn renumbered(&self, new_index: impl Fn(usize) -> usize) -> Self {
+    pub(crate) fn renumbered(&self, new_index: impl Fn(usize) -> usize) -> Self {
         Self::new(self.iter().map(|(index, weight)| (new_index(index), weight)))
     }
 }

@@ -65,7 +65,7 @@ impl Reviews {
 
 impl Wardrobe {
     /// The wardrobe's rule for some pieces on a body, with the spots accepted on them.
-    pub fn check_options<'a>(
+    pub(crate) fn check_options<'a>(
         &self,
         body: &BodySource,
         pieces: impl IntoIterator<Item = &'a str>,

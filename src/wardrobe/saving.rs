@@ -11,6 +11,7 @@ use crate::{Error, Result};
 /// How a save ended.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[must_use]
+#[non_exhaustive]
 pub enum Saved {
     Written,
     /// The file is not as it was read, so it was left alone.

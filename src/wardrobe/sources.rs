@@ -48,7 +48,7 @@ impl BodySource {
     }
 
     /// Whether a piece is built for it.
-    pub fn takes(&self, piece: &PieceSource) -> bool {
+    pub(crate) fn takes(&self, piece: &PieceSource) -> bool {
         piece.is_drawn() && !matches_any(&self.settings.skip, &piece.name)
     }
 
@@ -95,7 +95,7 @@ impl PieceSource {
     }
 
     /// False for an amulet, a ring or the like, which is only listed.
-    pub fn is_drawn(&self) -> bool {
+    pub(crate) fn is_drawn(&self) -> bool {
         !matches!(self.made, Made::Listed)
     }
 
@@ -104,7 +104,7 @@ impl PieceSource {
     }
 
     /// A place that both fill.
-    pub fn clash_with(&self, other: &Self) -> Option<&Place> {
+    pub(crate) fn clash_with(&self, other: &Self) -> Option<&Place> {
         self.places.iter().find(|place| other.places.contains(place))
     }
 
@@ -121,18 +121,18 @@ impl PieceSource {
 
 impl Wardrobe {
     /// What grows this wardrobe's recipes on a body, in its palette.
-    pub fn tailor(&self, body: &Body) -> Result<Tailor> {
+    pub(crate) fn tailor(&self, body: &Body) -> Result<Tailor> {
         Ok(Tailor::new(body)?.with_palette(self.settings.palette()?))
     }
 
     /// A brought piece on a body, placed as a build would place it but not yet fitted.
-    pub fn load_unfitted(&self, body: &Body, piece: &PieceSource) -> Result<Piece> {
+    pub(crate) fn load_unfitted(&self, body: &Body, piece: &PieceSource) -> Result<Piece> {
         super::brought::placed(self, body, piece, &mut Vec::new())
     }
 
     /// The bare body with all its clips, and any warnings. A file in `clips/` that does not bind to
     /// it is passed over, as being for another body.
-    pub fn load_body(&self, source: &BodySource) -> Result<(Outfit, Vec<String>)> {
+    pub(crate) fn load_body(&self, source: &BodySource) -> Result<(Outfit, Vec<String>)> {
         let mut body = source.read()?;
         let mut warnings = body.model().warnings.clone();
         for file in &source.clip_files {

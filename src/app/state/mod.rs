@@ -21,6 +21,7 @@ mod saving;
 mod sheets;
 mod stock;
 mod view;
+mod visit;
 mod watch;
 
 use std::path::PathBuf;

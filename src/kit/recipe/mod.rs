@@ -139,7 +139,7 @@ impl Recipe {
     }
 
     /// Whether `body` has its own value for a key.
-    pub fn overrides(&self, key: &str, body: &str) -> bool {
+    pub(crate) fn overrides(&self, key: &str, body: &str) -> bool {
         let steps: Vec<&str> = ["body", body].into_iter().chain(key.split('.')).collect();
         keys::get(&self.document, &steps).is_some()
     }

@@ -140,7 +140,7 @@ impl Default for Drape {
 
 impl Drape {
     /// The field that a slider's key names, if it is one of these.
-    pub fn slider(&mut self, key: &str) -> Option<&mut f32> {
+    pub(crate) fn slider(&mut self, key: &str) -> Option<&mut f32> {
         match key {
             "taut" => Some(&mut self.taut),
             "taut_within" => Some(&mut self.taut_within),

@@ -81,7 +81,7 @@ impl Sheet {
 
     /// A small picture of each outfit, framed on what it wears, with its verdict. Outfits on one
     /// body that follow one another share a heading.
-    pub fn catalogue(title: &str, subjects: &[Subject], options: &Options) -> Result<Self> {
+    pub(crate) fn catalogue(title: &str, subjects: &[Subject], options: &Options) -> Result<Self> {
         let mut sheet = Self::of_many(title, subjects, options)?;
         let side = (SMALL_SIDE * options.screen_height as f32) as u32;
         for group in subjects.chunk_by(|a, b| a.outfit.body().name() == b.outfit.body().name()) {

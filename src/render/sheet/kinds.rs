@@ -27,7 +27,7 @@ impl Sheet {
     }
 
     /// One outfit with its wrinkles off, on and as raw channels, row over row.
-    pub fn of_wrinkles(subject: &Subject, options: &Options) -> Result<Self> {
+    pub(crate) fn of_wrinkles(subject: &Subject, options: &Options) -> Result<Self> {
         let versions = ["Wrinkles off", "Wrinkles on", "Channels"].map(|name| (name, subject));
         let ways = [Wrinkling::Off, Wrinkling::On, Wrinkling::Channels];
         Self::of_versions(&versions, &ways, options)

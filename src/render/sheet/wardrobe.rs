@@ -10,7 +10,7 @@ use crate::{Error, Progress, Result, check};
 
 impl Subject {
     /// Each built piece of a wardrobe alone on its body, or on one `body`, with the gate's verdict.
-    pub fn fits_of(
+    pub(crate) fn fits_of(
         wardrobe: &Wardrobe,
         body: Option<&str>,
         progress: &Progress,
@@ -58,7 +58,7 @@ impl Subject {
 
     /// A body in each built-in hair style and beard, in each colour by turns. With a `rule`, each
     /// is checked.
-    pub fn hair_styles_on(
+    pub(crate) fn hair_styles_on(
         body: &Body,
         rule: Option<&check::Options>,
         progress: &Progress,

@@ -5,6 +5,8 @@ use std::fs;
 use base64::Engine;
 use muslin::formats::{files_of, read, read_bytes};
 use muslin::glam::{Vec2, Vec3, Vec4};
+use muslin::kit::{Recipe, Tailor};
+use muslin::outfit::Body;
 use serde_json::json;
 
 use super::{Glb, bending_limb, furthest_apart, png, posed, push};
@@ -136,4 +138,38 @@ fn an_obj_needs_no_material_library() {
         let text = QUAD.replace("\r\n", end);
         assert_eq!(read_bytes("patch.obj", text.as_bytes()).unwrap().triangle_count(), 2);
     }
+}
+
+#[test]
+fn a_vrm_1_avatar_is_a_body_that_the_kit_dresses() {
+    let plain = muslin::demo::body_glb("elf").unwrap();
+    let mut glb = Glb::parse(&plain);
+    let mut human_bones = json!({});
+    for (index, node) in glb.json["nodes"].as_array_mut().unwrap().iter_mut().enumerate() {
+        let name = node["name"].as_str().unwrap().to_owned();
+        if node.get("mesh").is_none() {
+            let sided = name.replace("Left", "L_").replace("Right", "R_");
+            let centre = if sided == name { "C_" } else { "" };
+            node["name"] = format!("J_Bip_{centre}{sided}").into();
+            human_bones[name[..1].to_lowercase() + &name[1..]] = json!({"node": index});
+        }
+    }
+    let extensions = ["VRMC_vrm", "VRMC_springBone", "VRMC_materials_mtoon"];
+    glb.json["extensionsUsed"] = json!(extensions);
+    glb.json["extensionsRequired"] = json!(extensions[..1]);
+    glb.json["extensions"] = json!({
+        "VRMC_vrm": {"specVersion": "1.0", "humanoid": {"humanBones": human_bones}},
+        "VRMC_springBone": {"specVersion": "1.0", "springs": [{"joints": [{"node": 2}]}]},
+    });
+    glb.json["materials"][0]["extensions"] =
+        json!({"VRMC_materials_mtoon": {"specVersion": "1.0"}});
+
+    let [avatar, plain] = [("avatar.VRM", glb.bytes()), ("plain.glb", plain)]
+        .map(|(name, bytes)| read_bytes(name, &bytes).unwrap());
+    assert_eq!(posed(&avatar), posed(&plain));
+    let [dressed, expected] = [avatar, plain].map(|model| {
+        let tailor = Tailor::new(&Body::new(model).unwrap()).unwrap();
+        tailor.grow(&Recipe::built_in("shirt").unwrap(), &[]).unwrap().meshes.remove(0).positions
+    });
+    assert_eq!(dressed, expected);
 }

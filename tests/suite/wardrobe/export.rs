@@ -31,6 +31,11 @@ fn an_export_is_the_outfit_on_one_skeleton_with_the_skin_cut() {
     let (model, json) = (read(&path).unwrap(), Glb::parse(&std::fs::read(&path).unwrap()).json);
     assert_eq!(model.triangle_count(), outfit.drawn_triangle_count());
     assert_eq!(json["skins"].as_array().unwrap().len(), 1);
+    assert_eq!(
+        muslin::formats::summarise(&model).places,
+        [],
+        "a dressed body is not worn anywhere"
+    );
 
     let body = outfit.body();
     let (ours, theirs) =
