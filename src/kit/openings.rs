@@ -7,12 +7,13 @@ use glam::Vec3;
 use super::cloth::{Cloth, Face};
 use super::form::{Figure, Zones};
 use super::recipe::spec::Along;
-use crate::geometry::{blend, closest_shares};
+use crate::geometry::{Bvh, blend, closest_shares};
 
 /// The room left round the tail for it to swing in, in millimetres.
 const ROOM: f32 = 16.0;
 
-/// The hole's edge is drawn in by no more than this, or the faces round it would cut the seat.
+/// The hole's edge is drawn in by no more than this, or the faces round it would cut the seat. A
+/// skirt stands clear of the seat, so it closes right up to the tail.
 const MOST_DRAWN: f32 = 18.0;
 
 /// A face this many millimetres from an ear is in its way.
@@ -47,6 +48,10 @@ pub(super) fn for_tail(figure: &Figure, cloth: &mut Cloth) {
     }
     let (positions, normals) = (cloth.positions(), cloth.normals());
     let crossed = take_crossed(cloth, &figure.tail);
+    let triangles = crossed.iter().flat_map(Face::triangles).map(|it| it.map(|c| c.point as u32));
+    let taken = Bvh::new(&positions, &triangles.collect::<Vec<_>>());
+    let is_skirt = cloth.points.iter().any(|point| point.hangs)
+        && cloth.tubes.iter().all(|tube| tube.part.along != Along::Leg);
     let edge: BTreeSet<usize> = crossed.iter().flat_map(|f| &f.corners).map(|c| c.point).collect();
     for point in edge {
         let (at, normal) = (positions[point], normals[point]);
@@ -58,7 +63,13 @@ pub(super) fn for_tail(figure: &Figure, cloth: &mut Cloth) {
             continue;
         };
         let (away, distance) = (at - centre).reject_from_normalized(normal).normalize_and_length();
-        cloth.points[point].at +=
-            away * (radius + ROOM * figure.mm - distance).max(-MOST_DRAWN * figure.mm);
+        let outward = radius + ROOM * figure.mm - distance;
+        cloth.points[point].at = if is_skirt && outward < 0.0 {
+            // Over the faces that were taken: so long a way along the tangent would stand out as a spike.
+            let wanted = at + away * outward;
+            taken.closest(wanted, f32::INFINITY).map_or(wanted, |hit| hit.position)
+        } else {
+            at + away * outward.max(-MOST_DRAWN * figure.mm)
+        };
     }
 }

@@ -65,6 +65,7 @@ impl Reviews {
 
 impl Wardrobe {
     /// The wardrobe's rule for some pieces on a body, with the spots accepted on them.
+    #[cfg(feature = "gui")]
     pub(crate) fn check_options<'a>(
         &self,
         body: &BodySource,

@@ -9,7 +9,9 @@ use crate::Result;
 use crate::check::matches_any;
 use crate::formats::{self, files_of, pick_clips, read_file};
 use crate::kit::{Recipe, Tailor};
-use crate::outfit::{Body, Outfit, Piece, Place};
+#[cfg(feature = "gui")]
+use crate::outfit::Piece;
+use crate::outfit::{Body, Outfit, Place};
 
 /// A model's file, and a hash of it with all it names, worked out when first asked for.
 #[derive(Debug, Clone)]
@@ -126,6 +128,7 @@ impl Wardrobe {
     }
 
     /// A brought piece on a body, placed as a build would place it but not yet fitted.
+    #[cfg(feature = "gui")]
     pub(crate) fn load_unfitted(&self, body: &Body, piece: &PieceSource) -> Result<Piece> {
         super::brought::placed(self, body, piece, &mut Vec::new())
     }

@@ -139,6 +139,7 @@ impl Wardrobe {
     }
 
     /// The styles in the sets that a head wears; with no head named, the body's own.
+    #[cfg(feature = "gui")]
     pub(crate) fn styles_for(&self, body: &BodySource, head: Option<&str>) -> Vec<&Style> {
         let wearer = self.wearer(body, head.unwrap_or(&body.name));
         self.styles()
