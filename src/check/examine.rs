@@ -93,7 +93,7 @@ impl Examiner<'_> {
         let rest = surface(&self.checker.outfit, own).points();
 
         self.keep_coming_through(simd, cases);
-        for (case, depths) in cases.iter().zip(self.rule.depths(simd, cases)) {
+        for (case, nearest) in cases.iter().zip(self.rule.nearest(simd, cases)) {
             let point = case.id;
             for lane in set_bits(case.lanes) {
                 let face = self.rule.scene.face(&self.checker.outfit, case.face[lane]);
@@ -106,8 +106,10 @@ impl Examiner<'_> {
                     false => continue,
                 };
                 let finding = self.finding(kind, face.surface as usize - 1, point, case, lane);
+                let closest = self.rule.scene.face(&self.checker.outfit, nearest.face[lane]);
                 self.found[lane].push(Finding {
-                    depth_mm: depths[lane] / MM,
+                    depth_mm: nearest.squared[lane].sqrt() / MM,
+                    nearest_face: (closest.surface == face.surface).then_some(closest.index),
                     face: face.index,
                     ..finding
                 });
@@ -286,6 +288,7 @@ impl Examiner<'_> {
             is_drawn: self.subject.points[point].hidden_by.is_none(),
             site: Site::Point(point as u32),
             face: 0,
+            nearest_face: None,
             behind: case.distance[lane],
         }
     }

@@ -76,5 +76,7 @@ pub struct Finding {
     pub(crate) site: Site,
     /// The piece's triangle behind it, and how far behind in metres.
     pub(crate) face: u32,
+    /// For a point, the face that its depth is measured to, if that is the same piece's.
+    pub(crate) nearest_face: Option<u32>,
     pub(crate) behind: f32,
 }

@@ -11,7 +11,7 @@ use glam::Vec3;
 
 use super::scene::{Face, Scene};
 use crate::geometry::Triangle;
-use crate::geometry::lanes::{Bools, Floats, LANES, Vectors};
+use crate::geometry::lanes::{Bools, Floats, Vectors};
 use crate::geometry::query::{AnyHit, FirstHit, Nearest, Query, ray_hits};
 use crate::outfit::MM;
 
@@ -279,21 +279,17 @@ impl Rule<'_> {
         rays
     }
 
-    /// Each case's distance to the nearest worn face, which is no more than that to the face behind.
+    /// The worn face nearest to each case, which is no further than the face behind.
     #[simd]
-    pub fn depths<S: Simd>(&self, simd: S, cases: &[Case<S>]) -> Vec<[f32; LANES]> {
+    pub fn nearest<S: Simd>(&self, simd: S, cases: &[Case<S>]) -> Vec<Nearest<S>> {
         let mut queries = Vec::with_capacity(cases.len());
-        for &Case { probe, lanes, distance, .. } in cases {
+        for &Case { probe, lanes, distance, face, .. } in cases {
             let squared = Bools::from_bitmask(simd, lanes)
                 .select(distance * distance, Floats::splat(simd, -1.0));
-            queries.push(Nearest { point: probe.position, squared });
+            queries.push(Nearest { point: probe.position, squared, face });
         }
         self.ask_worn(simd, &mut queries);
-        let mut depths = Vec::with_capacity(cases.len());
-        for query in queries {
-            depths.push(query.squared.sqrt().to_array());
-        }
-        depths
+        queries
     }
 }
 

@@ -16,13 +16,26 @@ use crate::rig::{Pose, Weights};
 
 /// Where a face is put, outside the point that came through it.
 const CLEARANCE: f32 = 2.0 * MM;
-/// How much further for a fault that has outlasted some rounds. In a crease each face that is cleared
-/// leaves the next one behind the point, and a larger step takes its neighbours along.
+/// How much further, for [`Aim::Further`].
 const INSISTENCE: f32 = 3.0 * MM;
+/// For [`Aim::Nearest`], the face behind is too aslant once it is this many times further off.
+const ASLANT: f32 = 1.5;
 /// The springs on a skin point, on an area sample and on a lower layer. Skin matters most.
 const POINT_WEIGHT: f32 = 300.0;
 const SAMPLE_WEIGHT: f32 = 60.0;
 const LAYER_WEIGHT: f32 = 40.0;
+
+/// What is asked for a fault.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Aim {
+    /// That the face behind it come past it.
+    Behind,
+    /// And some way further. In a crease each face that is cleared leaves the next one behind the
+    /// point, and a longer step takes its neighbours along.
+    Further,
+    /// The same, but of the nearest face if the ray back runs along the cloth and meets it far off.
+    Nearest,
+}
 
 /// In one pose, a place on a face must reach `level` along `direction`.
 #[derive(Clone)]
@@ -75,46 +88,42 @@ impl Demands {
         }
     }
 
-    /// Adds an ask for each poke of a scan made with this `near_miss`. If it `insists`, faults ask for more.
-    pub fn add(
-        &mut self,
-        trial: &Trial,
-        draft: &Draft,
-        scan: &Scan,
-        near_miss: f32,
-        insists: bool,
-    ) {
+    /// Adds an ask for each poke of a scan made with this `near_miss`.
+    pub fn add(&mut self, trial: &Trial, draft: &Draft, scan: &Scan, near_miss: f32, aim: Aim) {
         let (own_points, points) =
             (draft.own_points(&trial.outfit.pieces()[draft.index]), draft.points());
-        let clearance = CLEARANCE * trial.outfit.body().scale() - near_miss;
+        let (scale, triangles) =
+            (trial.outfit.body().scale(), trial.outfit.pieces()[draft.index].surface().triangles());
+        let clearance = CLEARANCE * scale - near_miss;
         for &Poke { finding, pose } in scan.pokes.values() {
-            let triangles = trial.outfit.pieces()[draft.index].surface().triangles();
-            let face = corners(&own_points, triangles[finding.face as usize]);
+            let is_fault = finding.kind == Kind::Skin && finding.depth_mm > trial.limit_mm();
+            let nearer = finding.nearest_face.filter(|_| {
+                is_fault && aim == Aim::Nearest && finding.behind > ASLANT * finding.depth_mm * MM
+            });
+            let face = corners(&own_points, triangles[nearer.unwrap_or(finding.face) as usize]);
             let posed = self.posed(trial, draft, &points, pose, face).map(|corner| corner.1);
-            let shares = closest_shares(posed, finding.position - finding.normal * finding.behind);
-            let Push { direction, distance, is_grazing } =
-                Push::past(posed, finding.normal, finding.behind, clearance);
+            let (shares, push) = if nearer.is_some() {
+                let shares = closest_shares(posed, finding.position);
+                (
+                    shares,
+                    Push::through(blend(&posed, [0, 1, 2], shares), finding.position, clearance),
+                )
+            } else {
+                let more = if is_fault && aim != Aim::Behind { INSISTENCE * scale } else { 0.0 };
+                let shares =
+                    closest_shares(posed, finding.position - finding.normal * finding.behind);
+                (shares, Push::past(posed, finding.normal, finding.behind, clearance + more))
+            };
+            let Push { direction, distance, is_grazing } = push;
             let weight = match finding.kind {
                 Kind::Skin => POINT_WEIGHT,
                 Kind::Area => SAMPLE_WEIGHT,
                 Kind::Layer if !is_grazing => LAYER_WEIGHT,
                 _ => continue,
             };
-            let is_fault = finding.kind == Kind::Skin && finding.depth_mm > trial.limit_mm();
-            let more =
-                if insists && is_fault { INSISTENCE * trial.outfit.body().scale() } else { 0.0 };
-            let level = blend(&posed, [0, 1, 2], shares).dot(direction) + distance + more;
-            let point = finding.lower.is_none().then_some(finding.point);
-            self.asks.push(Ask {
-                pose,
-                face,
-                shares,
-                direction,
-                level,
-                weight,
-                kind: finding.kind,
-                point,
-            });
+            let level = blend(&posed, [0, 1, 2], shares).dot(direction) + distance;
+            let (kind, point) = (finding.kind, finding.lower.is_none().then_some(finding.point));
+            self.asks.push(Ask { pose, face, shares, direction, level, weight, kind, point });
         }
     }
 

@@ -13,7 +13,7 @@ use crate::{Progress, Result};
 
 /// What counts in a piece's score, against 1 for a proud point: a fault at the limit, a square
 /// centimetre of skin, a lower layer through it at the limit, and a folded face.
-const FAULT_COST: f32 = 100.0;
+pub(super) const FAULT_COST: f32 = 100.0;
 const AREA_COST: f32 = 1.0;
 const LAYER_COST: f32 = 0.5;
 const FOLD_COST: f32 = 100.0;

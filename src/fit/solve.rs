@@ -5,29 +5,41 @@ use std::collections::BTreeSet;
 use glam::Vec3A;
 use rayon::prelude::*;
 
-use super::demands::{Ask, Demands};
+use super::demands::{Aim, Ask, Demands};
 use super::draft::Draft;
 use super::lean::lean;
-use super::scan::{Poke, Scan, Trial};
+use super::scan::{FAULT_COST, Poke, Scan, Trial};
 use super::stuck::{failures, faults};
 use crate::Result;
+use crate::check::Kind;
 use crate::outfit::MM;
 use crate::rig::Weights;
 
 /// The first round also takes cloth this near the skin for a poke: it would be one in a clip that
 /// the piece was not fitted to.
 const NEAR_MISS: f32 = 0.8 * MM;
-const MOST_ROUNDS: usize = 40;
+const MOST_ROUNDS: usize = 64;
 /// Shape alone gets this many rounds. If the piece still fails, its weights are tuned as well.
 const SHAPE_ROUNDS: usize = 2;
-/// Tuning finds only the nearest answer, so it is tried from several starts: the weights as they
-/// are, and then leaned toward the failing skin's by each of these shares.
-const LEANS: [f32; 4] = [0.0, 0.6, 0.3, 0.9];
+/// Tuning finds only the nearest answer, so it is tried in several ways until one passes: with the
+/// weights first leaned this far toward the failing skin's, and with this aim.
+const ATTEMPTS: [(f32, Aim); 6] = [
+    (0.0, Aim::Further),
+    (0.6, Aim::Nearest),
+    (0.0, Aim::Nearest),
+    (0.6, Aim::Further),
+    (0.3, Aim::Nearest),
+    (0.9, Aim::Nearest),
+];
+/// With more faults than this a piece is wrong all over, and gets only the first two attempts.
+const FEW_FAULTS: usize = 20;
 /// A round gains when it cuts its attempt's score by this share.
 const REAL_GAIN: f32 = 0.05;
 /// An attempt ends after this many rounds in a row that do not gain: by shape alone, and with weights.
 const PATIENCE: usize = 2;
 const TUNING_PATIENCE: usize = 3;
+/// Below this score, that of ten faults, an attempt is nearly there and gets twice the patience.
+const NEARLY_THERE: f32 = 10.0 * FAULT_COST;
 
 /// Solves the drafts together, given their exact `scans`, and returns their last. `cap` is in
 /// metres. Weights change only if it `may_reweigh`.
@@ -150,7 +162,7 @@ struct Solver {
     best: Snapshot,
     /// The best that shape alone did, once that has failed. Each attempt at weights starts here.
     shaped: Option<Snapshot>,
-    /// Which of [`LEANS`] is being tried, the best it has done, and the rounds since it gained.
+    /// Which of [`ATTEMPTS`] is being tried, the best it has done, and the rounds since it gained.
     attempt: usize,
     to_beat: Standing,
     misses: usize,
@@ -180,10 +192,12 @@ impl Solver {
         if tunes && self.shaped.is_none() {
             (self.shaped, self.misses) = (Some(self.best.clone()), 0);
         }
-        if tunes && self.misses >= TUNING_PATIENCE {
+        let patience = TUNING_PATIENCE * if self.to_beat.1 < NEARLY_THERE { 2 } else { 1 };
+        if tunes && self.misses >= patience {
             return self.start_again(trial, draft);
         }
-        self.demands.add(trial, draft, scan, near_miss, tunes);
+        let aim = if tunes { ATTEMPTS[self.attempt].1 } else { Aim::Behind };
+        self.demands.add(trial, draft, scan, near_miss, aim);
         if tunes {
             self.demands.tune_weights(trial, draft);
         }
@@ -193,7 +207,11 @@ impl Solver {
 
     /// Begins the next attempt, if there is one.
     fn start_again(&mut self, trial: &Trial, draft: &mut Draft) -> bool {
-        let (Some(shaped), Some(&share)) = (&self.shaped, LEANS.get(self.attempt + 1)) else {
+        let faults =
+            self.best.failures.iter().filter(|poke| poke.finding.kind == Kind::Skin).count();
+        let next =
+            ATTEMPTS.get(self.attempt + 1).filter(|_| self.attempt == 0 || faults <= FEW_FAULTS);
+        let (Some(shaped), Some(&(share, _))) = (&self.shaped, next) else {
             return false;
         };
         shaped.restore(&mut self.demands, draft);

@@ -58,6 +58,11 @@ pub(super) struct Push {
 }
 
 impl Push {
+    /// Straight from a `place` on a face to a `point`, and beyond.
+    pub fn through(place: Vec3, point: Vec3, clearance: f32) -> Self {
+        let (direction, gap) = (point - place).normalize_and_length();
+        Self { direction, distance: gap + clearance, is_grazing: false }
+    }
     /// For a face that is `behind` a point along its `normal`. The push is half way between the
     /// two normals: along the skin's alone, a grazing face would be thrown far, and along the
     /// face's alone, a strap's edge would slide sideways.

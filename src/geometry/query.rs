@@ -149,6 +149,8 @@ pub(crate) struct Nearest<S: Simd> {
     pub point: Vectors<S>,
     /// Starts as the most it can be; negative in a lane that does not ask.
     pub squared: Floats<S>,
+    /// The triangle that is that near.
+    pub face: u32x8<S>,
 }
 
 impl<S: Simd> Query<S> for Nearest<S> {
@@ -160,14 +162,14 @@ impl<S: Simd> Query<S> for Nearest<S> {
     }
 
     #[inline(always)]
-    fn meet(&mut self, [a, b, c]: [Vectors<S>; 3], _: u32) {
+    fn meet(&mut self, [a, b, c]: [Vectors<S>; 3], face: u32) {
         let normal = (b - a).cross(c - a);
         let height = (self.point - a).dot(normal);
         let to_plane = height * height / normal.dot(normal);
         if to_plane.simd_ge(self.squared).all_true() {
             return;
         }
-        let mut over_face = Bools::splat(height.simd, true);
+        let (before, mut over_face) = (self.squared, Bools::splat(height.simd, true));
         for (from, to) in [(a, b), (b, c), (c, a)] {
             let (edge, offset) = (to - from, self.point - from);
             over_face &= edge.cross(offset).dot(normal).simd_gt(0.0);
@@ -176,5 +178,6 @@ impl<S: Simd> Query<S> for Nearest<S> {
             self.squared = self.squared.min(away.dot(away));
         }
         self.squared = (over_face & to_plane.simd_lt(self.squared)).select(to_plane, self.squared);
+        self.face = self.squared.simd_lt(before).select(u32x8::splat(height.simd, face), self.face);
     }
 }

@@ -184,6 +184,7 @@ impl HairRule {
             site: Site::Point(point as u32),
             face: 0,
             behind: 0.0,
+            nearest_face: None,
         })
     }
 }

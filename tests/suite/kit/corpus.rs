@@ -63,7 +63,7 @@ fn shirt_and_trousers_grow_on_real_bodies() {
 }
 
 #[test]
-#[ignore = "needs the corpus, and does not pass yet: docs/recipes.md lists the fits that fail"]
+#[ignore = "needs the corpus"]
 fn cloth_and_fitted_plate_pass_on_both_quaternius_bodies() {
     let mut failed = Vec::new();
     for file in [FEMALE, MALE] {
