@@ -184,21 +184,21 @@ impl Solver {
         round: usize,
         near_miss: f32,
     ) -> bool {
-        let reweighs = self.may_reweigh && self.best.standing.0;
-        if !scan.needs_work || !reweighs && self.misses >= PATIENCE {
+        let fails = self.best.standing.0;
+        if !scan.needs_work || !fails && self.misses >= PATIENCE {
             return false;
         }
-        let tunes = reweighs && round >= SHAPE_ROUNDS;
-        if tunes && self.shaped.is_none() {
+        let persists = fails && round >= SHAPE_ROUNDS;
+        if persists && self.shaped.is_none() {
             (self.shaped, self.misses) = (Some(self.best.clone()), 0);
         }
         let patience = TUNING_PATIENCE * if self.to_beat.1 < NEARLY_THERE { 2 } else { 1 };
-        if tunes && self.misses >= patience {
+        if persists && self.misses >= patience {
             return self.start_again(trial, draft);
         }
-        let aim = if tunes { ATTEMPTS[self.attempt].1 } else { Aim::Behind };
+        let aim = if persists { ATTEMPTS[self.attempt].1 } else { Aim::Behind };
         self.demands.add(trial, draft, scan, near_miss, aim);
-        if tunes {
+        if persists && self.may_reweigh {
             self.demands.tune_weights(trial, draft);
         }
         self.demands.meet(trial, draft);
@@ -209,16 +209,20 @@ impl Solver {
     fn start_again(&mut self, trial: &Trial, draft: &mut Draft) -> bool {
         let faults =
             self.best.failures.iter().filter(|poke| poke.finding.kind == Kind::Skin).count();
-        let next =
-            ATTEMPTS.get(self.attempt + 1).filter(|_| self.attempt == 0 || faults <= FEW_FAULTS);
-        let (Some(shaped), Some(&(share, _))) = (&self.shaped, next) else {
+        let is_open = |&next: &usize| {
+            (self.may_reweigh || ATTEMPTS[next].0 == 0.0) && (next == 1 || faults <= FEW_FAULTS)
+        };
+        let next = (self.attempt + 1..ATTEMPTS.len()).find(is_open);
+        let (Some(shaped), Some(next)) = (&self.shaped, next) else {
             return false;
         };
         shaped.restore(&mut self.demands, draft);
-        lean(trial, draft, &shaped.failures, share);
+        if self.may_reweigh {
+            lean(trial, draft, &shaped.failures, ATTEMPTS[next].0);
+        }
         self.demands.drop_for(trial.outfit.body(), &skin_points(&shaped.failures));
         self.demands.untuned.clone_from(&draft.weights);
-        (self.attempt, self.to_beat, self.misses) = (self.attempt + 1, (true, f32::INFINITY), 0);
+        (self.attempt, self.to_beat, self.misses) = (next, (true, f32::INFINITY), 0);
         true
     }
 
