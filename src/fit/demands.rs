@@ -49,6 +49,8 @@ pub(super) struct Ask {
     kind: Kind,
     /// The skin point it is for; none for a lower layer's.
     pub point: Option<usize>,
+    /// Whether it is for something that fails the piece in the latest scan.
+    pub is_urgent: bool,
 }
 
 /// How each bone of a draft carries it from rest into each pose.
@@ -95,6 +97,7 @@ impl Demands {
         let (scale, triangles) =
             (trial.outfit.body().scale(), trial.outfit.pieces()[draft.index].surface().triangles());
         let clearance = CLEARANCE * scale - near_miss;
+        self.asks.iter_mut().for_each(|ask| ask.is_urgent = false);
         for &Poke { finding, pose } in scan.pokes.values() {
             let is_fault = finding.kind == Kind::Skin && finding.depth_mm > trial.limit_mm();
             let nearer = finding.nearest_face.filter(|_| {
@@ -123,7 +126,22 @@ impl Demands {
             };
             let level = blend(&posed, [0, 1, 2], shares).dot(direction) + distance;
             let (kind, point) = (finding.kind, finding.lower.is_none().then_some(finding.point));
-            self.asks.push(Ask { pose, face, shares, direction, level, weight, kind, point });
+            let is_urgent = match kind {
+                Kind::Area => scan.fails_on_area,
+                Kind::Layer => trial.rule.fail_layers && finding.depth_mm > trial.limit_mm(),
+                _ => is_fault,
+            };
+            self.asks.push(Ask {
+                pose,
+                face,
+                shares,
+                direction,
+                level,
+                weight,
+                kind,
+                point,
+                is_urgent,
+            });
         }
     }
 

@@ -166,13 +166,24 @@ struct Solver {
     attempt: usize,
     to_beat: Standing,
     misses: usize,
+    /// An attempt has just begun. Its first round is for shape alone, which may now be enough.
+    is_fresh: bool,
 }
 
 impl Solver {
     fn new(trial: &Trial, demands: Demands, draft: &Draft, scan: &Scan, may_reweigh: bool) -> Self {
         let best = Snapshot::new(trial, &demands, draft, scan);
         let to_beat = best.standing;
-        Self { demands, may_reweigh, best, shaped: None, attempt: 0, to_beat, misses: 0 }
+        Self {
+            demands,
+            may_reweigh,
+            best,
+            shaped: None,
+            attempt: 0,
+            to_beat,
+            misses: 0,
+            is_fresh: false,
+        }
     }
 
     /// Changes the draft for its pokes. False if there is nothing more to try.
@@ -198,7 +209,7 @@ impl Solver {
         }
         let aim = if persists { ATTEMPTS[self.attempt].1 } else { Aim::Behind };
         self.demands.add(trial, draft, scan, near_miss, aim);
-        if persists && self.may_reweigh {
+        if persists && self.may_reweigh && !std::mem::take(&mut self.is_fresh) {
             self.demands.tune_weights(trial, draft);
         }
         self.demands.meet(trial, draft);
@@ -217,6 +228,7 @@ impl Solver {
             return false;
         };
         shaped.restore(&mut self.demands, draft);
+        self.is_fresh = true;
         if self.may_reweigh {
             lean(trial, draft, &shaped.failures, ATTEMPTS[next].0);
         }

@@ -56,9 +56,14 @@ impl Tuner<'_> {
     pub fn tune(&self, field: &Field, weights: &mut [Weights]) {
         let patches = self.patches(field);
         let mut spreads = Spreads { posing: self.posing, of_pair: FxHashMap::default() };
-        let shortfall = |ask: usize, weights: &[Weights]| {
-            self.asks[ask].shortfall_with(self.posing, weights, self.points)
-        };
+        let whole =
+            |ask: &Ask, weights: &[Weights]| ask.shortfall_with(self.posing, weights, self.points);
+        // Only what fails pulls, and the rest must not get worse. Skin that shows a little at a hem
+        // can have its face far behind it, and weights that met that ask would drag the hem away.
+        let excused = |ask: &Ask| if ask.is_urgent { 0.0 } else { whole(ask, weights).max(0.0) };
+        let excused: Vec<f32> = self.asks.iter().map(excused).collect();
+        let shortfall =
+            |ask: usize, weights: &[Weights]| whole(&self.asks[ask], weights) - excused[ask];
         let mut shortfalls: Vec<f32> =
             (0..self.asks.len()).map(|ask| shortfall(ask, weights)).collect();
         for _ in 0..PASSES {
