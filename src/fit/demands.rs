@@ -11,7 +11,7 @@ use super::swell::{Demand, Push, Swell};
 use super::tune::Tuner;
 use crate::check::Kind;
 use crate::geometry::{Triangle, blend, closest_shares, corners};
-use crate::outfit::{Body, MM};
+use crate::outfit::{Body, MM, Morph};
 use crate::rig::{Pose, Weights};
 
 /// Where a face is put, outside the point that came through it.
@@ -42,6 +42,8 @@ pub(super) enum Aim {
 pub(super) struct Ask {
     pub pose: usize,
     pub face: Triangle,
+    /// What morph targets add to its corners in that pose.
+    morphed: [Vec3; 3],
     pub shares: Vec3,
     pub direction: Vec3,
     level: f32,
@@ -131,9 +133,11 @@ impl Demands {
                 Kind::Layer => trial.rule.fail_layers && finding.depth_mm > trial.limit_mm(),
                 _ => is_fault,
             };
+            let morphed = morphed(trial, draft, pose, face);
             self.asks.push(Ask {
                 pose,
                 face,
+                morphed,
                 shares,
                 direction,
                 level,
@@ -197,23 +201,36 @@ impl Demands {
         pose: usize,
         face: Triangle,
     ) -> [(Affine3A, Vec3); 3] {
-        face.map(|point| {
-            let point = point as usize;
+        let morphed = morphed(trial, draft, pose, face);
+        [0, 1, 2].map(|corner| {
+            let point = face[corner] as usize;
             let matrix = match draft.is_rigid() {
                 true => draft.surface().skin.posing(&trial.poses[pose], point),
                 false => draft.weights[point].blend(|bone| self.posing(trial).of_bone(pose, bone)),
             };
-            (matrix, matrix.transform_point3(points[point]))
+            (matrix, matrix.transform_point3(points[point] + morphed[corner]))
         })
     }
+}
+
+/// How far a face's corners are from their places at rest before they are skinned.
+fn morphed(trial: &Trial, draft: &Draft, pose: usize, face: Triangle) -> [Vec3; 3] {
+    let (rest, pose) = (&trial.poses[0], &trial.poses[pose]);
+    face.map(|point| {
+        let offset = |morph: &Morph| {
+            morph.positions[point as usize] * (morph.weight(pose) - morph.weight(rest))
+        };
+        draft.surface().morphs.iter().map(offset).sum()
+    })
 }
 
 impl Ask {
     /// For a skinned draft with these weights and points.
     pub fn shortfall_with(&self, posing: &Posing, weights: &[Weights], points: &[Vec3]) -> f32 {
-        self.shortfall(&self.face.map(|point| {
-            let matrix = weights[point as usize].blend(|bone| posing.of_bone(self.pose, bone));
-            (matrix, matrix.transform_point3(points[point as usize]))
+        self.shortfall(&[0, 1, 2].map(|corner| {
+            let point = self.face[corner] as usize;
+            let matrix = weights[point].blend(|bone| posing.of_bone(self.pose, bone));
+            (matrix, matrix.transform_point3(points[point] + self.morphed[corner]))
         }))
     }
 

@@ -3,12 +3,13 @@
 use crate::check::{self, Parts};
 use crate::fit::mask::{also_keep, mask};
 use crate::fit::{Options, Stages, fit_unchecked};
-use crate::outfit::{Body, Judge, Model, Outfit, Piece};
-use crate::rig::{Clip, Skeleton};
+use crate::outfit::{Body, Model, Outfit, Piece};
 use crate::{Progress, Result};
 
 /// Each target costs two sweeps, and a character maker can have dozens.
 const MOST_TARGETS: usize = 4;
+/// Turns of tuning the weights for a target and then without it.
+const MOST_TURNS: usize = 3;
 
 /// The targets that move a piece most, of those that it was given and that no clip animates.
 fn builds(body: &Body, piece: &Piece) -> Vec<String> {
@@ -44,46 +45,93 @@ pub(in crate::fit) fn solve_extremes(
 ) -> Result<()> {
     let body = outfit.body().clone();
     let parts = Parts { layers: false, holes: false, ..options.rule.parts };
-    let mut rule = check::Options { parts, ..options.rule.clone() };
-    // Both name pieces of the whole company.
-    (rule.layers, rule.focus) = (Vec::new(), Vec::new());
-    let stages = Stages { solve: true, mask: false, ..Stages::MASK_ONLY };
-    let options = Options { rule, stages, cap_mm: options.cap_mm, ..Options::default() };
-    for name in builds(&body, &outfit.pieces()[index]) {
+    // Both lists name pieces of the whole company.
+    let rule =
+        check::Options { parts, layers: Vec::new(), focus: Vec::new(), ..options.rule.clone() };
+    let solver = Solver { rule, cap_mm: options.cap_mm, progress };
+    let mut open = builds(&body, &outfit.pieces()[index]);
+    let (mut done, mut may_reweigh) = (Vec::new(), options.stages.weigh);
+    while let Some(name) = open.pop() {
         let piece = &outfit.pieces()[index];
-        // A mask names points at rest, so it cannot judge a body that rests in another shape.
-        if piece.wear.judge == Judge::Masked
-            || body.morph_weight(body.skeleton().rest(), &name) != 0.0
-            || check::check(&alone(held(&body, &name), piece), &options.rule, progress)?.passed
-        {
-            continue;
-        }
-        let shaped = resting_at(&body, &name)?;
-        // As if its artist had made its targets, or this fit would make and solve them again.
-        let own = piece.reworn(&shaped, |wear| wear.affixed.clear())?;
-        let (solved, _) = fit_unchecked(&alone(shaped, &own), &[0], &options, progress)?;
-        let mut model = Model::clone(piece.model());
-        for (mesh, solved) in model.meshes.iter_mut().zip(&solved.pieces()[0].model().meshes) {
-            for morph in mesh.morphs.iter_mut().filter(|morph| morph.name == name) {
-                let moves =
-                    solved.positions.iter().zip(&mesh.positions).map(|(to, from)| to - from);
-                morph.positions.iter_mut().zip(moves).for_each(|(offset, by)| *offset += by);
+        let shaped = alone(held(&body, &name), piece);
+        // Movement put into a target that has weight at rest would move the piece at rest too.
+        if body.morph_weight(body.skeleton().rest(), &name) == 0.0 && !solver.passes(&shaped, 0)? {
+            let mut solved = solver.solve(&shaped, 0, false)?;
+            if may_reweigh
+                && !solver.passes(&solved, 0)?
+                && let Some(shared) = solver.solve_both(outfit, index, &shaped)?
+            {
+                // The other targets were solved with the old weights.
+                open.append(&mut done);
+                (solved, may_reweigh) = (shared, false);
             }
+            let mut model = with_weights(piece, &solved.pieces()[0]);
+            for (mesh, solved) in model.meshes.iter_mut().zip(&solved.pieces()[0].model().meshes) {
+                for morph in mesh.morphs.iter_mut().filter(|morph| morph.name == name) {
+                    let moves =
+                        solved.positions.iter().zip(&mesh.positions).map(|(to, from)| to - from);
+                    morph.positions.iter_mut().zip(moves).for_each(|(offset, by)| *offset += by);
+                }
+            }
+            outfit.replace(index, Piece::new(&body, model)?);
         }
-        outfit.replace(index, Piece::new(&body, model)?);
+        done.push(name);
     }
     Ok(())
 }
 
-/// The body as it would be read if its file gave a target a weight of 1.
-fn resting_at(body: &Body, name: &str) -> Result<Body> {
-    let mut slots = body.skeleton().morphs().to_vec();
-    slots.iter_mut().filter(|slot| slot.name == name).for_each(|slot| slot.rest = 1.0);
-    Body::new(Model {
-        skeleton: Skeleton::new(body.skeleton().bones().to_vec(), slots)?,
-        clips: held(body, name).clips().iter().map(|clip| Clip::clone(clip)).collect(),
-        ..body.model().clone()
-    })
+struct Solver<'a> {
+    rule: check::Options,
+    cap_mm: f32,
+    progress: &'a Progress,
+}
+
+impl Solver<'_> {
+    fn passes(&self, outfit: &Outfit, index: usize) -> Result<bool> {
+        Ok(check::check(outfit, &self.rule, self.progress)?.pieces[index].passed)
+    }
+
+    fn solve(&self, outfit: &Outfit, index: usize, weigh: bool) -> Result<Outfit> {
+        let mut outfit = outfit.clone();
+        // As if its artist had made its targets, or this fit would make and solve them again.
+        let own = outfit.pieces()[index].reworn(outfit.body(), |wear| wear.affixed.clear())?;
+        outfit.replace(index, own);
+        let stages = Stages { weigh, mask: false, ..Stages::ALL };
+        let options =
+            Options { rule: self.rule.clone(), stages, cap_mm: self.cap_mm, ..Options::default() };
+        Ok(fit_unchecked(&outfit, &[index], &options.for_shaped(), self.progress)?.0)
+    }
+
+    /// A target cannot have weights of its own, so they are tuned at weight 1 and at weight 0 in
+    /// turn. Returns `shaped` solved, if one set of weights comes to pass both.
+    fn solve_both(&self, plain: &Outfit, index: usize, shaped: &Outfit) -> Result<Option<Outfit>> {
+        let weighed_as = |outfit: &Outfit, index: usize, other: &Piece| -> Result<Outfit> {
+            let (mut outfit, model) =
+                (outfit.clone(), with_weights(&outfit.pieces()[index], other));
+            outfit.replace(index, Piece::new(outfit.body(), model)?);
+            Ok(outfit)
+        };
+        let unmoving = Solver { rule: self.rule.clone(), cap_mm: 0.0, ..*self };
+        let mut shaped = shaped.clone();
+        for _ in 0..MOST_TURNS {
+            let solved = self.solve(&shaped, 0, true)?;
+            let plain = weighed_as(plain, index, &solved.pieces()[0])?;
+            if self.passes(&plain, index)? {
+                return Ok(self.passes(&solved, 0)?.then_some(solved));
+            }
+            shaped = weighed_as(&shaped, 0, &unmoving.solve(&plain, index, true)?.pieces()[index])?;
+        }
+        Ok(None)
+    }
+}
+
+/// A piece's model with the weights of another fit of it.
+fn with_weights(piece: &Piece, other: &Piece) -> Model {
+    let mut model = Model::clone(piece.model());
+    for (mesh, other) in model.meshes.iter_mut().zip(&other.model().meshes) {
+        mesh.skin.clone_from(&other.skin);
+    }
+    model
 }
 
 /// Makes each piece's mask also keep what would be a hole at weight 1.
