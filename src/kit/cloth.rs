@@ -3,7 +3,7 @@
 use glam::{Vec2, Vec3, Vec4};
 
 use super::form::{Frame, Path};
-use super::recipe::spec::Part;
+use super::recipe::spec::{Along, Part};
 use crate::geometry::{Triangle, point_normals};
 
 /// The shading group of a flat cap. Fingers may pass through one, so it is never lifted.
@@ -136,6 +136,13 @@ impl Cloth<'_> {
     /// A point like another, somewhere else.
     pub fn copy_point(&mut self, like: usize, at: Vec3) -> usize {
         self.add_point(Point { at, ..self.points[like] })
+    }
+
+    /// Whether legs are sewn to a tube, which is then a seat and no skirt.
+    pub fn has_legs(&self, tube: &Tube) -> bool {
+        let joins =
+            |part: &Part| part.along == Along::Leg && part.joins.as_ref() == Some(&tube.part.name);
+        self.tubes.iter().any(|other| joins(other.part))
     }
 
     pub fn positions(&self) -> Vec<Vec3> {

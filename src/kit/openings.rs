@@ -50,8 +50,8 @@ pub(super) fn for_tail(figure: &Figure, cloth: &mut Cloth) {
     let crossed = take_crossed(cloth, &figure.tail);
     let triangles = crossed.iter().flat_map(Face::triangles).map(|it| it.map(|c| c.point as u32));
     let taken = Bvh::new(&positions, &triangles.collect::<Vec<_>>());
-    let is_skirt = cloth.points.iter().any(|point| point.hangs)
-        && cloth.tubes.iter().all(|tube| tube.part.along != Along::Leg);
+    let is_skirt =
+        cloth.points.iter().any(|point| point.hangs && !cloth.has_legs(&cloth.tubes[point.tube]));
     let edge: BTreeSet<usize> = crossed.iter().flat_map(|f| &f.corners).map(|c| c.point).collect();
     for point in edge {
         let (at, normal) = (positions[point], normals[point]);

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::clear::{Asked, clear, lift_directions};
-use super::cloth::{Cloth, Row, off_middle};
+use super::cloth::{Cloth, Row, Tube, off_middle};
 use super::drape::{Hoop, drape};
 use super::form::{Form, Hide, Sample};
 use super::recipe::spec::{Ring, Spec};
@@ -66,12 +66,19 @@ impl Tailor {
             let asked = asked(cloth, &layers, figure.mm);
             clear(cloth, &asked, wedge, figure.mm);
         };
+        let sliders = Drape { taut, taut_within, span, span_across, looseness, roll };
+        // A lower layer bridges the skin's hollows. A point that starts down in one would have its
+        // neighbours thrown far out to clear that layer.
+        if layers.len() > 1 {
+            drape_tubes(&mut cloth, sliders, 0.0);
+        }
         // Draping pulls lines from the highest points, which are known only once it is clear; and
         // it turns the facets, which must then be cleared again.
         clear_layers(&mut cloth);
-        cloth.tubes.iter().for_each(|tube| loft::hang(tube, &mut cloth.points));
-        let sliders = Drape { taut, taut_within, span, span_across, looseness, roll };
-        drape_tubes(&mut cloth, sliders);
+        // A seat goes back in to its legs. Hung from over a shirt's tail, it would be a shelf.
+        let skirts: Vec<&Tube> = cloth.tubes.iter().filter(|tube| !cloth.has_legs(tube)).collect();
+        skirts.into_iter().for_each(|tube| loft::hang(tube, &mut cloth.points));
+        drape_tubes(&mut cloth, sliders, 1.0);
         openings::for_tail(figure, &mut cloth);
         clear_layers(&mut cloth);
         finish::emboss(&mut cloth);
@@ -107,7 +114,8 @@ fn asked(cloth: &Cloth, layers: &[(&Surface, &Hide)], mm: f32) -> Vec<Asked> {
     asked
 }
 
-fn drape_tubes(cloth: &mut Cloth, sliders: Drape) {
+/// Applies span, and this share of taut.
+fn drape_tubes(cloth: &mut Cloth, sliders: Drape, of_taut: f32) {
     for tube in cloth.tubes.iter().filter(|tube| !tube.part.has_own_size()) {
         let part = tube.part;
         let hoop = |(row, ring): (&Row, &Ring)| {
@@ -118,7 +126,7 @@ fn drape_tubes(cloth: &mut Cloth, sliders: Drape) {
         let mut hoops: Vec<Hoop> = tube.rows.iter().zip(&part.rings).map(hoop).collect();
         let off_front: Vec<f32> = tube.angles.iter().map(|&angle| off_middle(angle)).collect();
         let settings = Drape {
-            taut: part.taut.unwrap_or(sliders.taut),
+            taut: part.taut.unwrap_or(sliders.taut) * of_taut,
             taut_within: part.taut_within.unwrap_or(sliders.taut_within),
             span: part.span.unwrap_or(sliders.span),
             ..sliders

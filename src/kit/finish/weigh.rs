@@ -3,9 +3,9 @@
 use glam::Vec3;
 
 use crate::geometry::Bvh;
-use crate::kit::cloth::{Cloth, Point, Tube};
+use crate::kit::cloth::{Cloth, Point};
 use crate::kit::form::{Figure, Hide, Zones};
-use crate::kit::recipe::spec::Along;
+
 use crate::outfit::Surface;
 use crate::rig::{Region, Weights};
 
@@ -65,10 +65,8 @@ fn from_under(
             .map_or(Weights::only(figure.humanoid.hips), |(surface, hit)| surface.weights_at(&hit))
     };
     let tube = &cloth.tubes[point.tube];
-    let is_its_leg = |other: &Tube| {
-        other.part.along == Along::Leg && other.part.joins.as_ref() == Some(&tube.part.name)
-    };
-    if !point.hangs || cloth.tubes.iter().any(is_its_leg) {
+
+    if !point.hangs || cloth.has_legs(tube) {
         // Over a groove down the body's middle, the nearest skin is that of one side or the other.
         let is_central = figure.off_centre(point.at).abs() < CENTRAL * figure.mm;
         let inward = |(surface, _): &(&Surface, &Hide)| {
