@@ -3,6 +3,7 @@
 //! Each prints what it measured beside its target, and checks its own answers. A missed target is
 //! shown but is no failure, since times depend on the machine and on what else it is doing.
 
+mod demo;
 mod growth;
 mod peer;
 mod ranger;
@@ -14,9 +15,10 @@ mod sliders;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-const BENCHMARKS: [(&str, fn()); 4] = [
+const BENCHMARKS: [(&str, fn()); 5] = [
     ("ranger", ranger::run),
     ("sliders", sliders::run),
+    ("demo", demo::run),
     ("growth", growth::run),
     ("memory", growth::memory),
 ];

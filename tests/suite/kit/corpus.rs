@@ -4,10 +4,10 @@ use muslin::kit::{Drape, Tailor};
 use muslin::outfit::{Body, Outfit, Piece, guess_places};
 
 use super::humanoid::nameless;
-use super::measure::{fold_under_chest, hollow_of_breastbone};
+use super::measure::{distance, fold_under_chest, hollow_of_breastbone, joint};
 use super::passing::{failures, fitted};
 use super::pieces::{bare_stretches, is_one_surface};
-use super::{grown, recipe, worn_names};
+use super::{dressed, grown, recipe, worn_names};
 use crate::support::corpus;
 
 const FEMALE: &str = "quaternius/body/Superhero_Female_FullBody.gltf";
@@ -98,4 +98,17 @@ fn taut_and_span_work_on_a_real_chest_grown_or_brought() {
             assert!(after < before / 2.0, "{before} {after}");
         }
     }
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn trousers_over_a_shirt_s_tail_have_no_shelf_at_the_seat() {
+    let tailor = Tailor::new(&body(FEMALE)).unwrap();
+    let outfit = dressed(&tailor, &[&recipe("shirt", &[]), &recipe("trousers", &[])]);
+    let (skin, hips) = (outfit.body().surface(), joint(outfit.body(), "pelvis"));
+    let [shirt, trousers] = [0, 1].map(|piece| outfit.pieces()[piece].surface());
+    let seat = trousers.points().iter().filter(|at| at.z < hips.z && (at.y - hips.y).abs() < 0.1);
+    let gaps = seat.map(|&at| distance(skin, at).min(distance(shirt, at)));
+    let widest = gaps.reduce(f32::max).unwrap();
+    assert!(widest < 0.03, "{widest}");
 }
