@@ -4,7 +4,7 @@ use muslin::kit::{Drape, Tailor};
 use muslin::outfit::{Body, Outfit, Piece, guess_places};
 
 use super::humanoid::nameless;
-use super::measure::{distance, fold_under_chest, hollow_of_breastbone, joint};
+use super::measure::{fold_under_chest, hollow_of_breastbone, joint};
 use super::passing::{failures, fitted};
 use super::pieces::{bare_stretches, is_one_surface};
 use super::{dressed, grown, recipe, worn_names};
@@ -105,10 +105,10 @@ fn taut_and_span_work_on_a_real_chest_grown_or_brought() {
 fn trousers_over_a_shirt_s_tail_have_no_shelf_at_the_seat() {
     let tailor = Tailor::new(&body(FEMALE)).unwrap();
     let outfit = dressed(&tailor, &[&recipe("shirt", &[]), &recipe("trousers", &[])]);
-    let (skin, hips) = (outfit.body().surface(), joint(outfit.body(), "pelvis"));
-    let [shirt, trousers] = [0, 1].map(|piece| outfit.pieces()[piece].surface());
-    let seat = trousers.points().iter().filter(|at| at.z < hips.z && (at.y - hips.y).abs() < 0.1);
-    let gaps = seat.map(|&at| distance(skin, at).min(distance(shirt, at)));
-    let widest = gaps.reduce(f32::max).unwrap();
-    assert!(widest < 0.03, "{widest}");
+    let hips = joint(outfit.body(), "pelvis");
+    let [shirt, trousers] = [0, 1].map(|piece| {
+        let points = outfit.pieces()[piece].surface().points().iter();
+        points.filter(|at| (at.y - hips.y).abs() < 0.1).map(|at| -at.z).reduce(f32::max).unwrap()
+    });
+    assert!((0.0..0.02).contains(&(trousers - shirt)), "{trousers} and {shirt} to the rear");
 }
