@@ -13,6 +13,11 @@ use super::{Bvh, Triangle};
 /// How many queries go down a tree together: one for each bit of a word.
 const STREAM: usize = 64;
 
+/// Past this many triangles the boxes outgrow the processor's cache, and refitting them waits on
+/// memory. Leaves of this size then cost less in triangles than they save in boxes.
+const LARGE: usize = 32_000;
+const LARGE_LEAF: u32 = 16;
+
 /// Triangles whose points are set anew for each eight poses.
 pub(crate) struct PacketBvh {
     /// Call [`refit`](Self::refit) after changing them.
@@ -28,7 +33,11 @@ pub(crate) struct PacketBvh {
 impl PacketBvh {
     /// Takes its tree from a BVH over the same triangles.
     pub fn new(shape: &Bvh, points: usize, triangles: &[Triangle], first_face: u32) -> Self {
-        let tree = shape.tree.clone();
+        let tree = if triangles.len() > LARGE {
+            shape.tree.pruned(LARGE_LEAF)
+        } else {
+            shape.tree.clone()
+        };
         Self {
             points: vec![StoredVectors::default(); points],
             triangles: tree.order.iter().map(|&face| triangles[face as usize]).collect(),

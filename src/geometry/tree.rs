@@ -70,6 +70,28 @@ impl Tree {
         }
         Self { nodes, order: items.iter().map(|item| item.index).collect() }
     }
+
+    /// The same tree with each branch of at most `leaf_size` items made one leaf.
+    pub fn pruned(&self, leaf_size: u32) -> Self {
+        let mut spans = self.nodes.clone();
+        for (index, node) in self.nodes.iter().enumerate().rev().filter(|(_, node)| node.count == 0)
+        {
+            let [left, right] = [0, 1].map(|child| spans[node.first as usize + child]);
+            spans[index] = Node { first: left.first, count: left.count + right.count };
+        }
+        let mut nodes = Vec::from_iter(spans.first().copied());
+        let mut open = vec![(0, 0); nodes.len()];
+        while let Some((index, old)) = open.pop() {
+            let fork: Node = self.nodes[old];
+            if fork.count == 0 && spans[old].count > leaf_size {
+                let (child, first) = (nodes.len(), fork.first as usize);
+                nodes[index] = Node { first: child as u32, count: 0 };
+                nodes.extend([spans[first], spans[first + 1]]);
+                open.extend([(child + 1, first + 1), (child, first)]);
+            }
+        }
+        Self { nodes, order: self.order.clone() }
+    }
 }
 
 /// Moves the cheaper split's left side to the front and returns its size.

@@ -30,6 +30,14 @@ fn a_known_depth_is_measured_and_is_one_spot() {
 }
 
 #[test]
+fn cloth_large_enough_for_a_coarser_tree_gives_the_same_answer() {
+    let radius = |y: f32, _| RADIUS + if (y - 0.9).abs() < 0.125 { -0.007 } else { 0.01 };
+    let fine = Shape::tube([0.4, 1.4], [20_000 / SIDES, SIDES], radius);
+    let report = report(&wearing(limb::body(), [piece("sleeve", &fine)]));
+    assert_eq!((report.clips[0].faults, report.clips[0].worst_mm), (PINCHED_POINTS, 7.0));
+}
+
+#[test]
 fn inside_out_cloth_gives_the_same_answer() {
     let [right, wrong] = [pinched(0.007), pinched(0.007).inside_out()]
         .map(|shape| report(&wearing(limb::body(), [piece("sleeve", &shape)])));
