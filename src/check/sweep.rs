@@ -104,7 +104,8 @@ impl Checker {
                 earlier.marks.join(&later.marks);
                 Ok(earlier)
             };
-            let firsts = (0..frames).into_par_iter().step_by(LANES);
+            // A batch to a task, or one thread is left with a run of them at the end.
+            let firsts = (0..frames).into_par_iter().step_by(LANES).with_max_len(1);
             firsts
                 .map_init(Scratch::default, batch)
                 .try_reduce(|| Sweep { clip, ..Sweep::default() }, join)

@@ -114,7 +114,9 @@ impl Inputs {
 
         let mut outfit = Outfit::new(body);
         let bind = |model: Model| Piece::new(outfit.body(), model);
-        let pieces: Vec<Result<Piece>> = pieces.into_par_iter().map(bind).collect();
+        // Whatever comes next needs the skin's tree, and one large piece would leave a thread idle.
+        let bind_all = || pieces.into_par_iter().map(bind).collect::<Vec<Result<Piece>>>();
+        let (pieces, _) = rayon::join(bind_all, || outfit.body().surface().bvh());
         for piece in pieces {
             outfit.add(piece?);
         }
