@@ -18,7 +18,7 @@ use crate::{Error, Result, demo};
 
 /// The demo's pieces. The second starts with these dials too low, so that there is a poke to cure.
 const DEMO_WEARS: [&str; 4] = ["shirt", "trousers", "shoe", "hair_part"];
-const DEMO_DIALS: [(&str, f32); 1] = [("ease", -3.0)];
+const DEMO_DIALS: [(&str, f32); 1] = [("ease", -2.0)];
 const DEMO_CLIP: &str = "walk_loop";
 const DEMO_HINT: &str = "These trousers start too tight. Press Space to walk, and Down to go to the \
     worst spot. Then raise ease, on the right, until the skin is gone.\n\nDrop your own files here at any time.";
