@@ -26,7 +26,7 @@ pub fn fit(
     Ok(Fitted { outfit, pieces, report })
 }
 
-/// [`fit`] less its report, for a caller that checks the written files.
+/// [`fit`] less its report, for a caller that does its own checking.
 pub(crate) fn fit_unchecked(
     outfit: &Outfit,
     pieces: &[usize],

@@ -35,7 +35,8 @@ const ATTEMPTS: [(f32, Aim); 6] = [
 const FEW_FAULTS: usize = 20;
 /// A round gains when it cuts its attempt's score by this share.
 const REAL_GAIN: f32 = 0.05;
-/// An attempt ends after this many rounds in a row that do not gain: by shape alone, and with weights.
+/// After this many rounds in a row that do not gain, a piece that passes is done; and after the
+/// second number, one that fails starts its next attempt.
 const PATIENCE: usize = 2;
 const TUNING_PATIENCE: usize = 3;
 /// Below this score, that of ten faults, an attempt is nearly there and gets twice the patience.
