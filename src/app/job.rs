@@ -24,7 +24,8 @@ impl<T: Send + 'static> Job<T> {
         context: Option<egui::Context>,
         work: impl FnOnce(&Progress) -> Result<T> + Send + 'static,
     ) -> Self {
-        let (progress, (sender, result)) = (Progress::default(), channel());
+        let progress = Progress::default();
+        let (sender, result) = channel();
         let watched = progress.clone();
         std::thread::spawn(move || {
             // A fault of ours in one job must not take the reviewer's unsaved work with it.

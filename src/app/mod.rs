@@ -47,7 +47,8 @@ impl App {
 
     /// Whether the timeline has the curve of the clip on show, for the outfit on show.
     pub fn has_curve(&self) -> bool {
-        let (inspection, clip) = (&self.state.inspection, self.state.playhead.clip.as_deref());
+        let inspection = &self.state.inspection;
+        let clip = self.state.playhead.clip.as_deref();
         inspection.is_current
             && inspection.review.as_ref().is_some_and(|review| review.sweep(clip).is_some())
     }

@@ -38,11 +38,15 @@ pub(super) fn install(context: &egui::Context) {
         style.interaction.tooltip_delay = 0.35;
 
         let visuals = &mut style.visuals;
-        (visuals.panel_fill, visuals.window_fill, visuals.extreme_bg_color) = (PANEL, PANEL, PAGE);
+        visuals.panel_fill = PANEL;
+        visuals.window_fill = PANEL;
+        visuals.extreme_bg_color = PAGE;
         visuals.window_stroke = Stroke::new(1.0, HOVERED);
         visuals.weak_text_color = Some(FAINT_TEXT);
-        (visuals.warn_fg_color, visuals.error_fg_color) = (WARNING, FAIL);
-        (visuals.selection.bg_fill, visuals.selection.stroke.color) = (ACCENT, Color32::WHITE);
+        visuals.warn_fg_color = WARNING;
+        visuals.error_fg_color = FAIL;
+        visuals.selection.bg_fill = ACCENT;
+        visuals.selection.stroke.color = Color32::WHITE;
         visuals.slider_trailing_fill = true;
         visuals.handle_shape = egui::style::HandleShape::Rect { aspect_ratio: 0.55 };
         visuals.indent_has_left_vline = false;
@@ -56,9 +60,12 @@ pub(super) fn install(context: &egui::Context) {
             (&mut widgets.active, ACCENT),
             (&mut widgets.open, HOVERED),
         ] {
-            (state.bg_fill, state.weak_bg_fill) = (fill, fill);
-            (state.bg_stroke, state.fg_stroke.color) = (Stroke::NONE, TEXT);
-            (state.corner_radius, state.expansion) = (CornerRadius::same(ROUNDING), 0.0);
+            state.bg_fill = fill;
+            state.weak_bg_fill = fill;
+            state.bg_stroke = Stroke::NONE;
+            state.fg_stroke.color = TEXT;
+            state.corner_radius = CornerRadius::same(ROUNDING);
+            state.expansion = 0.0;
         }
         widgets.inactive.bg_fill = HOVERED;
         widgets.noninteractive.bg_stroke = Stroke::new(1.0, LINE);

@@ -190,7 +190,8 @@ impl Checker {
     /// is proud of a face behind it: they are of one limb or were neighbours, and it is not exempt.
     pub(super) fn can_fail(&self, own: usize, point: usize, position: Vec3, face: Face) -> bool {
         let body = self.outfit.body();
-        let (worn, probed) = (face.surface as usize, surface(&self.outfit, own));
+        let worn = face.surface as usize;
+        let probed = surface(&self.outfit, own);
         let exempt = &self.exempt[worn - 1];
         if !exempt.is_empty() && exempt[probed.main_bone(point)] {
             return false;
@@ -207,7 +208,8 @@ impl Checker {
     }
 
     fn limb_near(&self, position: Vec3) -> u32 {
-        let (body, skin) = (self.outfit.body(), self.outfit.body().surface());
+        let body = self.outfit.body();
+        let skin = self.outfit.body().surface();
         let nearest = skin.bvh().closest(position, f32::INFINITY);
         nearest.map_or(0, |hit| body.limb_of_point(skin.point_at(&hit)) as u32)
     }

@@ -120,7 +120,8 @@ impl Examiner<'_> {
 
     #[simd]
     fn samples<S: Simd>(&mut self, simd: S) {
-        let (mut cases, mut index) = (Vec::with_capacity(CASES_AT_ONCE), 0);
+        let mut cases = Vec::with_capacity(CASES_AT_ONCE);
+        let mut index = 0;
         for samples in self.subject.samples.chunk_by(|a, b| a.corners == b.corners) {
             let has_focus = !self.checker.options.focus.is_empty();
             if has_focus && !self.comes_near(simd, samples[0].corners.map(|corner| corner as usize))
@@ -147,8 +148,8 @@ impl Examiner<'_> {
     }
 
     fn settle_samples<S: Simd>(&mut self, simd: S, cases: &mut Vec<Case<S>>) {
-        let (rest, posed) =
-            (self.checker.outfit.body().surface().points(), &self.rule.scene.surfaces[SKIN].points);
+        let rest = self.checker.outfit.body().surface().points();
+        let posed = &self.rule.scene.surfaces[SKIN].points;
 
         self.keep_coming_through(simd, cases);
         for case in cases.iter() {
@@ -212,12 +213,14 @@ impl Examiner<'_> {
     /// False if no piece that is asked about can be behind any place between some points.
     #[inline(always)]
     fn comes_near<S: Simd>(&self, simd: S, points: impl IntoIterator<Item = usize>) -> bool {
-        let (focus, surfaces) = (&self.checker.options.focus, &self.rule.scene.surfaces);
+        let focus = &self.checker.options.focus;
+        let surfaces = &self.rule.scene.surfaces;
         let mut min = Vectors::splat(simd, Vec3::INFINITY);
         let mut max = -min;
         for point in points {
             let at = surfaces[self.subject.surface].points[point].load(simd);
-            (min, max) = (min.min(at), max.max(at));
+            min = min.min(at);
+            max = max.max(at);
         }
         let reach = BEHIND * self.rule.scale + self.checker.clearance.unwrap_or(0.0);
         for &worn in self.rule.worn {

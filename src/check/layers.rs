@@ -53,7 +53,8 @@ fn votes(rest: &Rest) -> Vec<Vec<usize>> {
     if count < 2 {
         return votes;
     }
-    let (places, scale) = (rest.places(SKIN, false), rest.outfit.body().scale());
+    let places = rest.places(SKIN, false);
+    let scale = rest.outfit.body().scale();
     let seen: Vec<_> = (0..count)
         .map(|piece| rest.look(SKIN, &[piece + 1], &places, Ask::AheadAndBehind))
         .collect();

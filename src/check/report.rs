@@ -87,7 +87,8 @@ impl Checker {
     pub fn report<'a>(&self, sweeps: impl IntoIterator<Item = &'a Sweep>) -> Report {
         let mut sweeps: Vec<&Sweep> = sweeps.into_iter().collect();
         sweeps.sort_by_key(|sweep| sweep.clip);
-        let (body, worn) = (self.outfit.body(), self.outfit.pieces());
+        let body = self.outfit.body();
+        let worn = self.outfit.pieces();
         let spots = self.spots(&sweeps);
         let clips = |pieces: std::ops::Range<usize>| {
             sweeps.iter().map(|sweep| self.clip_report(sweep, pieces.clone())).collect()
@@ -160,7 +161,8 @@ impl Checker {
     /// The error for a piece that is nowhere near the body, and so would pass for lack of anything
     /// to find.
     pub(crate) fn stray(&self, index: usize) -> Option<Error> {
-        let (body, piece) = (self.outfit.body(), &self.outfit.pieces()[index]);
+        let body = self.outfit.body();
+        let piece = &self.outfit.pieces()[index];
         let reach = UNDER * body.scale();
         let points = piece.surface().points();
         let is_near = |&point| body.surface().bvh().closest(point, reach).is_some();

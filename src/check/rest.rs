@@ -124,7 +124,8 @@ impl Rest<'_> {
 
     /// Each point of a surface, with its outward normal.
     pub fn places(&self, index: usize, is_inside_out: bool) -> Vec<(Vec3, Vec3)> {
-        let (own, sign) = (surface(self.outfit, index), if is_inside_out { -1.0 } else { 1.0 });
+        let own = surface(self.outfit, index);
+        let sign = if is_inside_out { -1.0 } else { 1.0 };
         own.points().iter().zip(own.normals()).map(|(&at, &normal)| (at, normal * sign)).collect()
     }
 
@@ -204,7 +205,8 @@ impl Rest<'_> {
         if index == SKIN {
             return false;
         }
-        let (own, skin) = (surface(self.outfit, index), self.outfit.body().surface());
+        let own = surface(self.outfit, index);
+        let skin = self.outfit.body().surface();
         let facing = |&triangle| {
             let face = corners(own.points(), triangle);
             let nearest = skin.bvh().closest(face[0], f32::INFINITY)?;
@@ -242,8 +244,10 @@ impl Rest<'_> {
     }
 
     fn samples(&self, subject: &Subject, masked: &[bool]) -> Vec<Sample> {
-        let (skin, scale) = (self.outfit.body().surface(), self.outfit.body().scale());
-        let (mut samples, mut places) = (Vec::new(), Vec::new());
+        let skin = self.outfit.body().surface();
+        let scale = self.outfit.body().scale();
+        let mut samples = Vec::new();
+        let mut places = Vec::new();
         for (&triangle, face) in skin.triangles().iter().zip(0..) {
             if !corners(&subject.points, triangle).iter().all(|point| point.is_under) {
                 continue;
@@ -253,7 +257,8 @@ impl Rest<'_> {
             let fraction = 1.0 / all().count() as f32;
             let is_drawn = masked.is_empty() || corners(masked, triangle).contains(&false);
             for (shares, index) in all().zip(0..) {
-                let (site, corners) = (Site::Sample { face, index }, triangle);
+                let site = Site::Sample { face, index };
+                let corners = triangle;
                 samples.push(Sample {
                     site,
                     corners,

@@ -124,7 +124,8 @@ impl Rule<'_> {
         face: Triangle,
         clearance: f32,
     ) -> Floats<S> {
-        let (start, far) = (LIFT * self.scale + clearance, Floats::splat(simd, f32::MAX));
+        let start = LIFT * self.scale + clearance;
+        let far = Floats::splat(simd, f32::MAX);
         let corners = self.scene.surfaces[self.skin].corners(simd, face);
         let (hit, distance) =
             ray_hits(corners, probe.position - probe.normal * start, -probe.normal, far);
@@ -159,8 +160,8 @@ impl Rule<'_> {
         let start = LIFT * self.scale + clearance;
         let mut rays = Vec::with_capacity(cases.len());
         for Case { probe, lanes, distance, .. } in cases.iter() {
-            let (inside, reach) =
-                (probe.position - probe.normal * start, *distance * 2.0 - (start + clearance));
+            let inside = probe.position - probe.normal * start;
+            let reach = *distance * 2.0 - (start + clearance);
             rays.push(AnyHit::new(inside, -probe.normal, reach, *lanes));
         }
         self.scene.surfaces[self.skin].ask(simd, &mut rays);
@@ -210,7 +211,8 @@ impl Rule<'_> {
     /// at 45 degrees round it meets nothing. For cases that [`keep_uncovered`](Self::keep_uncovered) left.
     #[simd]
     pub fn keep_showing<S: Simd>(&self, simd: S, cases: &mut Vec<Case<S>>) {
-        let (mut rays, mut shaded) = (self.rays_out(simd, cases, f32::MAX), Vec::new());
+        let mut rays = self.rays_out(simd, cases, f32::MAX);
+        let mut shaded = Vec::new();
         self.ask_all(simd, &mut rays);
         for (index, ray) in rays.iter().enumerate() {
             let lanes = ray.hit.to_bitmask();
@@ -252,7 +254,8 @@ impl Rule<'_> {
 
     #[inline(always)]
     fn rays_out<S: Simd>(&self, simd: S, cases: &[Case<S>], reach: f32) -> Vec<AnyHit<S>> {
-        let (mut rays, reach) = (Vec::with_capacity(cases.len()), Floats::splat(simd, reach));
+        let mut rays = Vec::with_capacity(cases.len());
+        let reach = Floats::splat(simd, reach);
         for Case { probe, lanes, .. } in cases {
             rays.push(AnyHit::new(self.lifted(probe), probe.normal, reach, *lanes));
         }
@@ -264,9 +267,11 @@ impl Rule<'_> {
     #[simd]
     fn cast_aslant<S: Simd>(&self, simd: S, cases: &[Case<S>]) -> Vec<AnyHit<S>> {
         let mut rays = Vec::with_capacity(cases.len() * SIXTHS.len());
-        let (x, y) = (Vectors::splat(simd, Vec3::X), Vectors::splat(simd, Vec3::Y));
+        let x = Vectors::splat(simd, Vec3::X);
+        let y = Vectors::splat(simd, Vec3::Y);
         for Case { probe, lanes, .. } in cases {
-            let (normal, reach) = (probe.normal, Floats::splat(simd, f32::MAX));
+            let normal = probe.normal;
+            let reach = Floats::splat(simd, f32::MAX);
             let is_upright = normal.y.abs().simd_ge(NEARLY_VERTICAL);
             let first = normal.cross(Vectors::select(is_upright, x, y)).normalized();
             for (cosine, sine) in SIXTHS {
@@ -304,7 +309,9 @@ fn keep_unblocked<S: Simd>(cases: &mut Vec<Case<S>>, rays: &[AnyHit<S>]) {
 #[inline(always)]
 fn keep_hits<S: Simd>(cases: &mut Vec<Case<S>>, rays: &[FirstHit<S>]) {
     for (case, ray) in cases.iter_mut().zip(rays) {
-        (case.lanes, case.face, case.distance) = (ray.hit.to_bitmask(), ray.face, ray.reach);
+        case.lanes = ray.hit.to_bitmask();
+        case.face = ray.face;
+        case.distance = ray.reach;
     }
     prune(cases);
 }

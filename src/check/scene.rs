@@ -38,7 +38,9 @@ pub(super) struct Scene {
 
 impl Scene {
     pub fn new(outfit: &Outfit) -> Self {
-        let (mut posed, mut first_faces, mut faces) = (Vec::new(), Vec::new(), 0);
+        let mut posed = Vec::new();
+        let mut first_faces = Vec::new();
+        let mut faces = 0;
         for surface in surfaces(outfit) {
             let triangles = surface.triangles();
             posed.push(PacketBvh::new(surface.bvh(), surface.point_count(), triangles, faces));

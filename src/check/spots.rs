@@ -211,14 +211,15 @@ impl Checker {
     pub(super) fn spots(&self, sweeps: &[&Sweep]) -> Vec<Spot> {
         let [mut judged, mut excused] = [Marks::default(), Marks::default()];
         for sweep in sweeps {
-            let (is_excused, plays_once) =
-                (self.is_excused(sweep.clip), self.plays_once(sweep.clip));
+            let is_excused = self.is_excused(sweep.clip);
+            let plays_once = self.plays_once(sweep.clip);
             for (&key, &mark) in &sweep.marks.0 {
                 let only_reported = is_excused || plays_once && key.0.kind == Kind::HairThrough;
                 if only_reported { &mut excused } else { &mut judged }.add(key, mark);
             }
         }
-        let (judged, excused) = (judged.grouped(), excused.grouped());
+        let judged = judged.grouped();
+        let excused = excused.grouped();
         let mut spots: Vec<(Spot, f32)> = Vec::new();
         for (groups, is_excused) in [(&judged, false), (&excused, true)] {
             for (&group, marks) in groups {
@@ -255,7 +256,8 @@ impl Checker {
         marks: &FxHashMap<usize, Mark>,
         is_excused: bool,
     ) -> (Spot, f32) {
-        let (body, pieces) = (self.outfit.body(), self.outfit.pieces());
+        let body = self.outfit.body();
+        let pieces = self.outfit.pieces();
         let worse = |a: usize, b: usize| if marks[&b].is_worse_than(&marks[&a]) { b } else { a };
         let point = island.iter().copied().fold(island[0], worse);
         let mark = marks[&point];

@@ -94,7 +94,8 @@ impl RuleArgs {
 
 pub(super) fn run(args: Args) -> Result<Outcome> {
     let dressed = args.subject.load()?;
-    let (outfit, options) = (dressed.outfit, args.rule.over(dressed.options));
+    let outfit = dressed.outfit;
+    let options = args.rule.over(dressed.options);
     let report = console::with_progress(|progress| check(&outfit, &options, progress))?;
     console::warn(&report.warnings);
     if args.json {

@@ -87,7 +87,8 @@ impl ClothArgs {
             rewear(outfit, name.as_deref(), |wear| wear.wrinkle_maps = Some(maps.clone()))?;
         }
         for piece in outfit.pieces() {
-            let (wear, meshes) = (&piece.wear, piece.meshes());
+            let wear = &piece.wear;
+            let meshes = piece.meshes();
             let unpainted = wear.looseness == Looseness::Painted
                 && meshes.iter().all(|it| it.colours.is_empty());
             let unmapped = wear.wrinkle_maps.is_some() && meshes.iter().all(|it| it.uvs.is_empty());
@@ -157,7 +158,8 @@ impl AlterArgs {
         if self.sliders.is_empty() {
             return Ok(());
         }
-        let (tailor, mut drape) = (Tailor::new(&body)?, Drape::default());
+        let tailor = Tailor::new(&body)?;
+        let mut drape = Drape::default();
         for &(key, value) in &self.sliders {
             drape.slider(key).into_iter().for_each(|slider| *slider = value);
         }

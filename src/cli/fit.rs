@@ -116,7 +116,8 @@ fn triple(text: &str) -> std::result::Result<Vec3, &'static str> {
 
 impl Args {
     fn options(&self) -> Options {
-        let (off, placement) = (&self.stages, &self.placement);
+        let off = &self.stages;
+        let placement = &self.placement;
         let stages = Stages {
             place: !off.no_place,
             enclose: !off.no_enclose,
@@ -161,7 +162,8 @@ struct Written<'a> {
 }
 
 pub(super) fn run(args: Args) -> Result<Outcome> {
-    let (options, mut loaded) = (args.options(), args.outfit.load_quietly()?);
+    let options = args.options();
+    let mut loaded = args.outfit.load_quietly()?;
     // The fit is about to mend both of these.
     loaded
         .warnings
@@ -257,7 +259,8 @@ fn describe(Written { file, fit }: &Written) -> String {
     ));
     let mut text = format!("{file}: {}\n", done.join(", "));
     for stuck in fit.stuck.iter().take(STUCK_SHOWN) {
-        let (depth, advice) = (stuck.depth_mm, stuck.cause.advice());
+        let depth = stuck.depth_mm;
+        let advice = stuck.cause.advice();
         text += &format!(
             "  stuck on {}, {depth:.1} mm in {} frame {}: {advice}\n",
             stuck.bone, stuck.clip, stuck.frame

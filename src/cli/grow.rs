@@ -70,7 +70,8 @@ pub(super) fn run(args: Args) -> Result<Outcome> {
         };
         return console::print(text.trim_end()).map(|()| Outcome::Passed);
     };
-    let (mut recipes, mut styles) = (Vec::new(), Vec::new());
+    let mut recipes = Vec::new();
+    let mut styles = Vec::new();
     for name in &args.recipes {
         match Style::find(name)? {
             Some(style) => styles.push(style),

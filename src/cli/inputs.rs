@@ -68,7 +68,8 @@ pub(super) struct OutfitArgs {
 
 impl OutfitArgs {
     pub fn inputs(&self) -> Inputs {
-        let (pieces, skin) = (self.pieces.clone(), self.skin.clone());
+        let pieces = self.pieces.clone();
+        let skin = self.skin.clone();
         Inputs { pieces, skin, ..self.clips.inputs(&self.body) }
     }
 
@@ -151,7 +152,8 @@ impl SubjectArgs {
 
     /// A look with the clips that the arguments add and pick. Prints any warnings.
     pub fn dress(&self, wardrobe: &Wardrobe, look: &Look) -> Result<Dressed> {
-        let (mut dressed, clips) = (wardrobe.dress(look)?, &self.outfit.clips);
+        let mut dressed = wardrobe.dress(look)?;
+        let clips = &self.outfit.clips;
         let mut body = Body::clone(dressed.outfit.body());
         for file in &clips.clip_files {
             dressed.warnings.extend(body.add_clips(&formats::read(file)?)?);

@@ -114,7 +114,9 @@ struct Drawing {
 impl Args {
     /// With no one outfit, the pose is the rest pose.
     fn options(&self, outfit: Option<&Outfit>) -> Result<Options> {
-        let (views, drawing, defaults) = (&self.views, &self.drawing, Options::default());
+        let views = &self.views;
+        let drawing = &self.drawing;
+        let defaults = Options::default();
         let picks_clips = !self.subject.outfit.clips.clip_patterns.is_empty();
         let moment = match (outfit, views.frame) {
             (Some(outfit), Some(frame)) => Moment::Frame(self.only_clip(outfit)?, frame),
@@ -189,9 +191,11 @@ impl Press<'_> {
     }
 
     fn review(&self, dressed: Dressed) -> Result<Sheet> {
-        let (args, options) = (self.args, self.args.options(Some(&dressed.outfit))?);
+        let args = self.args;
+        let options = self.args.options(Some(&dressed.outfit))?;
         if args.hair_styles {
-            let (body, rule) = (dressed.outfit.body(), args.rule.over(dressed.options));
+            let body = dressed.outfit.body();
+            let rule = args.rule.over(dressed.options);
             let subjects =
                 Subject::hair_styles_on(body, (!args.no_check).then_some(&rule), self.progress)?;
             return Sheet::heads(body.name(), &subjects, &options);
@@ -210,7 +214,8 @@ impl Press<'_> {
     }
 
     fn line_up(&self, wardrobe: &Wardrobe, look: &Look) -> Result<Sheet> {
-        let (mut subjects, mut options) = (Vec::new(), Options::default());
+        let mut subjects = Vec::new();
+        let mut options = Options::default();
         let own = &wardrobe.body(&look.body)?.name;
         for body in wardrobe.bodies() {
             let mut look = Look { body: body.name.clone(), ..look.clone() };
@@ -236,7 +241,8 @@ impl Press<'_> {
     }
 
     fn whole(&mut self, wardrobe: &Wardrobe) -> Result<()> {
-        let (args, folder) = (self.args, &self.args.out);
+        let args = self.args;
+        let folder = &self.args.out;
         self.write(&self.catalogue(wardrobe)?, &folder.join("wardrobe.png"))?;
         let only = args.subject.body_name.as_deref().map(|name| wardrobe.body(name)).transpose()?;
         let is_asked = |body: &str| only.is_none_or(|only| only.name.eq_ignore_ascii_case(body));
@@ -265,7 +271,8 @@ impl Press<'_> {
 }
 
 pub(super) fn run(args: Args) -> Result<Outcome> {
-    let (subject, wardrobe) = (&args.subject, args.subject.wardrobe()?);
+    let subject = &args.subject;
+    let wardrobe = args.subject.wardrobe()?;
     if wardrobe.is_none() && (args.line_up || args.all) {
         return Err(Error::file(
             &subject.outfit.body,

@@ -108,15 +108,19 @@ pub(super) fn run(command: Command) -> Result<Outcome> {
 
 fn new(folder: &Path) -> Result<Outcome> {
     demo::write_wardrobe(folder)?;
-    let (made, folder) = (Wardrobe::open(folder)?, folder.display());
-    let (bodies, pieces, looks) = (made.bodies().len(), made.pieces().len(), made.looks().len());
+    let made = Wardrobe::open(folder)?;
+    let folder = folder.display();
+    let bodies = made.bodies().len();
+    let pieces = made.pieces().len();
+    let looks = made.looks().len();
     console::print(format!("{folder}: {bodies} bodies, {pieces} pieces, {looks} looks"))?;
     console::print(format!("Next: muslin build {folder}"))?;
     Ok(Outcome::Passed)
 }
 
 fn build(Build { wardrobe, body, force, gate_only, json }: Build) -> Result<Outcome> {
-    let (wardrobe, options) = (Wardrobe::open(wardrobe)?, BuildOptions { body, force, gate_only });
+    let wardrobe = Wardrobe::open(wardrobe)?;
+    let options = BuildOptions { body, force, gate_only };
     let built = console::with_progress(|progress| wardrobe.build(&options, progress))?;
     console::warn(&built.warnings);
     if json {

@@ -188,7 +188,8 @@ impl Cage {
             if std::mem::replace(&mut reached[seed], true) {
                 continue;
             }
-            let (mut shell, mut next) = (vec![seed], 0);
+            let mut shell = vec![seed];
+            let mut next = 0;
             while let Some(&face) = shell.get(next) {
                 for (a, b) in self.faces[face].edges().collect::<Vec<_>>() {
                     for &beside in &faces_at[&(a.min(b), a.max(b))] {

@@ -81,12 +81,14 @@ fn sample(keys: &[Vec<f32>], column: usize, frame: f32, period: Option<f32>) -> 
     };
     let slope = |index| (key(index + 1).1 - key(index).1) / (key(index + 1).0 - key(index).0);
     let tangent = |index| {
-        let (before, after) = (slope(index - 1), slope(index));
+        let before = slope(index - 1);
+        let after = slope(index);
         if before * after > 0.0 { 2.0 * before * after / (before + after) } else { 0.0 }
     };
     let frame = period.map_or(frame, |period| frame % period);
     let index = keys.partition_point(|key| key[0] <= frame) as isize - 1;
-    let ((start, from), (end, to)) = (key(index), key(index + 1));
+    let (start, from) = key(index);
+    let (end, to) = key(index + 1);
     let t = ((frame - start) / (end - start)).clamp(0.0, 1.0);
     let lean = (tangent(index) * (1.0 - t) - tangent(index + 1) * t) * (end - start);
     from + (to - from) * t * t * (3.0 - 2.0 * t) + lean * t * (1.0 - t)

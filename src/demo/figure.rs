@@ -121,7 +121,8 @@ impl<'a> Figure<'a> {
     fn model(&self, name: &str, half: &Half, nodes: &[Node]) -> Result<Model> {
         let mut bones = self.armature.bones(&self.stretches);
         let rig = Skeleton::new(bones.clone(), Vec::new())?;
-        let (mut meshes, mut slots) = (Vec::new(), Vec::new());
+        let mut meshes = Vec::new();
+        let mut slots = Vec::new();
         for &(node, primitives) in nodes {
             meshes.extend(half.meshes(node, primitives, &rig, bones.len(), &mut slots));
             let rest = Transform::IDENTITY;

@@ -60,7 +60,8 @@ impl Half<'_> {
             self.morphs.iter_mut().zip(&body.morphs).map(|(own, its)| (&mut own.1, &its.1));
         for (own, its) in targets.chain([(&mut self.shape, &body.shape)]) {
             for &point in below.clone().flat_map(|quad| &quad.corners) {
-                (own.points[point], own.normals[point]) = (its.points[point], its.normals[point]);
+                own.points[point] = its.points[point];
+                own.normals[point] = its.normals[point];
             }
         }
     }
@@ -117,7 +118,8 @@ impl Half<'_> {
 
     fn triangulate(&self, primitive: Primitive) -> (Vec<Vertex>, Vec<[u32; 3]>) {
         let points = &self.shape.points;
-        let (mut vertices, mut triangles) = (Vec::new(), Vec::new());
+        let mut vertices = Vec::new();
+        let mut triangles = Vec::new();
         let mut indices: FxHashMap<Vertex, u32> = FxHashMap::default();
         for is_right in [false, true] {
             for quad in self.quads.iter().filter(|quad| quad.primitive == primitive) {
@@ -169,7 +171,8 @@ impl Half<'_> {
     /// The mean sine of the angle at which a point's neighbours rise above it.
     fn crease(&self, point: usize) -> f32 {
         let Shape { points, normals } = &self.shape;
-        let (mut rise, mut count) = (0.0, 0.0);
+        let mut rise = 0.0;
+        let mut count = 0.0;
         for near in self.graph.around(point) {
             let copies = if points[point].x == 0.0 && points[near].x != 0.0 { 2.0 } else { 1.0 };
             rise += copies * (points[near] - points[point]).normalize_or_zero().dot(normals[point]);

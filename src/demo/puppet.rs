@@ -230,7 +230,8 @@ impl<'a> Puppet<'a> {
     /// rest, and roughly where that axis should point now.
     fn reach(&self, bones: [usize; 3], target: Vec3, hinge: (Vec3, Vec3), pose: &mut Pose) {
         let [upper, lower] = [1, 2].map(|end| pose.local[bones[end]].translation);
-        let (a, b) = (upper.length(), lower.length());
+        let a = upper.length();
+        let b = lower.length();
         let line = target - pose.position(bones[0]);
         let span = line.length().min((a + b) * LONGEST_REACH);
         let along = line.normalize();
@@ -238,7 +239,8 @@ impl<'a> Puppet<'a> {
         let angle = ((a * a + span * span - b * b) / (2.0 * a * span)).clamp(-1.0, 1.0).acos();
         let middle = Quat::from_axis_angle(axis, -angle) * along * a;
         let axes = |bone: Vec3, hinge: Vec3| {
-            let (x, y) = (bone.normalize(), hinge.reject_from(bone).normalize());
+            let x = bone.normalize();
+            let y = hinge.reject_from(bone).normalize();
             Quat::from_mat3(&Mat3::from_cols(x, y, x.cross(y)))
         };
         for (bone, rest, now) in

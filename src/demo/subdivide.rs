@@ -40,7 +40,8 @@ impl Subdivision {
         // A point on the midline has as many faces again in the mirror, and they count the same.
         let mut on_midline = vec![false; count];
         for (&(a, b), _) in faces_at_edge.iter().filter(|(_, faces)| faces.len() == 1) {
-            (on_midline[a], on_midline[b]) = (true, true);
+            on_midline[a] = true;
+            on_midline[b] = true;
         }
         let moved_corner = |point: usize| {
             let faces = &faces_at_point[point];

@@ -79,7 +79,8 @@ pub(super) struct Demands {
 
 impl Demands {
     pub fn new(body: &Body, draft: &Draft, cap: f32) -> Self {
-        let (own, rest) = (&draft.start.model().skeleton, &body.skeleton().rest().world_from_bone);
+        let own = &draft.start.model().skeleton;
+        let rest = &body.skeleton().rest().world_from_bone;
         let carrier =
             |bone: usize| own.lineage(bone).find(|&above| above < rest.len()).unwrap_or(0);
         let bones = (0..rest.len()).chain((rest.len()..own.bones().len()).map(carrier));
@@ -94,10 +95,10 @@ impl Demands {
 
     /// Adds an ask for each poke of a scan made with this `near_miss`.
     pub fn add(&mut self, trial: &Trial, draft: &Draft, scan: &Scan, near_miss: f32, aim: Aim) {
-        let (own_points, points) =
-            (draft.own_points(&trial.outfit.pieces()[draft.index]), draft.points());
-        let (scale, triangles) =
-            (trial.outfit.body().scale(), trial.outfit.pieces()[draft.index].surface().triangles());
+        let own_points = draft.own_points(&trial.outfit.pieces()[draft.index]);
+        let points = draft.points();
+        let scale = trial.outfit.body().scale();
+        let triangles = trial.outfit.pieces()[draft.index].surface().triangles();
         let clearance = CLEARANCE * scale - near_miss;
         self.asks.iter_mut().for_each(|ask| ask.is_urgent = false);
         for &Poke { finding, pose } in scan.pokes.values() {
@@ -127,7 +128,8 @@ impl Demands {
                 _ => continue,
             };
             let level = blend(&posed, [0, 1, 2], shares).dot(direction) + distance;
-            let (kind, point) = (finding.kind, finding.lower.is_none().then_some(finding.point));
+            let kind = finding.kind;
+            let point = finding.lower.is_none().then_some(finding.point);
             let is_urgent = match kind {
                 Kind::Area => scan.fails_on_area,
                 Kind::Layer => trial.rule.fail_layers && finding.depth_mm > trial.limit_mm(),
@@ -215,7 +217,8 @@ impl Demands {
 
 /// How far a face's corners are from their places at rest before they are skinned.
 fn morphed(trial: &Trial, draft: &Draft, pose: usize, face: Triangle) -> [Vec3; 3] {
-    let (rest, pose) = (&trial.poses[0], &trial.poses[pose]);
+    let rest = &trial.poses[0];
+    let pose = &trial.poses[pose];
     face.map(|point| {
         let offset = |morph: &Morph| {
             morph.positions[point as usize] * (morph.weight(pose) - morph.weight(rest))

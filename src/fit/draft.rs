@@ -54,7 +54,8 @@ impl Draft {
 
     /// The triangles that face the other way from how they started.
     pub fn flipped(&self) -> Vec<usize> {
-        let (surface, now) = (self.surface(), self.points());
+        let surface = self.surface();
+        let now = self.points();
         let is_flipped = |&face: &usize| {
             let normal = |points| area_normal(corners(points, surface.triangles()[face]));
             normal(surface.points()).dot(normal(&now)) < 0.0
@@ -90,7 +91,8 @@ impl Draft {
 
     /// For each mesh, each vertex's movement.
     pub fn vertex_moves(&self, body: &Body) -> Vec<Vec<Vec3>> {
-        let (surface, reach) = (self.surface(), OWN_SKIN_FOLLOWS * body.scale());
+        let surface = self.surface();
+        let reach = OWN_SKIN_FOLLOWS * body.scale();
         let of_mesh = |(index, mesh): (usize, &Mesh)| match surface.points_of_mesh(index) {
             [] => {
                 let cloth = PointGrid::new(reach, surface.points());
@@ -147,7 +149,8 @@ pub(super) fn displace(mesh: &mut Mesh, moves: &[Vec3]) {
     mesh.positions.iter_mut().zip(moves).for_each(|(at, &by)| *at += by);
     let after = point_normals(&mesh.positions, &triangles);
     for (vertex, &first) in shared.iter().enumerate() {
-        let (from, to) = (before[first as usize], after[first as usize]);
+        let from = before[first as usize];
+        let to = after[first as usize];
         // Where the faces round a vertex all but cancel, their sum says nothing of how it turned.
         if from.dot(to) > 0.5 {
             let turn = Quat::from_rotation_arc(from, to);

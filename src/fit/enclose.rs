@@ -98,7 +98,8 @@ fn skin_places(
     is_near: impl Fn(&Vec3) -> bool + Sync,
     is_hidden: &(dyn Fn(usize) -> bool + Sync),
 ) -> Vec<Inner> {
-    let (skin, scale) = (body.surface(), body.scale());
+    let skin = body.surface();
+    let scale = body.scale();
     let place = |(position, normal): (Vec3, Vec3)| {
         // Cloth in the far half of a limb belongs to its other side.
         let across = skin.bvh().ray(
@@ -123,7 +124,8 @@ fn layer_places(
     layer: &Surface,
     is_near: impl Fn(&Vec3) -> bool + Sync,
 ) -> Vec<Inner> {
-    let (skin, depth) = (body.surface(), LAYER_DEPTH * body.scale());
+    let skin = body.surface();
+    let depth = LAYER_DEPTH * body.scale();
     let place = |(position, _): (Vec3, Vec3)| {
         let normal = skin.normal_at(&skin.bvh().closest(position, f32::INFINITY)?);
         Some(Inner { position, normal, depth })
@@ -138,7 +140,8 @@ fn spread_over(
     scale: f32,
     is_hidden: &dyn Fn(usize) -> bool,
 ) -> Vec<(Vec3, Vec3)> {
-    let (points, normals) = (surface.points(), surface.normals());
+    let points = surface.points();
+    let normals = surface.normals();
     let shown = (0..points.len()).filter(|&point| !is_hidden(point));
     let mut places: Vec<(Vec3, Vec3)> =
         shown.map(|point| (points[point], normals[point])).collect();

@@ -83,7 +83,8 @@ impl Field {
     /// `outward` is each point's direction away from the body. With a `mirror`, a symmetric piece
     /// gets a field that can only move it symmetrically.
     pub fn new(piece: &Surface, outward: Vec<Vec3>, scale: f32, mirror: Option<Mirror>) -> Self {
-        let (points, graph) = (piece.points(), piece.graph());
+        let points = piece.points();
+        let graph = piece.graph();
         let outward = (0..OUTWARD_PASSES).fold(outward, |now, _| {
             let even =
                 |point: usize| graph.around(point).fold(now[point], |sum, near| sum + now[near]);

@@ -19,17 +19,19 @@ const COVER_REACH: f32 = 300.0 * MM;
 
 /// Takes the cloth round each fault this `share` of the way to the weights of what came through.
 pub(super) fn lean(trial: &Trial, draft: &mut Draft, faults: &[Poke], share: f32) {
-    let (body, worn) = (trial.outfit.body(), &trial.outfit.pieces()[draft.index]);
-    let (points, reach) = (draft.points(), REACH * body.scale());
+    let body = trial.outfit.body();
+    let worn = &trial.outfit.pieces()[draft.index];
+    let points = draft.points();
+    let reach = REACH * body.scale();
     let mut pulls: Vec<Vec<(Weights, f32)>> = vec![Vec::new(); points.len()];
     for Poke { finding, .. } in faults {
-        let (cloth, under) = (
-            worn.surface(),
-            finding.lower.map_or(body.surface(), |lower| trial.outfit.pieces()[lower].surface()),
-        );
+        let cloth = worn.surface();
+        let under =
+            finding.lower.map_or(body.surface(), |lower| trial.outfit.pieces()[lower].surface());
         let wanted = under.weights(finding.point);
         // The face that it comes through may have slid there, in place of the one that left.
-        let (at, normal) = (under.points()[finding.point], under.normals()[finding.point]);
+        let at = under.points()[finding.point];
+        let normal = under.normals()[finding.point];
         let cover = cloth.bvh().ray(at, normal, COVER_REACH * body.scale()).map(|hit| hit.face);
         let faces = cover.into_iter().chain([finding.face as usize]);
         let near: Vec<Vec3> =

@@ -16,7 +16,8 @@ pub(super) fn mask(
     progress: &Progress,
 ) -> Result<()> {
     let mut rule = rule.clone();
-    (rule.parts, rule.focus) = (Parts { holes: true, ..Parts::NONE }, Vec::new());
+    rule.parts = Parts { holes: true, ..Parts::NONE };
+    rule.focus = Vec::new();
     let hides = |piece: &Piece| !piece.wear.sheer && piece.wear.stuff != Stuff::Held;
     let checker = Checker::new(outfit, &rule)?;
     for &index in pieces {

@@ -91,7 +91,8 @@ fn prepare(outfit: &mut Outfit, index: usize, options: &Options) -> Result<Piece
     let body = outfit.body().clone();
     let mut piece = outfit.pieces()[index].clone();
     piece.store_wear();
-    let (name, was_rigged) = (piece.name.clone(), piece.is_rigged());
+    let name = piece.name.clone();
+    let was_rigged = piece.is_rigged();
     if let Some(budget) = options.decimate_to {
         piece = Piece::new(&body, decimated(piece.model(), budget)?)?;
     }
@@ -135,7 +136,8 @@ fn settle_layers(
         return Err(stray);
     }
     for index in 0..outfit.pieces().len() {
-        let (piece, layer) = (&outfit.pieces()[index], checker.layer(index));
+        let piece = &outfit.pieces()[index];
+        let layer = checker.layer(index);
         if piece.wear.places.is_empty() {
             rule.layers.push((piece.name.clone(), layer));
         }
@@ -155,7 +157,7 @@ fn count(outfit: &Outfit, fit: &mut PieceFit) {
         let covered = mask.covered_points(outfit.body().surface());
         let masked =
             covered.iter().zip(&outfit.drawn_body().masked).filter(|pair| *pair.0 && *pair.1);
-        (fit.covered_points, fit.masked_points) =
-            (covered.iter().filter(|&&is| is).count(), masked.count());
+        fit.covered_points = covered.iter().filter(|&&is| is).count();
+        fit.masked_points = masked.count();
     }
 }

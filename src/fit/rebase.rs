@@ -54,13 +54,15 @@ pub(super) fn boneless() -> Result<Skeleton> {
 /// Makes a mesh in the world at rest, of a [`boneless`] model, ride a bone of the body.
 pub(super) fn ride(mesh: &mut Mesh, bone: &str) {
     mesh.skin = Skin::rigid(0, mesh.positions.len());
-    (mesh.is_skinned, mesh.rides) = (false, Some(bone.to_owned()));
+    mesh.is_skinned = false;
+    mesh.rides = Some(bone.to_owned());
 }
 
 /// Gives a mesh in the world at rest these weights over the skeleton's bones.
 pub(super) fn skin(mesh: &mut Mesh, skeleton: &Skeleton, weights: &[Weights]) {
     mesh.skin = Skin::at_rest(skeleton, weights);
-    (mesh.is_skinned, mesh.rides) = (true, None);
+    mesh.is_skinned = true;
+    mesh.rides = None;
 }
 
 /// The body's bones and then the joints that only the piece has, such as a skirt's; and where in

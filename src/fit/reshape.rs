@@ -18,7 +18,8 @@ const USUAL_ROUNDS: usize = 10;
 
 /// Encloses, weighs and solves.
 pub(super) fn reshape(trial: &mut Trial, fits: &mut [PieceFit], options: &Options) -> Result<()> {
-    let (body, progress) = (trial.outfit.body().clone(), trial.progress);
+    let body = trial.outfit.body().clone();
+    let progress = trial.progress;
     let pieces = trial.outfit.pieces();
     let shaped = |fit: &&mut PieceFit| pieces[fit.index].wear.stuff != Stuff::Held;
     let mut fits: Vec<&mut PieceFit> = fits.iter_mut().filter(shaped).collect();
@@ -111,7 +112,9 @@ fn weigh_all(
             if let Some(authored) =
                 authored.filter(|_| !unrigged[own] && scans[own].score > before[own].score)
             {
-                (drafts[own].weights, reweighed[own], has_undone) = (authored, false, true);
+                drafts[own].weights = authored;
+                reweighed[own] = false;
+                has_undone = true;
             }
         }
         if has_undone {
@@ -156,7 +159,8 @@ fn solve_all(
                     split.weights[point] = weights;
                 }
             }
-            (*draft, has_split) = (split, true);
+            *draft = split;
+            has_split = true;
         }
     }
     if has_split {

@@ -109,7 +109,8 @@ impl<'a> Trial<'a> {
         self.rule.focus = drafts.iter().map(|draft| draft.index).collect();
         let mut checker = Checker::new(&self.outfit, &self.rule)?;
         checker.demand_clearance(clearance);
-        let (scale, limit_mm) = (self.outfit.body().scale(), self.limit_mm().max(f32::EPSILON));
+        let scale = self.outfit.body().scale();
+        let limit_mm = self.limit_mm().max(f32::EPSILON);
         let cost = |finding: &Finding| {
             let depth = (finding.depth_mm - clearance / MM).max(0.0) / limit_mm;
             match finding.kind {

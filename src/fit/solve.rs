@@ -202,7 +202,8 @@ impl Solver {
         }
         let persists = fails && round >= SHAPE_ROUNDS;
         if persists && self.shaped.is_none() {
-            (self.shaped, self.misses) = (Some(self.best.clone()), 0);
+            self.shaped = Some(self.best.clone());
+            self.misses = 0;
         }
         let patience = TUNING_PATIENCE * if self.to_beat.1 < NEARLY_THERE { 2 } else { 1 };
         if persists && self.misses >= patience {
@@ -235,14 +236,17 @@ impl Solver {
         }
         self.demands.drop_for(trial.outfit.body(), &skin_points(&shaped.failures));
         self.demands.untuned.clone_from(&draft.weights);
-        (self.attempt, self.to_beat, self.misses) = (next, (true, f32::INFINITY), 0);
+        self.attempt = next;
+        self.to_beat = (true, f32::INFINITY);
+        self.misses = 0;
         true
     }
 
     fn judge(&mut self, trial: &Trial, draft: &Draft, scan: &Scan) {
         let standing = (scan.fails, scan.score);
         if standing < (self.to_beat.0, (1.0 - REAL_GAIN) * self.to_beat.1) || !scan.needs_work {
-            (self.to_beat, self.misses) = (standing, 0);
+            self.to_beat = standing;
+            self.misses = 0;
         } else {
             self.misses += 1;
         }

@@ -52,11 +52,13 @@ pub(super) fn split(
 
 /// On a symmetric piece an edge is split together with its twin.
 fn choose_edges(body: &Body, draft: &Draft, faces: &[Triangle], budget: usize) -> BTreeSet<Edge> {
-    let (points, graph) = (draft.surface().points(), draft.surface().graph());
+    let points = draft.surface().points();
+    let graph = draft.surface().graph();
     let twins = Mirror::of_body(body).twins(points, body.scale());
     let twin_of = |[a, b]: Edge| {
         let twins = twins.as_ref()?;
-        let (a, b) = (twins[a as usize]?, twins[b as usize]?);
+        let a = twins[a as usize]?;
+        let b = twins[b as usize]?;
         graph.around(a as usize).any(|near| near == b as usize).then(|| edge(a, b))
     };
     let room = budget.saturating_sub(draft.start.model().triangle_count());
@@ -78,7 +80,8 @@ fn choose_edges(body: &Body, draft: &Draft, faces: &[Triangle], budget: usize) -
 /// higher. Returns the edge of each new vertex.
 pub(super) fn cut_edges(mesh: &mut Mesh, cut: impl Fn(Edge) -> Option<f32>) -> Vec<Edge> {
     let vertices = mesh.positions.len() as u32;
-    let (mut middles, mut cuts) = (BTreeMap::<Edge, u32>::new(), Vec::new());
+    let mut middles = BTreeMap::<Edge, u32>::new();
+    let mut cuts = Vec::new();
     let mut open: Vec<Triangle> = std::mem::take(&mut mesh.triangles).into_iter().rev().collect();
     while let Some([a, b, c]) = open.pop() {
         let length =

@@ -90,11 +90,13 @@ pub(super) fn failures(trial: &Trial, scan: &Scan) -> Vec<Poke> {
 }
 
 pub(super) fn stuck_points(trial: &Trial, piece: usize, scan: &Scan) -> Vec<Stuck> {
-    let (body, cloth) = (trial.outfit.body(), trial.outfit.pieces()[piece].surface());
+    let body = trial.outfit.body();
+    let cloth = trial.outfit.pieces()[piece].surface();
     let skin = body.surface();
     let hem: BTreeSet<u32> = border_edges(cloth.triangles()).into_iter().flatten().collect();
     let describe = |poke: Poke| {
-        let (point, triangle) = (poke.finding.point, cloth.triangles()[poke.finding.face as usize]);
+        let point = poke.finding.point;
+        let triangle = cloth.triangles()[poke.finding.face as usize];
         let of_corners = triangle.map(|corner| cloth.weights(corner as usize));
         let of_face = Weights::mix(of_corners.iter().map(|weights| (weights, 1.0)));
         let [a, b, c] = corners(cloth.points(), triangle);

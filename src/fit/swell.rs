@@ -159,8 +159,8 @@ impl Swell {
     /// The face's area, seen along the normal it started with, is near enough linear in its corners.
     fn unfold(&self, draft: &Draft, now: &[Vec3], face: usize) -> Option<Demand> {
         let triangle = draft.surface().triangles()[face];
-        let (was, [a, b, c]) =
-            (area_normal(corners(draft.surface().points(), triangle)), corners(now, triangle));
+        let was = area_normal(corners(draft.surface().points(), triangle));
+        let [a, b, c] = corners(now, triangle);
         let normal = was.try_normalize()?;
         let longest = a.distance(b).max(b.distance(c)).max(c.distance(a));
         let pulls = [c - b, a - c, b - a].map(|edge| normal.cross(edge) / longest);
@@ -212,7 +212,8 @@ impl Swell {
     /// Finds the rest of the nodes with these demands as plain springs.
     fn relax(&self, springs: &[&Demand], nodes: &mut [Vec3A]) {
         let links = &self.field.links;
-        let (stretch, bend) = (STRETCH_COST * self.stiffness, BEND_COST * self.stiffness);
+        let stretch = STRETCH_COST * self.stiffness;
+        let bend = BEND_COST * self.stiffness;
         let size = |node: usize| SIZE_COST * self.field.loads[node].max(1.0);
         let degree = |node: usize| links.around(node).len() as f32;
         let mut diagonal: Vec<f32> =

@@ -155,9 +155,11 @@ impl Tuner<'_> {
         let springs: Vec<(f32, f32, f32)> = patch.asks.iter().map(spring).collect();
 
         // The drift's cost is `curve * share^2 + slope * share`.
-        let (mut curve, mut slope) = (0.0, 0.0);
+        let mut curve = 0.0;
+        let mut slope = 0.0;
         for &(point, share) in &patch.points {
-            let (at, moved) = (self.points[point], weights[point].on(from) * share);
+            let at = self.points[point];
+            let moved = weights[point].on(from) * share;
             curve += moved * moved * spreads.between(from, to, at);
             let drifts = weights[point]
                 .iter()

@@ -83,7 +83,8 @@ impl<'a> Wearer<'a> {
         let of_base = inpainted(&field, &trust, base.iter());
 
         let weigh_point = |(point, touch): (usize, &Touch)| {
-            let (mut around, mut changed) = (vec![0.0; bones], vec![0.0; bones]);
+            let mut around = vec![0.0; bones];
+            let mut changed = vec![0.0; bones];
             base[point].iter().for_each(|(bone, weight)| changed[bone] = weight);
             for (node, share) in field.shares(point) {
                 of_skin.iter().for_each(|(bone, nodes)| around[*bone] += share * nodes[node]);
@@ -94,7 +95,8 @@ impl<'a> Wearer<'a> {
             let clean =
                 |all: Vec<f32>| Weights::new(all.into_iter().enumerate().filter(|w| w.1 > TRACE));
             changed.iter_mut().zip(&around).for_each(|(changed, around)| *changed += around);
-            let (around, changed) = (clean(around), clean(changed));
+            let around = clean(around);
+            let changed = clean(changed);
             let direct =
                 touch.nearness * ramp(TRUSTED_DIFFERENCES, difference(&touch.weights, &around));
             Weights::mix([(&touch.weights, direct.max(LEAST_TRUST)), (&changed, 1.0 - direct)])
@@ -114,7 +116,8 @@ impl<'a> Wearer<'a> {
     }
 
     fn touch(&self, point: Vec3) -> Option<Touch> {
-        let (skin, hit) = (self.body.surface(), self.bvh.closest(point, f32::INFINITY)?);
+        let skin = self.body.surface();
+        let hit = self.bvh.closest(point, f32::INFINITY)?;
         Some(Touch {
             weights: skin.weights_at(&hit),
             normal: blend(self.normals, skin.triangles()[hit.face], hit.shares)
@@ -158,7 +161,8 @@ fn inpainted<'a>(
     weights: impl Iterator<Item = &'a Weights> + Clone + Sync,
 ) -> Vec<(usize, Vec<f32>)> {
     let count = field.node_count();
-    let (mut support, mut trusted) = (vec![f32::MIN_POSITIVE; count], vec![0.0; count]);
+    let mut support = vec![f32::MIN_POSITIVE; count];
+    let mut trusted = vec![0.0; count];
     for (point, trust) in trust.iter().enumerate() {
         for (node, share) in field.shares(point) {
             support[node] += share;

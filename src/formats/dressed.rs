@@ -50,7 +50,8 @@ pub fn split_dressed(mut model: Model, skin: Option<&str>) -> Result<Undressed> 
         None => guess_skin(&model),
     };
     let meshes = std::mem::take(&mut model.meshes);
-    let (clips, warnings) = (std::mem::take(&mut model.clips), std::mem::take(&mut model.warnings));
+    let clips = std::mem::take(&mut model.clips);
+    let warnings = std::mem::take(&mut model.warnings);
     model.wear = Wear::default();
     let mut body = Model { clips, warnings, ..model.clone() };
     let mut pieces: Vec<Model> = Vec::new();
@@ -166,7 +167,9 @@ struct Layers {
 
 impl Layers {
     fn new(model: &Model, is_skin: &[Option<bool>]) -> Self {
-        let (mut points, mut triangles, mut starts) = (Vec::new(), Vec::new(), vec![0]);
+        let mut points = Vec::new();
+        let mut triangles = Vec::new();
+        let mut starts = vec![0];
         for (mesh, &is_skin) in model.meshes.iter().zip(is_skin) {
             let first = points.len() as u32;
             let faces = mesh.triangles.iter().filter(|_| is_skin != Some(false));
@@ -174,7 +177,8 @@ impl Layers {
             points.extend(mesh.skinned(model.skeleton.rest()));
             starts.push(triangles.len());
         }
-        let (bvh, reach) = (Bvh::new(&points, &triangles), REACH * model.bounds().size().y);
+        let bvh = Bvh::new(&points, &triangles);
+        let reach = REACH * model.bounds().size().y;
         Self { points, triangles, starts, bvh, reach }
     }
 
@@ -182,9 +186,12 @@ impl Layers {
     fn lies_on_others(&self, mesh: usize, named_as_part: bool) -> bool {
         let own = self.starts[mesh]..self.starts[mesh + 1];
         let face = |index: usize| corners(&self.points, self.triangles[index]);
-        let (mut all, mut over, mut under) = (0.0, 0.0, 0.0);
+        let mut all = 0.0;
+        let mut over = 0.0;
+        let mut under = 0.0;
         for corners in own.clone().step_by(own.len().div_ceil(SAMPLES).max(1)).map(face) {
-            let (normal, centre) = (area_normal(corners), corners.iter().sum::<Vec3>() / 3.0);
+            let normal = area_normal(corners);
+            let centre = corners.iter().sum::<Vec3>() / 3.0;
             let Some(outward) = normal.try_normalize() else { continue };
             let is_parallel =
                 |other: usize| !own.contains(&other) && area_normal(face(other)).dot(normal) > 0.0;

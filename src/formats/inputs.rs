@@ -100,7 +100,8 @@ impl Inputs {
         if may_split && pieces.is_empty() {
             let undressed = split_dressed(body, self.skin.as_deref())?;
             warnings.extend(undressed.guess);
-            (body, pieces) = (undressed.body, undressed.pieces);
+            body = undressed.body;
+            pieces = undressed.pieces;
         }
 
         let mut body = Body::new(body)?;

@@ -92,10 +92,12 @@ pub(super) fn parse(bytes: &[u8], folder: Option<&Path>) -> Parsed<Model> {
     if objects.is_empty() {
         return Err("holds no faces".into());
     } else if objects.len() > limits::MESHES || vertices > limits::VERTICES {
-        let (meshes, vertices) = (limits::MESHES, limits::VERTICES);
+        let meshes = limits::MESHES;
+        let vertices = limits::VERTICES;
         return Err(format!("is over the limit of {meshes} meshes or {vertices} vertices"));
     }
-    let (mut bones, mut meshes) = (Vec::<Bone>::new(), Vec::new());
+    let mut bones = Vec::<Bone>::new();
+    let mut meshes = Vec::new();
     for object in objects {
         let name = object.name.clone();
         if bones.last().is_none_or(|last| last.name != name) {

@@ -63,7 +63,8 @@ pub struct ClipSummary {
 
 /// Describes a model.
 pub fn summarise(model: &Model) -> Summary {
-    let (role, height) = (recognise(model), model.bounds().size().y);
+    let role = recognise(model);
+    let height = model.bounds().size().y;
     let bones = model.skeleton.bones().iter();
     let bones = bones.filter(|bone| bone.is_joint || model.meshes.is_empty());
     let bones: Vec<String> = bones.map(|bone| bone.name.clone()).collect();

@@ -71,7 +71,8 @@ impl Bvh {
     ) -> Option<Hit> {
         let inverse = direction.recip().clamp(Vec3::splat(-f32::MAX), Vec3::MAX);
         let entry = |bounds: Bounds| {
-            let (low, high) = ((bounds.min - origin) * inverse, (bounds.max - origin) * inverse);
+            let low = (bounds.min - origin) * inverse;
+            let high = (bounds.max - origin) * inverse;
             let near = low.min(high).max_element().max(0.0);
             if near <= low.max(high).min_element() { near } else { f32::INFINITY }
         };

@@ -25,7 +25,8 @@ impl Graph {
             bounds[from as usize] -= 1;
             all[bounds[from as usize]] = to;
         }
-        let (mut starts, mut neighbours) = (vec![0], Vec::with_capacity(all.len()));
+        let mut starts = vec![0];
+        let mut neighbours = Vec::with_capacity(all.len());
         for range in bounds.windows(2) {
             let own = &mut all[range[0]..range[1]];
             own.sort_unstable();

@@ -39,7 +39,8 @@ impl PointGrid {
 
     /// Calls `visit` with the index and distance of each point within the radius.
     pub fn for_each_near(&self, centre: Vec3, mut visit: impl FnMut(u32, f32)) {
-        let (low, high) = (self.cell(centre - self.radius), self.cell(centre + self.radius));
+        let low = self.cell(centre - self.radius);
+        let high = self.cell(centre + self.radius);
         for x in low.x..=high.x {
             for y in low.y..=high.y {
                 for z in low.z..=high.z {

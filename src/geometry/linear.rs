@@ -26,7 +26,8 @@ pub(crate) fn conjugate_gradients(
     multiply(x, &mut product);
     let mut residual: Vec<Vec3A> = rhs.iter().zip(&product).map(|(&b, &ax)| b - ax).collect();
     let mut direction = vec![Vec3A::ZERO; x.len()];
-    let (enough, mut before) = (size(rhs) * TOLERANCE * TOLERANCE, f32::INFINITY);
+    let enough = size(rhs) * TOLERANCE * TOLERANCE;
+    let mut before = f32::INFINITY;
     for _ in 0..most_steps {
         let now = size(&residual);
         if now <= enough {

@@ -63,7 +63,8 @@ impl PacketBvh {
         for (index, node) in self.tree.nodes.iter().enumerate().rev() {
             let (min, max) = if node.count == 0 {
                 let first = node.first as usize;
-                let (left, right) = (&self.boxes[first], &self.boxes[first + 1]);
+                let left = &self.boxes[first];
+                let right = &self.boxes[first + 1];
                 (
                     left[0].load(simd).min(right[0].load(simd)),
                     left[1].load(simd).max(right[1].load(simd)),
@@ -112,7 +113,9 @@ impl PacketBvh {
         // a list in memory would make each box test wait for the one before.
         let mut stack = [(0_u32, 0_u64); MAX_DEPTH + 1];
         for queries in queries.chunks_mut(STREAM) {
-            let (mut index, mut inside, mut height) = (0, 0, 0);
+            let mut index = 0;
+            let mut inside = 0;
+            let mut height = 0;
             for (bit, query) in queries.iter().enumerate() {
                 inside |= u64::from(query.enters(&root)) << bit;
             }
@@ -135,7 +138,8 @@ impl PacketBvh {
                 }
                 let left = Boxes::load(simd, &self.boxes[node.first as usize]);
                 let right = Boxes::load(simd, &self.boxes[node.first as usize + 1]);
-                let (mut in_left, mut in_right) = (0, 0);
+                let mut in_left = 0;
+                let mut in_right = 0;
                 for bit in set_bits(inside) {
                     in_left |= u64::from(queries[bit].enters(&left)) << bit;
                     in_right |= u64::from(queries[bit].enters(&right)) << bit;
@@ -144,7 +148,8 @@ impl PacketBvh {
                     stack[height] = (node.first + 1, in_right);
                     height += 1;
                 }
-                (index, inside) = (node.first, in_left);
+                index = node.first;
+                inside = in_left;
             }
         }
     }

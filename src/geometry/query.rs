@@ -19,7 +19,8 @@ pub(crate) struct Boxes<S: Simd> {
 impl<S: Simd> Boxes<S> {
     #[inline(always)]
     pub(super) fn load(simd: S, [min, max]: &[StoredVectors; 2]) -> Self {
-        let (min, max) = (min.load(simd), max.load(simd));
+        let min = min.load(simd);
+        let max = max.load(simd);
         Self { centre: (min + max) * 0.5, half: (max - min) * 0.5 }
     }
 }
@@ -44,7 +45,8 @@ struct Crossing<S: Simd> {
 impl<S: Simd> Crossing<S> {
     #[inline(always)]
     fn new([a, b, c]: [Vectors<S>; 3], origin: Vectors<S>, direction: Vectors<S>) -> Self {
-        let (edges, from_corner) = ([b - a, c - a], origin - a);
+        let edges = [b - a, c - a];
+        let from_corner = origin - a;
         let normal = edges[0].cross(edges[1]);
         let inverse = (-direction.dot(normal)).recip();
         let distance = from_corner.dot(normal) * inverse;
@@ -115,7 +117,8 @@ impl<S: Simd, const FIRST: bool> Query<S> for Rays<S, FIRST> {
     fn enters(&self, boxes: &Boxes<S>) -> bool {
         let middle = (boxes.centre - self.origin) * self.inverse;
         let half = boxes.half * self.inverse.abs();
-        let (near, far) = (middle - half, middle + half);
+        let near = middle - half;
+        let far = middle + half;
         let near = near.x.max(near.y).max(near.z.max(0.0));
         near.simd_le(far.x.min(far.y).min(far.z.min(self.reach))).any_true()
     }
@@ -129,7 +132,8 @@ impl<S: Simd, const FIRST: bool> Query<S> for Rays<S, FIRST> {
         if FIRST && within.all_false() {
             return;
         }
-        let (hit, distance) = (within & crossing.is_inside(), crossing.distance);
+        let hit = within & crossing.is_inside();
+        let distance = crossing.distance;
         // Most miss, and the masked stores below are slow on some processors.
         if hit.all_false() {
             return;
@@ -169,9 +173,11 @@ impl<S: Simd> Query<S> for Nearest<S> {
         if to_plane.simd_ge(self.squared).all_true() {
             return;
         }
-        let (before, mut over_face) = (self.squared, Bools::splat(height.simd, true));
+        let before = self.squared;
+        let mut over_face = Bools::splat(height.simd, true);
         for (from, to) in [(a, b), (b, c), (c, a)] {
-            let (edge, offset) = (to - from, self.point - from);
+            let edge = to - from;
+            let offset = self.point - from;
             over_face &= edge.cross(offset).dot(normal).simd_gt(0.0);
             let along = offset.dot(edge) / edge.dot(edge).max(f32::MIN_POSITIVE);
             let away = offset - edge * along.max(0.0).min(1.0);

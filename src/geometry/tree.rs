@@ -84,7 +84,8 @@ impl Tree {
         while let Some((index, old)) = open.pop() {
             let fork: Node = self.nodes[old];
             if fork.count == 0 && spans[old].count > leaf_size {
-                let (child, first) = (nodes.len(), fork.first as usize);
+                let child = nodes.len();
+                let first = fork.first as usize;
                 nodes[index] = Node { first: child as u32, count: 0 };
                 nodes.extend([spans[first], spans[first + 1]]);
                 open.extend([(child + 1, first + 1), (child, first)]);
@@ -98,7 +99,8 @@ impl Tree {
 fn partition(items: &mut [Item]) -> Option<usize> {
     let centres = Bounds::of(items.iter().map(|item| item.centre));
     let axis = centres.size().max_position();
-    let (start, per_metre) = (centres.min[axis], BINS as f32 / centres.size()[axis]);
+    let start = centres.min[axis];
+    let per_metre = BINS as f32 / centres.size()[axis];
     let bin_of = |item: &Item| (((item.centre[axis] - start) * per_metre) as usize).min(BINS - 1);
 
     let mut bins = [(Bounds::EMPTY, 0_usize); BINS];

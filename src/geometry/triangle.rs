@@ -42,11 +42,14 @@ pub(crate) fn point_normals(points: &[Vec3], triangles: &[Triangle]) -> Vec<Vec3
 /// The distance along a ray to a triangle, from either side, and the corners' shares there
 /// (Möller and Trumbore, 1997).
 pub(super) fn ray_hit([a, b, c]: [Vec3; 3], origin: Vec3, direction: Vec3) -> Option<(f32, Vec3)> {
-    let (ab, ac, from_a) = (b - a, c - a, origin - a);
+    let ab = b - a;
+    let ac = c - a;
+    let from_a = origin - a;
     let across = direction.cross(ac);
     let inverse = 1.0 / ab.dot(across);
     let along = from_a.cross(ab);
-    let (u, v) = (from_a.dot(across) * inverse, direction.dot(along) * inverse);
+    let u = from_a.dot(across) * inverse;
+    let v = direction.dot(along) * inverse;
     let distance = ac.dot(along) * inverse;
     // A parallel ray or a flat triangle gives NaN or infinity, which fails these.
     let inside = u >= -EDGE_SLACK && v >= -EDGE_SLACK && u + v <= 1.0 + EDGE_SLACK;
@@ -64,7 +67,8 @@ pub(crate) fn closest_shares(triangle: [Vec3; 3], point: Vec3) -> Vec3 {
     }
     let mut best = (f32::INFINITY, Vec3::X);
     for (from, to) in [(0, 1), (1, 2), (2, 0)] {
-        let (edge, offset) = (triangle[to] - triangle[from], point - triangle[from]);
+        let edge = triangle[to] - triangle[from];
+        let offset = point - triangle[from];
         let along = (offset.dot(edge) / edge.length_squared().max(f32::MIN_POSITIVE)).clamp(0., 1.);
         let distance = (offset - edge * along).length_squared();
         if distance < best.0 {

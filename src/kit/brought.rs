@@ -107,7 +107,8 @@ fn push_at(before: &[Hoop], after: &[Hoop], at: Vec3) -> Vec3 {
     let between = |pair: &[Hoop]| height(&pair[0].frame) >= 0.0 && height(&pair[1].frame) < 0.0;
     let Some(ring) = before.windows(2).position(between) else { return Vec3::ZERO };
     let [below, above] = [ring, ring + 1].map(|ring| height(&before[ring].frame).abs());
-    let (mut sum, mut total) = (Vec3::ZERO, 0.0);
+    let mut sum = Vec3::ZERO;
+    let mut total = 0.0;
     for (ring, ring_share) in [(ring, above), (ring + 1, below)] {
         let frame = before[ring].frame;
         let across = frame.across(at);

@@ -56,9 +56,11 @@ pub(super) struct Asked {
 }
 
 pub(super) fn clear(cloth: &mut Cloth, asked: &[Asked], wedge: f32, mm: f32) {
-    let (positions, triangles) = (cloth.positions(), cloth.triangles());
+    let positions = cloth.positions();
+    let triangles = cloth.triangles();
     let faces: Vec<&Face> = cloth.triangle_faces().collect();
-    let (bvh, directions) = (Bvh::new(&positions, &triangles), lift_directions(cloth));
+    let bvh = Bvh::new(&positions, &triangles);
+    let directions = lift_directions(cloth);
     let normal = |&face| area_normal(corners(&positions, face)).normalize_or_zero();
     let normals: Vec<Vec3> = triangles.iter().map(normal).collect();
     let spines: Vec<Vec<Vec3>> = cloth.tubes.iter().map(spine).collect();
@@ -70,7 +72,8 @@ pub(super) fn clear(cloth: &mut Cloth, asked: &[Asked], wedge: f32, mm: f32) {
                 && normals[face].dot(sample.normal) > FACING
         };
         let hit = bvh.closest_where(sample.at, reach, is_over)?;
-        let (normal, corners) = (normals[hit.face], triangles[hit.face].map(|c| c as usize));
+        let normal = normals[hit.face];
+        let corners = triangles[hit.face].map(|c| c as usize);
         let height = (hit.position - sample.at).dot(normal);
         let beside = (hit.position - sample.at - normal * height).length();
         let gains = hit.shares * Vec3::from(corners.map(|c| directions[c].dot(normal).max(0.0)));

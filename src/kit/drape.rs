@@ -76,12 +76,14 @@ fn taut(hoops: &mut [Hoop], column: usize, amount: f32) {
         let Some(at) = &mut hoop.points[column] else { continue };
         let first = (0..row).rfind(|&other| stops[other]).unwrap_or(0);
         let last = (row..points.len()).find(|&other| stops[other]).unwrap_or(points.len() - 1);
-        let (out, axis) = (hoop.frame.across(*at).normalize_or_zero(), hoop.frame.axis);
+        let out = hoop.frame.across(*at).normalize_or_zero();
+        let axis = hoop.frame.axis;
         let below = points[first..row].iter().flatten().map(|&other| other - *at);
         let above = points[row + 1..=last].iter().flatten().map(|&other| other - *at);
         let lines = below.flat_map(|a| above.clone().map(move |b| (a, b)));
         let crossing = |(a, b): (Vec3, Vec3)| {
-            let (from, to) = (a.dot(axis), b.dot(axis));
+            let from = a.dot(axis);
+            let to = b.dot(axis);
             if from * to < 0.0 { a.lerp(b, from / (from - to)).dot(out) } else { 0.0 }
         };
         let furthest = lines.map(crossing).fold(0.0, f32::max);

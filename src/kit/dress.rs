@@ -32,7 +32,8 @@ impl Tailor {
         }
         let mut order: Vec<usize> = (0..recipes.len()).collect();
         order.sort_by_key(|&index| height(recipes[index].places()));
-        let (mut outfit, mut indices) = (outfit.clone(), vec![0; recipes.len()]);
+        let mut outfit = outfit.clone();
+        let mut indices = vec![0; recipes.len()];
         for index in order {
             let recipe = recipes[index];
             let is_under = |worn: &&Piece| {

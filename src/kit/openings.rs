@@ -46,7 +46,8 @@ pub(super) fn for_tail(figure: &Figure, cloth: &mut Cloth) {
     if figure.tail.is_empty() {
         return;
     }
-    let (positions, normals) = (cloth.positions(), cloth.normals());
+    let positions = cloth.positions();
+    let normals = cloth.normals();
     let crossed = take_crossed(cloth, &figure.tail);
     let triangles = crossed.iter().flat_map(Face::triangles).map(|it| it.map(|c| c.point as u32));
     let taken = Bvh::new(&positions, &triangles.collect::<Vec<_>>());
@@ -54,7 +55,8 @@ pub(super) fn for_tail(figure: &Figure, cloth: &mut Cloth) {
         cloth.points.iter().any(|point| point.hangs && !cloth.has_legs(&cloth.tubes[point.tube]));
     let edge: BTreeSet<usize> = crossed.iter().flat_map(|f| &f.corners).map(|c| c.point).collect();
     for point in edge {
-        let (at, normal) = (positions[point], normals[point]);
+        let at = positions[point];
+        let normal = normals[point];
         // The ball where the tail passes through the cloth's plane here.
         let miss =
             |ball: &&(Vec3, f32)| (ball.0 - at).dot(normal).abs() + 0.3 * ball.0.distance(at);

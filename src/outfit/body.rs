@@ -46,7 +46,8 @@ impl Body {
         let surface = Surface::new(&model.meshes, |_| true, &model.skeleton, scale);
         let skin = surface.points().iter().enumerate().map(|(i, &at)| (at, surface.main_bone(i)));
         let limbs = limb_of_each_bone(&model.skeleton, skin);
-        let (stem, clips) = (model.name.clone(), std::mem::take(&mut model.clips));
+        let stem = model.name.clone();
+        let clips = std::mem::take(&mut model.clips);
         let mut body = Self {
             model: Arc::new(model),
             surface: Arc::new(surface),
@@ -171,8 +172,8 @@ impl Body {
 
     /// The same body, to masks and manifests, in another skin.
     pub(super) fn with_skin(&self, meshes: Vec<Mesh>, surface: Arc<Surface>) -> Self {
-        let (hash, model) =
-            (self.hash().to_owned().into(), Model { meshes, ..self.model().clone() });
+        let hash = self.hash().to_owned().into();
+        let model = Model { meshes, ..self.model().clone() };
         Self { model: Arc::new(model), surface, hash, survey: OnceLock::new(), ..self.clone() }
     }
 

@@ -31,7 +31,8 @@ pub struct Drawn {
 impl Outfit {
     /// The bare body.
     pub fn new(body: impl Into<Arc<Body>>) -> Self {
-        let (pieces, drawn) = (Vec::new(), OnceLock::new());
+        let pieces = Vec::new();
+        let drawn = OnceLock::new();
         Self { body: body.into(), pieces, pull_back: DEFAULT_PULL_BACK, drawn }
     }
 

@@ -57,7 +57,8 @@ pub(crate) struct FlexPoint {
 impl FlexPoint {
     /// Compression, clockwise twist, counter-clockwise twist and billow, each from 0 to 1.
     pub fn channels(&self, turns: &[Vec3]) -> Vec4 {
-        let (mut press, mut twist) = (0.0, 0.0);
+        let mut press = 0.0;
+        let mut twist = 0.0;
         for pull in &self.pulls {
             press += pull.side.dot(turns[pull.hinge].truncate());
             twist += pull.twist * turns[pull.hinge].z;

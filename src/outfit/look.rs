@@ -94,7 +94,8 @@ impl Look {
         let head = if has(HAS_HEAD) { found.next() } else { None };
         let wears = found.by_ref().take(worn.into()).collect();
         let hair = found.reduce(|all, word| format!("{all}/{word}"));
-        let (tint, dead) = (tint.try_into().ok(), has(IS_DEAD));
+        let tint = tint.try_into().ok();
+        let dead = has(IS_DEAD);
         Ok(Self { name: String::new(), body, head, wears, hair, tint, dead })
     }
 }

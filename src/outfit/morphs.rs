@@ -94,7 +94,8 @@ impl Body {
     }
 
     fn morphs_matching(&self, pattern: &str) -> Result<Vec<String>> {
-        let (all, matcher) = (self.morph_names(), WildMatch::new_case_insensitive(pattern));
+        let all = self.morph_names();
+        let matcher = WildMatch::new_case_insensitive(pattern);
         let picked: Vec<String> =
             all.iter().filter(|name| matcher.matches(name)).map(|&name| name.to_owned()).collect();
         if picked.is_empty() {

@@ -42,7 +42,8 @@ impl Piece {
             model.meshes.iter().map(|mesh| binder.bind(mesh)).collect::<Result<_>>()?;
         let warnings = binder.notes.iter().map(|note| model.error(note).to_string()).collect();
 
-        let (mut wear, is_rigged) = (model.wear.clone(), binder.is_rigged);
+        let mut wear = model.wear.clone();
+        let is_rigged = binder.is_rigged;
         if wear == Wear::default() && hair_slot_named(&model.name).is_some() {
             wear.stuff = Stuff::Hair;
         }
@@ -53,7 +54,8 @@ impl Piece {
         if wear.stuff == Stuff::Cloth && !wear.looseness.is_tight() {
             loosen(body, wear.looseness, &mut surface, &mut meshes);
         }
-        let (meshes, surface) = (meshes.into(), Arc::new(surface));
+        let meshes = meshes.into();
+        let surface = Arc::new(surface);
         if wear.rooted {
             // One hair is worn on many heads, and each has its own ears.
             wear.mask = ear_mask(body, &surface);
@@ -100,7 +102,8 @@ impl Piece {
     pub(crate) fn store_wear(&mut self) {
         if self.model.wear != self.wear || self.model.name != self.name {
             let model = Arc::make_mut(&mut self.model);
-            (model.name, model.wear) = (self.name.clone(), self.wear.clone());
+            model.name = self.name.clone();
+            model.wear = self.wear.clone();
         }
     }
 
@@ -207,7 +210,8 @@ impl Binder<'_> {
             .map(|bone| self.model.skeleton.bones()[bone].name.as_str())
             .collect();
         if !names.is_empty() {
-            let (body, names) = (self.body.name(), names.join(", "));
+            let body = self.body.name();
+            let names = names.join(", ");
             self.notes.insert(format!(
                 "{body} lacks bones that carry weight here, so they follow their parents: {names}"
             ));

@@ -119,7 +119,9 @@ pub fn guess_places(outfit: &Outfit, piece: &Piece) -> Vec<Place> {
 
 /// How far the piece stands over each skin point that it covers.
 fn heights_over_skin(body: &Body, piece: &Piece) -> Vec<Option<f32>> {
-    let (skin, worn, scale) = (body.surface(), piece.surface().bvh(), body.scale());
+    let skin = body.surface();
+    let worn = piece.surface().bvh();
+    let scale = body.scale();
     let height = |(&point, &normal)| {
         let ahead = worn.ray(point, normal, AHEAD * scale).map(|hit| hit.distance);
         ahead.or_else(|| worn.ray(point, -normal, BEHIND * scale).map(|hit| -hit.distance))
@@ -129,7 +131,8 @@ fn heights_over_skin(body: &Body, piece: &Piece) -> Vec<Option<f32>> {
 
 fn covered_slots(body: &Body, heights: &[Option<f32>]) -> Vec<&'static str> {
     let Ok(humanoid) = body.humanoid() else { return Vec::new() };
-    let (skin, regions) = (body.surface(), humanoid.regions(body.skeleton()));
+    let skin = body.surface();
+    let regions = humanoid.regions(body.skeleton());
     let mut areas = vec![0.0; skin.point_count()];
     for &triangle in skin.triangles() {
         let area = area_normal(corners(skin.points(), triangle)).length();

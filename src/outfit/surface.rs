@@ -84,7 +84,8 @@ impl Surface {
         for morph in &mesh.morphs {
             let mut positions = vec![Vec3::ZERO; first_point];
             positions.extend(firsts.iter().map(|&vertex| morph.positions[vertex]));
-            let (name, normals) = (morph.name.clone(), Vec::new());
+            let name = morph.name.clone();
+            let normals = Vec::new();
             self.morphs.push(Morph { name, positions, normals, ..*morph });
         }
         let welded = mesh.triangles.iter().map(|face| face.map(|v| point_of_vertex[v as usize]));

@@ -48,7 +48,8 @@ pub(crate) fn points<S: Simd>(
     let Bones { world_from_bone, palette } = bones;
     palette.clear();
     for joint in &surface.skin.joints {
-        let (bone, bind) = (&world_from_bone[joint.bone], joint.bone_from_mesh);
+        let bone = &world_from_bone[joint.bone];
+        let bind = joint.bone_from_mesh;
         palette.push([
             turned(simd, bone, bind.x_axis).store(),
             turned(simd, bone, bind.y_axis).store(),

@@ -97,7 +97,8 @@ fn index(x: i32, y: i32) -> usize {
 }
 
 fn heights(families: &[Family], hand: f32) -> Vec<f32> {
-    let (mut roll, mut sums) = (dice(), vec![0.0_f32; (SIDE * SIDE) as usize]);
+    let mut roll = dice();
+    let mut sums = vec![0.0_f32; (SIDE * SIDE) as usize];
     for family in families {
         let [columns, rows] = family.grid;
         for (column, row) in (0..rows).flat_map(|row| (0..columns).map(move |it| (it, row))) {

@@ -65,7 +65,8 @@ impl Camera {
         let up = self.world_from_view() * Vec3::Y;
         let view = look_to_mat4(self.eye(), -self.toward_eye(), up);
         let projection = if self.orthographic {
-            let (y, z) = (self.half_height(), self.distance * FLAT_DEPTH);
+            let y = self.half_height();
+            let z = self.distance * FLAT_DEPTH;
             opengl::orthographic(-y * aspect, y * aspect, -y, y, -z, z)
         } else {
             opengl::perspective(self.fov, aspect, self.distance * NEAR, self.distance * FAR)

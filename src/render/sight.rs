@@ -77,7 +77,8 @@ impl<'a> Sight<'a> {
     pub fn close_up(&self, position: Vec3, normal: Vec3) -> Camera {
         let scale = self.outfit.body().scale();
         let camera = |toward_eye| Camera::facing(position, CLOSE_UP_RADIUS * scale, toward_eye);
-        let (origin, reach) = (position + normal * LIFT * scale, camera(Vec3::Z).distance);
+        let origin = position + normal * LIFT * scale;
+        let reach = camera(Vec3::Z).distance;
         let is_clear =
             |direction: Vec3| self.ray((origin, direction.normalize()), reach, |_| true).is_none();
         let merit = |direction: Vec3| {

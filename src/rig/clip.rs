@@ -93,7 +93,8 @@ impl Track {
         if next == 0 || next == self.times.len() {
             return value(next.saturating_sub(1));
         }
-        let (from, to) = (value(next - 1), value(next));
+        let from = value(next - 1);
+        let to = value(next);
         let span = self.times[next] - self.times[next - 1];
         let t = (seconds - self.times[next - 1]) / span;
         match (self.interpolation, self.target) {
@@ -103,7 +104,8 @@ impl Track {
             }
             (Interpolation::Linear, _) => from.lerp(to, t),
             (Interpolation::CubicSpline, _) => {
-                let (leaving, arriving) = (self.values[3 * next - 1], self.values[3 * next]);
+                let leaving = self.values[3 * next - 1];
+                let arriving = self.values[3 * next];
                 from.lerp(to, t * t * (3.0 - 2.0 * t))
                     + (leaving * (1.0 - t) - arriving * t) * (span * t * (1.0 - t))
             }

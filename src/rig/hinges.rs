@@ -57,7 +57,8 @@ pub(crate) struct Frame {
 
 impl Frame {
     pub fn new(skeleton: &Skeleton, scale: f32) -> Self {
-        let (bones, at) = (skeleton.bones(), |bone| skeleton.rest().position(bone));
+        let bones = skeleton.bones();
+        let at = |bone| skeleton.rest().position(bone);
         let joints = || (0..bones.len()).filter(|&bone| bones[bone].is_joint);
         let above = |bone| skeleton.lineage(bone).skip(1).find(|&up| bones[up].is_joint);
         let link = |bone| above(bone).map_or(Vec3::ZERO, |up| at(bone) - at(up));
@@ -71,7 +72,8 @@ impl Frame {
             toward[up] = (toward[up].0 + link(bone) * chain, toward[up].1 + chain);
         }
 
-        let (mut struts, mut owners) = (vec![None; bones.len()], vec![None; bones.len()]);
+        let mut struts = vec![None; bones.len()];
+        let mut owners = vec![None; bones.len()];
         for bone in 0..bones.len() {
             let parent = bones[bone].parent.and_then(|up| owners[up]);
             owners[bone] = parent;

@@ -34,7 +34,9 @@ pub(crate) struct Kinship<'a> {
 impl<'a> Kinship<'a> {
     pub fn new(from: &'a Skeleton, to: &'a Skeleton) -> Self {
         let matches = match_bones(from, to);
-        let (mut local, mut world, mut turned) = (Vec::new(), Vec::new(), 0);
+        let mut local = Vec::new();
+        let mut world = Vec::new();
+        let mut turned = 0;
         for (bone, &other) in matches.iter().enumerate() {
             let Some((parent, other)) = from.bones()[bone].parent.zip(other) else { continue };
             let other_parent = to.bones()[other].parent;
@@ -135,7 +137,8 @@ impl<'a> Kinship<'a> {
 
 /// From its parent, in the world at rest.
 fn offset(skeleton: &Skeleton, bone: usize) -> Vec3 {
-    let (rest, parent) = (skeleton.rest(), skeleton.bones()[bone].parent);
+    let rest = skeleton.rest();
+    let parent = skeleton.bones()[bone].parent;
     parent.map_or(Vec3::ZERO, |parent| rest.position(bone) - rest.position(parent))
 }
 

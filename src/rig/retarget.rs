@@ -40,7 +40,8 @@ pub(crate) fn bind_clips(clips: &[Clip], from: &Skeleton, to: &Skeleton) -> Boun
     let kin = Kinship::new(from, to);
     let is_related = kin.shared() >= RELATED;
     let mut binder = Binder { travel: Travel::new(&kin), kin, reproportioned: false };
-    let (mut bound, mut idle) = (Vec::new(), Vec::new());
+    let mut bound = Vec::new();
+    let mut idle = Vec::new();
     for clip in clips {
         match binder.bind(clip, is_related) {
             tracks if tracks.is_empty() => idle.push(clip.name.as_str()),
@@ -95,7 +96,8 @@ impl Travel {
         let ratio = if is_plausible { by_height } else { kin.world_ratio };
 
         let agrees = |(skeleton, bone, other): (&Skeleton, usize, Option<&super::Bone>)| {
-            let (own, other) = (skeleton.bones()[bone].rest, other.map(|it| it.rest));
+            let own = skeleton.bones()[bone].rest;
+            let other = other.map(|it| it.rest);
             let other = other.unwrap_or(Transform::IDENTITY);
             own.rotation.angle_between(other.rotation) < SAME_TURN
                 && is_same(own.scale, other.scale)
@@ -135,7 +137,8 @@ impl Binder<'_> {
         if with_bones && clip.tracks.iter().any(moves_a_match) {
             tracks.extend(self.sampled_tracks(clip));
         }
-        let (from, to) = (self.kin.from.morphs(), self.kin.to.morphs());
+        let from = self.kin.from.morphs();
+        let to = self.kin.to.morphs();
         for (slot, known) in to.iter().enumerate() {
             let drives = |track: &&Track| matches!(track.target, Target::Morph(own) if from[own].name == known.name);
             let track = clip.tracks.iter().find(drives);
@@ -145,14 +148,16 @@ impl Binder<'_> {
     }
 
     fn bone_track(&mut self, track: &Track) -> Option<Track> {
-        let (kin, bone) = (&self.kin, bone_of(track)?);
+        let kin = &self.kin;
+        let bone = bone_of(track)?;
         let other = kin.matches[bone].filter(|_| !kin.axes_differ)?;
         let travel = self.travel.as_ref();
         let travel = travel.filter(|it| kin.from.lineage(it.hips).any(|above| above == bone));
         if travel.is_some_and(|travel| !travel.is_direct) {
             return None;
         }
-        let (own, theirs) = (kin.from.bones()[bone].rest, kin.to.bones()[other].rest);
+        let own = kin.from.bones()[bone].rest;
+        let theirs = kin.to.bones()[other].rest;
         let (target, factor, shift) = match track.target {
             Target::Translation(_)
                 if travel.is_none() && !is_same(own.translation, theirs.translation) =>
@@ -191,7 +196,8 @@ impl Binder<'_> {
             return Vec::new();
         };
         let kin = &self.kin;
-        let (from, to) = (kin.from, kin.to);
+        let from = kin.from;
+        let to = kin.to;
         self.reproportioned |= (travel.ratio / kin.world_ratio - 1.0).abs() > SAME_HEIGHT;
         let is_sampled = |&(_, other): &(usize, usize)| match kin.axes_differ {
             true => to.lineage(other).any(|above| above == travel.other_hips),
@@ -210,7 +216,8 @@ impl Binder<'_> {
         };
         let mut tracks: Vec<Track> = pairs.iter().map(|it| empty(Target::Rotation(it.1))).collect();
         let mut travelled = empty(Target::Translation(travel.other_hips));
-        let (mut source, mut world) = (Pose::default(), to.rest().world_from_bone.clone());
+        let mut source = Pose::default();
+        let mut world = to.rest().world_from_bone.clone();
         for &time in &times {
             clip.sample(from, time, &mut source);
             let mut next = pairs.iter().zip(&offsets).zip(&mut tracks).peekable();
@@ -240,7 +247,9 @@ impl Binder<'_> {
     /// Takes a bone's world rotation to its match's, so that the two point the same way even if one
     /// rig rests in a T and the other in an A.
     fn axes_offset(&self, (bone, other): (usize, usize)) -> Quat {
-        let (kin, from, to) = (&self.kin, self.kin.from, self.kin.to);
+        let kin = &self.kin;
+        let from = self.kin.from;
+        let to = self.kin.to;
         if !kin.axes_differ {
             return Quat::IDENTITY;
         }
@@ -263,7 +272,8 @@ impl Binder<'_> {
     /// Unmatched bones that turn and have children. Tips and controls lose nothing.
     fn unmatched_movers(&self, clips: &[Clip]) -> Vec<&str> {
         let bones = self.kin.from.bones();
-        let (mut turns, mut leads) = (vec![false; bones.len()], vec![false; bones.len()]);
+        let mut turns = vec![false; bones.len()];
+        let mut leads = vec![false; bones.len()];
         for track in clips.iter().flat_map(|clip| &clip.tracks) {
             if let Target::Rotation(bone) = track.target {
                 turns[bone] |= track.values.iter().any(|it| !it.abs_diff_eq(track.values[0], SAME));

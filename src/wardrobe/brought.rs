@@ -29,7 +29,8 @@ pub(super) fn placed(
         _ => None,
     };
     let wear = &mut model.wear;
-    (wear.places, wear.mask) = (source.places.clone(), None);
+    wear.places = source.places.clone();
+    wear.mask = None;
     wear.stuff = settings.stuff.or(stuff_of_slot).unwrap_or(wear.stuff);
     wear.judge = settings.judge.unwrap_or(wear.judge);
     wear.looseness = settings.looseness.unwrap_or(wear.looseness);
@@ -80,7 +81,8 @@ fn hang(model: &mut Model, body: &Body, slot: &Slot, drawn_at: Vec3) -> Result<(
             joint.bone_from_mesh =
                 file_from_bone.inverse() * world_from_file * file_from_bone * joint.bone_from_mesh;
         }
-        (mesh.is_skinned, mesh.rides) = (false, Some(body.skeleton().bones()[bone].name.clone()));
+        mesh.is_skinned = false;
+        mesh.rides = Some(body.skeleton().bones()[bone].name.clone());
     }
     model.wear.carry = Carry::Rigid;
     Ok(())
@@ -89,8 +91,10 @@ fn hang(model: &mut Model, body: &Body, slot: &Slot, drawn_at: Vec3) -> Result<(
 /// The slot's bone, the left of a pair, and the box round its skin: Y up the limb or the trunk, and
 /// Z forward.
 fn slot_box(body: &Body, slot: &Slot) -> Result<(usize, Affine3A)> {
-    let (humanoid, skin) = (body.humanoid()?, body.surface());
-    let (bone, regions) = (slot.bones(humanoid)[0], humanoid.regions(body.skeleton()));
+    let humanoid = body.humanoid()?;
+    let skin = body.surface();
+    let bone = slot.bones(humanoid)[0];
+    let regions = humanoid.regions(body.skeleton());
     let is_inside =
         |&point: &usize| regions[skin.main_bone(point)] == (slot.regions[0], regions[bone].1);
     let points: Vec<Vec3> =

@@ -124,7 +124,8 @@ impl<'a> BodyBuild<'a> {
     }
 
     fn run(mut self) -> Result<Built> {
-        let (wardrobe, body) = (self.plan.wardrobe, self.plan.body);
+        let wardrobe = self.plan.wardrobe;
+        let body = self.plan.body;
         let bare = body.read()?;
         let mut built = Built::new(Vec::new());
         let mut found = self.plan.inspect_all(&bare, self.reviews);

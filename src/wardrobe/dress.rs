@@ -43,7 +43,8 @@ impl Wardrobe {
     pub fn dress(&self, look: &Look) -> Result<Dressed> {
         let source = self.body(&look.body)?;
         let (mut outfit, mut warnings) = self.load_body(source)?;
-        let (plan, reviews) = (Plan::new(self, source)?, Reviews::read(self)?);
+        let plan = Plan::new(self, source)?;
+        let reviews = Reviews::read(self)?;
         let coiffure = self.coiffure(source, look)?;
         for name in &coiffure.wears {
             let piece = self.piece(name)?;

@@ -47,7 +47,9 @@ pub(super) fn open(root: &Path) -> Result<Wardrobe> {
     }
     let settings = read_settings(&root.join("wardrobe.toml"))?;
     let bodies = read_bodies(root)?;
-    let (mut pieces, mut styles, mut misfiled) = (Vec::new(), Vec::new(), Vec::new());
+    let mut pieces = Vec::new();
+    let mut styles = Vec::new();
+    let mut misfiled = Vec::new();
     for folder in entries(&root.join("pieces"))? {
         read_slot(&folder, &settings, &mut pieces, &mut styles, &mut misfiled)?;
     }
@@ -158,7 +160,8 @@ fn read_slot(
         }
         places.iter_mut().for_each(|it| it.slot = settings.slot(&it.slot).unwrap_or_default());
         let made = if settings.is_drawn(&slot) { made } else { Made::Listed };
-        let (name, folder) = (stem(path), file_name(folder));
+        let name = stem(path);
+        let folder = file_name(folder);
         pieces.push(PieceSource { name, folder, places, path: path.clone(), made });
     }
     Ok(())

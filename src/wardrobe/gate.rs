@@ -168,7 +168,8 @@ impl Plan<'_> {
     }
 
     fn refuse_look(&self, look: &Look) -> Vec<Refusal> {
-        let (wardrobe, body) = (self.wardrobe, &self.body.name);
+        let wardrobe = self.wardrobe;
+        let body = &self.body.name;
         let mut refusals = Vec::new();
         let mut refuse = |rule, cause: String, remedy: &str| {
             refusals.push(Refusal::new(rule, &wardrobe.look_path(look), cause, remedy));

@@ -169,7 +169,8 @@ impl<'a> Workshop<'a> {
             _ => options = options.for_shaped(),
         }
         if source.is_mask_only() {
-            (options.stages, options.rule.masked) = (Stages::MASK_ONLY, true);
+            options.stages = Stages::MASK_ONLY;
+            options.rule.masked = true;
         }
         self.fit_one(&self.with_draft(under, index)?, under.pieces().len(), options)
     }

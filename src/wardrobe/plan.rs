@@ -56,7 +56,8 @@ impl<'a> Plan<'a> {
 
         let files = [&body.file].into_iter().chain(&body.clip_files).chain(&wardrobe.clips);
         let files = files.map(|it| Ok((super::folder::stem(&it.path), it.hash()?)));
-        let (own, shared) = (&body.settings, &wardrobe.settings);
+        let own = &body.settings;
+        let shared = &wardrobe.settings;
         let common = (
             env!("CARGO_PKG_VERSION"),
             files.collect::<Result<Vec<_>>>()?,

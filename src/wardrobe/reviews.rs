@@ -95,7 +95,8 @@ impl Wardrobe {
 
     /// Approves a built piece or sends it back. The verdict lapses when its shape changes.
     pub fn review(&self, body: &str, piece: &str, verdict: Verdict, note: &str) -> Result<()> {
-        let (body, piece) = (self.body(body)?, self.piece(piece)?);
+        let body = self.body(body)?;
+        let piece = self.piece(piece)?;
         let path = self.fitted_path(body, piece);
         let manifest = Manifest::beside(&path)?
             .ok_or_else(|| Error::file(&path, "is not built, so it cannot be reviewed"))?;
@@ -157,7 +158,8 @@ impl Wardrobe {
                 .unwrap_or(wanted)
                 .to_owned()
         };
-        let (version, list) = (key("version"), key(list));
+        let version = key("version");
+        let list = key(list);
         document.entry(&version).or_insert(value(i64::from(VERSION)));
         let entries = document.entry(&list).or_insert(ArrayOfTables::new().into());
         let entries = entries.as_array_of_tables_mut();

@@ -53,7 +53,8 @@ impl Wardrobe {
     fn row(&self, body: &BodySource, reviews: &Reviews) -> Result<Vec<Cell>> {
         let plan = Plan::new(self, body)?;
         let cell = |(&piece, refusals): (&usize, Vec<Refusal>)| {
-            let (name, manifest) = (&plan.source(piece).name, plan.manifests[piece].as_ref());
+            let name = &plan.source(piece).name;
+            let manifest = plan.manifests[piece].as_ref();
             let review = reviews.of(&body.name, name);
             let standing =
                 review.filter(|review| manifest.is_some_and(|it| it.shape_hash == review.shape));

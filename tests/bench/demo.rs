@@ -8,7 +8,8 @@ use crate::{Target, show};
 pub fn run() {
     let folder = tempfile::tempdir().unwrap();
     let seconds = |command: &str| {
-        let (mut muslin, start) = (Command::new(env!("CARGO_BIN_EXE_muslin")), Instant::now());
+        let mut muslin = Command::new(env!("CARGO_BIN_EXE_muslin"));
+        let start = Instant::now();
         let output = muslin.args(["--threads", "2", command]).arg(folder.path()).output().unwrap();
         assert!(output.status.success(), "{output:?}");
         start.elapsed().as_secs_f64()

@@ -18,7 +18,8 @@ fn limb_in_sleeve(triangles: usize, frames: usize) -> (Model, Model) {
     let folds = |y: f32, angle: f32| limb::RADIUS + 0.014 + 0.011 * (y * 20.0 + angle * 3.0).sin();
     let sleeve =
         Shape::tube([0.2, 1.6], grid, folds).model("sleeve", &limb::bones(), limb::blended(0.1));
-    let (mut body, mut bend) = (limb::piece("limb", &skin), limb::bend("bend", 70.0));
+    let mut body = limb::piece("limb", &skin);
+    let mut bend = limb::bend("bend", 70.0);
     bend.duration = (frames - 1) as f32 / 30.0;
     bend.tracks[0].times[1] = bend.duration;
     body.clips.push(bend);

@@ -60,7 +60,9 @@ fn surface<'a>(
     bytes: &mut Vec<u8>,
     parts: impl IntoIterator<Item = (&'a [Mesh], &'a Surface)>,
 ) -> Skin {
-    let (mut points, mut influences, mut triangles) = (Vec::new(), Vec::new(), Vec::new());
+    let mut points = Vec::new();
+    let mut influences = Vec::new();
+    let mut triangles = Vec::new();
     let mut joints: Vec<Joint> = Vec::new();
     for (meshes, surface) in parts {
         let first = points.len() as u32;

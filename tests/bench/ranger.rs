@@ -64,7 +64,8 @@ fn against_embree(
 ) {
     let case = scratch.join("case.bin");
     peer::write_case(&inputs.load().unwrap().outfit, &case);
-    let (mut report, mut theirs) = (None, 0.0);
+    let mut report = None;
+    let mut theirs = 0.0;
     let [muslin, embree] = race([
         &mut || report = Some(check(inputs, &["--only", "skin", "--threads", "1"])),
         &mut || theirs = output(Command::new(program).arg(&case)).trim().parse::<f64>().unwrap(),

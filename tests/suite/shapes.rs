@@ -19,7 +19,8 @@ impl Shape {
         let cells = |rows, columns| (0..rows).flat_map(move |r| (0..columns).map(move |c| (r, c)));
         let point = |(r, c): (u32, u32)| at(r as f32 / rows as f32, c as f32 / columns as f32);
         let quad = |(r, c): (u32, u32)| {
-            let (first, next) = (r * (columns + 1) + c, (r + 1) * (columns + 1) + c);
+            let first = r * (columns + 1) + c;
+            let next = (r + 1) * (columns + 1) + c;
             [[first, next, next + 1], [first, next + 1, first + 1]]
         };
         let triangles = cells(rows, columns).flat_map(quad).collect();
@@ -33,7 +34,8 @@ impl Shape {
         radius: impl Fn(f32, f32) -> f32,
     ) -> Self {
         Self::grid(rings, sides, |along, round| {
-            let (y, angle) = (heights[0] + (heights[1] - heights[0]) * along, round.fract() * TAU);
+            let y = heights[0] + (heights[1] - heights[0]) * along;
+            let angle = round.fract() * TAU;
             Vec3::new(angle.cos(), 0.0, angle.sin()) * radius(y, angle) + Vec3::Y * y
         })
     }

@@ -13,7 +13,8 @@ use crate::render::sheet::Moment;
 
 pub(super) fn show(ui: &mut Ui, desk: &mut Desk) {
     let Some(before) = &desk.state.dialog else { return };
-    let (mut dialog, first_command) = (before.clone(), desk.commands.len());
+    let mut dialog = before.clone();
+    let first_command = desk.commands.len();
     let frame = egui::Frame::popup(ui.style()).inner_margin(18).corner_radius(10);
     let modal = Modal::new(Id::unique(("dialog", std::mem::discriminant(before))))
         .frame(frame)
@@ -135,7 +136,8 @@ fn write(ui: &mut Ui, desk: &mut Desk, writing: &mut Writing, typed: &mut String
         edit
     });
     let path = typed_path(typed);
-    let (reason, is_taken) = (desk.state.why_not_write(writing, &path), path.exists());
+    let reason = desk.state.why_not_write(writing, &path);
+    let is_taken = path.exists();
     match &reason {
         Some(reason) => _ = ui.colored_label(theme::FAIL, reason),
         None if is_taken => {
@@ -154,7 +156,8 @@ fn write(ui: &mut Ui, desk: &mut Desk, writing: &mut Writing, typed: &mut String
 }
 
 fn sheet(ui: &mut Ui, desk: &Desk, request: &mut SheetRequest) {
-    let (state, options) = (desk.state, &mut request.options);
+    let state = desk.state;
+    let options = &mut request.options;
     ui.heading("Export a review sheet");
     note(ui, "It is drawn as the viewport is now: textured or clay, masks on or off.");
     field(ui, "Sheet", |ui| {

@@ -55,7 +55,8 @@ pub(super) fn show(ui: &mut Ui, desk: &mut Desk, stock: &Stock) {
     });
     ui.add_space(4.0);
 
-    let (bodies, room) = (wardrobe.bodies(), ui.available_width() - NAME_WIDTH - 12.0);
+    let bodies = wardrobe.bodies();
+    let room = ui.available_width() - NAME_WIDTH - 12.0;
     let width = (room / bodies.len() as f32).clamp(CELL_WIDTHS.0, CELL_WIDTHS.1).floor();
     let line = |ui: &mut Ui| {
         ui.allocate_exact_size(
@@ -122,7 +123,8 @@ pub(super) fn show(ui: &mut Ui, desk: &mut Desk, stock: &Stock) {
 }
 
 fn cell(ui: &Ui, desk: &mut Desk, cell: &Cell, rect: Rect) {
-    let ((word, colour), name) = (status(cell), format!("{} on {}", cell.piece, cell.body));
+    let (word, colour) = status(cell);
+    let name = format!("{} on {}", cell.piece, cell.body);
     let response = ui.interact(rect, ui.make_persistent_id(&name), Sense::click());
     response.widget_info(|| WidgetInfo::labeled(Role::Button, true, format!("{name}: {word}")));
     let is_lit = response.hovered() || response.has_focus();

@@ -36,7 +36,8 @@ pub(super) fn show(ui: &mut Ui, desk: &mut Desk) {
 }
 
 fn item(ui: &mut Ui, desk: &mut Desk, entry: &Entry) {
-    let (history, reason) = (&desk.state.history, desk.state.why_not(entry.action));
+    let history = &desk.state.history;
+    let reason = desk.state.why_not(entry.action);
     let step = match entry.action {
         Action::Undo => history.undo.last(),
         Action::Redo => history.redo.last(),

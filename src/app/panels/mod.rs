@@ -54,8 +54,8 @@ pub(super) fn show(ui: &mut Ui, state: &State, commands: &mut Vec<Command>) {
     if state.dressed.is_some() {
         let side = Panel::right("piece").frame(egui::Frame::new().fill(theme::PANEL));
         side.default_size(344.0).size_range(300.0..=560.0).show(ui, |ui| {
-            let (height, lists) =
-                (ui.available_height(), Panel::bottom("results").frame(theme::panel()));
+            let height = ui.available_height();
+            let lists = Panel::bottom("results").frame(theme::panel());
             lists
                 .resizable(true)
                 .default_size(0.45 * height)

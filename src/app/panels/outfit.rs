@@ -75,7 +75,8 @@ fn looks(ui: &mut Ui, desk: &mut Desk) {
 }
 
 fn worn(ui: &mut Ui, desk: &mut Desk, dressed: &Dressed) {
-    let (state, outfit) = (desk.state, &dressed.outfit);
+    let state = desk.state;
+    let outfit = &dressed.outfit;
     let drawn = |piece: Option<usize>| -> Vec<usize> {
         if state.view.style.masks {
             let drawn = piece.map_or(outfit.drawn_body(), |index| outfit.drawn_piece(index));
@@ -112,8 +113,8 @@ fn worn_row(
     triangles: usize,
 ) {
     let state = desk.state;
-    let (is_shown, is_selected) =
-        (state.view.shows(key), key.is_some() && state.view.selected.as_ref() == key);
+    let is_shown = state.view.shows(key);
+    let is_selected = key.is_some() && state.view.selected.as_ref() == key;
     let (response, row) = list_row(ui, ROW_HEIGHT, is_selected, &format!("Select {name}"));
     swatch(ui, row, index.map_or(colours::CLAY_SKIN, colours::of_piece));
     let (mark, colour) = key.map_or(("", theme::TEXT), |_| results::standing(state, name).sign());

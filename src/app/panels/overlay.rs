@@ -32,7 +32,8 @@ const SWITCHES: [Action; 7] = [
 const ONE_LINE: f32 = 740.0;
 
 pub(super) fn show(ui: &mut Ui, desk: &mut Desk, whole: Rect) {
-    let (state, inner) = (desk.state, whole.shrink(MARGIN));
+    let state = desk.state;
+    let inner = whole.shrink(MARGIN);
     // Beside the figure, where they hide nothing of it.
     let width = if state.dressed.is_some() { NOTICE_WIDTH } else { inner.width() };
     notices(
@@ -99,7 +100,8 @@ pub(super) fn side_label(ui: &mut Ui, state: &State, side: Side, rect: Rect) {
 }
 
 fn legend(ui: &Ui, state: &State, inner: Rect) {
-    let (painter, start) = (ui.painter(), pos2(inner.left() + MARGIN, inner.bottom() - 13.0));
+    let painter = ui.painter();
+    let start = pos2(inner.left() + MARGIN, inner.bottom() - 13.0);
     let plate = painter.add(egui::Shape::Noop);
     let right = match (&state.dressed, &state.inspection.review) {
         (Some(dressed), _) if state.view.shows_heat && !dressed.heat.is_empty() => {

@@ -114,7 +114,8 @@ fn placing(ui: &mut Ui, desk: &mut Desk, key: &Key) {
         return;
     }
     let before = desk.state.plan.work.get(key).map(|work| work.placing).unwrap_or_default();
-    let (mut how, mut is_on) = (before, !before.is_off);
+    let mut how = before;
+    let mut is_on = !before.is_off;
     section(ui, "Placing", |ui| {
         ui.checkbox(&mut is_on, "Place on the body")
             .on_hover_text("This mesh has no rig. Off, it stays where its file has it.");
@@ -135,7 +136,8 @@ fn placing(ui: &mut Ui, desk: &mut Desk, key: &Key) {
 }
 
 fn shape(ui: &mut Ui, desk: &mut Desk, key: &Key) {
-    let (state, shaping) = (desk.state, desk.state.shape_dials(key));
+    let state = desk.state;
+    let shaping = desk.state.shape_dials(key);
     if shaping.is_empty() {
         return;
     }

@@ -61,7 +61,8 @@ pub(super) fn standing(state: &State, piece: &str) -> Standing {
 }
 
 pub(super) fn show(ui: &mut Ui, desk: &mut Desk) {
-    let (state, tab) = (desk.state, ui.make_persistent_id("tab"));
+    let state = desk.state;
+    let tab = ui.make_persistent_id("tab");
     let mut shows_clips = ui.data(|data| data.get_temp(tab)).unwrap_or(false);
     ui.horizontal(|ui| {
         ui.selectable_value(&mut shows_clips, false, format!("Spots ({})", state.spots().len()))
@@ -94,10 +95,12 @@ pub(super) fn show(ui: &mut Ui, desk: &mut Desk) {
 }
 
 fn spots(ui: &mut Ui, desk: &mut Desk, review: &Review) {
-    let (spots, chosen) = (&review.report.spots, desk.state.spot().map(|spot| spot.id.clone()));
+    let spots = &review.report.spots;
+    let chosen = desk.state.spot().map(|spot| spot.id.clone());
     let mut area = ScrollArea::vertical().id_salt("spots").auto_shrink(false);
     // The list follows the Up and Down keys, and is otherwise left where it was scrolled.
-    let (followed, offset) = (ui.make_persistent_id("followed"), ui.make_persistent_id("offset"));
+    let followed = ui.make_persistent_id("followed");
+    let offset = ui.make_persistent_id("offset");
     let is_new = ui.data(|data| data.get_temp::<Option<String>>(followed)).flatten() != chosen;
     if let Some(index) = spots.iter().position(|spot| is_new && Some(&spot.id) == chosen.as_ref()) {
         let top = index as f32 * (SPOT_HEIGHT + ui.spacing().item_spacing.y);
@@ -145,7 +148,8 @@ fn spot_row(ui: &mut Ui, review: &Review, spot: &Spot, is_chosen: bool) -> bool 
         (false, false) => "does not fail",
         (false, true) => "",
     };
-    let (width, ink) = (row.width(), if spot.fails { theme::TEXT } else { theme::FAINT_TEXT });
+    let width = row.width();
+    let ink = if spot.fails { theme::TEXT } else { theme::FAINT_TEXT };
     text_in(
         ui,
         line(2.0, 16.0, width - if spot.fails { 0.0 } else { 76.0 }),
@@ -190,7 +194,8 @@ fn cells(row: Rect) -> (Rect, [Rect; 4]) {
 }
 
 fn clips(ui: &mut Ui, desk: &mut Desk, review: &Review) {
-    let (state, report) = (desk.state, &review.report);
+    let state = desk.state;
+    let report = &review.report;
     let selected = state
         .selected()
         .zip(state.dressed.as_ref())

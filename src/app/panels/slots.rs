@@ -98,7 +98,8 @@ fn slot_picker(ui: &mut Ui, desk: &mut Desk, slot: &str, keys: &[&Key]) {
 
 /// The body's morph targets, and a wash over its skin.
 fn skin(ui: &mut Ui, desk: &mut Desk, dressed: &Dressed) {
-    let (state, morphs) = (desk.state, dressed.outfit.body().skeleton().morphs());
+    let state = desk.state;
+    let morphs = dressed.outfit.body().skeleton().morphs();
     widgets::folding_section(ui, "Shape and tint", false, |ui| {
         let share = |tip, value| Dial {
             slider: Slider { key: "", unit: "", min: 0.0, max: 1.0, reset: 0.0, tip },
@@ -141,7 +142,8 @@ fn skin(ui: &mut Ui, desk: &mut Desk, dressed: &Dressed) {
 
 fn hair_colour(ui: &mut Ui, desk: &mut Desk) {
     const UNDYED: &str = "as it comes";
-    let (plan, now) = (&desk.state.plan, desk.state.plan.dye());
+    let plan = &desk.state.plan;
+    let now = desk.state.plan.dye();
     let is_grown = plan.worn.iter().any(|key| matches!(key, Key::Hair(_)));
     picker(ui, "Hair colour", None, now.map_or(UNDYED, HairColour::name), |ui| {
         for colour in (!is_grown).then_some(None).into_iter().chain(HairColour::ALL.map(Some)) {

@@ -70,7 +70,8 @@ pub(super) fn show(ui: &mut Ui, desk: &mut Desk) {
 }
 
 fn controls(ui: &mut Ui, desk: &mut Desk, body: &Body) {
-    let (state, playhead) = (desk.state, &desk.state.playhead);
+    let state = desk.state;
+    let playhead = &desk.state.playhead;
     let is_narrow = ui.available_width() < 880.0;
     picker(
         ui,
@@ -143,14 +144,15 @@ fn controls(ui: &mut Ui, desk: &mut Desk, body: &Body) {
 
 fn plot(ui: &mut Ui, desk: &mut Desk, body: &Body) {
     let state = desk.state;
-    let (after, before) =
-        (state.inspection.review.as_ref(), state.inspection_before.review.as_ref());
+    let after = state.inspection.review.as_ref();
+    let before = state.inspection_before.review.as_ref();
     let (review, ghost) = match state.sides() {
         [Side::Before] => (before, after),
         [Side::Before, Side::After] => (after, before),
         _ => (after, state.ghost.as_ref()),
     };
-    let (now, ghosts) = (curves(state, review), curves(state, ghost));
+    let now = curves(state, review);
+    let ghosts = curves(state, ghost);
     let (limit, unit) = match (state.view.measure, review) {
         (Measure::Depth, Some(review)) => (Some(f64::from(review.report.limit_mm)), " mm"),
         (Measure::Area, Some(review)) => (Some(f64::from(review.report.area_limit_cm2)), " cm²"),
@@ -163,7 +165,8 @@ fn plot(ui: &mut Ui, desk: &mut Desk, body: &Body) {
         .copied()
         .chain(limit)
         .fold(4.0, f64::max);
-    let (last, top) = (state.playhead.last_frame(body), highest * HEADROOM);
+    let last = state.playhead.last_frame(body);
+    let top = highest * HEADROOM;
 
     let plot = Plot::new("timeline")
         .allow_drag(false)
@@ -232,7 +235,8 @@ fn whole(value: f64) -> String {
 
 /// The playhead, the frames where spots are worst, and each line's value in the frame on show.
 fn paint_playhead(ui: &Ui, state: &State, transform: &PlotTransform, curves: &[Curve], unit: &str) {
-    let (frame, area) = (state.playhead.frame, *transform.frame());
+    let frame = state.playhead.frame;
+    let area = *transform.frame();
     let painter = ui.painter().with_clip_rect(area);
     for spot in state
         .spots()

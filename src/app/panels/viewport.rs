@@ -18,7 +18,8 @@ const TURN_RATE: f32 = 0.008;
 const ZOOM_RATE: f32 = 0.003;
 
 pub(super) fn show(ui: &mut Ui, desk: &mut Desk) {
-    let (state, whole) = (desk.state, ui.max_rect());
+    let state = desk.state;
+    let whole = ui.max_rect();
     ui.painter().rect_filled(whole, 0.0, theme::PAGE);
     if state.dressed.is_none() {
         welcome(ui, desk, whole);
@@ -33,8 +34,9 @@ pub(super) fn show(ui: &mut Ui, desk: &mut Desk) {
         } else {
             left + width - 2.0
         });
-        let (painter, viewer, camera) =
-            (ui.painter_at(rect), &state.viewers[side as usize], scene.camera);
+        let painter = ui.painter_at(rect);
+        let viewer = &state.viewers[side as usize];
+        let camera = scene.camera;
         viewer.paint(&painter, rect, scene);
         if let Some(failure) = viewer.failure() {
             widgets::text_in(
@@ -107,8 +109,8 @@ fn welcome(ui: &mut Ui, desk: &mut Desk, whole: Rect) {
 }
 
 fn mouse(ui: &Ui, desk: &mut Desk, response: &Response, camera: &Camera) {
-    let (rect, moved) =
-        (response.rect, Vec2::new(response.drag_delta().x, response.drag_delta().y));
+    let rect = response.rect;
+    let moved = Vec2::new(response.drag_delta().x, response.drag_delta().y);
     let (is_shifted, scrolled, pinched) = ui
         .input(|input| (input.modifiers.shift, input.smooth_scroll_delta().y, input.zoom_delta()));
     if moved != Vec2::ZERO {

@@ -17,7 +17,8 @@ pub(super) const LABEL_WIDTH: f32 = 78.0;
 impl Desk<'_> {
     /// A button for an action: lit if it is a switch that is on, and saying why if it is disabled.
     pub(super) fn button(&mut self, ui: &mut Ui, action: Action, button: Button) -> Response {
-        let (entry, reason) = (action.entry(), self.state.why_not(action));
+        let entry = action.entry();
+        let reason = self.state.why_not(action);
         let button = match self.state.is_on(action) {
             Some(is_on) => button.selected(is_on),
             None => button,
@@ -110,12 +111,14 @@ fn shortened(ui: &Ui, text: &str, size: f32, room: f32) -> String {
             .size()
             .x
     };
-    let (letters, whole): (Vec<char>, f32) = (text.chars().collect(), width(text));
+    let letters: Vec<char> = text.chars().collect();
+    let whole: f32 = width(text);
     if whole <= room {
         return text.to_owned();
     }
     let keeping = |count: usize| {
-        let (start, end) = (&letters[..count / 3], &letters[letters.len() - (count - count / 3)..]);
+        let start = &letters[..count / 3];
+        let end = &letters[letters.len() - (count - count / 3)..];
         start.iter().chain(&['…']).chain(end).collect::<String>()
     };
     let most = (letters.len() as f32 * room / whole) as usize;
@@ -185,7 +188,8 @@ pub(super) fn picker(
 ) {
     /// The padding and the arrow.
     const CHROME: f32 = 38.0;
-    let (width, mut shown): (f32, RichText) = (width.unwrap_or(ui.available_width()), shown.into());
+    let width: f32 = width.unwrap_or(ui.available_width());
+    let mut shown: RichText = shown.into();
     let short = shortened(ui, shown.text(), BODY_SIZE, width - CHROME);
     if short != shown.text() {
         shown = RichText::new(short);
@@ -205,7 +209,8 @@ pub(super) fn picker(
 pub(super) fn dial(ui: &mut Ui, name: &str, Dial { slider, value: old }: Dial) -> Option<f32> {
     const NUMBER_WIDTH: f32 = 62.0;
     const RESET_WIDTH: f32 = 22.0;
-    let (mut value, range) = (old, slider.max - slider.min);
+    let mut value = old;
+    let range = slider.max - slider.min;
     let decimals = if range <= 2.0 { 2 } else { usize::from(range < 100.0) };
     let unit = if slider.unit.len() > 1 && slider.unit.is_ascii() {
         format!(" {}", slider.unit)

@@ -50,7 +50,8 @@ impl State {
             Command::SetPlace(key, place) => {
                 self.edit(format!("move {} to {place}", key.name()), |plan, _| {
                     let work = plan.work_on(&key);
-                    (work.slot, work.places) = (Some(place.slot.clone()), Some(vec![place]));
+                    work.slot = Some(place.slot.clone());
+                    work.places = Some(vec![place]);
                 })
             }
             Command::SetPlacing(key, placing) => self
@@ -148,7 +149,8 @@ impl State {
 
     /// Whether a switch is on; none for an action that is no switch.
     pub fn is_on(&self, action: Action) -> Option<bool> {
-        let (view, style) = (&self.view, self.view.style);
+        let view = &self.view;
+        let style = self.view.style;
         Some(match action {
             Action::Orthographic => view.orbit.goal().orthographic,
             Action::Clay => style.shading == Shading::Clay,

@@ -22,7 +22,8 @@ struct Skin {
 
 impl Skin {
     fn new(key: &BodyKey, library: &Library) -> Result<Self> {
-        let (tailor, scalp) = (OnceLock::new(), OnceLock::new());
+        let tailor = OnceLock::new();
+        let scalp = OnceLock::new();
         let (outfit, warnings) = match key {
             BodyKey::Demo(name) => (Outfit::new(demo::body(name)?), Vec::new()),
             BodyKey::File(path) => {
@@ -89,8 +90,9 @@ impl MadeBody {
             _ => Arc::new(Skin::new(key, library)?),
         };
 
-        let (bare, mut naked, mut warnings) =
-            (skin.outfit.body().clone(), skin.outfit.clone(), skin.warnings.clone());
+        let bare = skin.outfit.body().clone();
+        let mut naked = skin.outfit.clone();
+        let mut warnings = skin.warnings.clone();
         let mut body = skin
             .heads
             .iter()

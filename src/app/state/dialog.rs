@@ -107,8 +107,8 @@ impl State {
 
     // Each dialog is made here, as macOS wants, and waited for on another thread.
     pub(super) fn browse_to_open(&mut self, wardrobe: bool) {
-        let (dialog, asked) =
-            (rfd::AsyncFileDialog::new().set_directory(self.folder()), Instant::now());
+        let dialog = rfd::AsyncFileDialog::new().set_directory(self.folder());
+        let asked = Instant::now();
         if wardrobe {
             let answer = dialog.set_title("Open a wardrobe").pick_folder();
             self.await_opening(asked, async { answer.await.map(|folder| vec![folder]) });
@@ -128,7 +128,8 @@ impl State {
         answer: impl Future<Output = Option<Vec<rfd::FileHandle>>> + Send + 'static,
     ) {
         self.errand(None, Some("browse"), move |_| {
-            let (picked, waited) = (pollster::block_on(answer), asked.elapsed());
+            let picked = pollster::block_on(answer);
+            let waited = asked.elapsed();
             Ok(move |state: &mut State| match picked {
                 Some(files) => {
                     state.open(files.iter().map(|file| file.path().to_owned()).collect())
@@ -143,14 +144,17 @@ impl State {
 
     pub(super) fn browse_to_save(&mut self) {
         let Some(Dialog::Write(writing, typed)) = &self.dialog else { return };
-        let (path, extension, asked) = (typed_path(typed), writing.extension(), Instant::now());
+        let path = typed_path(typed);
+        let extension = writing.extension();
+        let asked = Instant::now();
         let answer = rfd::AsyncFileDialog::new()
             .set_directory(path.parent().unwrap_or(&path))
             .set_file_name(path.file_name().unwrap_or_default().to_string_lossy())
             .add_filter(extension.to_uppercase(), &[extension])
             .save_file();
         self.errand(None, Some("browse"), move |_| {
-            let (picked, waited) = (pollster::block_on(answer), asked.elapsed());
+            let picked = pollster::block_on(answer);
+            let waited = asked.elapsed();
             Ok(move |state: &mut State| match (picked, &mut state.dialog) {
                 (Some(file), Some(Dialog::Write(_, typed))) => {
                     *typed = file.path().display().to_string()

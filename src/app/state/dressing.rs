@@ -53,7 +53,8 @@ impl Dressed {
             .map(|key| (key.is_grown(), plan.layer(key, library), key.clone()))
             .collect();
         order.sort_by_key(|&(is_grown, layer, _)| (is_grown, layer));
-        let (mut maker, mut refusals) = (Maker::new(&body, library), Vec::new());
+        let mut maker = Maker::new(&body, library);
+        let mut refusals = Vec::new();
         progress.begin("Dressing", order.len());
         for group in order.chunk_by(|a, b| a.0 && (a.0, a.1) == (b.0, b.1)) {
             let keys: Vec<Key> = group.iter().map(|member| member.2.clone()).collect();
@@ -83,9 +84,11 @@ impl Dressed {
             }
             None => piece.clone(),
         };
-        let (mut before, mut outfit) = (body.naked.clone(), body.naked.clone());
+        let mut before = body.naked.clone();
+        let mut outfit = body.naked.clone();
         let mut warnings = body.warnings.clone();
-        let (mut stamps, mut fits) = (vec![(body.stamp, None)], Vec::new());
+        let mut stamps = vec![(body.stamp, None)];
+        let mut fits = Vec::new();
         for (index, work) in plan.worn.iter().map(|key| &plan.work[key]).enumerate() {
             let Some(made) = &work.made else { continue };
             let piece = work.fit().map_or(&made.piece, |fit| &fit.piece);
@@ -131,13 +134,16 @@ impl State {
         }
         self.dressed_revision = self.revision;
         let Some(body) = self.plan.body.clone() else {
-            (self.dressed, self.dressing, self.ghost) = (None, None, None);
+            self.dressed = None;
+            self.dressing = None;
+            self.ghost = None;
             self.inspection = super::Inspection::default();
             return;
         };
         let sheds = self.dressed.as_ref().is_none_or(|shown| shown.plan.body != self.plan.body);
-        let (plan, library, viewer) =
-            (self.plan.clone(), self.library.clone(), self.viewers[0].clone());
+        let plan = self.plan.clone();
+        let library = self.library.clone();
+        let viewer = self.viewers[0].clone();
         self.dressing = Some(Job::start(&self.context, move |progress| {
             let mut dressed = Dressed::new(plan, &body, &library, sheds, progress)?;
             dressed.warnings.extend(viewer.prepare(&dressed.outfit));
@@ -162,8 +168,9 @@ impl State {
         match shown {
             // Nothing that is drawn has changed, so the check's results stand.
             Some(shown) if shown.stamp == dressed.stamp => {
-                (dressed.outfit, dressed.before, dressed.heat) =
-                    (shown.outfit, shown.before, shown.heat)
+                dressed.outfit = shown.outfit;
+                dressed.before = shown.before;
+                dressed.heat = shown.heat;
             }
             _ => self.view.probe = None,
         }
@@ -172,7 +179,8 @@ impl State {
         }
         self.dressed = Some(dressed);
         if is_new_body {
-            (self.ghost, self.view.spot) = (None, None);
+            self.ghost = None;
+            self.view.spot = None;
             self.view.morphs.clear();
             self.frame_body();
             self.context.send_viewport_cmd(egui::ViewportCommand::Title(format!(

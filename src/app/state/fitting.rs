@@ -57,7 +57,8 @@ pub(super) fn fit_pieces(
     let mut summaries = Vec::new();
     if !brought.is_empty() {
         let fitted = fit::fit(&outfit, &brought, options, progress)?;
-        (outfit, summaries) = (fitted.outfit, fitted.pieces);
+        outfit = fitted.outfit;
+        summaries = fitted.pieces;
     }
     // By the kit's own path, so that they settle to what `muslin grow` writes.
     if !grown.is_empty() {
@@ -74,8 +75,8 @@ pub(super) fn fit_pieces(
     }
     let on = body.skin_stamp;
     let fit_of = |summary: fit::PieceFit| {
-        let (index, made) =
-            (summary.index, plan.worn.get(summary.index).and_then(|_| made_at(summary.index))?);
+        let index = summary.index;
+        let made = plan.worn.get(summary.index).and_then(|_| made_at(summary.index))?;
         let mut piece = outfit.pieces()[index].clone();
         piece.name.clone_from(&made.piece.name);
         Some((
@@ -151,8 +152,8 @@ impl State {
         else {
             return;
         };
-        let (keys, has_curve) =
-            (dressed.unsettled(), self.inspection.is_current || self.inspection.is_stopped);
+        let keys = dressed.unsettled();
+        let has_curve = self.inspection.is_current || self.inspection.is_stopped;
         if self.fitting.is_none() && !keys.is_empty() && has_curve {
             self.fitting = Some(Fitting {
                 keys,
@@ -170,8 +171,9 @@ impl State {
         let rule =
             check::Options { masked: self.rule.masked || chosen.rule.masked, ..self.rule.clone() };
         let options = fit::Options { rule, ..chosen };
-        let (plan, outfit, keys) =
-            (dressed.plan.clone(), dressed.outfit.clone(), fitting.keys.clone());
+        let plan = dressed.plan.clone();
+        let outfit = dressed.outfit.clone();
+        let keys = fitting.keys.clone();
         let library = self.library.clone();
         fitting.job = Some(Job::start(&self.context, move |progress| {
             fit_pieces(&plan, &outfit, &keys, &library, &options, progress)

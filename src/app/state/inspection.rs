@@ -132,8 +132,11 @@ impl Inspection {
     }
 
     fn begin(&mut self, context: &egui::Context, wanted: &Wanted) {
-        let (outfit, rule, first) = (wanted.outfit.clone(), wanted.rule.clone(), wanted.clip);
-        (self.begun, self.is_stopped) = (Some((outfit.clone(), rule.clone())), false);
+        let outfit = wanted.outfit.clone();
+        let rule = wanted.rule.clone();
+        let first = wanted.clip;
+        self.begun = Some((outfit.clone(), rule.clone()));
+        self.is_stopped = false;
         self.sweeping = Some(Job::start(context, move |progress| {
             let checker = Arc::new(Checker::new(&outfit, &rule)?);
             let report = Arc::new(checker.report([]));
@@ -152,7 +155,8 @@ impl Inspection {
                 (review.clone(), wanted.clip, !wanted.is_passing && review.has(wanted.clip));
             self.sweeping = Some(Job::start(context, move |progress| {
                 // Each report groups every spot so far, so short clips share one.
-                let (started, mut review) = (Instant::now(), review);
+                let started = Instant::now();
+                let mut review = review;
                 review.sweep_next(first, progress)?;
                 while keeps_on && started.elapsed() < BATCH && !review.is_complete() {
                     review.sweep_next(first, progress)?;
@@ -175,7 +179,9 @@ impl Inspection {
                 && found.clip == wanted.clip
         };
         if self.finding.is_none() && !self.found.as_ref().is_some_and(is_fresh) {
-            let (checker, clip, pose) = (checker.clone(), wanted.clip, wanted.pose.clone());
+            let checker = checker.clone();
+            let clip = wanted.clip;
+            let pose = wanted.pose.clone();
             let waking = (!wanted.is_playing).then(|| context.clone());
             self.finding = Some(Job::start_waking(waking, move |_| {
                 Ok(Found { findings: checker.findings(&pose), checker, clip, pose })

@@ -44,7 +44,9 @@ impl<'a> Maker<'a> {
 
     /// Makes any piece but one of the kit's garments.
     pub fn make(&mut self, plan: &mut Plan, key: &Key) -> Result<()> {
-        let (body, library, hair) = (self.body, self.library, self.library.hair_of(key));
+        let body = self.body;
+        let library = self.library;
+        let hair = self.library.hair_of(key);
         if key.file().is_some() {
             return self.bring(plan, key);
         }
@@ -93,7 +95,8 @@ impl<'a> Maker<'a> {
 
     fn bring(&mut self, plan: &mut Plan, key: &Key) -> Result<()> {
         let gone = || Error::input(format!("{} is no longer in its file", key.name()));
-        let ((model, version), body) = (self.library.model(key).ok_or_else(gone)?, self.body);
+        let (model, version) = self.library.model(key).ok_or_else(gone)?;
+        let body = self.body;
         let work = plan.work_on(key);
         let places = super::dials::is_placeable(key, model) && !work.placing.is_off;
         let source = stamp((body.skin_stamp, key, version, places.then_some(&work.slot)));

@@ -58,7 +58,8 @@ impl Batch {
         paths: &[PathBuf],
         uses: impl FnOnce(&[(PathBuf, Arc<Model>)]) -> Vec<(Use, String)>,
     ) -> Self {
-        let (mut batch, mut models) = (Self::default(), Vec::new());
+        let mut batch = Self::default();
+        let mut models = Vec::new();
         for (path, read) in
             paths.par_iter().map(|path| (resolved(path), read(path))).collect::<Vec<_>>()
         {
@@ -118,7 +119,8 @@ impl State {
             work.holds_fit = true;
         });
         self.playhead.seek(Some(DEMO_CLIP.to_owned()), 0);
-        (self.demo_piece, self.view.selected) = (Some(tight.clone()), Some(tight));
+        self.demo_piece = Some(tight.clone());
+        self.view.selected = Some(tight);
         self.notify(Level::Hint, DEMO_HINT);
     }
 
@@ -130,7 +132,8 @@ impl State {
             (_, Some((piece, body))) => (body, Some(piece)),
             (body, None) => (body, None),
         };
-        (self.view.selected, self.view.shows_grid) = (piece.clone(), false);
+        self.view.selected = piece.clone();
+        self.view.shows_grid = false;
         self.edit("open files", |plan, library| {
             body.into_iter().for_each(|body| plan.change_body(body, library));
             match piece {
@@ -192,10 +195,8 @@ impl State {
     }
 
     fn take_in(&mut self, mut batch: Batch) {
-        let (files, recipes) = (
-            batch.files.clone(),
-            batch.recipes.iter().map(|recipe| Key::Recipe(recipe.1.name().to_owned())),
-        );
+        let files = batch.files.clone();
+        let recipes = batch.recipes.iter().map(|recipe| Key::Recipe(recipe.1.name().to_owned()));
         let recipes: Vec<Key> = recipes
             .chain(batch.hair.iter().map(|hair| Key::Hair(hair.1.name().to_owned())))
             .collect();
@@ -206,7 +207,8 @@ impl State {
             self.edit("open files", |plan, library| {
                 if has_body && plan.body.is_some() {
                     plan.worn.clear();
-                    (plan.head, plan.hair_colour) = (None, None);
+                    plan.head = None;
+                    plan.hair_colour = None;
                 }
                 for (path, loose) in &files {
                     match loose.role {

@@ -178,7 +178,8 @@ impl Plan {
             self.worn.extend(
                 library.pieces(Some(&body)).into_iter().filter(|key| matches!(key, Key::Part(..))),
             );
-            (self.body, self.head) = (Some(body), None);
+            self.body = Some(body);
+            self.head = None;
         }
     }
 

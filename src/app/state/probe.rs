@@ -34,7 +34,8 @@ impl Probe {
         marked: &[usize],
         shown: impl Fn(Option<usize>) -> bool,
     ) -> Option<Self> {
-        let (sight, skin) = (Sight::new(outfit, pose), outfit.body().surface());
+        let sight = Sight::new(outfit, pose);
+        let skin = outfit.body().surface();
         let (clicked, hit) = sight.ray(ray, f32::INFINITY, shown)?;
         let (_, on_skin) = sight.closest(hit.position, f32::INFINITY, |part| part.is_none())?;
         let posed = crate::pose::points(skin, pose);

@@ -61,7 +61,8 @@ impl State {
         }
         self.dialog = None;
         let Some(dressed) = &self.dressed else { return };
-        let (outfit, wash) = (dressed.outfit.clone(), self.view.tint);
+        let outfit = dressed.outfit.clone();
+        let wash = self.view.tint;
         match writing {
             Writing::Sheet(request) => self.write_sheet(request, path),
             Writing::Recipe(key, scope) => self.write_recipe(key, scope, path, None),
@@ -124,7 +125,8 @@ impl State {
         expected: Option<Arc<Recipe>>,
     ) {
         let Some((saved, body)) = self.library.recipe(&key).zip(self.body()) else { return };
-        let (mut recipe, body) = (Recipe::clone(&saved.recipe), body.name().to_owned());
+        let mut recipe = Recipe::clone(&saved.recipe);
+        let body = body.name().to_owned();
         let moved: Vec<_> = self
             .shape_dials(&key)
             .into_iter()

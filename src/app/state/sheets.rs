@@ -47,9 +47,13 @@ impl State {
         let Some(dressed) = &self.dressed else { return };
         let options =
             Options { distances: request.distances().unwrap_or_default(), ..request.options };
-        let (outfit, before, rule, tint) =
-            (dressed.outfit.clone(), dressed.before.clone(), self.rule.clone(), self.view.tint);
-        let (plan, library, cast) = (dressed.plan.clone(), self.library.clone(), self.cast());
+        let outfit = dressed.outfit.clone();
+        let before = dressed.before.clone();
+        let rule = self.rule.clone();
+        let tint = self.view.tint;
+        let plan = dressed.plan.clone();
+        let library = self.library.clone();
+        let cast = self.cast();
         self.write_with("Making the sheet", path, move |path, progress| {
             let mut canvas = Canvas::new()?;
             let subject = |outfit: Arc<Outfit>| {
@@ -103,8 +107,8 @@ fn dressed_alike(
     let mut plan = plan.clone();
     plan.change_body(body.clone(), library);
     let mut dressed = Dressed::new(plan, body, library, true, progress)?;
-    let (keys, options) =
-        (dressed.unsettled(), fit::Options { rule: rule.clone(), ..Default::default() });
+    let keys = dressed.unsettled();
+    let options = fit::Options { rule: rule.clone(), ..Default::default() };
     if !keys.is_empty() {
         let fits = fit_pieces(&dressed.plan, &dressed.outfit, &keys, library, &options, progress)?;
         dressed.plan.take_fits(fits);

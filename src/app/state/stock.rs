@@ -47,7 +47,8 @@ impl Stock {
 
     /// The piece whose source, or fitted file on some body, a path is.
     pub fn piece_at(&self, path: &Path) -> Option<(Key, Option<BodyKey>)> {
-        let (wardrobe, path) = (&self.wardrobe, resolved(path));
+        let wardrobe = &self.wardrobe;
+        let path = resolved(path);
         wardrobe.pieces().iter().find_map(|piece| {
             let on =
                 wardrobe.bodies().iter().find(|body| wardrobe.fitted_path(body, piece) == path);
@@ -249,9 +250,12 @@ impl State {
         let keys: Vec<Key> = names.filter_map(|name| self.library.named(name)).collect();
         self.view.selected = keys.last().cloned();
         self.edit(format!("open {} on {}", cell.piece, cell.body), |plan, _| {
-            (plan.body, plan.worn) = (Some(BodyKey::Stored(cell.body.clone())), keys);
+            plan.body = Some(BodyKey::Stored(cell.body.clone()));
+            plan.worn = keys;
         });
-        (self.view.shows_grid, self.view.spot, self.view.is_solo) = (false, None, false);
+        self.view.shows_grid = false;
+        self.view.spot = None;
+        self.view.is_solo = false;
         self.view.awaited = Some(cell.worst_spot.clone());
     }
 
@@ -271,8 +275,8 @@ impl State {
                 plan.change_body(body, library);
             }
             let Hairdo { style, colour, beard, .. } = hairdo;
-            (plan.head, plan.hair_colour) =
-                (look.head.clone(), look.hair.is_some().then_some(colour));
+            plan.head = look.head.clone();
+            plan.hair_colour = look.hair.is_some().then_some(colour);
             let hair = [("hair_", style), ("beard_", beard)].into_iter();
             let hair = hair.filter_map(|(prefix, name)| {
                 name.and_then(|name| {
@@ -283,6 +287,7 @@ impl State {
                 plan.put_on(key, library);
             }
         });
-        (self.view.tint, self.view.selected) = (look.wash(), self.plan.worn.first().cloned());
+        self.view.tint = look.wash();
+        self.view.selected = self.plan.worn.first().cloned();
     }
 }

@@ -125,14 +125,17 @@ impl State {
     }
 
     pub fn scene(&self, side: Side) -> Option<Scene> {
-        let (dressed, view) = (self.dressed.as_ref()?, &self.view);
+        let dressed = self.dressed.as_ref()?;
+        let view = &self.view;
         let (outfit, inspection) = match side {
             Side::Before => (dressed.before.as_ref()?, &self.inspection_before),
             Side::After => (&dressed.outfit, &self.inspection),
         };
         let worn = &dressed.plan.worn;
         let mut scene = Scene::seen_by(outfit.clone(), self.pose.clone(), view.orbit.camera);
-        (scene.style, scene.tint, scene.hides_body) = (view.style, view.tint, !view.shows(None));
+        scene.style = view.style;
+        scene.tint = view.tint;
+        scene.hides_body = !view.shows(None);
         scene.hidden.retain(|_| !view.is_solo);
         scene.hidden.extend((0..worn.len()).filter(|&index| !view.shows(Some(&worn[index]))));
         if view.shows_heat && side == Side::After {
@@ -222,8 +225,8 @@ impl State {
                     return;
                 }
                 if let Some(probe) = probe.as_ref().filter(|_| focuses) {
-                    let (now, nearest) =
-                        (state.view.orbit.goal(), FOCUS_DISTANCE * scene.outfit.body().scale());
+                    let now = state.view.orbit.goal();
+                    let nearest = FOCUS_DISTANCE * scene.outfit.body().scale();
                     let distance = (now.distance * FOCUS_ZOOM).max(nearest).min(now.distance);
                     state.view.orbit.glide_to(Camera { target: probe.position, distance, ..now });
                 }

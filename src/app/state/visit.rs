@@ -82,7 +82,8 @@ impl State {
             frame: spot.frame,
             position: None,
         };
-        (view.spot, view.probe) = (Some(visit), None);
+        view.spot = Some(visit);
+        view.probe = None;
         self.errand(None, Some("spot"), move |_| {
             let pose = pose_at(review.outfit.body(), clip, spot.frame);
             let camera =
@@ -91,8 +92,8 @@ impl State {
                 let Some(visit) = &mut state.view.spot else { return };
                 visit.position = Some(camera.target);
                 // The viewport is larger than a sheet's close-up, so it can show more round the spot.
-                let (orthographic, distance) =
-                    (state.view.orbit.goal().orthographic, 1.5 * camera.distance);
+                let orthographic = state.view.orbit.goal().orthographic;
+                let distance = 1.5 * camera.distance;
                 state.view.orbit.glide_to(Camera { orthographic, distance, ..camera });
             })
         });

@@ -41,7 +41,8 @@ fn lock(shared: &Mutex<Shared>) -> MutexGuard<'_, Shared> {
 impl Watch {
     pub fn new(context: &egui::Context) -> Self {
         let shared = Arc::<Mutex<Shared>>::default();
-        let (noted, context) = (shared.clone(), context.clone());
+        let noted = shared.clone();
+        let context = context.clone();
         let watcher = notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
             let is_write = |event: &notify::Event| {
                 matches!(

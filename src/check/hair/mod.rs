@@ -54,7 +54,8 @@ struct WornHair {
 impl HairRule {
     /// A body with no head to be found leaves its hair to the rule for cloth.
     pub fn new(outfit: &Outfit, options: &Options) -> Self {
-        let (body, pieces) = (outfit.body(), outfit.pieces());
+        let body = outfit.body();
+        let pieces = outfit.pieces();
         let head =
             pieces.iter().any(Piece::is_hair).then(|| body.humanoid().ok().zip(body.survey().ok()));
         let Some((humanoid, survey)) = head.flatten() else { return Self::default() };
@@ -129,7 +130,8 @@ impl HairRule {
             return;
         }
         let surface = outfit.body().surface();
-        let (points, triangles) = (pose::points(surface, pose), surface.triangles());
+        let points = pose::points(surface, pose);
+        let triangles = surface.triangles();
         let skin =
             Skin { points: &points, triangles, bvh: &surface.bvh().refitted(&points, triangles) };
         let centre = self.head.motion(pose).transform_point3(self.centre);
@@ -159,7 +161,8 @@ impl HairRule {
         if skin.holds(at, centre, sample.is_edge) == sample.is_edge {
             return None;
         }
-        let (body, nearest) = (outfit.body(), skin.bvh.closest(at, f32::INFINITY)?);
+        let body = outfit.body();
+        let nearest = skin.bvh.closest(at, f32::INFINITY)?;
         let point = body.surface().point_at(&nearest);
         let kind = match self.regions[body.surface().main_bone(point)] {
             _ if self.is_ear[point] && hair.lets_ears_through => return None,

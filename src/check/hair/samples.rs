@@ -34,7 +34,8 @@ pub(super) fn samples(hair: &Surface) -> Vec<Sample> {
     let mut on_border = vec![false; hair.point_count()];
     let mut places: BTreeSet<(bool, Triangle)> = BTreeSet::new();
     for [a, b] in border_edges(hair.triangles()) {
-        (on_border[a as usize], on_border[b as usize]) = (true, true);
+        on_border[a as usize] = true;
+        on_border[b as usize] = true;
         places.insert((true, [a; 3]));
         places.extend((!is_dense).then_some((true, [a, a, b])));
     }

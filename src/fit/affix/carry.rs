@@ -83,7 +83,8 @@ fn are_alike(a: &Mesh, b: &Mesh) -> bool {
         mesh.triangles.iter().flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]]).collect()
     };
     a.positions.len() == b.positions.len() && {
-        let (a, b) = (edges(a), edges(b));
+        let a = edges(a);
+        let b = edges(b);
         a.intersection(&b).count() as f32 >= SHARED_EDGES * a.len() as f32
     }
 }

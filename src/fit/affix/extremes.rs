@@ -50,7 +50,8 @@ pub(in crate::fit) fn solve_extremes(
         check::Options { parts, layers: Vec::new(), focus: Vec::new(), ..options.rule.clone() };
     let solver = Solver { rule, cap_mm: options.cap_mm, progress };
     let mut open = builds(&body, &outfit.pieces()[index]);
-    let (mut done, mut may_reweigh) = (Vec::new(), options.stages.weigh);
+    let mut done = Vec::new();
+    let mut may_reweigh = options.stages.weigh;
     while let Some(name) = open.pop() {
         let piece = &outfit.pieces()[index];
         let shaped = alone(held(&body, &name), piece);
@@ -63,7 +64,8 @@ pub(in crate::fit) fn solve_extremes(
             {
                 // The other targets were solved with the old weights.
                 open.append(&mut done);
-                (solved, may_reweigh) = (shared, false);
+                solved = shared;
+                may_reweigh = false;
             }
             let mut model = with_weights(piece, &solved.pieces()[0]);
             for (mesh, solved) in model.meshes.iter_mut().zip(&solved.pieces()[0].model().meshes) {
@@ -141,8 +143,8 @@ pub(in crate::fit) fn mask_extremes(
     rule: &check::Options,
     progress: &Progress,
 ) -> Result<()> {
-    let (body, rule) =
-        (outfit.body().clone(), check::Options { layers: Vec::new(), ..rule.clone() });
+    let body = outfit.body().clone();
+    let rule = check::Options { layers: Vec::new(), ..rule.clone() };
     for &index in pieces {
         let piece = outfit.pieces()[index].clone();
         for name in builds(&body, &piece).iter().filter(|_| piece.wear.mask.is_some()) {

@@ -29,7 +29,8 @@ const GAP_ROUNDS: usize = 16;
 
 /// The place on the skin that a point of a piece lies over.
 pub(super) fn anchor(body: &Body, piece: &Surface, point: usize) -> Option<Hit> {
-    let (skin, at) = (body.surface(), piece.points()[point]);
+    let skin = body.surface();
+    let at = piece.points()[point];
     let weights = piece.weights(point);
     let own = weights.iter().filter(|pair| pair.1 >= OWN_LIMB_WEIGHT);
     let limbs: Vec<usize> = own.map(|(bone, _)| body.limb_of_bone(bone)).collect();
@@ -92,7 +93,8 @@ impl<'a> Affixed<'a> {
             let mixed = |(point, anchor): (usize, &Hit)| {
                 let around = self.piece.graph().around(point);
                 let freedom = ((anchor.distance - near) / (far - near)).clamp(0.0, MOST_FREEDOM);
-                let (share, mut sum) = (freedom / around.len().max(1) as f32, own[point]);
+                let share = freedom / around.len().max(1) as f32;
+                let mut sum = own[point];
                 for other in around.map(|other| motions[other]) {
                     sum.matrix3 += (other.matrix3 - own[point].matrix3) * share;
                     sum.translation += (other.translation - own[point].translation) * share;

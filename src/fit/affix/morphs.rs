@@ -63,7 +63,8 @@ fn affix_where(body: &Body, piece: &Piece, is_open: impl Fn(&str) -> bool) -> Re
         }
     }
     // In the body's order, after the artist's, however many fits it has been through.
-    let (order, ours) = (body.morph_names(), &mut model.wear.affixed);
+    let order = body.morph_names();
+    let ours = &mut model.wear.affixed;
     let rank = |name: &String| order.iter().position(|known| known == name);
     ours.sort_by_key(rank);
     for mesh in &mut model.meshes {
@@ -74,7 +75,8 @@ fn affix_where(body: &Body, piece: &Piece, is_open: impl Fn(&str) -> bool) -> Re
 
 /// How far each point moves for one more unit of a target's weight; None if too little to matter.
 fn offsets(affixed: &Affixed, name: &str) -> Option<Vec<Vec3>> {
-    let (body, least) = (affixed.body, LEAST_MOVE * affixed.body.scale());
+    let body = affixed.body;
+    let least = LEAST_MOVE * affixed.body.scale();
     let mut pose = body.skeleton().rest().clone();
     let weight = body.morph_weight(&pose, name) + 1.0;
     body.set_morph(&mut pose, name, weight);

@@ -43,7 +43,8 @@ pub struct Placement {
 
 impl Default for Placement {
     fn default() -> Self {
-        let (move_mm, turn_degrees) = (Vec3::ZERO, Vec3::ZERO);
+        let move_mm = Vec3::ZERO;
+        let turn_degrees = Vec3::ZERO;
         Self { slot: None, move_mm, turn_degrees, scale: 1.0, rigid: false, mirror: false }
     }
 }
@@ -112,8 +113,8 @@ fn put_on(body: &Body, model: &mut Model, found: Option<&Found>) -> Result<()> {
     let posed: Vec<Vec3> = (0..own.point_count())
         .map(|point| posing(&own.weights(point)).transform_point3(own.points()[point]))
         .collect();
-    let (bvh, normals) =
-        (own.bvh().refitted(&posed, own.triangles()), point_normals(&posed, own.triangles()));
+    let bvh = own.bvh().refitted(&posed, own.triangles());
+    let normals = point_normals(&posed, own.triangles());
     let weights = Wearer { body, bvh: &bvh, normals: &normals }.weigh(&cloth, cloth.points(), None);
 
     for (index, mesh) in model.meshes.iter_mut().enumerate() {
@@ -132,7 +133,8 @@ fn put_on(body: &Body, model: &mut Model, found: Option<&Found>) -> Result<()> {
 
 /// The two halves of a pair are corrected as mirror images, each about its own centre.
 fn correct(body: &Body, model: &mut Model, placement: &Placement) {
-    let (mirror, frame) = (Mirror::of_body(body), figure::frame(body));
+    let mirror = Mirror::of_body(body);
+    let frame = figure::frame(body);
     let side = |at: Vec3| at.dot(mirror.normal) - mirror.offset;
     let all = || model.meshes.iter().flat_map(|mesh| &mesh.positions).copied();
     let crosses = |mesh: &Mesh| {
@@ -183,7 +185,8 @@ fn add_mirror_image(body: &Body, model: &mut Model) -> Result<()> {
         let count = mesh.positions.len();
         mesh.transform(&vec![mirror.matrix(); count]);
         mesh.triangles.iter_mut().for_each(|face| face.swap(1, 2));
-        (mesh.name, mesh.origin) = (format!("{}_mirrored", mesh.name), None);
+        mesh.name = format!("{}_mirrored", mesh.name);
+        mesh.origin = None;
         match mesh.rides.as_deref().and_then(|name| body.skeleton().find(name)) {
             Some(bone) => {
                 ride(&mut mesh, &body.skeleton().bones()[twin_bone(body.skeleton(), bone)].name);
@@ -246,7 +249,8 @@ fn make_rigid(body: &Body, model: &mut Model, slot: Option<&Slot>) -> Result<()>
         }
     }
     let is_paired = sides.iter().any(|side| side.rides != sides[0].rides);
-    (model.meshes, model.skeleton) = (sides, boneless()?);
+    model.meshes = sides;
+    model.skeleton = boneless()?;
     model.wear.carry = if is_paired { Carry::Paired } else { Carry::Rigid };
     if model.wear.stuff == Stuff::Cloth {
         model.wear.stuff = Stuff::Plate;

@@ -37,8 +37,8 @@ const NUDGE: f32 = 1e-3;
 /// What it costs each unknown to leave zero; infinite if it may not.
 fn stiffness(target: &Target, is_centred: bool) -> Unknowns {
     let free_if = |is_free: bool, cost: f32| if is_free { cost } else { f32::INFINITY };
-    let (has_arms, has_legs) =
-        (target.slot.name == "chest", ["chest", "legs"].contains(&target.slot.name));
+    let has_arms = target.slot.name == "chest";
+    let has_legs = ["chest", "legs"].contains(&target.slot.name);
     let turn = if target.slot.paired { 0.05 } else { 1.5 };
     [
         0.0,
@@ -123,8 +123,9 @@ impl<'a> Attempt<'a> {
     /// Pairs each place on the cloth with the nearest skin, and each on the core with the nearest
     /// cloth, and sets the cost.
     fn pair_up(&mut self, figure: &Figure, cloth: &[Cloth]) -> Vec<Pair> {
-        let (placing, parts, size) =
-            (self.figure_from_file(), figure.parts(self.swing()), self.target.size);
+        let placing = self.figure_from_file();
+        let parts = figure.parts(self.swing());
+        let size = self.target.size;
         let for_normals = placing.matrix3.inverse().transpose();
         let skin: Vec<(Vec3A, Vec3A)> = (self.target.skin.iter())
             .map(|skin| {
@@ -158,8 +159,8 @@ impl<'a> Attempt<'a> {
         }
 
         let core: Vec<usize> = (0..skin.len()).filter(|&s| self.target.skin[s].is_core).collect();
-        let (cloth_share, core_share) =
-            ((1.0 - CORE_SHARE) / cloth.len() as f32, CORE_SHARE / core.len() as f32);
+        let cloth_share = (1.0 - CORE_SHARE) / cloth.len() as f32;
+        let core_share = CORE_SHARE / core.len() as f32;
         let from_cloth =
             of_cloth.iter().enumerate().map(|(c, near)| (c, near.1, cloth_share, ALONG));
         let from_core = core.iter().map(|&s| (of_skin[s].1, s, core_share, ALONG_CORE));
@@ -191,7 +192,8 @@ impl<'a> Attempt<'a> {
         pairs: &[Pair],
         unknowns: &Unknowns,
     ) -> Vec<glam::Vec4> {
-        let (placing, parts) = (self.placing(unknowns), figure.parts(swing(unknowns)));
+        let placing = self.placing(unknowns);
+        let parts = figure.parts(swing(unknowns));
         let of_pair = |pair: &Pair| {
             let skin = &self.target.skin[pair.skin];
             let posed: Vec3 = skin

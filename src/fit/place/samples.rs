@@ -12,7 +12,8 @@ pub(super) fn spread(points: &[Vec3], triangles: &[Triangle], count: usize) -> V
     let areas: Vec<f32> =
         triangles.iter().map(|&face| area_normal(corners(points, face)).length()).collect();
     let step = areas.iter().map(|&area| f64::from(area)).sum::<f64>() / count as f64;
-    let (mut passed, mut places) = (0.0, Vec::new());
+    let mut passed = 0.0;
+    let mut places = Vec::new();
     for (face, &area) in areas.iter().enumerate() {
         passed += f64::from(area);
         while (places.len() as f64 + 0.5) * step < passed {

@@ -75,7 +75,8 @@ pub(super) fn find(
     model: &Model,
     slot: Option<&'static Slot>,
 ) -> Result<Option<Found>> {
-    let (mut points, mut triangles) = (Vec::new(), Vec::new());
+    let mut points = Vec::new();
+    let mut triangles = Vec::new();
     for mesh in &model.meshes {
         triangles.extend(mesh.triangles.iter().map(|face| face.map(|v| v + points.len() as u32)));
         points.extend_from_slice(&mesh.positions);
@@ -139,8 +140,10 @@ impl Shape {
 
 fn lies_on(body: &Body, cloth: &[Cloth]) -> bool {
     const ALIGNED: f32 = 0.7;
-    let (skin, scale) = (body.surface(), body.scale());
-    let (mut touching, mut sunk) = (0.0, 0.0);
+    let skin = body.surface();
+    let scale = body.scale();
+    let mut touching = 0.0;
+    let mut sunk = 0.0;
     for sample in cloth {
         let Some(hit) = skin.bvh().closest(sample.position, f32::INFINITY) else { continue };
         let normal = skin.normal_at(&hit);

@@ -38,7 +38,10 @@ impl Square {
         // A plane of symmetry is always square to a principal axis. Most files that are turned at
         // all are turned about the vertical, and then it is worth keeping.
         let mut level = spread;
-        (level.x_axis.y, level.y_axis.x, level.y_axis.z, level.z_axis.y) = (0.0, 0.0, 0.0, 0.0);
+        level.x_axis.y = 0.0;
+        level.y_axis.x = 0.0;
+        level.y_axis.z = 0.0;
+        level.z_axis.y = 0.0;
         let mut axes = Mat3::IDENTITY;
         for other in [principal_axes(level), principal_axes(spread)] {
             if least(&other) < SYMMETRIC && least(&other) + CLEARLY_BETTER < least(&axes) {
@@ -92,7 +95,8 @@ fn moments(points: &[Vec3], triangles: &[Triangle]) -> (Vec3, Mat3) {
 fn principal_axes(spread: Mat3) -> Mat3 {
     let mut axes = Mat3::IDENTITY;
     for normal in (0..3).cycle().take(3 * JACOBI_SWEEPS) {
-        let (a, b) = (axes.col((normal + 1) % 3), axes.col((normal + 2) % 3));
+        let a = axes.col((normal + 1) % 3);
+        let b = axes.col((normal + 2) % 3);
         let angle =
             0.5 * (2.0 * a.dot(spread * b) / (a.dot(spread * a) - b.dot(spread * b))).atan();
         if angle.is_finite() {

@@ -85,7 +85,8 @@ impl Target {
             "hands" => (&[Hand, Forearm], &[Hand], [0.0, 1.0]),
             _ => (slot.regions, slot.regions, [0.1, 0.9]),
         };
-        let (skin, to_figure) = (body.surface(), figure.world_from_figure.inverse());
+        let skin = body.surface();
+        let to_figure = figure.world_from_figure.inverse();
         let region = |face: Triangle| figure.regions[skin.main_bone(face[0] as usize)];
         let is_own = |&face: &Triangle| {
             allowed.contains(&region(face).0) && !(slot.paired && region(face).1 == Some(1))

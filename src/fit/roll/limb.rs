@@ -34,7 +34,8 @@ pub(super) struct Limb {
 impl Limb {
     /// Both arms and both legs.
     pub fn all(body: &Body, humanoid: &Humanoid) -> Vec<Self> {
-        let (regions, skin) = (humanoid.regions(body.skeleton()), body.surface());
+        let regions = humanoid.regions(body.skeleton());
+        let skin = body.surface();
         let limb = |side: usize, bones: [usize; 3], own: [Region; 3]| {
             let [root, middle, tip] = bones.map(|bone| body.skeleton().rest().position(bone));
             let is_own = |(region, on): (Region, _)| on == Some(side) && own.contains(&region);

@@ -35,7 +35,8 @@ impl<'a> Marcher<'a> {
     /// the way, as on a body cut into parts, it slides along the bone instead.
     pub fn land(&self, limb: &Limb, from: Hit, goal: Bearing) -> Hit {
         let slid = || {
-            let (centre, unit) = (limb.centre(goal.along), Bearing { radius: 1.0, ..goal });
+            let centre = limb.centre(goal.along);
+            let unit = Bearing { radius: 1.0, ..goal };
             let is_own = |face: usize| limb.has_skin[self.skin.triangles()[face][0] as usize];
             let bvh = self.skin.bvh();
             (bvh.ray_where(centre, limb.place(unit) - centre, f32::INFINITY, is_own))

@@ -60,7 +60,8 @@ pub fn roll(body: &Body, piece: &Piece, amount: f32) -> Result<Option<Model>> {
         return Ok(None);
     }
     let limbs = Limb::all(body, body.humanoid()?);
-    let (mut model, marcher) = (rebased(body, piece)?, Marcher::new(body));
+    let mut model = rebased(body, piece)?;
+    let marcher = Marcher::new(body);
     let mut has_rolled = false;
     for limb in &limbs {
         let plain = Piece::new(body, model.clone())?;
@@ -104,7 +105,8 @@ impl<'a> Bunch<'a> {
 
     /// Whether the cloth goes round this limb alone, as a skirt or a cape does not.
     fn is_tube(&self, piece: &Surface) -> bool {
-        let (skin, along) = (self.body.surface(), self.start.midpoint(self.old_hem));
+        let skin = self.body.surface();
+        let along = self.start.midpoint(self.old_hem);
         let centre = self.limb.centre(along);
         let is_other = |face: usize| !self.limb.has_skin[skin.triangles()[face][0] as usize];
         (0..SPOKES).all(|spoke| {
@@ -160,7 +162,8 @@ impl<'a> Bunch<'a> {
 
     /// A point's movement and its new weights, if it is in the bunch.
     fn landing(&self, marcher: &Marcher, piece: &Surface, point: usize) -> Option<Landing> {
-        let (skin, at) = (self.body.surface(), piece.points()[point]);
+        let skin = self.body.surface();
+        let at = piece.points()[point];
         let bearing = self.limb.bearing(at);
         let share = Some(self.share(bearing)).filter(|&share| share > 0.0)?;
         let from = anchor_on(self.body, self.limb, piece, point)?;

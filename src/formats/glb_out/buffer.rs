@@ -65,7 +65,8 @@ impl Glb {
                 (0..width).map(column).collect()
             };
             let accessor = &mut self.list("accessors")[index];
-            (accessor["min"], accessor["max"]) = (bound(f32::min), bound(f32::max));
+            accessor["min"] = bound(f32::min);
+            accessor["max"] = bound(f32::max);
         }
         index
     }

@@ -47,7 +47,8 @@ pub(super) fn write(
     }
 
     let mut animation = json!({"name": clip.name, "channels": [], "samplers": []});
-    let (mut targets, mut samplers) = (Vec::new(), Vec::new());
+    let mut targets = Vec::new();
+    let mut samplers = Vec::new();
     for (node, path, width, mut keys) in channels {
         keys.make_times_rise();
         targets.push(json!({"sampler": samplers.len(), "target": {"node": node, "path": path}}));
@@ -61,7 +62,8 @@ pub(super) fn write(
             },
         }));
     }
-    (animation["channels"], animation["samplers"]) = (targets.into(), samplers.into());
+    animation["channels"] = targets.into();
+    animation["samplers"] = samplers.into();
     glb.push("animations", animation);
 }
 

@@ -28,7 +28,8 @@ impl Default for ExportOptions {
 
 /// The body with its clips, and each piece as a mesh node of its name, all on one skeleton.
 pub fn export(outfit: &Outfit, options: &ExportOptions) -> Result<Vec<u8>> {
-    let (body, pieces) = (outfit.body(), outfit.pieces());
+    let body = outfit.body();
+    let pieces = outfit.pieces();
     let cut = |meshes: &[Mesh], drawn: &Drawn| -> Vec<Mesh> {
         let mut meshes = meshes.to_vec();
         for (mesh, left) in meshes.iter_mut().zip(&drawn.triangles) {
@@ -70,7 +71,8 @@ fn share_binds(mesh: &mut Mesh, skeleton: &Skeleton, scale: f32) {
         let first = placed(weights.heaviest().unwrap_or(0));
         weights.iter().all(|(joint, _)| placed(joint).distance(first) <= SAME_BIND * scale)
     };
-    (mesh.rides, mesh.is_skinned) = (None, true);
+    mesh.rides = None;
+    mesh.is_skinned = true;
     if mesh.positions.iter().zip(&mesh.skin.weights).all(joints_agree) {
         binding::rebind_at_rest(mesh, skeleton);
     }
@@ -92,7 +94,8 @@ fn as_one_node(mut meshes: Vec<Mesh>, name: &str) -> Vec<Mesh> {
                 ..like.clone()
             })
         };
-        (mesh.morphs, mesh.name) = (all.iter().map(own_or_still).collect(), name.to_owned());
+        mesh.morphs = all.iter().map(own_or_still).collect();
+        mesh.name = name.to_owned();
     }
     meshes
 }

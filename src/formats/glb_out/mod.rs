@@ -99,7 +99,8 @@ fn write(skeleton: &Skeleton, parts: &[Part], clips: &[&Clip]) -> Parsed<Vec<u8>
 
     let mut morphed = Vec::new();
     for (index, holder) in holders.iter().enumerate() {
-        let (node, origin) = (nodes.of_holder[index], origins[holder.part].as_ref());
+        let node = nodes.of_holder[index];
+        let origin = origins[holder.part].as_ref();
         writer.fill(
             &mut nodes.list[node],
             holder,

@@ -77,7 +77,8 @@ impl<'a> Reader<'a> {
         let draco = Draco::of(primitive, self)?;
         let mut named = Vec::new();
         for (semantic, index) in &primitive.attributes {
-            let (name, index) = (semantic.to_string(), index.value());
+            let name = semantic.to_string();
+            let index = index.value();
             if matches!(semantic, Valid(_)) && wanted(&name) {
                 let numbers = match draco.as_ref().and_then(|draco| draco.attribute(&name)) {
                     Some(numbers) => self.finish(index, numbers),
@@ -115,7 +116,8 @@ impl<'a> Reader<'a> {
     ) -> Parsed<Numbers<T>> {
         let accessor = entry(&self.document.root.accessors, index, "accessor")?;
         let Valid(shape) = accessor.type_ else { return Err("has an unknown type".into()) };
-        let (kind, width) = (component(accessor)?, shape.multiplicity());
+        let kind = component(accessor)?;
+        let width = shape.multiplicity();
         let count = accessor.count.0 as usize;
         let read = || {
             let rows = accessor.buffer_view.map(|view| {
@@ -163,7 +165,9 @@ impl<'a> Reader<'a> {
         sparse: &Sparse,
         size: usize,
     ) -> Parsed<impl Iterator<Item = (usize, &'a [u8])> + use<'a>> {
-        let (count, indices, values) = (sparse.count.0 as usize, &sparse.indices, &sparse.values);
+        let count = sparse.count.0 as usize;
+        let indices = &sparse.indices;
+        let values = &sparse.values;
         let Valid(kind) = &indices.component_type else {
             return Err("has an unknown type of sparse index".into());
         };

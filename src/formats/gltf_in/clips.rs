@@ -49,7 +49,8 @@ fn add_channel(
     if !times.is_sorted() {
         return Err("has keys whose times run backwards".into());
     } else if end > limits::CLIP_SECONDS {
-        let (minutes, limit) = (end / 60.0, limits::CLIP_SECONDS / 60.0);
+        let minutes = end / 60.0;
+        let limit = limits::CLIP_SECONDS / 60.0;
         return Err(format!("lasts {minutes:.0} minutes; the limit is {limit}"));
     }
     clip.duration = clip.duration.max(end);
@@ -74,7 +75,8 @@ fn add_channel(
             for (offset, slot) in slots.clone().enumerate() {
                 let weights = output.values[offset..].iter().step_by(slots.len());
                 let values = weights.map(|&weight| Vec4::X * weight).collect();
-                let (target, times) = (Target::Morph(slot), times.clone());
+                let target = Target::Morph(slot);
+                let times = times.clone();
                 clip.tracks.push(Track { target, interpolation, times, values });
             }
             return Ok(());

@@ -59,7 +59,8 @@ pub(super) fn unpack_meshopt(
     const WIDEST_VERTEX: usize = 256;
     let damaged = || "holds damaged meshopt data".to_owned();
     let field = |name: &str| whole(&view[name]).ok_or_else(damaged);
-    let (count, stride) = (field("count")?, field("byteStride")?);
+    let count = field("count")?;
+    let stride = field("byteStride")?;
     let buffer = buffers.get(field("buffer")?).ok_or_else(damaged)?;
     let packed = buffer.part(field("byteOffset").unwrap_or(0), field("byteLength")?);
     let packed = packed.ok_or("is truncated")?;
@@ -86,7 +87,8 @@ pub(super) fn unpack_meshopt(
     *allowance = left.ok_or("claims far more data than a file of its size holds")?;
 
     let mut words = vec![0_u32; length.div_ceil(4)];
-    let (to, from) = (words.as_mut_ptr().cast(), packed.get());
+    let to = words.as_mut_ptr().cast();
+    let from = packed.get();
     // SAFETY: `words` holds `count * stride` aligned bytes, the shapes are those checked above, and
     // the decoders are made for untrusted input. The crate's safe wrappers fix the stride at
     // compile time, so they cannot be used.

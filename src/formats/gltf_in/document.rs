@@ -110,13 +110,16 @@ fn split_container(file: Bytes) -> Parsed<(Bytes, Option<Bytes>)> {
         let word = bytes.get(at..).and_then(<[u8]>::first_chunk).ok_or_else(truncated)?;
         Parsed::Ok(u32::from_le_bytes(*word) as usize)
     };
-    let (version, length) = (word(4)?, word(8)?);
+    let version = word(4)?;
+    let length = word(8)?;
     if version != 2 {
         return Err(format!("is glTF {version}; export it as glTF 2.0"));
     } else if length > bytes.len() {
         return Err(format!("{}, of the {length} its header promises", truncated()));
     }
-    let (mut text, mut binary, mut at) = (None, None, GLB_HEADER);
+    let mut text = None;
+    let mut binary = None;
+    let mut at = GLB_HEADER;
     while at + CHUNK_HEADER <= length {
         let chunk = file.part(at + CHUNK_HEADER, word(at)?).ok_or_else(truncated)?;
         let next = chunk.range.end;

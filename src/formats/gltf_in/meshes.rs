@@ -23,7 +23,8 @@ pub(super) fn read(
 ) -> Parsed<Vec<Mesh>> {
     let root = &reader.document.root;
     let mut meshes = Vec::new();
-    let (mut vertices, mut triangles) = (0, 0);
+    let mut vertices = 0;
+    let mut triangles = 0;
     for (index, node) in root.nodes.iter().enumerate() {
         let Some(source) = node.mesh.filter(|_| tree.shown[index]) else { continue };
         let source = entry(&root.meshes, source.value(), "mesh")?;
@@ -64,7 +65,8 @@ fn add_morph_slots(reader: &Reader, tree: &mut Tree, node: usize, mesh: &json::M
     // Older VRM exporters put the names on the primitive.
     let names = [&mesh.extras, &mesh.primitives[0].extras].map(extras);
     let rest = reader.document.root.nodes[node].weights.as_ref().or(mesh.weights.as_ref());
-    let (first, bone) = (tree.morphs.len(), tree.bone_of_node[node]);
+    let first = tree.morphs.len();
+    let bone = tree.bone_of_node[node];
     for target in 0..count {
         let name = names.iter().find_map(|extras| extras["targetNames"][target].as_str());
         let unnamed = || format!("{}_{target}", tree.bones[bone].name);
@@ -87,7 +89,8 @@ fn joints(reader: &Reader, tree: &Tree, skin: Index<json::Skin>) -> Parsed<Vec<J
         None => vec![Affine3A::IDENTITY; skin.joints.len()],
     };
     if matrices.len() < skin.joints.len() || skin.joints.is_empty() {
-        let (joints, matrices) = (skin.joints.len(), matrices.len());
+        let joints = skin.joints.len();
+        let matrices = matrices.len();
         return Err(format!("its skin has {joints} joints and {matrices} inverse bind matrices"));
     }
     let joint = |(node, bone_from_mesh): (&Index<json::Node>, Affine3A)| Joint {

@@ -18,7 +18,8 @@ const LEAST_GAP: f32 = 3.0;
 
 /// The flaps' faces, which are not added to the cloth.
 pub(super) fn flaps(cloth: &mut Cloth, palette: &Palette, mm: f32) -> Result<Vec<Face>> {
-    let (normals, mut faces) = (cloth.normals(), Vec::new());
+    let normals = cloth.normals();
+    let mut faces = Vec::new();
     for (index, tube) in cloth.tubes.clone().iter().enumerate() {
         let collar = tube.part.collar.as_ref();
         let colour =
@@ -79,8 +80,8 @@ fn keep_above(cloth: &mut Cloth, flaps: &[Face], normals: &[Vec3], mm: f32) {
             let at = corners.map(|corner| cloth.points[corner.point].at);
             let is_tip = corners.map(|corner| corner.point >= normals.len());
             for &shares in &grid {
-                let (place, on_tips) =
-                    (blend(&at, [0, 1, 2], shares), shares.dot(is_tip.map(f32::from).into()));
+                let place = blend(&at, [0, 1, 2], shares);
+                let on_tips = shares.dot(is_tip.map(f32::from).into());
                 let Some(hit) = bvh.closest(place, f32::INFINITY).filter(|_| on_tips > 0.0) else {
                     continue;
                 };

@@ -45,7 +45,8 @@ pub(crate) fn model(
             riding(mesh, figure, &ridden_bones(spec, figure, &weights))?
         }
     };
-    let (places, exempt_bones) = (spec.places.clone(), spec.exempt_bones.clone());
+    let places = spec.places.clone();
+    let exempt_bones = spec.exempt_bones.clone();
     let wear =
         Wear { places, carry: spec.carry, stuff: spec.stuff, exempt_bones, ..Wear::default() };
     Ok(Model { name: name.to_owned(), skeleton, meshes, wear, ..Model::default() })
@@ -65,7 +66,9 @@ fn vertices(cloth: &Cloth) -> (Mesh, Vec<usize>) {
         }
     }
     let (offsets, size) = pack_charts(cloth);
-    let (mut mesh, mut points, mut known) = (Mesh::default(), Vec::new(), FxHashMap::default());
+    let mut mesh = Mesh::default();
+    let mut points = Vec::new();
+    let mut known = FxHashMap::default();
     for face in &cloth.faces {
         for corners in face.triangles() {
             let triangle = corners.map(|corner| {
@@ -101,7 +104,8 @@ fn pack_charts(cloth: &Cloth) -> (Vec<Vec2>, f32) {
     let area: f32 = sizes.iter().map(|size| size.element_product()).sum();
     let width = sizes.iter().map(|size| size.x).fold(1.2 * area.sqrt(), f32::max);
     let margin = (CHART_MARGIN * width).max(f32::EPSILON);
-    let (mut cursor, mut used) = (Vec2::splat(margin), Vec2::ZERO);
+    let mut cursor = Vec2::splat(margin);
+    let mut used = Vec2::ZERO;
     let place = |(size, (low, _)): (&Vec2, &(Vec2, Vec2))| {
         if cursor.x + size.x > width + 2.0 * margin {
             cursor = Vec2::new(margin, used.y);
@@ -123,7 +127,8 @@ fn skinned(mut mesh: Mesh, body: &Skeleton, weights: &[Weights]) -> Result<(Skel
     let mut bones = body.bones().to_vec();
     weights.iter().flat_map(Weights::iter).for_each(|(bone, _)| bones[bone].is_joint = true);
     let skeleton = Skeleton::new(bones, Vec::new())?;
-    (mesh.skin, mesh.is_skinned) = (Skin::at_rest(&skeleton, &weights), true);
+    mesh.skin = Skin::at_rest(&skeleton, &weights);
+    mesh.is_skinned = true;
     Ok((skeleton, vec![mesh]))
 }
 

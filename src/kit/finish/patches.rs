@@ -53,7 +53,8 @@ fn replace(cloth: &mut Cloth, host: &Face, patch: &Patch, colour: Vec4, mm: f32)
         Corner { point: cloth.copy_point(outer[0].point, place + normal * height), uv, shade }
     };
 
-    let (raise, mut faces) = (patch.raise * mm, Vec::new());
+    let raise = patch.raise * mm;
+    let mut faces = Vec::new();
     let shaded =
         |corners: &[Corner], shade| corners.iter().map(|&c| Corner { shade, ..c }).collect();
     let turns = [(0, 1), (1, 2), (2, 3), (3, 0)];

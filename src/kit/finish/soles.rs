@@ -13,7 +13,8 @@ const OUTLINE_SIDES: usize = 24;
 pub(crate) fn fit_soles(figure: &Figure, cloth: &mut Cloth) {
     let is_sole: Vec<bool> = cloth.tubes.iter().map(|t| t.part.along == Along::Sole).collect();
     for sole in cloth.tubes.iter().filter(|tube| tube.part.along == Along::Sole) {
-        let (bottom, top) = (sole.rows[0].frame, sole.rows[sole.rows.len() - 1].frame);
+        let bottom = sole.rows[0].frame;
+        let top = sole.rows[sole.rows.len() - 1].frame;
         let mut low: Vec<Vec3> = figure.points_in(sole.path.zones).collect();
         for point in &mut cloth.points {
             if !is_sole[point.tube] && cloth.tubes[point.tube].path.zones.meets(sole.path.zones) {

@@ -11,8 +11,10 @@ const FREE_OF_TRUNK: f32 = 1.45;
 
 impl Figure {
     pub(super) fn limbs(&self, side: usize) -> Limbs {
-        let (arm, leg) = (self.arm(side), self.leg(side));
-        let (fingers, grip) = (self.fingers(side, &arm), self.grip(side, &arm));
+        let arm = self.arm(side);
+        let leg = self.leg(side);
+        let fingers = self.fingers(side, &arm);
+        let grip = self.grip(side, &arm);
         Limbs { arm, fingers, grip, leg, sole: self.sole(side) }
     }
 
@@ -22,7 +24,8 @@ impl Figure {
 
     /// The digit that starts nearest the wrist, if there are others.
     fn thumb(&self, side: usize) -> Option<usize> {
-        let (wrist, digits) = (self.joint(self.humanoid.sides[side].hand), &self.digits[side]);
+        let wrist = self.joint(self.humanoid.sides[side].hand);
+        let digits = &self.digits[side];
         let from_wrist = |&digit: &usize| self.joint(digits[digit][0]).distance(wrist);
         let nearest = (0..digits.len()).min_by(|a, b| from_wrist(a).total_cmp(&from_wrist(b)));
         nearest.filter(|_| digits.len() > 1)
@@ -40,7 +43,8 @@ impl Figure {
         let bones = self.humanoid.sides[side];
         let [shoulder, elbow, wrist] =
             [bones.upper_arm, bones.forearm, bones.hand].map(|b| self.joint(b));
-        let (upper, lower) = (heading(shoulder, elbow), heading(elbow, wrist));
+        let upper = heading(shoulder, elbow);
+        let lower = heading(elbow, wrist);
         let (roots, hand) = self.knuckles(side);
         let furthest = |a: &Vec3, b: &Vec3| a.distance(wrist).total_cmp(&b.distance(wrist));
         let tip = self.points_in(hand).max_by(furthest).unwrap_or(wrist + lower * 150.0 * self.mm);
@@ -141,7 +145,8 @@ impl Figure {
     fn leg(&self, side: usize) -> Path {
         let bones = self.humanoid.sides[side];
         let [hip, knee, ankle] = [bones.thigh, bones.shin, bones.foot].map(|bone| self.joint(bone));
-        let (upper, lower) = (heading(hip, knee), heading(knee, ankle));
+        let upper = heading(hip, knee);
+        let lower = heading(knee, ankle);
         let mut path = Path {
             landmarks: Vec::new(),
             quarter: self.outward(side),
@@ -163,7 +168,8 @@ impl Figure {
         let short = (ground + 0.19 * hip.distance(knee) - ankle.y).max(0.0);
         let ankle = self.measured(&path, "ankle", ankle - lower * short, lower);
         let tall = ankle.centre.y - ground;
-        let (ahead, length) = (foot.axis, 2.0 * foot.half.x);
+        let ahead = foot.axis;
+        let length = 2.0 * foot.half.x;
         let along = |share: f32, up: f32| {
             foot.centre + ahead * (share - 0.5) * length + Vec3::Y * up * tall
         };

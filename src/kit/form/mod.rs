@@ -57,7 +57,8 @@ impl Form {
     pub fn new(body: Arc<Body>) -> Result<Self> {
         let mut figure = Figure::new(body)?;
         let sides = [0, 1].map(|side| figure.limbs(side));
-        let (trunk, head) = (figure.trunk(&sides), figure.head());
+        let trunk = figure.trunk(&sides);
+        let head = figure.head();
         figure.mark_ears(&head);
         Ok(Self { trunk, head, sides, figure })
     }
@@ -65,7 +66,8 @@ impl Form {
 
 impl Figure {
     fn new(body: Arc<Body>) -> Result<Self> {
-        let (humanoid, surface) = (body.humanoid()?.clone(), body.surface());
+        let humanoid = body.humanoid()?.clone();
+        let surface = body.surface();
         let (zones, digits) = zones::zone_bones(&body, &humanoid);
         let hips = body.skeleton().rest().position(humanoid.hips);
         let volume = |&face| {
@@ -142,7 +144,8 @@ impl Figure {
                 (Some(a), Some(b)) => ((a - b) / 2.0, (a + b) / 2.0),
                 _ => (0.0, a.or(b).unwrap_or(UNMEASURED * self.body.scale())),
             };
-            let ((on, deep), (over, wide)) = (section(ahead, behind), section(aside, other));
+            let (on, deep) = section(ahead, behind);
+            let (over, wide) = section(aside, other);
             landmark.centre += frame.middle * on + frame.quarter * over;
             landmark.half = Vec2::new(deep, wide).max(Vec2::splat(self.mm));
         }

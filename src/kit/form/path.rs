@@ -92,7 +92,8 @@ impl Path {
         let passed = self.distances().skip(1).take(self.landmarks.len() - 2);
         let (index, start) =
             (1..).zip(passed).filter(|p| p.1 <= distance).last().unwrap_or((0, 0.));
-        let (from, to) = (self.landmarks[index], self.landmarks[index + 1]);
+        let from = self.landmarks[index];
+        let to = self.landmarks[index + 1];
         let length = from.centre.distance(to.centre).max(f32::EPSILON);
         let share = ((distance - start) / length).clamp(0.0, 1.0);
         let axis = from.axis.lerp(to.axis, share).normalize_or(to.axis);

@@ -73,7 +73,8 @@ impl Figure {
 
     /// The backbone as a function of the share of the way from the hips to the collar.
     fn spine(&self, hips: Vec3, collar: Vec3) -> impl Fn(f32) -> Vec3 + use<> {
-        let (skeleton, humanoid) = (self.body.skeleton(), &self.humanoid);
+        let skeleton = self.body.skeleton();
+        let humanoid = &self.humanoid;
         let back = skeleton.lineage(humanoid.chest).take_while(|&bone| bone != humanoid.hips);
         let mut line: Vec<Vec3> = back.map(|bone| self.joint(bone)).collect();
         line.retain(|joint| (hips.y..collar.y).contains(&joint.y));
@@ -95,7 +96,8 @@ impl Figure {
     /// Where the neck leaves the shoulders.
     fn collar(&self, trunk: &Path) -> Landmark {
         let humanoid = &self.humanoid;
-        let (chest, head) = (self.joint(humanoid.chest), self.joint(humanoid.head));
+        let chest = self.joint(humanoid.chest);
+        let head = self.joint(humanoid.head);
         let shoulders = self.joint(humanoid.sides[0].upper_arm).y;
         let root =
             humanoid.neck.map_or(chest.with_y(shoulders.min(head.y - self.mm)), |n| self.joint(n));

@@ -44,7 +44,8 @@ impl BitOr for Zones {
 
 /// Each bone's zone, and each hand's fingers as chains of one to three bones.
 pub(super) fn zone_bones(body: &Body, humanoid: &Humanoid) -> (Vec<Zones>, [Vec<Vec<usize>>; 2]) {
-    let (skeleton, skin) = (body.skeleton(), body.surface());
+    let skeleton = body.skeleton();
+    let skin = body.surface();
     let regions = humanoid.regions(skeleton);
     let mut zones: Vec<Zones> = regions.iter().map(|&(r, side)| Zones::of(&[r], side)).collect();
     let mut mark = |root: usize, zone: Zones| {

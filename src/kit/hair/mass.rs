@@ -72,7 +72,8 @@ impl Mass {
     }
 
     fn knot(&self, column: usize, row: usize) -> Knot {
-        let (edge, Vec2 { x: share, y: height }) = (self.edge[column], self.rows[row]);
+        let edge = self.edge[column];
+        let Vec2 { x: share, y: height } = self.rows[row];
         let far = self.far[column.min(self.far.len() - 1)];
         let toward = direction(edge.truncate()).slerp(direction(far), share);
         // Columns that meet in one crown must agree there, so what sets them apart fades out.
@@ -97,7 +98,8 @@ impl Mass {
             knot.push += stroke.push * strength;
         }
         if toward.x.abs() * WELD_STEPS < 0.5 && !self.whole {
-            (knot.toward.x, knot.push.x) = (0.0, 0.0);
+            knot.toward.x = 0.0;
+            knot.push.x = 0.0;
         }
         knot
     }

@@ -41,7 +41,8 @@ impl Sculpture {
     }
 
     pub fn add_root(&mut self, chart: &Chart, toward: Vec3, depth: f32) -> u32 {
-        let (at, out) = (chart.root(toward, depth), chart.normal(toward));
+        let at = chart.root(toward, depth);
+        let out = chart.normal(toward);
         self.add(Point { at, out, light: 0.0, is_root: true })
     }
 

@@ -25,7 +25,8 @@ pub(super) fn sew(
         leg_opening(form, trunk, side, cloth)
     };
     let at = |point: usize| cloth.points[point].at;
-    let (ring, count) = (&limb.rows[0].points, limb.angles.len());
+    let ring = &limb.rows[0].points;
+    let count = limb.angles.len();
     let turning = |points: &[usize]| -> Vec3 {
         let spoke = |index: usize| at(points[index % points.len()]) - at(points[0]);
         (0..points.len()).map(|index| spoke(index).cross(spoke(index + 1))).sum()
@@ -38,7 +39,8 @@ pub(super) fn sew(
     opening.rotate_left(nearest.unwrap_or(0));
 
     let upper = |index: usize| {
-        let (point, share) = (opening[index % opening.len()], index as f32 / opening.len() as f32);
+        let point = opening[index % opening.len()];
+        let share = index as f32 / opening.len() as f32;
         let u =
             limb.corner(0, 0).uv.x + (limb.corner(0, count).uv.x - limb.corner(0, 0).uv.x) * share;
         let drop = ring.iter().map(|&near| at(near).distance(at(point))).fold(f32::MAX, f32::min);
@@ -49,7 +51,8 @@ pub(super) fn sew(
     };
     let mut faces = Vec::new();
     for pair in shortest_lacing(opening.len(), count, length).windows(2) {
-        let ((above, below), next) = (pair[0], pair[1]);
+        let (above, below) = pair[0];
+        let next = pair[1];
         let third = if next.0 > above { upper(next.0) } else { limb.corner(0, next.1) };
         let corners = limb.wound(vec![upper(above), third, limb.corner(0, below)]);
         faces.push(Face { corners, colour, tube: cloth.tubes.len(), cell: None });

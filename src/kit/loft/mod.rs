@@ -73,7 +73,8 @@ fn chart(tube: &mut Tube, cloth: &Cloth) {
 }
 
 fn add_cells(tube: &Tube, plain: Vec4, palette: &Palette, cloth: &mut Cloth) -> Result<()> {
-    let (part, armholes) = (tube.part, yoke::armhole_cells(tube.part));
+    let part = tube.part;
+    let armholes = yoke::armhole_cells(tube.part);
     let is_crease =
         |column| part.creases.iter().any(|a| (a - off_middle(tube.angle(column))).abs() < 0.5);
     for stretch in 0..tube.rows.len() - 1 {
@@ -95,7 +96,8 @@ fn add_cells(tube: &Tube, plain: Vec4, palette: &Palette, cloth: &mut Cloth) -> 
             let mut corners = [(0, 0), (0, 1), (1, 1), (1, 0)].map(corner);
             // The far side's quads split the other way, to mirror the near side's.
             corners.rotate_left(usize::from(middle.rem_euclid(360.0) > 180.0));
-            let (corners, cell) = (tube.wound(corners.to_vec()), Some(Cell { stretch, degrees }));
+            let corners = tube.wound(corners.to_vec());
+            let cell = Some(Cell { stretch, degrees });
             cloth.faces.push(Face { corners, colour, tube: cloth.tubes.len(), cell });
         }
     }
@@ -103,10 +105,12 @@ fn add_cells(tube: &Tube, plain: Vec4, palette: &Palette, cloth: &mut Cloth) -> 
 }
 
 fn add_caps(form: &Form, tube: &Tube, colours: [Vec4; 2], cloth: &mut Cloth) {
-    let (last, count) = (tube.rows.len() - 1, tube.angles.len());
+    let last = tube.rows.len() - 1;
+    let count = tube.angles.len();
     for (row, next, cap) in [(0, 1, tube.part.start_cap), (last, last - 1, tube.part.end_cap)] {
         let Some(cap) = cap else { continue };
-        let (ring, colour) = (&tube.rows[row], colours[usize::from(row > 0)]);
+        let ring = &tube.rows[row];
+        let colour = colours[usize::from(row > 0)];
         let centre =
             ring.points.iter().map(|&p| cloth.points[p].at).sum::<glam::Vec3>() / count as f32;
         let out = ring.frame.axis

@@ -18,7 +18,8 @@ pub(super) fn thread(
     tube: &mut Tube,
     cloth: &mut Cloth,
 ) -> Result<(), String> {
-    let (part, mm) = (tube.part, form.figure.mm);
+    let part = tube.part;
+    let mm = form.figure.mm;
     let locate = |ring: &Ring| {
         let marks = ring.at.iter().flat_map(|marks| &marks.0);
         marks.map(|mark| tube.path.locate(mark, mm)).collect::<Result<_, _>>().map(Profile)
@@ -31,14 +32,16 @@ pub(super) fn thread(
         let distance = if place.0.is_empty() { order[order.len() - 1] } else { place.at(90.0) };
         let frame = tube.path.frame(distance);
         let point = |&nominal: &f32| {
-            let (off, degrees) = (off_middle(nominal), opened(tube, ring, nominal) + part.turn);
+            let off = off_middle(nominal);
+            let degrees = opened(tube, ring, nominal) + part.turn;
             let own_ease =
                 if ring.size.is_some() { 0.0 } else { ease + part.ease + ring.ease.at(off) };
             let found = match place.0.is_empty() {
                 true => Point { at: frame.centre + frame.spoke(degrees), ..Point::default() },
                 false => on_body(form, tube, ring, place.at(off), nominal),
             };
-            let (ease, raise) = (own_ease * mm, ring.raise.at(off) * mm);
+            let ease = own_ease * mm;
+            let raise = ring.raise.at(off) * mm;
             cloth.add_point(Point { ease, raise, tube: cloth.tubes.len(), ..found })
         };
         let points = tube.angles.iter().map(point).collect();
@@ -61,7 +64,9 @@ fn opened(tube: &Tube, ring: &Ring, nominal: f32) -> f32 {
         return nominal * ring.arc.or(tube.part.arc).unwrap_or(360.0) / 360.0;
     }
     let Some(open) = ring.open else { return nominal };
-    let (off, first, edge) = (off_middle(nominal), tube.angles[0], open / 2.0);
+    let off = off_middle(nominal);
+    let first = tube.angles[0];
+    let edge = open / 2.0;
     let unmoved = edge.max(first) + OPENING_REACH;
     let moved = if off < unmoved {
         edge + (off - first) * (unmoved - edge) / (unmoved - first)
@@ -73,7 +78,8 @@ fn opened(tube: &Tube, ring: &Ring, nominal: f32) -> f32 {
 
 fn on_body(form: &Form, tube: &Tube, ring: &Ring, distance: f32, nominal: f32) -> Point {
     let degrees = opened(tube, ring, nominal) + tube.part.turn;
-    let (path, figure) = (&tube.path, &form.figure);
+    let path = &tube.path;
+    let figure = &form.figure;
     let mut frame = path.frame(distance);
     if let Some(size) = ring.size {
         frame.half = (Vec2::from(size) * figure.mm).max(Vec2::splat(0.2 * figure.mm));
@@ -125,10 +131,8 @@ pub(crate) fn uncross(tube: &Tube, points: &mut [Point]) {
     }
     for pair in (0..ROUNDS).flat_map(|_| tube.rows.windows(2)) {
         let [from, to] = [&pair[0].frame, &pair[1].frame];
-        let (axis, least) = (
-            (from.axis + to.axis).normalize_or_zero(),
-            LEAST_SPACING * from.centre.distance(to.centre),
-        );
+        let axis = (from.axis + to.axis).normalize_or_zero();
+        let least = LEAST_SPACING * from.centre.distance(to.centre);
         for (&before, &after) in pair[0].points.iter().zip(&pair[1].points) {
             let lacking = (least - (points[after].at - points[before].at).dot(axis)).max(0.0);
             points[before].at -= axis * lacking / 2.0;

@@ -44,7 +44,8 @@ pub(super) fn routes(form: &Form, spec: &Spec, part: &Part) -> Result<Vec<Route>
     let mut routes = on(form, spec, along);
     for Route { path, .. } in &mut routes {
         let locate = |mark: &str| path.locate(&Mark::try_from(mark.to_owned())?, form.figure.mm);
-        let (start, end) = (locate(start)?, locate(end)?);
+        let start = locate(start)?;
+        let end = locate(end)?;
         path.landmarks = [("start", start), ("middle", start.midpoint(end)), ("end", end)]
             .map(|(name, distance)| {
                 let frame = path.frame(distance);

@@ -28,7 +28,8 @@ fn loose_rows(part: &Part) -> Range<usize> {
 }
 
 pub(super) fn armhole_cells(part: &Part) -> Option<Cells> {
-    let (degrees, rows) = (Some(part.armholes?.degrees), loose_rows(part));
+    let degrees = Some(part.armholes?.degrees);
+    let rows = loose_rows(part);
     Some(Cells { rings: Some([rows.start - 1, rows.end - 1]), degrees, colour: None })
 }
 
@@ -49,7 +50,8 @@ fn armhole_columns(tube: &Tube, side: usize) -> Vec<usize> {
 /// An armhole's points: those up its front, over the top and down its back, and then those along
 /// the ring under the arm.
 pub(super) fn armhole(tube: &Tube, side: usize) -> (Vec<usize>, Vec<usize>) {
-    let (rows, columns) = (loose_rows(tube.part), armhole_columns(tube, side));
+    let rows = loose_rows(tube.part);
+    let columns = armhole_columns(tube, side);
     let [front, ref between @ .., back] = columns[..] else { return Default::default() };
     let at = |row: usize, column: usize| tube.rows[row].points[column];
     let arch = (rows.clone().map(|row| at(row, front)))
@@ -89,7 +91,8 @@ pub(super) fn spread(form: &Form, tube: &Tube, cloth: &mut Cloth) {
                 return straight;
             }
             // Weighted by angle, so that a narrow placket stays narrow.
-            let (before, after) = ((column + count - 1) % count, (column + 1) % count);
+            let before = (column + count - 1) % count;
+            let after = (column + 1) % count;
             let turn =
                 |from: usize, to: usize| (tube.angles[to] - tube.angles[from]).rem_euclid(360.0);
             let share = turn(before, column) / (turn(before, column) + turn(column, after));
@@ -112,7 +115,8 @@ fn place_arch(
     floor: &[usize],
     cloth: &mut Cloth,
 ) {
-    let (figure, chest) = (&form.figure, tube.rows[loose_rows(tube.part).start - 1].frame);
+    let figure = &form.figure;
+    let chest = tube.rows[loose_rows(tube.part).start - 1].frame;
     let shoulder = figure.joint(figure.humanoid.sides[side].upper_arm);
     let inset = tube.part.armholes.map_or(0.0, |holes| holes.inset) * figure.mm;
     let outward = figure.humanoid.left * figure.off_centre(shoulder).signum();

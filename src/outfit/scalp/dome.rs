@@ -12,7 +12,8 @@ const STEPS_PER_METRE: f32 = 10_000.0;
 /// The direction at a yaw (degrees from the front toward the left) and a pitch (degrees up), in a
 /// head's own space: X left, Y up, Z forward.
 pub(crate) fn direction(angles: Vec2) -> Vec3 {
-    let (yaw, pitch) = (angles.x.to_radians(), angles.y.to_radians());
+    let yaw = angles.x.to_radians();
+    let pitch = angles.y.to_radians();
     Vec3::new(yaw.sin() * pitch.cos(), pitch.sin(), yaw.cos() * pitch.cos())
 }
 
@@ -47,10 +48,12 @@ impl Dome {
         let along = |row: usize| {
             let cell =
                 |column: usize| self.0[row.min(ROWS - 1) * COLUMNS + column % COLUMNS] as f32;
-            let (from, to) = (cell(steps.x as usize), cell(steps.x as usize + 1));
+            let from = cell(steps.x as usize);
+            let to = cell(steps.x as usize + 1);
             from + (to - from) * steps.x.fract()
         };
-        let (below, above) = (along(steps.y as usize), along(steps.y as usize + 1));
+        let below = along(steps.y as usize);
+        let above = along(steps.y as usize + 1);
         (below + (above - below) * steps.y.fract()) / STEPS_PER_METRE
     }
 
@@ -77,7 +80,8 @@ impl Dome {
     /// Each cell as the `pick` of those within so many steps of yaw and of pitch.
     pub(super) fn spread(&self, [yaw, pitch]: [usize; 2], pick: fn(u32, u32) -> u32) -> Self {
         let cell = |index: usize| {
-            let (row, column) = (index / COLUMNS, index % COLUMNS + COLUMNS);
+            let row = index / COLUMNS;
+            let column = index % COLUMNS + COLUMNS;
             let rows = row.saturating_sub(pitch)..=(row + pitch).min(ROWS - 1);
             let near = rows.flat_map(|row| {
                 (column - yaw..=column + yaw)

@@ -94,14 +94,16 @@ pub(super) fn find(
 
 /// The brow, nose, mouth and chin, from the outline of the face as seen from the side.
 fn face(body: &Body, survey: &Survey, points: &[Vec3], skull: &Dome) -> [Vec3; 4] {
-    let (skin, step) = (body.surface(), PROFILE_STEP * survey.size);
+    let skin = body.surface();
+    let step = PROFILE_STEP * survey.size;
     let head = || points.iter().zip(&survey.is_head).filter(|pair| *pair.1).map(|pair| *pair.0);
     let furthest = |toward: Vec3| {
         let most =
             head().filter(|at| at.y < 0.0).max_by(|a, b| a.dot(toward).total_cmp(&b.dot(toward)));
         most.unwrap_or_else(|| skull.point(toward)).with_x(0.0)
     };
-    let (tip, chin) = (furthest(Vec3::new(0.0, 0.15, 1.0)), furthest(Vec3::new(0.0, -1.0, 0.7)));
+    let tip = furthest(Vec3::new(0.0, 0.15, 1.0));
+    let chin = furthest(Vec3::new(0.0, -1.0, 0.7));
     let ahead = tip.z * 2.0;
     let profile = |y: f32| {
         let from = survey.world_from_head.transform_point3(Vec3::new(0.0, y, ahead));

@@ -68,7 +68,8 @@ impl Scalp {
     }
 
     fn of(body: &Body, world_from_head: Affine3A) -> Result<Self> {
-        let (survey, humanoid) = (body.survey()?, body.humanoid()?);
+        let survey = body.survey()?;
+        let humanoid = body.humanoid()?;
         let Skull { still, inner, outer, eared } =
             Skull::new(body, survey, humanoid.head, world_from_head);
         let landmarks = landmarks::find(body, survey, &still, world_from_head);

@@ -26,7 +26,8 @@ pub(super) struct Skull {
 impl Skull {
     /// As seen from the origin of `world_from_head`, which may be another head's.
     pub fn new(body: &Body, survey: &Survey, head_bone: usize, world_from_head: Affine3A) -> Self {
-        let (skin, centre) = (body.surface(), Vec3::from(world_from_head.translation));
+        let skin = body.surface();
+        let centre = Vec3::from(world_from_head.translation);
         let reach = FARTHEST * STANDARD_RADIUS * survey.size;
         let corners = |face: usize| skin.triangles()[face].map(|point| point as usize);
         let all = |flags: &[bool], face: usize| corners(face).iter().all(|&point| flags[point]);
@@ -67,7 +68,8 @@ impl Skull {
 /// How far each skin point falls and rises, as seen from the head's bone, while the head turns. A
 /// nape or a jaw that is partly weighted to the neck does both.
 fn sways(body: &Body, survey: &Survey, head_bone: usize) -> Vec<Vec2> {
-    let (skin, skeleton) = (body.surface(), body.skeleton());
+    let skin = body.surface();
+    let skeleton = body.skeleton();
     let at_rest = skeleton.rest().world_from_bone[head_bone];
     let most = MOST_SWAY * survey.size;
     let mut sways = vec![Vec2::ZERO; skin.point_count()];

@@ -43,7 +43,8 @@ pub(crate) struct Survey {
 
 impl Survey {
     pub fn new(body: &Body) -> Result<Self> {
-        let (humanoid, skin) = (body.humanoid()?, body.surface());
+        let humanoid = body.humanoid()?;
+        let skin = body.surface();
         let regions = humanoid.regions(body.skeleton());
         let on_head = |point: usize| regions[skin.main_bone(point)].0 == Region::Head;
         let is_head: Vec<bool> = (0..skin.point_count()).map(on_head).collect();
@@ -77,7 +78,8 @@ impl Survey {
     }
 
     fn find_ears(&mut self, body: &Body) {
-        let (points, graph) = (self.points(body), body.surface().graph());
+        let points = self.points(body);
+        let graph = body.surface().graph();
         let rise = |point: usize| {
             (points[point].length() - self.planed.distance(points[point])) / self.size
         };
@@ -111,7 +113,8 @@ fn braincase(body: &Body, is_head: &[bool], axes: Mat3) -> Option<(Vec3, f32)> {
         head().fold((Vec3::MAX, Vec3::MIN), |(low, high), at| (low.min(at), high.max(at)));
     let joint = body.skeleton().rest().position(body.humanoid().ok()?.head);
     let mut centre = joint.with_y(low.y + (high.y - low.y) * 0.65);
-    let (reach, mut radius) = (high.distance(low), 0.0);
+    let reach = high.distance(low);
+    let mut radius = 0.0;
     for _ in 0..5 {
         let distance = |yaw: f32, pitch: f32| {
             let out = axes * direction(Vec2::new(yaw, pitch));
@@ -119,7 +122,11 @@ fn braincase(body: &Body, is_head: &[bool], axes: Mat3) -> Option<(Vec3, f32)> {
         };
         // Aimed over the eyes and the ears.
         let [front, left, back, right] = [0.0, 90.0, 180.0, 270.0].map(|yaw| distance(yaw, 25.0));
-        let (front, left, back, right, top) = (front?, left?, back?, right?, distance(0.0, 90.0)?);
+        let front = front?;
+        let left = left?;
+        let back = back?;
+        let right = right?;
+        let top = distance(0.0, 90.0)?;
         radius = (front + left + back + right) / 4.0;
         centre += axes
             * Vec3::new((left - right) / 2.0, top - CENTRE_DEPTH * radius, (front - back) / 2.0);

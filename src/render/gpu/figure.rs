@@ -119,7 +119,8 @@ impl<'a> Figure<'a> {
 
     /// The one colour that it is painted, if it does not show its own.
     fn paint(&self, item: &Item) -> Option<Color32> {
-        let (style, piece) = (self.scene.style, item.part.piece);
+        let style = self.scene.style;
+        let piece = item.part.piece;
         if style.loud_skin && piece.is_none() {
             Some(colours::LOUD_SKIN)
         } else if style.shading == Shading::Clay || item.part.is_heat_map() {
@@ -130,7 +131,8 @@ impl<'a> Figure<'a> {
     }
 
     fn draw_lit(&self, item: &Item, programs: &mut Programs, lighting: &Lighting) -> Result<()> {
-        let (material, uploaded) = (&item.mesh.material, item.uploaded);
+        let material = &item.mesh.material;
+        let uploaded = item.uploaded;
         let paint = self.paint(item);
         let needs_picture = paint.is_none() || material.alpha_mode != AlphaMode::Opaque;
         let wrinkling = self.scene.style.wrinkles;
@@ -148,7 +150,8 @@ impl<'a> Figure<'a> {
         }
 
         // Hair is a colour and not a picture, so it is multiplied by what white is washed to.
-        let (tint, pieces) = (self.scene.tint, self.scene.outfit.pieces());
+        let tint = self.scene.tint;
+        let pieces = self.scene.outfit.pieces();
         let is_hair = item.part.piece.is_some_and(|index| pieces[index].wear.stuff == Stuff::Hair);
         let filter = if is_hair { Vec3::ONE.lerp(tint.truncate(), tint.w) } else { Vec3::ONE };
         let wash = match paint {
@@ -185,7 +188,8 @@ impl Item<'_> {
     }
 
     fn send_material(&self, program: &Program) {
-        let (material, uploaded) = (&self.mesh.material, self.uploaded);
+        let material = &self.mesh.material;
+        let uploaded = self.uploaded;
         if let Some((texture, source)) =
             uploaded.picture.as_ref().zip(material.base_texture.as_ref())
         {

@@ -28,8 +28,8 @@ pub(super) struct Marks {
 
 impl Marks {
     pub fn new(gl: &Gl) -> Result<Self> {
-        let (array, buffer) =
-            (VertexArray::new(gl)?, Buffer::new(gl, &vec![0_u8; BATCH * size_of::<Mark>()])?);
+        let array = VertexArray::new(gl)?;
+        let buffer = Buffer::new(gl, &vec![0_u8; BATCH * size_of::<Mark>()])?;
         let fields = [(glow::FLOAT, 0), (glow::UNSIGNED_BYTE, 4 * size_of::<f32>())];
         array.bind();
         for (location, (kind, offset)) in (0..).zip(fields) {

@@ -133,7 +133,8 @@ impl Texture {
         let texture =
             Self { gl: gl.clone(), raw: unsafe { gl.create_texture() }.map_err(gl_error)? };
         texture.bind(Unit::Picture);
-        let (size, data) = (size.as_ivec2(), PixelUnpackData::Slice(bytes));
+        let size = size.as_ivec2();
+        let data = PixelUnpackData::Slice(bytes);
         unsafe {
             gl.tex_image_2d(
                 glow::TEXTURE_2D,

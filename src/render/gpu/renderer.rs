@@ -45,7 +45,8 @@ impl Renderer {
 
     /// Draws a scene into the part of the bound framebuffer that egui has given it.
     pub fn paint(&mut self, scene: &Scene, info: &egui::PaintCallbackInfo) -> Result<()> {
-        let (gl, place) = (self.gl.clone(), info.viewport_in_pixels());
+        let gl = self.gl.clone();
+        let place = info.viewport_in_pixels();
         let size = UVec2::new(place.width_px.max(1) as u32, place.height_px.max(1) as u32);
         let destination = bound_framebuffer(&gl);
         unsafe { gl.disable(glow::SCISSOR_TEST) };

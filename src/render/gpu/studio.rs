@@ -47,7 +47,8 @@ impl Lighting {
     pub fn new(camera: &Camera, aspect: f32, figure: Bounds, floor: f32) -> Self {
         let figure =
             if figure.size() == Vec3::ZERO { Bounds::of([Vec3::ZERO, Vec3::ONE]) } else { figure };
-        let (centre, radius) = (figure.centre(), figure.size().length() / 2.0 * SHADOW_MARGIN);
+        let centre = figure.centre();
+        let radius = figure.size().length() / 2.0 * SHADOW_MARGIN;
         let key = Quat::from_rotation_y(camera.yaw) * KEY.normalize();
         let projection = opengl::orthographic(-radius, radius, -radius, radius, -radius, radius);
         Self {

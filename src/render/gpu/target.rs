@@ -91,7 +91,8 @@ impl Target {
     pub fn read(&self) -> RgbaImage {
         self.bind();
         let mut picture = RgbaImage::new(self.size.x, self.size.y);
-        let (size, data) = (self.size.as_ivec2(), glow::PixelPackData::Slice(Some(&mut picture)));
+        let size = self.size.as_ivec2();
+        let data = glow::PixelPackData::Slice(Some(&mut picture));
         unsafe { self.framebuffer.gl.read_pixels(0, 0, size.x, size.y, RGBA.1, RGBA.2, data) };
         picture.pixels_mut().for_each(|pixel| pixel[3] = u8::MAX);
         image::imageops::flip_vertical_in_place(&mut picture);
@@ -141,7 +142,8 @@ impl Smoothed {
     }
 
     pub fn resolve(&self) {
-        let (gl, [x, y]) = (&self.samples.gl, self.resolved.size.as_ivec2().to_array());
+        let gl = &self.samples.gl;
+        let [x, y] = self.resolved.size.as_ivec2().to_array();
         unsafe {
             gl.bind_framebuffer(glow::READ_FRAMEBUFFER, Some(self.samples.raw));
             gl.bind_framebuffer(glow::DRAW_FRAMEBUFFER, Some(self.resolved.framebuffer.raw));

@@ -31,7 +31,9 @@ pub(super) fn open() -> Opened<Context> {
     };
     let attributes =
         [cgl::kCGLPFAOpenGLProfile, CORE_PROFILE, cgl::kCGLPFAAllowOfflineRenderers, 0];
-    let (mut format, mut count, mut raw) = (null_mut(), 0, null_mut());
+    let mut format = null_mut();
+    let mut count = 0;
+    let mut raw = null_mut();
     // SAFETY: the attributes end in 0, and each pointer is to a live local.
     unsafe {
         checked(cgl::CGLChoosePixelFormat(attributes.as_ptr(), &mut format, &mut count))?;

@@ -48,8 +48,8 @@ impl Sheet {
             let crop = |index: usize| {
                 // Not the middle of its box, which a tail would pull back.
                 let middle = points[index].iter().sum::<Vec3>() / points[index].len() as f32;
-                let (body, target) =
-                    (scenes[index].outfit.body(), middle.with_y(boxes[index].min.y + eye_level));
+                let body = scenes[index].outfit.body();
+                let target = middle.with_y(boxes[index].min.y + eye_level);
                 Crop::new(
                     &points[index],
                     target,
@@ -86,10 +86,8 @@ impl Sheet {
         let side = (SMALL_SIDE * options.screen_height as f32) as u32;
         for group in subjects.chunk_by(|a, b| a.outfit.body().name() == b.outfit.body().name()) {
             let framed = |(subject, scene): (&Subject, Scene)| {
-                let (body, worn) = (
-                    scene.outfit.body(),
-                    scene.outfit.pieces().iter().flat_map(|piece| piece.meshes()),
-                );
+                let body = scene.outfit.body();
+                let worn = scene.outfit.pieces().iter().flat_map(|piece| piece.meshes());
                 let worn =
                     Bounds::of(worn.flat_map(|mesh| crate::pose::vertices(mesh, &scene.pose)));
                 let bounds = if worn == Bounds::EMPTY {
@@ -167,8 +165,8 @@ impl Sheet {
         }
         let mut sheet = Self::titled(title, options, subjects);
         let verdicts: Vec<bool> = subjects.iter().filter_map(Subject::passed).collect();
-        let (checked, failed) =
-            (verdicts.len(), verdicts.iter().filter(|passed| !**passed).count());
+        let checked = verdicts.len();
+        let failed = verdicts.iter().filter(|passed| !**passed).count();
         let text = if failed == 0 {
             format!("All {checked} pass")
         } else {

@@ -17,7 +17,8 @@ impl Sheet {
     /// Two versions of an outfit on one body, row over row, in the same poses from the same
     /// places. The worst frame and the spots are those of `before`.
     pub fn before_and_after(before: &Subject, after: &Subject, options: &Options) -> Result<Self> {
-        let (old, new) = (before.outfit.body(), after.outfit.body());
+        let old = before.outfit.body();
+        let new = after.outfit.body();
         if old.skeleton() != new.skeleton() || old.clips() != new.clips() {
             return Err(Error::input(
                 "before and after must be worn by one body, with the same clips",
@@ -40,8 +41,10 @@ impl Sheet {
         options: &Options,
     ) -> Result<Self> {
         options.validate()?;
-        let (first, last) = (versions[0].1, versions[versions.len() - 1].1);
-        let (body, when) = (first.outfit.body(), first.when(&options.moment)?);
+        let first = versions[0].1;
+        let last = versions[versions.len() - 1].1;
+        let body = first.outfit.body();
+        let when = first.when(&options.moment)?;
         let mut scenes: Vec<Scene> =
             versions.iter().map(|version| version.1.scene(when, options)).collect();
         scenes.iter_mut().zip(ways).for_each(|(scene, &way)| scene.style.wrinkles = way);
@@ -118,7 +121,8 @@ fn close_ups(versions: &[(&str, &Subject)], side: u32, options: &Options) -> Vec
 }
 
 fn facts(subject: &Subject, when: When, options: &Options) -> String {
-    let (outfit, mut facts) = (&subject.outfit, vec![subject.describe(when)]);
+    let outfit = &subject.outfit;
+    let mut facts = vec![subject.describe(when)];
     let worn: usize = outfit.pieces().iter().map(|piece| piece.model().triangle_count()).sum();
     let all = outfit.body().model().triangle_count() + worn;
     facts.push(match options.style.masks {

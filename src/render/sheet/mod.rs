@@ -81,7 +81,8 @@ impl Options {
             )));
         }
         if !SCREEN_HEIGHTS.contains(&self.screen_height) {
-            let (height, (least, most)) = (self.screen_height, SCREEN_HEIGHTS.into_inner());
+            let height = self.screen_height;
+            let (least, most) = SCREEN_HEIGHTS.into_inner();
             return Err(Error::input(format!(
                 "a size of {height} pixels is not from {least} to {most}"
             )));

@@ -101,7 +101,8 @@ impl Cell {
         if self.caption.is_empty() {
             return;
         }
-        let (font, pad) = (FontId::proportional(0.8 * text_size), 0.4 * text_size);
+        let font = FontId::proportional(0.8 * text_size);
+        let pad = 0.4 * text_size;
         let caption =
             painter.layout(self.caption.clone(), font, colours::TEXT, rect.width() - 4.0 * pad);
         let corner = pos2(2.0 * pad, rect.bottom() - 1.5 * pad - caption.size().y);
@@ -196,7 +197,8 @@ impl Sheet {
     pub fn draw(&self, canvas: &mut Canvas, progress: &Progress) -> Result<RgbaImage> {
         let size = self.text_size;
         let lines = |count: f32| (count * size) as u32;
-        let (margin, label_height) = (lines(1.0), lines(2.2));
+        let margin = lines(1.0);
+        let label_height = lines(2.2);
         let heading_height = lines(2.2 + 1.4 * self.notes.len() as f32);
         let legend_height = self.limit_mm.map_or(0, |_| label_height);
         let width = self.rows.iter().map(Row::width).fold(lines(LEAST_WIDTH), u32::max);

@@ -147,7 +147,8 @@ pub(super) fn bone_named(body: &Body, name: &str) -> Result<usize> {
 /// The middle and the radius of a ball round a bone's skin, with some air.
 pub(super) fn ball_round(body: &Body, pose: &Pose, bone: usize) -> (Vec3, f32) {
     const AIR: f32 = 1.35;
-    let (skin, points) = (body.surface(), pose::points(body.surface(), pose));
+    let skin = body.surface();
+    let points = pose::points(body.surface(), pose);
     let bounds_of = |takes: &dyn Fn(usize) -> bool| {
         Bounds::of(
             (0..points.len())

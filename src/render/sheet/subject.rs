@@ -123,7 +123,8 @@ impl Subject {
 
     pub(super) fn scene(&self, (clip, frame): When, options: &Options) -> Scene {
         let mut scene = Scene::new(self.outfit.clone(), pose_at(self.outfit.body(), clip, frame));
-        (scene.style, scene.tint) = (options.style, self.tint);
+        scene.style = options.style;
+        scene.tint = self.tint;
         if let Some((checker, _)) = self.review.as_ref().filter(|_| options.marks) {
             scene.marks = Mark::of_findings(
                 &checker.findings(&scene.pose),

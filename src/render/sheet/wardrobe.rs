@@ -65,7 +65,8 @@ impl Subject {
     ) -> Result<Vec<Self>> {
         let scalp = Scalp::measure(&[body], &Landmarks::new())?;
         let wearing = |(name, colour): (&str, &HairColour)| {
-            let (style, mut outfit) = (Style::built_in(name)?, Outfit::new(body.clone()));
+            let style = Style::built_in(name)?;
+            let mut outfit = Outfit::new(body.clone());
             outfit.add(Piece::new(body, style.grow(&scalp)?)?);
             outfit.dye_hair(colour.linear());
             let subject = match rule {

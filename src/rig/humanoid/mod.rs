@@ -136,7 +136,8 @@ impl Humanoid {
         };
         let back = between(hips, chest);
         let side = |index: usize| {
-            let ([upper_arm, forearm, hand], [thigh, shin, foot]) = (arms[index], legs[index]);
+            let [upper_arm, forearm, hand] = arms[index];
+            let [thigh, shin, foot] = legs[index];
             let own = |role: &str, near: usize| {
                 let both = SIDE_NAMES.map(|side| named.bone(&format!("{side}_{role}")));
                 let is_near = |&bone: &usize| {

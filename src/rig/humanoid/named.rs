@@ -124,7 +124,8 @@ impl Named {
 
 /// A name less its namespace, numbers and side, and that side.
 fn key(name: &str) -> (String, Option<usize>) {
-    let (mut key, mut side) = (String::new(), None);
+    let mut key = String::new();
+    let mut side = None;
     for word in words(name.rsplit([':', '|']).next().unwrap_or(name)) {
         match word.as_str() {
             "l" | "left" => side = Some(0),

@@ -124,7 +124,8 @@ impl<'a> SetBuild<'a> {
     }
 
     fn measure(&self) -> Result<Scalp> {
-        let (owner, bare) = (self.set.owner, self.set.owner.read()?);
+        let owner = self.set.owner;
+        let bare = self.set.owner.read()?;
         let heads = owner.settings.sets[self.set.name].heads.iter();
         let heads = heads.filter_map(|head| self.wardrobe.wearer(owner, head));
         let heads: Vec<Body> = heads.map(|wearer| wearer.on(&bare)).collect::<Result<_>>()?;
@@ -227,7 +228,8 @@ impl<'a> SetBuild<'a> {
     /// Each style's pairing with one head: the one on record if that still holds. The rest are worn
     /// all at once, so that the body is posed once for them.
     fn check_on(&self, wearer: Wearer, progress: &Progress) -> Result<Vec<(usize, Pairing)>> {
-        let (mut pairings, mut due) = (Vec::new(), Vec::new());
+        let mut pairings = Vec::new();
+        let mut due = Vec::new();
         for (index, entry) in self.styles.iter().enumerate() {
             let is_its = entry.broken.is_none() && wearer.wears(self.set, entry.style);
             let Some(record) = entry.record.as_ref().filter(|_| is_its) else { continue };

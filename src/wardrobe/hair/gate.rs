@@ -12,11 +12,13 @@ const REBUILD: &str = "run `muslin build`";
 impl SetBuild<'_> {
     /// A fit for each style on each body, which passes if it does on all that body's heads.
     pub fn verdicts(&self) -> Result<(Vec<BuiltFit>, Vec<Refusal>)> {
-        let (mut fits, mut refusals): (Vec<BuiltFit>, _) = (Vec::new(), self.refusals.clone());
+        let mut fits: Vec<BuiltFit> = Vec::new();
+        let mut refusals = self.refusals.clone();
         for entry in &self.styles {
             for &wearer in self.wearers.iter().filter(|it| it.wears(self.set, entry.style)) {
                 let refusal = self.inspect(entry, wearer)?;
-                let (body, piece) = (&wearer.body.name, entry.style.name());
+                let body = &wearer.body.name;
+                let piece = entry.style.name();
                 match fits.last_mut().filter(|fit| fit.body == *body && fit.piece == piece) {
                     Some(fit) => fit.passed &= refusal.is_none(),
                     None => fits.push(BuiltFit {
@@ -70,7 +72,9 @@ impl SetBuild<'_> {
 
     /// Whichever came later is refused.
     fn blame(&self, entry: &Entry, record: &Record, wearer: Wearer, pairing: &Pairing) -> Refusal {
-        let (set, style, head) = (self.set.name, entry.style.name(), wearer.head);
+        let set = self.set.name;
+        let style = entry.style.name();
+        let head = wearer.head;
         let fault = pairing.worst_spot.as_ref().map_or_else(String::new, |spot| {
             let kind = spot.kind.name().replace('_', " ");
             format!(

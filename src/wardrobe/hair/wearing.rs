@@ -59,7 +59,8 @@ impl Wardrobe {
             names.push((*name).to_owned());
         }
 
-        let (mut wears, mut styles) = (Vec::new(), Vec::new());
+        let mut wears = Vec::new();
+        let mut styles = Vec::new();
         for name in names {
             match self.styles().iter().find(|style| same_name(style.name(), &name)) {
                 None => wears.push(name),
@@ -115,7 +116,8 @@ impl Wardrobe {
 
     /// A look's own body must have the head and the hair that it names.
     pub(super) fn refuse_hairdo(&self, look: &Look) -> Option<Refusal> {
-        let (body, file) = (self.body(&look.body).ok()?, self.look_path(look));
+        let body = self.body(&look.body).ok()?;
+        let file = self.look_path(look);
         match self.coiffure(body, look) {
             Err(error) => Some(Refusal::new(
                 Rule::LookUnbuilt,

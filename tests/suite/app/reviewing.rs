@@ -48,7 +48,8 @@ fn next_spot_seeks_its_frame_and_puts_it_in_the_middle_facing_the_camera() {
             .unwrap();
     window.click("Next spot");
 
-    let (scene, spot) = (window.scene(), &report.spots[0]);
+    let scene = window.scene();
+    let spot = &report.spots[0];
     window.expect(&format!("frame {} of", spot.frame));
     let at = pose::points(scene.outfit.body().surface(), &scene.pose)[spot.point];
     assert!(scene.camera.project(at, 1.0).unwrap().length() < 0.01);

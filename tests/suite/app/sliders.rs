@@ -30,7 +30,8 @@ fn saved_ease(files: &Files, body: Option<&str>) -> f32 {
 fn a_drag_regrows_at_once_fits_on_release_and_is_one_step_to_undo() {
     let files = human_and_recipe();
     let mut window = open(&files);
-    let (first, ease) = (shape(&window), window.value_of("ease"));
+    let first = shape(&window);
+    let ease = window.value_of("ease");
 
     window.hold(window.along("ease", 0.5));
     for share in [0.6, 0.7, 0.8] {

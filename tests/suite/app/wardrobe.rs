@@ -65,7 +65,8 @@ fn a_failing_cell_opens_at_its_worst_spot_which_can_be_accepted() {
 
 #[test]
 fn opening_a_wardrobe_asks_about_unsaved_sliders_first() {
-    let (own, files) = (sliders::human_and_recipe(), wardrobe());
+    let own = sliders::human_and_recipe();
+    let files = wardrobe();
     let mut window = Window::open([own.path("human.glb"), own.path("slacks.toml")]);
     window.set("ease", 12.0);
     window.drop_file(files.path("w"));

@@ -35,7 +35,8 @@ fn the_window_opens_draws_exports_a_sheet_and_quits() {
         .stdout(Stdio::piped())
         .stderr(Stdio::null())
         .spawn();
-    let (mut server, mut number) = (Running(server.expect("Xvfb")), String::new());
+    let mut server = Running(server.expect("Xvfb"));
+    let mut number = String::new();
     BufReader::new(server.0.stdout.take().unwrap()).read_line(&mut number).unwrap();
     let on_display = |program: &str| {
         let mut command = Command::new(program);

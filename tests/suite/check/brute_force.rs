@@ -45,7 +45,8 @@ fn closest_on(face: Face, point: DVec3) -> DVec3 {
         return point - (point - face[0]).project_onto(normal(face));
     }
     let on_edge = |i: usize| {
-        let (from, edge) = (face[i], face[(i + 1) % 3] - face[i]);
+        let from = face[i];
+        let edge = face[(i + 1) % 3] - face[i];
         from + edge * ((point - from).dot(edge) / edge.length_squared()).clamp(0.0, 1.0)
     };
     (0..3).map(on_edge).min_by(|a, b| a.distance(point).total_cmp(&b.distance(point))).unwrap()
@@ -75,7 +76,9 @@ impl Posed {
     }
 
     fn behind(&self, point: usize) -> Option<usize> {
-        let (at, back, lift) = (self.points[point], -self.normals[point], 0.1 * self.mm);
+        let at = self.points[point];
+        let back = -self.normals[point];
+        let lift = 0.1 * self.mm;
         let (distance, face) = first_hit(&self.worn, at, back);
         let next_skin = || lift + first_hit(&self.skin, at + back * lift, back).0;
         (distance <= 100.0 * self.mm && distance <= next_skin() / 2.0).then_some(face)

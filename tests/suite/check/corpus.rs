@@ -39,7 +39,8 @@ fn both_reference_cases_agree_clip_by_clip() {
         for clip in clips {
             let found = report.clips.iter().find(|found| clip["name"] == found.name).unwrap();
             let range = |field: &str| [0, 1].map(|end| clip[field][end].as_f64().unwrap());
-            let ([fewest, most], [shallowest, deepest]) = (range("faults"), range("worst_mm"));
+            let [fewest, most] = range("faults");
+            let [shallowest, deepest] = range("worst_mm");
             assert_eq!(found.frames, clip["frames"]);
             let faults = fewest * 0.98 - 2.0..=most * 1.02 + 2.0;
             assert!(faults.contains(&(found.faults as f64)), "{found:?} against {clip}");

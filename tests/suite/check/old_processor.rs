@@ -8,7 +8,8 @@ use crate::support::muslin;
 #[test]
 #[ignore = "needs QEMU on x86-64"]
 fn a_processor_without_avx2_gives_the_same_report() {
-    let (folder, outfit) = (tempfile::tempdir().unwrap(), random_outfit(1));
+    let folder = tempfile::tempdir().unwrap();
+    let outfit = random_outfit(1);
     let mut body = outfit.body().model().clone();
     body.clips = outfit.body().clips().iter().map(|clip| (**clip).clone()).collect();
     let models = std::iter::once(&body).chain(outfit.pieces().iter().map(|piece| &**piece.model()));

@@ -27,7 +27,8 @@ pub fn random_outfit(seed: u64) -> Outfit {
     let bones = Skeleton::new(bones.bones().to_vec(), vec![slot]).unwrap();
     let weigh = |width: f32| {
         move |at: Vec3| {
-            let (thigh, shin) = (if at.x > 0.0 { 1 } else { 3 }, (0.9 - at.y) / width + 0.5);
+            let thigh = if at.x > 0.0 { 1 } else { 3 };
+            let shin = (0.9 - at.y) / width + 0.5;
             Weights::new([(thigh, 1.0 - shin.clamp(0.0, 1.0)), (thigh + 1, shin.clamp(0.0, 1.0))])
         }
     };
@@ -49,7 +50,8 @@ pub fn random_outfit(seed: u64) -> Outfit {
 
     let mut body = legs.model("legs", &bones, weigh(0.4));
     let positions = legs.points.iter().map(|_| jitter(rng, 0.04)).collect();
-    let (name, normals) = ("swell".to_owned(), Vec::new());
+    let name = "swell".to_owned();
+    let normals = Vec::new();
     body.meshes[0].morphs.push(Morph { name, slot: Some(0), rest: 0.0, positions, normals });
     let mut turn = |bone: usize, about: Vec3| {
         let to = Quat::from_scaled_axis(about + jitter(rng, 0.3));
@@ -92,10 +94,12 @@ fn the_sweep_agrees_with_brute_force_on_billowing_cloth() {
 fn assert_agrees_with_brute_force(outfit_of: impl Fn(u64) -> Outfit) {
     let mut options = Options::default();
     options.parts = Parts::SKIN;
-    let (mut proud, mut contacts) = (0, 0);
+    let mut proud = 0;
+    let mut contacts = 0;
     for seed in 0..8 {
         let outfit = outfit_of(seed);
-        let (body, checker) = (outfit.body(), Checker::new(&outfit, &options).unwrap());
+        let body = outfit.body();
+        let checker = Checker::new(&outfit, &options).unwrap();
         let brute = BruteForce::new(&outfit);
         let under: Vec<bool> =
             (0..brute.under.len()).map(|point| checker.is_under(point)).collect();
@@ -104,7 +108,8 @@ fn assert_agrees_with_brute_force(outfit_of: impl Fn(u64) -> Outfit) {
         let sweep = checker.sweep(Some(0), &Progress::default()).unwrap();
         for (frame, tallies) in sweep.frames.iter().enumerate() {
             let pose = body.clips()[0].pose(body.skeleton(), frame);
-            let (expected, found) = (brute.findings(&pose), checker.findings(&pose));
+            let expected = brute.findings(&pose);
+            let found = checker.findings(&pose);
             assert_eq!(
                 found
                     .iter()
@@ -126,7 +131,8 @@ fn assert_agrees_with_brute_force(outfit_of: impl Fn(u64) -> Outfit) {
                 };
                 let counted = [tally.faults, tally.contacts].map(|count| count as usize);
                 assert_eq!(counted, [past(Kind::Skin), past(Kind::Contact)], "seed {seed}");
-                (proud, contacts) = (proud + tally.faults, contacts + tally.contacts);
+                proud = proud + tally.faults;
+                contacts = contacts + tally.contacts;
             }
         }
     }

@@ -16,7 +16,9 @@ pub fn add_target(model: &mut Model, name: &str, rest: f32, offset: impl Fn(Vec3
     slots.push(MorphSlot { name: name.to_owned(), bone: 0, rest });
     for mesh in &mut model.meshes {
         let positions = mesh.positions.iter().zip(&mesh.normals).map(|(&a, &b)| offset(a, b));
-        let (name, slot, positions) = (name.to_owned(), Some(slots.len() - 1), positions.collect());
+        let name = name.to_owned();
+        let slot = Some(slots.len() - 1);
+        let positions = positions.collect();
         mesh.morphs.push(Morph { name, slot, rest, positions, normals: Vec::new() });
     }
     model.skeleton = Skeleton::new(model.skeleton.bones().to_vec(), slots).unwrap();
@@ -100,7 +102,8 @@ fn a_written_shirt_passes_every_clip_at_both_extremes_of_the_human() {
 
 #[test]
 fn a_piece_is_carried_to_a_body_of_other_proportions() {
-    let (human, shirt) = (member("human"), &SHIRT.outfit.pieces()[0]);
+    let human = member("human");
+    let shirt = &SHIRT.outfit.pieces()[0];
     for name in ["orc", "dwarf", "goblin"] {
         let mut body = member(name).clone();
         body.retain_clips(|_| false);

@@ -9,7 +9,8 @@ use crate::shapes::limb;
 
 /// Each point at rest, and how many millimetres a full bend swells it.
 fn swells(outfit: &Outfit) -> Vec<(Vec3, Vec3)> {
-    let (loose, pose) = (&outfit.pieces()[0], bent(outfit, 90.0));
+    let loose = &outfit.pieces()[0];
+    let pose = bent(outfit, 90.0);
     let tight = loose.reworn(outfit.body(), |wear| wear.looseness = Looseness::default()).unwrap();
     let [from, to] = [&tight, loose].map(|piece| pose::points(piece.surface(), &pose));
     let swells = from.iter().zip(to).map(|(from, to)| (to - from) * 1000.0);
@@ -58,7 +59,8 @@ fn vertex_alpha_is_looseness_only_when_the_piece_says_so() {
 #[test]
 fn vertices_billow_as_their_points_do() {
     let outfit = sleeved(Looseness::Painted, paint_front);
-    let (piece, pose) = (&outfit.pieces()[0], bent(&outfit, 70.0));
+    let piece = &outfit.pieces()[0];
+    let pose = bent(&outfit, 70.0);
     let points = pose::points(piece.surface(), &pose);
     let vertices = pose::vertices(&piece.meshes()[0], &pose);
     for (vertex, &point) in vertices.iter().zip(piece.surface().points_of_mesh(0)) {

@@ -58,10 +58,13 @@ fn opposite_twists_fill_opposite_channels() {
 
 #[test]
 fn an_elbow_folds_its_own_sleeve_and_no_other() {
-    let (outfit, body) = (&SHIRT.outfit, SHIRT.outfit.body());
-    let (humanoid, rest) = (body.humanoid().unwrap(), body.skeleton().rest());
+    let outfit = &SHIRT.outfit;
+    let body = SHIRT.outfit.body();
+    let humanoid = body.humanoid().unwrap();
+    let rest = body.skeleton().rest();
     let arm = humanoid.sides[0];
-    let (elbow, ahead) = (rest.position(arm.forearm), humanoid.forward);
+    let elbow = rest.position(arm.forearm);
+    let ahead = humanoid.forward;
     let axis = (rest.position(arm.hand) - elbow).cross(ahead).normalize();
     let pose = turned(body, arm.forearm, Quat::from_axis_angle(axis, 1.5));
     let [inside, outside] = [0.06, -0.06].map(|far| near(outfit, &pose, elbow + ahead * far));

@@ -44,7 +44,8 @@ fn morph_targets_are_swept_and_held_as_clips() {
 #[test]
 fn fit_carries_rolls_and_loosens_a_piece() {
     let (folder, [human, orc, shirt]) = files();
-    let (from, out) = (Path::new("--from"), Path::new("--out"));
+    let from = Path::new("--from");
+    let out = Path::new("--out");
     let paths = [&*orc, &shirt, from, &human, out, &folder.path().join("fitted")];
     let done = run("fit", &paths, "--clip walk_loop --set roll=0.5 --looseness shirt=0.25");
     assert_eq!((done.code, done.stderr.as_str()), (0, ""), "{done:?}");

@@ -18,7 +18,9 @@ const SIDE: u32 = 400;
 fn scene(outfit: &Outfit, pose: &Pose, wrinkles: Wrinkling) -> Scene {
     let mut scene = Scene::new(outfit.clone(), pose.clone());
     scene.camera = Camera::framing(Vec3::new(-0.1, 0.85, 0.0), 0.55, 0.0, 0.0);
-    (scene.hides_body, scene.style.ground, scene.style.wrinkles) = (true, false, wrinkles);
+    scene.hides_body = true;
+    scene.style.ground = false;
+    scene.style.wrinkles = wrinkles;
     scene
 }
 
@@ -30,7 +32,8 @@ fn differing(a: &RgbaImage, b: &RgbaImage) -> usize {
 
 #[test]
 fn the_shader_finds_the_channels_that_the_library_does() {
-    let (outfit, mut canvas) = (sleeved(Looseness::Even(1.0), |_| {}), Canvas::new().unwrap());
+    let outfit = sleeved(Looseness::Even(1.0), |_| {});
+    let mut canvas = Canvas::new().unwrap();
     let piece = &outfit.pieces()[0];
     let mut seen = [0.0_f32; 4];
     for (lean, twist) in [(0.7, 0.5), (-0.6, -0.8)] {
@@ -58,7 +61,8 @@ fn the_shader_finds_the_channels_that_the_library_does() {
 
 #[test]
 fn the_shader_billows_to_where_the_library_does() {
-    let (loose, mut canvas) = (sleeved(Looseness::Even(1.0), |_| {}), Canvas::new().unwrap());
+    let loose = sleeved(Looseness::Even(1.0), |_| {});
+    let mut canvas = Canvas::new().unwrap();
     let pose = bent(&loose, 80.0);
     let baked = sleeved(Looseness::default(), |model| {
         model.meshes[0].positions = pose::vertices(&loose.pieces()[0].meshes()[0], &pose);
@@ -73,7 +77,8 @@ fn the_shader_billows_to_where_the_library_does() {
         picture.pixels().zip(backdrop.pixels()).map(|(a, b)| a != b).collect::<Vec<bool>>()
     };
     let apart = |a: &[bool], b: &[bool]| a.iter().zip(b).filter(|pair| pair.0 != pair.1).count();
-    let (near, far) = (outline(&loose, 12.0), outline(&loose, 0.5));
+    let near = outline(&loose, 12.0);
+    let far = outline(&loose, 0.5);
     let tight = outline(&sleeved(Looseness::default(), |_| {}), 12.0);
     let [off_cpu, off_tight] = [apart(&near, &outline(&baked, 12.0)), apart(&near, &tight)];
     assert!(off_cpu < 40 && off_tight > 800, "{off_cpu} and {off_tight}");
@@ -82,7 +87,8 @@ fn the_shader_billows_to_where_the_library_does() {
 
 #[test]
 fn folds_show_only_on_cloth_that_is_bent_or_twisted_and_near() {
-    let (cloth, mut canvas) = (sleeved(Looseness::default(), |_| {}), Canvas::new().unwrap());
+    let cloth = sleeved(Looseness::default(), |_| {});
+    let mut canvas = Canvas::new().unwrap();
     let plate = sleeved(Looseness::default(), |model| model.wear.stuff = Stuff::Plate);
     let mut folded = |outfit: &Outfit, pose: &Pose, limit: f32| {
         let [on, off] = [Wrinkling::On, Wrinkling::Off].map(|wrinkles| {
@@ -104,7 +110,8 @@ fn a_pieces_own_maps_are_written_with_it_and_drawn_by_channel() {
     let folder = tempfile::TempDir::new().unwrap();
     let [flat, tilted] =
         [("flat", [128, 128, 255]), ("tilted", [128, 230, 200])].map(|(name, normal)| {
-            let (path, mut bytes) = (folder.path().join(name), Cursor::new(Vec::new()));
+            let path = folder.path().join(name);
+            let mut bytes = Cursor::new(Vec::new());
             RgbImage::from_pixel(4, 4, Rgb(normal)).write_to(&mut bytes, ImageFormat::Png).unwrap();
             std::fs::write(&path, bytes.into_inner()).unwrap();
             path
@@ -125,9 +132,11 @@ fn a_pieces_own_maps_are_written_with_it_and_drawn_by_channel() {
 
 #[test]
 fn playing_uploads_nothing() {
-    let (outfit, mut canvas) = (sleeved(Looseness::Even(1.0), |_| {}), Canvas::new().unwrap());
+    let outfit = sleeved(Looseness::Even(1.0), |_| {});
+    let mut canvas = Canvas::new().unwrap();
     let mut scene = scene(&outfit, &bent(&outfit, 10.0), Wrinkling::On);
-    let (first, before) = (canvas.draw(&scene, SIDE, SIDE).unwrap(), canvas.allocations());
+    let first = canvas.draw(&scene, SIDE, SIDE).unwrap();
+    let before = canvas.allocations();
     scene.pose = bent(&outfit, 60.0);
     assert_ne!(first, canvas.draw(&scene, SIDE, SIDE).unwrap());
     assert_eq!(canvas.allocations(), before);

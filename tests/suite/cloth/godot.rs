@@ -61,7 +61,8 @@ fn the_shader_loads_and_gets_the_channels_that_the_library_finds() {
 
     let channels = Wrinkles::new(body, &shirt).unwrap().channels(&pose);
     let [still, loose] = [tight, &shirt].map(|piece| pose::points(piece.surface(), &pose));
-    let (points, mut most) = (shirt.surface().points(), Vec4::ZERO);
+    let points = shirt.surface().points();
+    let mut most = Vec4::ZERO;
     for (at, theirs, billow) in found.vertices {
         let point = points.iter().position(|own| own.distance(at) < 3e-4).unwrap();
         let own = channels[point];

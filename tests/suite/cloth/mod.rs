@@ -30,7 +30,8 @@ static SHIRT: LazyLock<Fitted> = LazyLock::new(|| grown(member("human"), "shirt"
 fn grown(body: &Body, name: &str, sliders: &[(&str, f32)]) -> Fitted {
     let mut recipe = Recipe::built_in(name).unwrap();
     sliders.iter().for_each(|(key, value)| recipe.set(key, value, None).unwrap());
-    let (tailor, bare) = (Tailor::new(body).unwrap(), Outfit::new(body.clone()));
+    let tailor = Tailor::new(body).unwrap();
+    let bare = Outfit::new(body.clone());
     tailor.grow_and_fit(&bare, &[&recipe], &Options::default(), &Progress::default()).unwrap()
 }
 
@@ -51,7 +52,8 @@ fn assert_passes(report: &Report) {
 
 /// A sleeve 10 mm off the test limb, which bends toward -X in its one clip.
 fn sleeved(looseness: Looseness, change: impl FnOnce(&mut Model)) -> Outfit {
-    let (mut body, mut sleeve) = (limb::body(), limb::piece("sleeve", &limb::sleeve(|_, _| 0.01)));
+    let mut body = limb::body();
+    let mut sleeve = limb::piece("sleeve", &limb::sleeve(|_, _| 0.01));
     body.clips.push(limb::bend("bend", 90.0));
     sleeve.wear.looseness = looseness;
     change(&mut sleeve);

@@ -12,7 +12,8 @@ const LEG: [Region; 3] = [Region::Thigh, Region::Shin, Region::Foot];
 
 /// How many metres past the elbow or the knee the piece ends, on the side where it goes furthest.
 fn hem(body: &Body, piece: &Piece, limb: [Region; 3]) -> f32 {
-    let (humanoid, surface) = (body.humanoid().unwrap(), piece.surface());
+    let humanoid = body.humanoid().unwrap();
+    let surface = piece.surface();
     let regions = humanoid.regions(body.skeleton());
     let past = |(point, at): (usize, &Vec3)| {
         let (region, side) = regions[surface.main_bone(point)];
@@ -28,7 +29,8 @@ fn hem(body: &Body, piece: &Piece, limb: [Region; 3]) -> f32 {
 /// The piece ends above the joint, has no weight on the limb's end, masks none of its lower bone,
 /// and passes with no hole.
 fn assert_rolled_up(fitted: &Fitted, limb: [Region; 3]) {
-    let (body, piece) = (fitted.outfit.body(), &fitted.outfit.pieces()[0]);
+    let body = fitted.outfit.body();
+    let piece = &fitted.outfit.pieces()[0];
     let hem = hem(body, piece, limb);
     assert!((-0.12..-0.02).contains(&hem), "{hem}");
     let regions = body.humanoid().unwrap().regions(body.skeleton());
@@ -47,7 +49,8 @@ pub fn assert_sleeves_rolled_up(fitted: &Fitted) {
 }
 
 fn unfitted(name: &str, roll: f32) -> Piece {
-    let (human, mut recipe) = (member("human"), Recipe::built_in(name).unwrap());
+    let human = member("human");
+    let mut recipe = Recipe::built_in(name).unwrap();
     recipe.set("roll", roll, None).unwrap();
     let (outfit, _) =
         Tailor::new(human).unwrap().dress(&Outfit::new(human.clone()), &[&recipe]).unwrap();
@@ -73,14 +76,16 @@ fn the_hem_rises_evenly() {
 
 #[test]
 fn the_bunch_has_folds() {
-    let (body, piece) = (member("human"), unfitted("shirt", 1.0));
+    let body = member("human");
+    let piece = unfitted("shirt", 1.0);
     let arm = body.humanoid().unwrap().sides[0];
     let [shoulder, elbow] =
         [arm.upper_arm, arm.forearm].map(|it| body.skeleton().rest().position(it));
     let down = (elbow - shoulder).normalize();
     // Folds turn faces up and down the arm, and a smooth sleeve has only its lip's.
     let turned = |piece: &Piece, way: f32| {
-        let (surface, middle) = (piece.surface(), shoulder.lerp(elbow, 0.65));
+        let surface = piece.surface();
+        let middle = shoulder.lerp(elbow, 0.65);
         let is_turned = |face: &&[u32; 3]| {
             let [a, b, c] = face.map(|corner| surface.points()[corner as usize]);
             a.distance(middle) < 0.1 && (b - a).cross(c - a).normalize().dot(down) * way > 0.3

@@ -26,7 +26,8 @@ fn front(body: &Body, points: &[Vec3], x: f32, y: f32) -> f32 {
 fn every_skin_is_closed_and_faces_out() {
     for body in &*CAST {
         assert_closed(body);
-        let (points, triangles) = (body.surface().points(), body.surface().triangles());
+        let points = body.surface().points();
+        let triangles = body.surface().triangles();
         let cone = |face: &[u32; 3]| {
             let [a, b, c] = face.map(|point| points[point as usize]);
             a.dot(b.cross(c))
@@ -49,7 +50,8 @@ fn each_stands_on_the_floor_at_its_height_facing_z() {
 #[test]
 fn shape_and_weights_mirror_exactly() {
     for body in &*CAST {
-        let (skin, bones) = (body.surface(), body.skeleton().bones());
+        let skin = body.surface();
+        let bones = body.skeleton().bones();
         let key = |at: Vec3| (at * 1e5).round().as_ivec3();
         let index: HashMap<_, usize> = skin.points().iter().map(|&at| key(at)).zip(0..).collect();
         for (point, &at) in skin.points().iter().enumerate() {
@@ -72,7 +74,8 @@ fn shape_and_weights_mirror_exactly() {
 #[test]
 fn weights_pass_smoothly_from_one_limb_bone_to_the_next() {
     for body in &*CAST {
-        let (skin, left) = (body.surface(), body.humanoid().unwrap().sides[0]);
+        let skin = body.surface();
+        let left = body.humanoid().unwrap().sides[0];
         assert!((0..skin.point_count()).all(|point| skin.weights(point).iter().len() <= 4));
         for &[a, b, _] in skin.triangles() {
             let [a, b] = [a, b].map(|point| skin.weights(point as usize));

@@ -49,7 +49,9 @@ fn the_ranger_passes_and_is_still_the_ranger() {
     assert!(fitted.report.under_points >= report(&authored).under_points);
     assert!(per_pose(&fitted.report, |clip| clip.mean_area_cm2 * clip.frames as f32) < 2.0);
 
-    let (mut moves, mut flipped, mut triangles) = (Vec::new(), 0, 0);
+    let mut moves = Vec::new();
+    let mut flipped = 0;
+    let mut triangles = 0;
     for (before, after) in authored.pieces().iter().zip(fitted.outfit.pieces()) {
         let written = read_bytes("written", &to_glb(after.model()).unwrap()).unwrap();
         assert_eq!(written.meshes.len(), before.meshes().len());
@@ -68,12 +70,13 @@ fn the_ranger_passes_and_is_still_the_ranger() {
                 let [old, new] = [&was, &now]
                     .map(|at| face.map(|i| at[i as usize]))
                     .map(|[a, b, c]| (b - a).cross(c - a));
-                (flipped, triangles) = (flipped + usize::from(old.dot(new) < 0.0), triangles + 1);
+                flipped = flipped + usize::from(old.dot(new) < 0.0);
+                triangles = triangles + 1;
             }
         }
     }
-    let (mean, most) =
-        (moves.iter().sum::<f32>() / moves.len() as f32, moves.iter().copied().fold(0.0, f32::max));
+    let mean = moves.iter().sum::<f32>() / moves.len() as f32;
+    let most = moves.iter().copied().fold(0.0, f32::max);
     assert!(mean <= 3.5 && most <= 50.0, "moved {mean} mm on average and {most} at most");
     assert!(1000 * flipped < triangles, "{flipped} flipped");
 }
@@ -91,7 +94,8 @@ fn the_peasant_passes() {
 fn a_fit_to_half_the_clips_holds_in_the_other_half() {
     let authored = case("ranger");
     let with_half = |outfit: &Outfit, parity: usize| {
-        let (mut body, mut index) = (Body::clone(authored.body()), parity);
+        let mut body = Body::clone(authored.body());
+        let mut index = parity;
         body.retain_clips(|_| (index % 2 == 0, index += 1).0);
         let mut halved = Outfit::new(body);
         outfit.pieces().iter().for_each(|piece| halved.add(piece.clone()));

@@ -30,7 +30,8 @@ fn two_masks_leave_no_band_between_them_and_come_off_with_their_pieces() {
 fn mask_only_leaves_the_mesh_alone_and_is_judged_with_masks_on() {
     let outfit = wearing(limb::body(), [piece("sleeve", &pinched(0.01))]);
     let fitted = fitted_with(&outfit, |options| {
-        (options.stages, options.rule.masked) = (Stages::MASK_ONLY, true)
+        options.stages = Stages::MASK_ONLY;
+        options.rule.masked = true;
     });
     let model = fitted.outfit.pieces()[0].model();
     assert_eq!(model.meshes, outfit.pieces()[0].model().meshes);

@@ -31,10 +31,12 @@ fn sculpted(
     let unrig = |mesh: &Mesh| {
         let posed = muslin::pose::vertices(mesh, &pose).into_iter();
         let positions: Vec<Vec3> = posed.map(|at| file_from_world.transform_point3(at)).collect();
-        let (skin, triangles) = (Skin::rigid(0, positions.len()), mesh.triangles.clone());
+        let skin = Skin::rigid(0, positions.len());
+        let triangles = mesh.triangles.clone();
         Mesh { positions, normals: mesh.normals.clone(), triangles, skin, ..Mesh::default() }
     };
-    let (name, skeleton) = ("scan".to_owned(), skeleton(&[("scan", None, Vec3::ZERO)]));
+    let name = "scan".to_owned();
+    let skeleton = skeleton(&[("scan", None, Vec3::ZERO)]);
     let model = Model {
         name,
         skeleton,
@@ -100,7 +102,8 @@ fn a_named_slot_and_corrections_are_obeyed_and_a_pair_stays_a_pair() {
     let body = human();
     let (model, home) = sculpted(&body, "fitted_greave", 0.0, turned(100.0, [0.0, 0.0]));
     let mut placement = Placement::default();
-    (placement.slot, placement.rigid) = (Some("Shins".to_owned()), true);
+    placement.slot = Some("Shins".to_owned());
+    placement.rigid = true;
     let placed = place(&body, &model, &placement).unwrap();
     assert_eq!((placed.wear.places[0].slot.as_str(), placed.wear.carry), ("shin", Carry::Paired));
     assert!(mean_miss(&body, &placed, &home) < 0.05);

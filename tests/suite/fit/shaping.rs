@@ -64,7 +64,8 @@ fn a_pinch_is_drawn_out_of_the_skin_and_no_further_with_seams_shut() {
 fn a_double_wall_keeps_its_thickness_and_a_buckle_its_shape() {
     let buckle =
         Shape::grid(3, 3, |up, across| Vec3::new(RADIUS - 0.006, 0.98 + 0.04 * up, 0.03 * across));
-    let (wall, size) = (pinched(0.01).points.len(), buckle.points.len());
+    let wall = pinched(0.01).points.len();
+    let size = buckle.points.len();
     let outfit =
         bending(20.0, [piece("hood", &pinched(0.01).and(pinched(0.013).inside_out()).and(buckle))]);
     let fitted = fitted(&outfit);
@@ -166,7 +167,8 @@ fn a_piece_s_own_bones_keep_their_weight_and_it_leaves_with_four_influences() {
         fitted(&bending(40.0, [sleeve(|_, _| 0.01).model("skirt", &skeleton(&bones), weigh)]));
     assert!(fitted.report.passed && fitted.pieces[0].reweighed);
     let model = fitted.outfit.pieces()[0].model();
-    let (own, skin) = (model.skeleton.find("a").unwrap(), &model.meshes[0].skin);
+    let own = model.skeleton.find("a").unwrap();
+    let skin = &model.meshes[0].skin;
     assert!((skin.bone_weights(0).on(own) - 0.4 / 0.95).abs() < 1e-3);
     assert!(skin.weights.iter().all(|weights| weights.iter().len() <= 4));
 }
@@ -176,7 +178,8 @@ fn a_child_of_a_bone_stays_rigid() {
     let band = Shape::tube([0.4, 0.6], [4, SIDES], |_, _| RADIUS - 0.008);
     let mut model = piece("band", &band);
     let mesh = &mut model.meshes[0];
-    (mesh.skin, mesh.is_skinned) = (Skin::rigid(2, mesh.positions.len()), false);
+    mesh.skin = Skin::rigid(2, mesh.positions.len());
+    mesh.is_skinned = false;
     let mut bones = limb::bones().bones().to_vec();
     bones.push(muslin::rig::Bone {
         name: "band".to_owned(),
@@ -204,7 +207,8 @@ fn a_budget_is_met_before_fitting() {
 
 #[test]
 fn a_cancelled_fit_stops_and_a_wrong_index_is_an_error() {
-    let (outfit, progress) = (bending(20.0, [stiff(0.005)]), Progress::default());
+    let outfit = bending(20.0, [stiff(0.005)]);
+    let progress = Progress::default();
     assert!(matches!(fit(&outfit, &[1], &Options::default(), &progress), Err(Error::Input(_))));
     progress.cancel();
     assert!(matches!(fit(&outfit, &[0], &Options::default(), &progress), Err(Error::Cancelled)));

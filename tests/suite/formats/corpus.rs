@@ -30,7 +30,8 @@ fn every_model_opens_and_survives_being_written() {
         let model = read(&file).unwrap();
         formats::summarise(&model);
         let again = formats::read_bytes("again", &to_glb(&model).unwrap()).unwrap();
-        let (before, after) = (posed(&model), posed(&again));
+        let before = posed(&model);
+        let after = posed(&again);
         let size = before.iter().map(|at| at.length()).fold(0.0, f32::max);
         assert_eq!(before.len(), after.len(), "{}", file.display());
         assert!(furthest_apart(&before, &after) <= 1e-5 * size, "{}", file.display());
@@ -55,7 +56,8 @@ fn dressed_characters_are_taken_apart_and_bare_ones_are_not() {
     merged.meshes.drain(..2);
     merged.meshes.extend(outfit.pieces().iter().flat_map(|piece| piece.meshes()).cloned());
     for (index, mesh) in merged.meshes.iter_mut().enumerate() {
-        (mesh.name, mesh.material) = (index.to_string(), Default::default());
+        mesh.name = index.to_string();
+        mesh.material = Default::default();
     }
     assert_eq!(pieces(merged), ["1", "2", "3", "4", "5"]);
 }
@@ -71,7 +73,8 @@ fn a_related_rigs_clips_leave_the_shoulders_alone_and_unrelated_ones_are_refused
         "{:?}",
         loaded.warnings
     );
-    let (body, skeleton) = (loaded.outfit.body(), loaded.outfit.body().skeleton());
+    let body = loaded.outfit.body();
+    let skeleton = loaded.outfit.body().skeleton();
     let [arm, head] = ["upperarm_l", "Head"].map(|name| skeleton.find(name).unwrap());
     let poses: Vec<Pose> = body.clips().iter().map(|clip| clip.pose(skeleton, 5)).collect();
     let rest = skeleton.rest();
@@ -98,13 +101,15 @@ const RANGER: [&str; 5] = [
 
 fn ranger([body, pieces @ .., clips]: [PathBuf; 5]) -> Inputs {
     let mut inputs = Inputs::new(body);
-    (inputs.pieces, inputs.clip_files) = (pieces.into(), vec![clips]);
+    inputs.pieces = pieces.into();
+    inputs.clip_files = vec![clips];
     inputs
 }
 
 /// Converts the files at the `changed` indices, and allows each clip's faults to move by a share.
 fn assert_same_result(label: &str, changed: &[usize], share: f32, convert: impl Fn(&Path, &Path)) {
-    let (folder, mut files) = (tempfile::tempdir().unwrap(), RANGER.map(corpus));
+    let folder = tempfile::tempdir().unwrap();
+    let mut files = RANGER.map(corpus);
     let expected = report(&ranger(files.clone()).load().unwrap().outfit);
     for &index in changed {
         let to = folder.path().join(files[index].with_extension("glb").file_name().unwrap());

@@ -31,7 +31,8 @@ fn names(models: &[Model]) -> Vec<&str> {
 #[test]
 fn files_are_recognised_in_any_order() {
     let figure = |name| formats::read_bytes(name, &muslin::demo::body_glb(name).unwrap()).unwrap();
-    let (body, mannequin) = (Model { clips: Vec::new(), ..figure("elf") }, figure("human"));
+    let body = Model { clips: Vec::new(), ..figure("elf") };
+    let mannequin = figure("human");
     let mut mask = body.clone();
     mask.meshes.retain(|mesh| mesh.name == "HeadMesh");
     let clips = Model { meshes: Vec::new(), ..mannequin.clone() };

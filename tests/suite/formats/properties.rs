@@ -88,7 +88,8 @@ proptest! {
 
     #[test]
     fn changed_json(changes in prop::collection::vec((any::<Index>(), odd_value()), 1..3)) {
-        let (mut glb, mut all) = (small(), Vec::new());
+        let mut glb = small();
+        let mut all = Vec::new();
         pointers(&glb.json, String::new(), &mut all);
         for (which, value) in changes {
             if let Some(field) = glb.json.pointer_mut(which.get::<String>(&all)) {

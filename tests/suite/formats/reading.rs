@@ -14,7 +14,8 @@ use crate::shapes::limb;
 
 #[test]
 fn outside_and_embedded_buffers_read_like_a_glb() {
-    let (folder, mut glb) = (tempfile::tempdir().unwrap(), Glb::of(&bending_limb()));
+    let folder = tempfile::tempdir().unwrap();
+    let mut glb = Glb::of(&bending_limb());
     let expected = posed(&glb.read().unwrap());
     fs::write(folder.path().join("тело 1.bin"), &glb.binary).unwrap();
     let encoded = base64::engine::general_purpose::STANDARD.encode(&glb.binary);
@@ -37,7 +38,8 @@ fn outside_and_embedded_buffers_read_like_a_glb() {
 #[test]
 fn quantized_interleaved_positions_are_scaled_back() {
     let model = limb::body();
-    let (mut glb, positions) = (Glb::of(&model), &model.meshes[0].positions);
+    let mut glb = Glb::of(&model);
+    let positions = &model.meshes[0].positions;
     let row = |at: &Vec3| (*at * 0.5 * 32767.0).round().extend(0.0).to_array().map(|it| it as i16);
     let bytes: Vec<u8> = positions.iter().flat_map(row).flat_map(i16::to_le_bytes).collect();
     let shape = json!({"componentType": 5122, "normalized": true, "type": "VEC3", "count": positions.len()});
@@ -86,14 +88,16 @@ fn a_mirrored_node_still_faces_outward() {
     glb.json["nodes"][0]["scale"] = json!([-1, 1, 1]);
     for model in [glb.read().unwrap(), Glb::of(&glb.read().unwrap()).read().unwrap()] {
         let body = muslin::outfit::Body::new(model).unwrap();
-        let (at, normal) = (body.surface().points()[100], body.surface().normals()[100]);
+        let at = body.surface().points()[100];
+        let normal = body.surface().normals()[100];
         assert!(normal.dot(at.with_y(0.0).normalize()) > 0.99);
     }
 }
 
 #[test]
 fn a_missing_texture_is_a_warning_and_is_watched_for() {
-    let (folder, mut glb) = (tempfile::tempdir().unwrap(), Glb::of(&limb::body()));
+    let folder = tempfile::tempdir().unwrap();
+    let mut glb = Glb::of(&limb::body());
     glb.json["images"] = json!([{"uri": "gone.png"}]);
     glb.json["textures"] = json!([{"source": 0}]);
     glb.json["materials"] = json!([{"pbrMetallicRoughness": {"baseColorTexture": {"index": 0}}}]);

@@ -50,8 +50,8 @@ pub fn respaced(mut model: Model, scale: f32, tilted: Quat, turn: Quat) -> Model
         muslin::rig::Bone { name: "Object".into(), parent: None, rest, is_joint: false },
     );
     for joint in model.meshes.iter_mut().flat_map(|mesh| &mut mesh.skin.joints) {
-        (joint.bone, joint.bone_from_mesh) =
-            (joint.bone + 1, old_from_new.inverse() * joint.bone_from_mesh);
+        joint.bone = joint.bone + 1;
+        joint.bone_from_mesh = old_from_new.inverse() * joint.bone_from_mesh;
     }
     for track in model.clips.iter_mut().flat_map(|clip| &mut clip.tracks) {
         match &mut track.target {
@@ -131,7 +131,8 @@ fn a_taller_rigs_clip_keeps_the_bodys_bone_lengths_and_scales_the_travel() {
     let warnings = goblin.add_clips(&tall).unwrap();
     assert!(warnings[0].contains("other"), "{warnings:?}");
 
-    let (rest, end) = (goblin.skeleton().rest(), goblin.clips()[1].pose(goblin.skeleton(), 30));
+    let rest = goblin.skeleton().rest();
+    let end = goblin.clips()[1].pose(goblin.skeleton(), 30);
     let own_hips = goblin.skeleton().find("Hips").unwrap();
     let ratio = rest.position(own_hips).y / tall.skeleton.rest().position(hips).y;
     assert!(ratio < 0.8);

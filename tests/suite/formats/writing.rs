@@ -15,7 +15,8 @@ use crate::shapes::{self, limb};
 /// A sleeve with all that an artist's file has and Muslin does not use.
 fn decorated() -> Glb {
     let sleeve = limb::piece("sleeve", &limb::pinched(0.01));
-    let (mut glb, count) = (Glb::of(&sleeve), sleeve.meshes[0].positions.len());
+    let mut glb = Glb::of(&sleeve);
+    let count = sleeve.meshes[0].positions.len();
     for (name, shape, width) in [
         ("TEXCOORD_0", "VEC2", 2),
         ("TEXCOORD_1", "VEC2", 2),
@@ -106,7 +107,8 @@ fn a_mask_and_place_are_stored_with_a_version() {
     let mut model = limb::piece("sleeve", &limb::pinched(0.0));
     let mut mask = Mask::default();
     mask.covers.push(MaskPoint([1, -2, 3]));
-    (model.wear.mask, model.wear.places) = (Some(mask), vec!["chest/0".parse().unwrap()]);
+    model.wear.mask = Some(mask);
+    model.wear.places = vec!["chest/0".parse().unwrap()];
     let mut glb = Glb::of(&model);
     assert_eq!(glb.read().unwrap().wear, model.wear);
     let stored = &mut glb.json["nodes"][2]["extras"]["muslin"];

@@ -10,7 +10,9 @@ use crate::support::muslin;
 
 #[test]
 fn every_pairing_of_the_demo_passes_in_every_clip() {
-    let (human, veteran, youth) = (member("human"), headed("veteran"), headed("youth"));
+    let human = member("human");
+    let veteran = headed("veteran");
+    let youth = headed("youth");
     for (heads, styles) in
         [(vec![human, &veteran, &youth], 11), (vec![member("elf")], 8), (vec![member("dwarf")], 11)]
     {
@@ -86,7 +88,8 @@ fn a_bad_style_is_refused_with_its_cause() {
 #[test]
 fn the_command_grows_hair_that_then_checks_from_its_file() {
     let folder = tempfile::tempdir().unwrap();
-    let (body, out) = (folder.path().join("elf.glb"), folder.path());
+    let body = folder.path().join("elf.glb");
+    let out = folder.path();
     std::fs::write(&body, muslin::demo::body_glb("elf").unwrap()).unwrap();
     let run = muslin(&[&"grow", &body, &"hair_bob", &"--clip", &"talk*", &"--out", &out]);
     assert_eq!(run.code, 0, "{run:?}");

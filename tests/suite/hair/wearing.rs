@@ -13,7 +13,8 @@ fn dressed(body: &str, styles: &[&str]) -> Outfit {
 
 /// How far to the side the head's drawn skin reaches.
 fn half_width(outfit: &Outfit) -> f32 {
-    let (head, drawn) = (&outfit.body().meshes()[1], &outfit.drawn_body().triangles[1]);
+    let head = &outfit.body().meshes()[1];
+    let drawn = &outfit.drawn_body().triangles[1];
     drawn.as_flattened().iter().map(|&vertex| head.positions[vertex as usize].x).fold(0.0, f32::max)
 }
 

@@ -90,7 +90,8 @@ fn taut_and_span_work_on_a_real_chest_grown_or_brought() {
     let vest = Piece::new(body, vest).unwrap();
     assert_eq!(guess_places(&Outfit::new(body.clone()), &vest)[0].slot, "chest");
     let mut settings = Drape::default();
-    (settings.span, settings.taut) = (1.0, 1.0);
+    settings.span = 1.0;
+    settings.taut = 1.0;
     let draped = Piece::new(body, tailor.drape(&vest, settings)).unwrap();
     for (before, after) in [(&slack, &tight), (&vest, &draped)] {
         for measure in [fold_under_chest, hollow_of_breastbone] {

@@ -7,7 +7,8 @@ use crate::shapes::limb;
 
 /// The same body with its bones changed.
 pub fn rerigged(body: &Body, change: impl FnOnce(&mut Vec<Bone>)) -> Body {
-    let (mut model, mut bones) = (body.model().clone(), body.skeleton().bones().to_vec());
+    let mut model = body.model().clone();
+    let mut bones = body.skeleton().bones().to_vec();
     change(&mut bones);
     model.skeleton = Skeleton::new(bones, body.skeleton().morphs().to_vec()).unwrap();
     Body::new(model).unwrap()
@@ -62,7 +63,8 @@ fn a_turned_body_faces_where_its_toes_point() {
         let turn = Quat::from_rotation_y(degrees.to_radians());
         let turned = rerigged(&nameless(human), |bones| {
             for Bone { rest, .. } in bones.iter_mut().filter(|bone| bone.parent.is_none()) {
-                (rest.translation, rest.rotation) = (turn * rest.translation, turn * rest.rotation);
+                rest.translation = turn * rest.translation;
+                rest.rotation = turn * rest.rotation;
             }
         });
         let humanoid = turned.humanoid().unwrap();

@@ -47,9 +47,11 @@ pub fn mean_stand_off(
     under: &[&Surface],
     counts: impl Fn(Vec3) -> bool,
 ) -> f32 {
-    let (mut sum, mut total) = (0.0, 0.0);
+    let mut sum = 0.0;
+    let mut total = 0.0;
     for [a, b, c] in faces(cloth).filter(|face| counts(face.iter().sum::<Vec3>() / 3.0)) {
-        let (centre, area) = ((a + b + c) / 3.0, (b - a).cross(c - a).length());
+        let centre = (a + b + c) / 3.0;
+        let area = (b - a).cross(c - a).length();
         sum += area * under.iter().map(|&lower| distance(lower, centre)).fold(f32::MAX, f32::min);
         total += area;
     }
@@ -59,7 +61,8 @@ pub fn mean_stand_off(
 /// A joint by its role, on the left where there are two.
 pub fn joint(body: &Body, role: &str) -> Vec3 {
     let humanoid = body.humanoid().unwrap();
-    let (at, left) = (|bone| body.skeleton().rest().position(bone), humanoid.sides[0]);
+    let at = |bone| body.skeleton().rest().position(bone);
+    let left = humanoid.sides[0];
     match role {
         "pelvis" => at(left.thigh).midpoint(at(humanoid.sides[1].thigh)),
         "neck" => at(humanoid.neck.unwrap()),
@@ -96,7 +99,8 @@ pub fn deepest_hollow(readings: &[f32]) -> f32 {
 /// The deepest fold down the left breast, as seen from the side, in millimetres.
 pub fn fold_under_chest(body: &Body, cloth: &Surface) -> f32 {
     let humanoid = body.humanoid().unwrap();
-    let (low, high) = (in_trunk(body, 0.3), in_trunk(body, 0.75));
+    let low = in_trunk(body, 0.3);
+    let high = in_trunk(body, 0.75);
     let front = |step: i32| {
         let from = low.lerp(high, step as f32 / 20.0) + humanoid.left * 0.07 * body.scale();
         from.dot(humanoid.forward) + outermost(cloth, from, humanoid.forward, 0.4).unwrap()

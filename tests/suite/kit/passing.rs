@@ -10,7 +10,8 @@ use super::{dressed, recipe, tailor};
 
 pub fn fitted(tailor: &Tailor, names: &[&str]) -> Fitted {
     let recipes: Vec<Recipe> = names.iter().map(|name| recipe(name, &[])).collect();
-    let (bare, recipes) = (Outfit::new(tailor.body().clone()), Vec::from_iter(&recipes));
+    let bare = Outfit::new(tailor.body().clone());
+    let recipes = Vec::from_iter(&recipes);
     tailor.grow_and_fit(&bare, &recipes, &fit::Options::default(), &Progress::default()).unwrap()
 }
 
@@ -53,7 +54,8 @@ mod slow {
     #[test]
     #[ignore = "takes minutes"]
     fn every_fit_passes_alone_and_in_its_looks_and_still_stands_close() {
-        let (folder, progress) = (tempfile::tempdir().unwrap(), Progress::default());
+        let folder = tempfile::tempdir().unwrap();
+        let progress = Progress::default();
         demo::write_wardrobe(folder.path()).unwrap();
         let wardrobe = Wardrobe::open(folder.path()).unwrap();
         let built = wardrobe.build(&BuildOptions::default(), &progress).unwrap();

@@ -41,7 +41,8 @@ const COVERS: &[(&[&str], &str, &str, [f32; 2])] = &[
 
 /// From inside the body, the side that a piece there must be on.
 fn outward(body: &Body, name: &str, from: &str, to: &str) -> Vec3 {
-    let (humanoid, along) = (body.humanoid().unwrap(), joint(body, to) - joint(body, from));
+    let humanoid = body.humanoid().unwrap();
+    let along = joint(body, to) - joint(body, from);
     match from {
         "shoulder" | "elbow" => humanoid.forward.cross(along).normalize(),
         "neck" | "ankle" => humanoid.up,
@@ -118,7 +119,8 @@ fn the_shirt_is_one_connected_garment() {
 
 /// Each cloth piece's mean distance from what is under it, skirts and tails aside.
 pub fn stand_offs(outfit: &Outfit) -> Vec<(String, f32)> {
-    let (body, pieces) = (outfit.body(), outfit.pieces());
+    let body = outfit.body();
+    let pieces = outfit.pieces();
     let measure = |(index, piece): (usize, &Piece)| {
         let under: Vec<&Surface> =
             pieces[..index].iter().map(Piece::surface).chain([body.surface()]).collect();
@@ -142,7 +144,9 @@ pub fn coat_off_shirt(outfit: &Outfit) -> f32 {
     let body = outfit.body();
     let surface =
         |name: &str| outfit.pieces().iter().find(|piece| piece.name == name).unwrap().surface();
-    let (low, high, wide) = (in_trunk(body, 0.45), in_trunk(body, 0.85), joint(body, "shoulder").x);
+    let low = in_trunk(body, 0.45);
+    let high = in_trunk(body, 0.85);
+    let wide = joint(body, "shoulder").x;
     let at_chest =
         |at: &&Vec3| (low.y..high.y).contains(&at.y) && at.z > low.z && at.x.abs() < 0.7 * wide;
     let gaps = surface("lab_coat")
@@ -202,7 +206,8 @@ fn the_sword_is_held_in_the_right_hand() {
 
 #[test]
 fn the_shell_fills_any_slot_of_the_body() {
-    let (human, mut shell) = (tailor("human"), recipe("shell", &[]));
+    let human = tailor("human");
+    let mut shell = recipe("shell", &[]);
     let others = ["hair", "beard", "weapon", "amulet", "ring"];
     let mut heights = Vec::new();
     for slot in DEFAULT_SLOTS {

@@ -93,7 +93,8 @@ fn odd_numbers_give_a_piece_or_an_error() {
         let digits: Vec<usize> =
             text.match_indices(|c: char| c.is_ascii_digit()).map(|m| m.0).collect();
         for _ in 0..25 {
-            let (at, mut text) = (digits[random.usize(..digits.len())], text.clone());
+            let at = digits[random.usize(..digits.len())];
+            let mut text = text.clone();
             text.replace_range(at..=at, ["0", "", "999", "-9"][random.usize(..4)]);
             if let Ok(model) =
                 Recipe::parse(name, &text).and_then(|r| tailor("lizard").grow(&r, &[]))

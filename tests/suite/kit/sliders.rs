@@ -49,7 +49,8 @@ fn span_across_lifts_the_edges_of_a_narrow_opening_out_of_the_hollow() {
         let changes = [("span_across", across), ("taut", 0.0), ("part.torso.rings.8.open", 6.0)];
         grown(orc, &recipe("lab_coat", &changes))
     };
-    let (open, closed) = (coat(0.0), coat(70.0));
+    let open = coat(0.0);
+    let closed = coat(70.0);
     let moves = open.model().meshes[0].positions.iter().zip(&closed.model().meshes[0].positions);
     let at_opening = moves.filter(|(from, _)| from.x.abs() < 0.03 && from.z > 0.0);
     let furthest = at_opening.map(|(from, to)| to.z - from.z).fold(0.0, f32::max);
@@ -79,7 +80,8 @@ fn wedge_closes_the_goblins_back_and_leaves_his_front() {
     let goblin = tailor("goblin");
     let wearing =
         |wedge| dressed(goblin, &[&recipe("shirt", &[]), &recipe("lab_coat", &[("wedge", wedge)])]);
-    let (without, with) = (wearing(0.0), wearing(0.5));
+    let without = wearing(0.0);
+    let with = wearing(0.5);
     let chest = in_trunk(goblin.body(), 0.6);
 
     let (coat, spots) = layers(&without);
@@ -96,11 +98,13 @@ fn wedge_closes_the_goblins_back_and_leaves_his_front() {
 
 #[test]
 fn a_brought_shirt_takes_span_and_taut() {
-    let (orc, brought) = (tailor("orc"), shirt(&[("span", 0.0), ("taut", 0.0)]));
+    let orc = tailor("orc");
+    let brought = shirt(&[("span", 0.0), ("taut", 0.0)]);
     let mut settings = Drape::default();
     assert_eq!(orc.drape(&brought, settings).meshes, brought.model().meshes);
 
-    (settings.span, settings.taut) = (1.0, 1.0);
+    settings.span = 1.0;
+    settings.taut = 1.0;
     let draped = Piece::new(orc.body(), orc.drape(&brought, settings)).unwrap();
     for measure in [fold_under_chest, hollow_of_breastbone] {
         let [before, after] = [&brought, &draped].map(|piece| measure(orc.body(), piece.surface()));

@@ -99,7 +99,8 @@ fn the_gpu_poses_six_weights_and_a_morph_target_as_the_library_does() {
 
     let mesh = &mut model.meshes[0];
     mesh.positions = pose::vertices(mesh, &scene.pose);
-    (mesh.morphs, mesh.skin) = (Vec::new(), Skin::rigid(0, mesh.positions.len()));
+    mesh.morphs = Vec::new();
+    mesh.skin = Skin::rigid(0, mesh.positions.len());
     let mut baked = at_rest(wearing(model, []));
     baked.camera = scene.camera;
     let posed = draw(&mut canvas, &scene);
@@ -110,8 +111,10 @@ fn the_gpu_poses_six_weights_and_a_morph_target_as_the_library_does() {
 #[test]
 #[ignore = "needs OpenGL"]
 fn playing_a_clip_allocates_nothing_on_the_gpu() {
-    let (mut canvas, mut scene) = (Canvas::new().unwrap(), at_rest(pinched()));
-    let (first, body) = (draw(&mut canvas, &scene), scene.outfit.body().clone());
+    let mut canvas = Canvas::new().unwrap();
+    let mut scene = at_rest(pinched());
+    let first = draw(&mut canvas, &scene);
+    let body = scene.outfit.body().clone();
     let before = canvas.allocations();
     for frame in 1..=15 {
         scene.pose = body.clips()[0].pose(body.skeleton(), frame);
@@ -139,8 +142,8 @@ fn textures_vertex_colours_and_alpha_are_drawn() {
     let [left, solid] = sides(AlphaMode::Opaque, Vec4::ONE);
     assert!(left.x > 200.0 && left.z < 90.0 && solid.x < 90.0 && solid.z > 200.0);
     assert!(sides(AlphaMode::Opaque, Vec4::new(0.0, 1.0, 1.0, 1.0))[0].x < 90.0);
-    let (cut, blended) =
-        (sides(AlphaMode::Mask(0.5), Vec4::ONE), sides(AlphaMode::Blend, Vec4::ONE));
+    let cut = sides(AlphaMode::Mask(0.5), Vec4::ONE);
+    let blended = sides(AlphaMode::Blend, Vec4::ONE);
     assert_eq!(cut[0], left);
     assert!(cut[1].y + 20.0 < blended[1].y && blended[1].y + 20.0 < solid.y);
 }
@@ -175,10 +178,8 @@ fn a_normal_map_turns_the_same_way_with_tangents_and_without() {
 #[ignore = "needs OpenGL"]
 fn the_back_of_a_one_sided_face_is_tinted() {
     let base_colour = Vec4::new(0.3, 0.3, 0.1, 1.0);
-    let (mut canvas, mut scene) = (
-        Canvas::new().unwrap(),
-        at_rest(wearing(wall(Material { base_colour, ..Material::default() }), [])),
-    );
+    let mut canvas = Canvas::new().unwrap();
+    let mut scene = at_rest(wearing(wall(Material { base_colour, ..Material::default() }), []));
     let front = colour_at(&mut canvas, &scene, LEFT);
     scene.camera.yaw = std::f32::consts::PI;
     let back = colour_at(&mut canvas, &scene, LEFT);
@@ -191,8 +192,10 @@ fn loud_skin_shows_the_poke_and_masks_take_it_away() {
     let mut options = fit::Options::default();
     options.stages = fit::Stages::MASK_ONLY;
     let masked = fit::fit(&pinched(), &[0], &options, &Default::default()).unwrap().outfit;
-    let (mut canvas, mut scene) = (Canvas::new().unwrap(), at_rest(masked));
-    let (poke, cloth) = (Vec3::new(0.0, 0.9, 0.15), Vec3::new(0.0, 1.25, 0.16));
+    let mut canvas = Canvas::new().unwrap();
+    let mut scene = at_rest(masked);
+    let poke = Vec3::new(0.0, 0.9, 0.15);
+    let cloth = Vec3::new(0.0, 1.25, 0.16);
     scene.style.loud_skin = true;
     assert!(
         is_magenta(colour_at(&mut canvas, &scene, poke))
@@ -200,15 +203,18 @@ fn loud_skin_shows_the_poke_and_masks_take_it_away() {
     );
     scene.style.masks = true;
     assert!(!is_magenta(colour_at(&mut canvas, &scene, poke)));
-    (scene.style.masks, scene.hidden) = (false, vec![0]);
+    scene.style.masks = false;
+    scene.hidden = vec![0];
     assert!(is_magenta(colour_at(&mut canvas, &scene, cloth)));
 }
 
 #[test]
 #[ignore = "needs OpenGL"]
 fn a_mark_is_hidden_by_the_body_except_in_x_ray() {
-    let (mut canvas, mut scene) = (Canvas::new().unwrap(), at_rest(pinched()));
-    let (near, far) = (Vec3::new(0.0, 0.9, 0.15), Vec3::new(0.0, 1.6, -0.15));
+    let mut canvas = Canvas::new().unwrap();
+    let mut scene = at_rest(pinched());
+    let near = Vec3::new(0.0, 0.9, 0.15);
+    let far = Vec3::new(0.0, 1.6, -0.15);
     let plain = colour_at(&mut canvas, &scene, far);
     scene.marks = [near, far].map(|at| Mark::new(at, [0, 0, 255], 2.0)).to_vec();
     assert!(colour_at(&mut canvas, &scene, near).distance(Vec3::Z * 255.0) < 10.0);
@@ -220,8 +226,10 @@ fn a_mark_is_hidden_by_the_body_except_in_x_ray() {
 #[test]
 #[ignore = "needs OpenGL"]
 fn a_tint_washes_only_the_skin_and_heat_colours_only_its_piece() {
-    let (mut canvas, mut scene) = (Canvas::new().unwrap(), at_rest(pinched()));
-    let (skin, cloth) = (Vec3::new(0.0, 1.6, 0.15), Vec3::new(0.0, 1.25, 0.16));
+    let mut canvas = Canvas::new().unwrap();
+    let mut scene = at_rest(pinched());
+    let skin = Vec3::new(0.0, 1.6, 0.15);
+    let cloth = Vec3::new(0.0, 1.25, 0.16);
     let plain = colour_at(&mut canvas, &scene, cloth);
     scene.tint = Vec4::new(0.0, 0.5, 0.0, 1.0);
     let washed = colour_at(&mut canvas, &scene, skin);

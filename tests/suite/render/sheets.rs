@@ -51,7 +51,8 @@ fn the_worst_frame_is_the_worst_spot_s() {
 
 #[test]
 fn before_and_after_each_get_a_verdict_and_a_line_up_counts_them() {
-    let (before, mut after) = (pinched(), pinched());
+    let before = pinched();
+    let mut after = pinched();
     let loose = limb::piece("sleeve", &limb::sleeve(|_, _| 0.03));
     after.replace(0, muslin::outfit::Piece::new(before.body(), loose).unwrap());
     let both = [before, after].map(checked);
@@ -91,8 +92,8 @@ mod opengl {
     #[test]
     #[ignore = "needs OpenGL"]
     fn a_figure_is_as_tall_as_it_is_on_a_player_s_screen() {
-        let (subject, mut canvas) =
-            (Subject::unchecked(wearing(limb::body(), [])), Canvas::new().unwrap());
+        let subject = Subject::unchecked(wearing(limb::body(), []));
+        let mut canvas = Canvas::new().unwrap();
         for distance in [5.0, 10.0] {
             let options = with(|it| (it.distances, it.style.loud_skin) = (vec![distance], true));
             let sheet = Sheet::review(&subject, &options)
@@ -157,8 +158,10 @@ mod opengl {
     #[test]
     #[ignore = "needs OpenGL"]
     fn one_command_writes_every_sheet_of_a_wardrobe() {
-        let (folder, sheets) = (limb_files(), tempfile::TempDir::new().unwrap());
-        let (wardrobe, line_up) = (folder.path(), sheets.path().join("line-up.png"));
+        let folder = limb_files();
+        let sheets = tempfile::TempDir::new().unwrap();
+        let wardrobe = folder.path();
+        let line_up = sheets.path().join("line-up.png");
         assert!(muslin(&[&"sheet", &wardrobe, &"--out", &line_up]).stderr.contains("muslin build"));
         assert_eq!(muslin(&[&"build", &wardrobe]).code, 0);
         muslin(&[&"sheet", &wardrobe, &"--all", &"--size=240", &"--out", &sheets.path()]);
@@ -212,7 +215,8 @@ mod corpus {
             muslin::formats::read(path)
                 .is_ok_and(|model| model.meshes.iter().any(|mesh| mesh.is_skinned))
         };
-        let (out, models) = (folder.path().join("sheet.png"), models_under(&corpus("")));
+        let out = folder.path().join("sheet.png");
+        let models = models_under(&corpus(""));
         let skinned: Vec<_> = models.into_iter().filter(is_skinned).collect();
         assert!(skinned.len() > 30);
         for model in skinned {

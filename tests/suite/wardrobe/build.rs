@@ -77,7 +77,8 @@ fn only_what_changed_is_rebuilt() {
 
 #[test]
 fn body_by_body_on_one_thread_gives_the_same_bytes() {
-    let (whole, parts) = (Folder::limbs().built(), Folder::limbs());
+    let whole = Folder::limbs().built();
+    let parts = Folder::limbs();
     assert_eq!(
         muslin(&[&"build", &parts.path(""), &"--body", &"thin", &"--threads", &"1"]).code,
         0
@@ -92,7 +93,8 @@ fn body_by_body_on_one_thread_gives_the_same_bytes() {
 
 #[test]
 fn a_build_killed_midway_resumes_to_the_same_bytes() {
-    let (whole, killed) = (Folder::limbs().built(), Folder::limbs());
+    let whole = Folder::limbs().built();
+    let killed = Folder::limbs();
     let mut command = Command::new(env!("CARGO_BIN_EXE_muslin"));
     command.args(["build", "--threads", "1"]).arg(killed.path("")).stdout(Stdio::null());
     let mut child = command.spawn().unwrap();
@@ -124,7 +126,8 @@ fn a_piece_that_cannot_be_made_is_refused_and_the_rest_are_built() {
 #[cfg(unix)]
 #[test]
 fn nothing_is_written_outside_the_wardrobe() {
-    let (folder, elsewhere) = (Folder::limbs(), Folder::empty());
+    let folder = Folder::limbs();
+    let elsewhere = Folder::empty();
     std::os::unix::fs::symlink(elsewhere.path(""), folder.path("fitted")).unwrap();
     let run = muslin(&[&"build", &folder.path("")]);
     assert!(run.code == 2 && run.stderr.contains("is a link"), "{run:?}");
@@ -150,7 +153,8 @@ fn a_rigid_piece_is_scaled_to_its_slot_on_each_axis_and_mirrored() {
             .write("pieces/forearm/cuff.toml", format!("mask_only = true\ndrawn_at = {drawn_at}"));
         read(folder.built().path("fitted/human/forearm/cuff.glb")).unwrap()
     };
-    let (model, longer) = (sized("[1, 1, 1]"), sized("[1, 0.5, 1]"));
+    let model = sized("[1, 1, 1]");
+    let longer = sized("[1, 0.5, 1]");
     let rides: Vec<&str> = model.meshes.iter().map(|mesh| mesh.rides.as_deref().unwrap()).collect();
     assert_eq!(
         (model.wear.carry, &rides[..]),
@@ -159,7 +163,8 @@ fn a_rigid_piece_is_scaled_to_its_slot_on_each_axis_and_mirrored() {
     let span = |model: &Model, to: usize| {
         model.meshes[0].positions[0].distance(model.meshes[0].positions[to])
     };
-    let (along, across) = (26, 6);
+    let along = 26;
+    let across = 6;
     assert!((span(&longer, along) / span(&model, along) - 2.0).abs() < 1e-3);
     assert!((span(&longer, across) / span(&model, across) - 1.0).abs() < 1e-3);
     assert!((0.08..0.16).contains(&span(&model, along)), "0.4 of a forearm");
@@ -211,7 +216,8 @@ fn new_writes_the_demos_sources_and_overwrites_nothing() {
 fn an_unreadable_source_is_bad_input_and_nothing_is_written() {
     let folder = Folder::limbs();
     folder.write("pieces/chest/coat.glb", "glTF");
-    let (before, run) = (folder.files(), muslin(&[&"build", &folder.path("")]));
+    let before = folder.files();
+    let run = muslin(&[&"build", &folder.path("")]);
     assert!(run.code == 2 && run.stderr.contains("coat.glb: is truncated"), "{run:?}");
     assert_eq!(folder.files(), before);
 }

@@ -31,7 +31,8 @@ fn a_piece_takes_off_what_fills_its_slot_and_layer_and_nothing_else() {
 fn skin_comes_back_when_a_piece_comes_off_and_a_weapon_or_ring_hides_none() {
     let wardrobe = Folder::limbs().built();
     let mut outfit = wardrobe.open().dress(&Look::new("thick", ["sleeve"])).unwrap().outfit;
-    let (skin, sleeve) = (limb::body().triangle_count(), 960);
+    let skin = limb::body().triangle_count();
+    let sleeve = 960;
     assert!(outfit.drawn_triangle_count() < skin + sleeve - 500);
     let mut piece = outfit.take_off("sleeve").unwrap();
     assert_eq!(outfit.drawn_triangle_count(), skin);
@@ -39,7 +40,8 @@ fn skin_comes_back_when_a_piece_comes_off_and_a_weapon_or_ring_hides_none() {
     piece.wear.stuff = Stuff::Held;
     outfit.put_on(piece.clone());
     assert_eq!(outfit.drawn_triangle_count(), skin + sleeve);
-    (piece.wear.stuff, piece.wear.places) = (Stuff::Cloth, vec!["ring".parse().unwrap()]);
+    piece.wear.stuff = Stuff::Cloth;
+    piece.wear.places = vec!["ring".parse().unwrap()];
     outfit.put_on(piece);
     assert_eq!(outfit.drawn_triangle_count(), skin);
 }
@@ -49,8 +51,10 @@ fn a_look_packs_into_a_few_bytes_and_back() {
     let mut look = Look::new("human", ["shirt", "trousers", "shoe", "lab_coat"]);
     let names = ["boot", "lab_coat", "shoe", "trousers", "shirt", "human", "old", "part", "black"];
     assert_eq!(look.pack().unwrap().len(), 18);
-    (look.head, look.hair) = (Some("old".into()), Some("part/black".into()));
-    (look.tint, look.dead) = (Some([1, 2, 3, 4]), true);
+    look.head = Some("old".into());
+    look.hair = Some("part/black".into());
+    look.tint = Some([1, 2, 3, 4]);
+    look.dead = true;
     let bytes = look.pack().unwrap();
     assert_eq!(Look::unpack(&bytes, &names).unwrap(), look);
     assert!((0..bytes.len()).all(|length| Look::unpack(&bytes[..length], &names).is_err()));
@@ -62,9 +66,11 @@ fn a_look_packs_into_a_few_bytes_and_back() {
 #[test]
 fn pallor_washes_over_a_tint() {
     let wash = |look: &Look, colour: Vec4| colour.lerp(look.wash(), look.wash().w).truncate();
-    let (mut tinted, mut dead, skin) =
-        (Look::default(), Look::default(), Vec4::new(0.8, 0.5, 0.3, 1.0));
-    (tinted.tint, dead.dead) = (Some([0, 255, 0, 128]), true);
+    let mut tinted = Look::default();
+    let mut dead = Look::default();
+    let skin = Vec4::new(0.8, 0.5, 0.3, 1.0);
+    tinted.tint = Some([0, 255, 0, 128]);
+    dead.dead = true;
     let mut both = tinted.clone();
     both.dead = true;
     assert_eq!(wash(&Look::default(), skin), skin.truncate());

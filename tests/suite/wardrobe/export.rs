@@ -14,7 +14,9 @@ use crate::support::muslin;
 const WORN: [&str; 3] = ["shirt", "fitted_vambrace", "sword"];
 
 fn exported(folder: &Folder, file: &str, flags: &[&str]) -> PathBuf {
-    let (root, out, wear) = (folder.path(""), folder.path(file), WORN.join(","));
+    let root = folder.path("");
+    let out = folder.path(file);
+    let wear = WORN.join(",");
     let mut args: Vec<&dyn AsRef<std::ffi::OsStr>> =
         vec![&"export", &root, &"--wear", &wear, &"--out", &out];
     args.extend(flags.iter().map(|flag| flag as &dyn AsRef<std::ffi::OsStr>));
@@ -28,7 +30,8 @@ fn an_export_is_the_outfit_on_one_skeleton_with_the_skin_cut() {
     let folder = Folder::human(&WORN).built();
     let outfit = folder.open().dress(&Look::new("human", WORN)).unwrap().outfit;
     let path = exported(&folder, "dressed.glb", &["--body", "human"]);
-    let (model, json) = (read(&path).unwrap(), Glb::parse(&std::fs::read(&path).unwrap()).json);
+    let model = read(&path).unwrap();
+    let json = Glb::parse(&std::fs::read(&path).unwrap()).json;
     assert_eq!(model.triangle_count(), outfit.drawn_triangle_count());
     assert_eq!(json["skins"].as_array().unwrap().len(), 1);
     assert_eq!(
@@ -38,8 +41,8 @@ fn an_export_is_the_outfit_on_one_skeleton_with_the_skin_cut() {
     );
 
     let body = outfit.body();
-    let (ours, theirs) =
-        (body.clips()[0].pose(body.skeleton(), 12), model.clips[0].pose(&model.skeleton, 12));
+    let ours = body.clips()[0].pose(body.skeleton(), 12);
+    let theirs = model.clips[0].pose(&model.skeleton, 12);
     for piece in outfit.pieces() {
         let nodes =
             json["nodes"].as_array().unwrap().iter().filter(|node| node["name"] == *piece.name);
@@ -97,7 +100,8 @@ mod blender {
     #[test]
     #[ignore = "needs Blender"]
     fn an_export_imports_whole() {
-        let (folder, back) = (Folder::human(&WORN).built(), Folder::empty());
+        let folder = Folder::human(&WORN).built();
+        let back = Folder::empty();
         let path = exported(&folder, "dressed.glb", &[]);
         let model = read(&path).unwrap();
         let found = &crate::outside::through_blender(&[path], &back.path(""))[0];

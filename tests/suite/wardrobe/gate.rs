@@ -143,7 +143,8 @@ fn a_file_that_contradicts_its_manifest() {
 fn a_newer_manifest_is_refused_and_not_overwritten() {
     let folder = Folder::limbs().built();
     folder.change_manifest(SLEEVE, "version", 2.into());
-    let (before, run) = (folder.files(), muslin(&[&"build", &folder.path("")]));
+    let before = folder.files();
+    let run = muslin(&[&"build", &folder.path("")]);
     assert!(
         run.code == 2 && run.stderr.contains("sleeve.json: was written by a newer Muslin"),
         "{run:?}"
@@ -168,8 +169,8 @@ fn a_lopsided_pair() {
 
 #[test]
 fn a_broken_budget() {
-    let (folder, cuirass) =
-        (Folder::human(&["fitted_cuirass"]).built(), "fitted/human/chest/fitted_cuirass.glb");
+    let folder = Folder::human(&["fitted_cuirass"]).built();
+    let cuirass = "fitted/human/chest/fitted_cuirass.glb";
     folder.write("wardrobe.toml", "[budgets.grown]\ncap = 20\nmeshes = 0\nsurfaces = 0");
     for cause in ["triangles, over the cap of 20", "1 meshes", "1 surfaces"] {
         folder.assert_refuses(Rule::Budget, cuirass, cause);
@@ -183,8 +184,9 @@ fn a_broken_budget() {
     let folder = Folder::limbs().built();
     folder.write("wardrobe.toml", "[budgets.brought]\ntextures = false\nclips = false");
     folder.forge(SLEEVE, |model| {
-        let (name, bytes, uv_transform) =
-            (String::new(), crate::formats::png(0).into(), Default::default());
+        let name = String::new();
+        let bytes = crate::formats::png(0).into();
+        let uv_transform = Default::default();
         let base_texture =
             Some(Texture { name, bytes, uv_transform, repeats: true, pixelated: false });
         model.meshes[0].material = Material { base_texture, ..Material::default() }.into();
@@ -196,7 +198,8 @@ fn a_broken_budget() {
 
 #[test]
 fn a_look_with_an_unbuilt_piece_one_from_another_body_or_two_in_one_place() {
-    let (folder, look) = (Folder::limbs(), "looks/warm.toml");
+    let folder = Folder::limbs();
+    let look = "looks/warm.toml";
     folder.assert_refuses(Rule::LookUnbuilt, look, "sleeve, which is not built for thick");
     folder.write("bodies/thick.toml", "skip = \"co*\"");
     folder.assert_refuses(Rule::LookOtherBody, look, "coat, which is for other bodies");

@@ -18,7 +18,8 @@ fn a_verdict_stands_until_the_shape_changes() {
     let folder = Folder::limbs();
     assert_eq!(sleeve(&folder).state, State::Unbuilt);
     assert!(folder.open().review("thick", "sleeve", Verdict::Approved, "").is_err());
-    let (folder, note) = (folder.built(), "too \"loose\"\n[[review]]");
+    let folder = folder.built();
+    let note = "too \"loose\"\n[[review]]";
     folder.open().review("thick", "sleeve", Verdict::SentBack, note).unwrap();
     assert_eq!(
         (sleeve(&folder).verdict, sleeve(&folder).note.as_str()),
@@ -41,7 +42,8 @@ fn a_verdict_stands_until_the_shape_changes() {
 #[test]
 fn two_reviewers_keep_each_others_entries_and_comments() {
     let folder = Folder::limbs().built();
-    let (first, second) = (folder.open(), folder.open());
+    let first = folder.open();
+    let second = folder.open();
     first.review("thick", "sleeve", Verdict::Approved, "").unwrap();
     folder.write(
         "reviews.toml",
@@ -83,11 +85,12 @@ fn an_accepted_spot_stops_failing_until_it_deepens() {
 
 #[test]
 fn a_saved_recipe_keeps_its_comments_and_never_covers_anothers_edit() {
-    let (folder, text) = (Folder::empty(), Recipe::built_in("shirt").unwrap().to_toml());
+    let folder = Folder::empty();
+    let text = Recipe::built_in("shirt").unwrap().to_toml();
     let as_on_windows = |text: &str| format!("\u{feff}{}", text.replace('\n', "\r\n"));
     folder.write("shirt.toml", as_on_windows(&text));
-    let (path, mut changed) =
-        (folder.path("shirt.toml"), Recipe::read(&folder.path("shirt.toml")).unwrap());
+    let path = folder.path("shirt.toml");
+    let mut changed = Recipe::read(&folder.path("shirt.toml")).unwrap();
     let opened = changed.clone();
     changed.set("taut", 0.25, Some("orc")).unwrap();
     assert_eq!(save_recipe(&path, &changed, Some(&opened)).unwrap(), Saved::Written);
@@ -112,7 +115,8 @@ fn the_first_versions_wardrobe_still_opens_with_its_sign_off() {
     let wardrobe = folder.open();
     let cells = wardrobe.grid().unwrap();
     let verdicts: Vec<_> = cells.iter().map(|cell| (cell.piece.as_str(), cell.verdict)).collect();
-    let (approved, sent_back) = (Some(Verdict::Approved), Some(Verdict::SentBack));
+    let approved = Some(Verdict::Approved);
+    let sent_back = Some(Verdict::SentBack);
     assert_eq!(verdicts, [("shirt", approved), ("fitted_vambrace", sent_back)]);
     assert!(
         cells.iter().all(|cell| [State::Passed, State::Stale].contains(&cell.state)),
