@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::Checker;
-use super::rest::{Ask, Rest};
+use super::rest::{Rays, Rest};
 use super::scene::surface;
 use crate::{Progress, Result};
 
@@ -19,7 +19,7 @@ impl Checker {
             {
                 let own = surface(&self.outfit, subject.surface);
                 let places = rest.places(subject.surface, subject.is_inside_out);
-                let seen = rest.look(subject.surface, &[piece + 1], &places, Ask::AheadAndBehind);
+                let seen = rest.look(subject.surface, &[piece + 1], &places, Rays::AheadAndBehind);
                 let is_covered = |&point: &usize| {
                     seen[point].height(self.outfit.body().scale()).is_some()
                         && !self.is_exempt(piece, own.main_bone(point))

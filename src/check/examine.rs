@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 use glam::Vec3;
 
-use super::rule::{BEHIND, Case, Probe, Rule};
+use super::rule::{BEHIND, Case, Probe, RayRule};
 use super::scene::{SKIN, Scene, surface};
 use super::subject::{Hint, Subject};
 use super::{Checker, Finding, Kind, Site};
@@ -57,7 +57,7 @@ pub(super) fn examine<S: Simd>(
 struct Examiner<'a> {
     checker: &'a Checker,
     subject: &'a Subject,
-    rule: Rule<'a>,
+    rule: RayRule<'a>,
     /// A bit for each lane that holds a pose.
     lanes: u64,
     found: &'a mut [Vec<Finding>],
@@ -154,8 +154,8 @@ impl Examiner<'_> {
         self.keep_coming_through(simd, cases);
         for case in cases.iter() {
             let sample = &self.subject.samples[case.id];
-            let point = sample.corners[sample.shares.max_position()] as usize;
-            let position = blend(rest, sample.corners, sample.shares);
+            let point = sample.corners[sample.barycentric.max_position()] as usize;
+            let position = blend(rest, sample.corners, sample.barycentric);
             let [a, b, c] = sample.corners.map(|corner| &posed[corner as usize]);
             for lane in set_bits(case.lanes) {
                 let face = self.rule.scene.face(&self.checker.outfit, case.face[lane]);

@@ -1,6 +1,6 @@
 //! Which piece lies over which.
 
-use super::rest::{Ask, Rest};
+use super::rest::{Rays, Rest};
 use super::scene::SKIN;
 
 /// How the pieces of an outfit are stacked.
@@ -56,7 +56,7 @@ fn votes(rest: &Rest) -> Vec<Vec<usize>> {
     let places = rest.places(SKIN, false);
     let scale = rest.outfit.body().scale();
     let seen: Vec<_> = (0..count)
-        .map(|piece| rest.look(SKIN, &[piece + 1], &places, Ask::AheadAndBehind))
+        .map(|piece| rest.look(SKIN, &[piece + 1], &places, Rays::AheadAndBehind))
         .collect();
     let mut met = Vec::new();
     for point in 0..places.len() {

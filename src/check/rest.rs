@@ -4,9 +4,9 @@ use fearless_simd::{Level, dispatch, prelude::*};
 use glam::Vec3;
 use rayon::prelude::*;
 
-use super::rule::{BEHIND, CLEAR, Case, Probe, Rule, UNDER};
+use super::rule::{BEHIND, CLEAR, Case, Probe, RayRule, UNDER};
 use super::scene::{Face, SKIN, Scene, surface};
-use super::subject::{Hint, PointAtRest, Sample, Subject, sample_shares};
+use super::subject::{Hint, PointAtRest, Sample, Subject, sample_barycentrics};
 use super::{Parts, Site};
 use crate::geometry::lanes::{LANES, StoredVectors, set_bits};
 use crate::geometry::{area_normal, blend, corners};
@@ -47,7 +47,7 @@ impl Seen {
 
 /// Which rays to cast.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Ask {
+pub(super) enum Rays {
     Ahead,
     AheadAndBehind,
     WhetherBare,
@@ -61,14 +61,14 @@ impl Rest<'_> {
         skin: usize,
         worn: &[usize],
         places: &[(Vec3, Vec3)],
-        ask: Ask,
+        rays: Rays,
     ) -> Vec<Seen> {
         /// Small enough that a few thousand places still share out between threads.
         const BLOCK: usize = 64 * LANES;
-        let rule = Rule { scene: self.scene, skin, worn, scale: self.outfit.body().scale() };
+        let rule = RayRule { scene: self.scene, skin, worn, scale: self.outfit.body().scale() };
         let mut seen = vec![Seen::default(); places.len()];
         seen.par_chunks_mut(BLOCK).zip(places.par_chunks(BLOCK)).for_each(|(seen, places)| {
-            dispatch!(self.level, simd => self.look_from(simd, rule, places, ask, seen));
+            dispatch!(self.level, simd => self.look_from(simd, rule, places, rays, seen));
         });
         seen
     }
@@ -77,9 +77,9 @@ impl Rest<'_> {
     fn look_from<S: Simd>(
         &self,
         simd: S,
-        rule: Rule,
+        rule: RayRule,
         places: &[(Vec3, Vec3)],
-        ask: Ask,
+        rays: Rays,
         seen: &mut [Seen],
     ) {
         let mut cases = Vec::new();
@@ -99,18 +99,18 @@ impl Rest<'_> {
                 }
             }
         };
-        if ask == Ask::WhetherBare {
+        if rays == Rays::WhetherBare {
             rule.keep_uncovered(simd, &mut cases);
             rule.keep_showing(simd, &mut cases);
             return note(&cases, &|seen, _, _| seen.is_bare = true);
         }
-        if ask == Ask::Opposite {
+        if rays == Rays::Opposite {
             rule.keep_with_skin_opposite(simd, &mut cases);
             return note(&cases, &|seen, face, _| {
                 seen.opposite = Some(self.scene.face(self.outfit, face))
             });
         }
-        if ask == Ask::AheadAndBehind {
+        if rays == Rays::AheadAndBehind {
             let mut cases = cases.clone();
             rule.keep_with_worn_behind(simd, &mut cases);
             rule.keep_in_nearer_half(simd, &mut cases, 0.0);
@@ -133,7 +133,7 @@ impl Rest<'_> {
     pub fn subject(&self, index: usize, worn: Vec<usize>, parts: Parts) -> Subject {
         let is_inside_out = self.is_inside_out(index);
         let places = self.places(index, is_inside_out);
-        let seen = self.look(index, &worn, &places, Ask::AheadAndBehind);
+        let seen = self.look(index, &worn, &places, Rays::AheadAndBehind);
         let is_rim = self.rims(index, &worn, &places, &seen);
         let is_under = |point: usize| {
             seen[point].behind.is_some() && !is_rim[point] || seen[point].ahead.is_some()
@@ -166,7 +166,7 @@ impl Rest<'_> {
         let mut hints: Vec<Hint> = seen.iter().map(hint).collect();
         let cast: Vec<usize> = (0..hints.len()).filter(|&place| is_cast_from(place)).collect();
         let asked: Vec<(Vec3, Vec3)> = cast.iter().map(|&place| places[place]).collect();
-        for (place, seen) in cast.into_iter().zip(self.look(skin, &[], &asked, Ask::Opposite)) {
+        for (place, seen) in cast.into_iter().zip(self.look(skin, &[], &asked, Rays::Opposite)) {
             hints[place].opposite = seen.opposite.map(|face| face.corners);
         }
         hints
@@ -189,7 +189,7 @@ impl Rest<'_> {
         let asked: Vec<(Vec3, Vec3)> = candidates.iter().map(|&point| places[point]).collect();
         let mut is_rim = vec![false; seen.len()];
         for (point, seen) in
-            candidates.into_iter().zip(self.look(skin, worn, &asked, Ask::WhetherBare))
+            candidates.into_iter().zip(self.look(skin, worn, &asked, Rays::WhetherBare))
         {
             if seen.is_bare {
                 graph.around(point).for_each(|near| is_rim[near] = true);
@@ -253,25 +253,25 @@ impl Rest<'_> {
                 continue;
             }
             let area = area_normal(corners(skin.points(), triangle)).length() / 2.0;
-            let all = || sample_shares(area / (scale * scale));
+            let all = || sample_barycentrics(area / (scale * scale));
             let fraction = 1.0 / all().count() as f32;
             let is_drawn = masked.is_empty() || corners(masked, triangle).contains(&false);
-            for (shares, index) in all().zip(0..) {
+            for (barycentric, index) in all().zip(0..) {
                 let site = Site::Sample { face, index };
                 let corners = triangle;
                 samples.push(Sample {
                     site,
                     corners,
-                    shares,
+                    barycentric,
                     fraction,
                     hint: Hint::default(),
                     is_drawn,
                 });
-                let normal = blend(skin.normals(), triangle, shares).normalize_or_zero();
-                places.push((blend(skin.points(), triangle, shares), normal));
+                let normal = blend(skin.normals(), triangle, barycentric).normalize_or_zero();
+                places.push((blend(skin.points(), triangle, barycentric), normal));
             }
         }
-        let seen = self.look(SKIN, &subject.worn, &places, Ask::Ahead);
+        let seen = self.look(SKIN, &subject.worn, &places, Rays::Ahead);
         for (sample, hint) in samples.iter_mut().zip(self.hints(SKIN, &places, &seen, |_| true)) {
             sample.hint = hint;
         }

@@ -77,7 +77,7 @@ fn prune<S: Simd>(cases: &mut Vec<Case<S>>) {
 
 /// The rule for one surface in the skin's role.
 #[derive(Clone, Copy)]
-pub(super) struct Rule<'a> {
+pub(super) struct RayRule<'a> {
     pub scene: &'a Scene,
     /// The surface in the skin's role.
     pub skin: usize,
@@ -86,7 +86,7 @@ pub(super) struct Rule<'a> {
     pub scale: f32,
 }
 
-impl Rule<'_> {
+impl RayRule<'_> {
     #[inline(always)]
     fn length<S: Simd>(&self, simd: S, metres: f32) -> Floats<S> {
         Floats::splat(simd, metres * self.scale)

@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 use glam::Vec3;
 
 use super::Site;
-use super::rule::{Probe, Rule};
+use super::rule::{Probe, RayRule};
 use super::scene::{Face, Scene};
 use crate::geometry::Triangle;
 
@@ -12,7 +12,7 @@ use crate::geometry::Triangle;
 /// seventh of the default area limit.
 const SAMPLE_AREA: f32 = 1.5e-4;
 /// Bounds the samples in one very large triangle.
-const MOST_DIVISIONS: f32 = 12.0;
+const MAX_DIVISIONS: f32 = 12.0;
 
 /// The skin, or a piece with others over it.
 #[derive(Debug, Clone, Default)]
@@ -49,7 +49,7 @@ pub(super) struct Hint {
 pub(super) struct Sample {
     pub site: Site,
     pub corners: Triangle,
-    pub shares: Vec3,
+    pub barycentric: Vec3,
     /// The part of its triangle that it stands for.
     pub fraction: f32,
     pub hint: Hint,
@@ -57,8 +57,8 @@ pub(super) struct Sample {
 }
 
 impl Subject {
-    pub fn rule<'a>(&'a self, scene: &'a Scene, scale: f32) -> Rule<'a> {
-        Rule { scene, skin: self.surface, worn: &self.worn, scale }
+    pub fn rule<'a>(&'a self, scene: &'a Scene, scale: f32) -> RayRule<'a> {
+        RayRule { scene, skin: self.surface, worn: &self.worn, scale }
     }
 
     #[inline(always)]
@@ -83,7 +83,7 @@ impl Subject {
 impl Sample {
     #[inline(always)]
     pub fn probe<S: Simd>(&self, [a, b, c]: &[Probe<S>; 3]) -> Probe<S> {
-        let Vec3 { x, y, z } = self.shares;
+        let Vec3 { x, y, z } = self.barycentric;
         Probe {
             position: a.position * x + b.position * y + c.position * z,
             normal: (a.normal * x + b.normal * y + c.normal * z).normalized(),
@@ -92,8 +92,8 @@ impl Sample {
 }
 
 /// The centres of the equal parts of a triangle, as its corners' shares. `area` is on a 1.8 m body.
-pub(super) fn sample_shares(area: f32) -> impl Iterator<Item = Vec3> {
-    let divisions = (area / SAMPLE_AREA).sqrt().ceil().clamp(1.0, MOST_DIVISIONS) as usize;
+pub(super) fn sample_barycentrics(area: f32) -> impl Iterator<Item = Vec3> {
+    let divisions = (area / SAMPLE_AREA).sqrt().ceil().clamp(1.0, MAX_DIVISIONS) as usize;
     let cells = (0..divisions).flat_map(move |u| (0..divisions - u).map(move |v| (u, v)));
     cells.flat_map(move |(u, v)| {
         let thirds = if u + v + 1 < divisions { &[1.0, 2.0][..] } else { &[1.0] };

@@ -165,13 +165,13 @@ impl Args {
 }
 
 /// Makes and writes the sheets that the arguments ask for.
-struct Press<'a> {
+struct SheetWriter<'a> {
     args: &'a Args,
     canvas: Canvas,
     progress: &'a Progress,
 }
 
-impl Press<'_> {
+impl SheetWriter<'_> {
     fn subject(&self, dressed: Dressed) -> Result<Subject> {
         let mut subject = match self.args.no_check {
             true => Subject::unchecked(dressed.outfit),
@@ -281,23 +281,23 @@ pub(super) fn run(args: Args) -> Result<Outcome> {
     }
     let names_a_look = subject.look.is_some() || !subject.wear.is_empty();
     console::with_progress(|progress| {
-        let mut press = Press { args: &args, canvas: Canvas::new()?, progress };
+        let mut writer = SheetWriter { args: &args, canvas: Canvas::new()?, progress };
         let sheet = match &wardrobe {
-            Some(wardrobe) if args.all => return press.whole(wardrobe),
+            Some(wardrobe) if args.all => return writer.whole(wardrobe),
             Some(wardrobe) if args.line_up => {
                 let any_body =
                     || wardrobe.bodies().first().map(|body| Look::new(&body.name, &subject.wear));
                 let look = any_body()
                     .filter(|_| subject.look.is_none())
                     .map_or_else(|| subject.look(wardrobe), Ok)?;
-                press.line_up(wardrobe, &look)?
+                writer.line_up(wardrobe, &look)?
             }
             Some(wardrobe) if !names_a_look && subject.body_name.is_none() && !args.hair_styles => {
-                press.catalogue(wardrobe)?
+                writer.catalogue(wardrobe)?
             }
-            _ => press.review(subject.load()?)?,
+            _ => writer.review(subject.load()?)?,
         };
-        press.write(&sheet, &args.out)
+        writer.write(&sheet, &args.out)
     })?;
     Ok(Outcome::Passed)
 }

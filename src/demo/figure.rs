@@ -24,7 +24,7 @@ const BODY: Node = ("BodyMesh", &[Primitive::Body]);
 const HEAD: Node = ("HeadMesh", &[Primitive::Head, Primitive::Eyes, Primitive::Brows]);
 
 /// The cage, ready to be shaped for one body.
-struct Figure<'a> {
+struct CastBody<'a> {
     table: &'a Table,
     build: &'a Build,
     armature: Armature,
@@ -34,7 +34,7 @@ struct Figure<'a> {
 }
 
 pub(super) fn body(name: &str, table: &Table, build: &Build) -> Result<Model> {
-    let figure = Figure::new(table, build);
+    let figure = CastBody::new(table, build);
     let mut model = figure.model(name, &figure.half(&build.features), &[BODY, HEAD])?;
     let arm_axes = figure.armature.frame(Some("arm")).rotation();
     model.clips = clips::bake(&Puppet::new(&model, arm_axes, build));
@@ -46,13 +46,13 @@ pub(super) fn head(name: &str, table: &Table, head: &Head) -> Result<Model> {
     build.colours.extend(head.colours.clone());
     let mut features = build.features.clone();
     features.extend(head.features.clone());
-    let figure = Figure::new(table, &build);
+    let figure = CastBody::new(table, &build);
     let mut half = figure.half(&features);
     half.weld_to(&figure.half(&build.features));
     figure.model(name, &half, &[HEAD])
 }
 
-impl<'a> Figure<'a> {
+impl<'a> CastBody<'a> {
     fn new(table: &'a Table, build: &'a Build) -> Self {
         let armature = Armature::new(build);
         let cage = Cage::new(&armature, build);

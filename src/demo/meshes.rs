@@ -16,7 +16,7 @@ const CREASE_SHADE: f32 = 1.1;
 const DEEPEST_SHADE: f32 = 0.35;
 
 /// A morph target that moves no point of a node this far is left off it; more would open the neck.
-const LEAST_MORPH: f32 = 0.02 * MM;
+const MIN_MORPH: f32 = 0.02 * MM;
 
 pub(super) struct Shape {
     pub points: Vec<Vec3>,
@@ -79,8 +79,7 @@ impl Half<'_> {
         let quads = self.quads.iter().filter(|quad| primitives.contains(&quad.primitive));
         let mut morphs = Vec::new();
         for (name, shape) in &self.morphs {
-            let moves =
-                |&at: &usize| shape.points[at].distance(self.shape.points[at]) > LEAST_MORPH;
+            let moves = |&at: &usize| shape.points[at].distance(self.shape.points[at]) > MIN_MORPH;
             if quads.clone().flat_map(|quad| &quad.corners).any(moves) {
                 morphs.push((slots.len(), name, shape));
                 slots.push(MorphSlot { name: name.clone(), bone: holder, rest: 0.0 });

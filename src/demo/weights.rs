@@ -9,10 +9,10 @@ use crate::rig::Weights;
 const RELAXING_ROUNDS: usize = 2;
 
 /// As many bones as engines let move one vertex.
-const MOST_BONES: usize = 4;
+const MAX_BONES: usize = 4;
 
 /// A weight below this moves nothing that can be seen.
-const LEAST_WEIGHT: f32 = 0.004;
+const MIN_WEIGHT: f32 = 0.004;
 
 pub(super) fn neighbours(points: usize, quads: &[Face]) -> Graph {
     let edges = quads.iter().flat_map(Face::edges);
@@ -42,11 +42,11 @@ pub(super) fn relax(
 /// and both stay or both go.
 pub(super) fn limited(weights: &Weights, on_midline: bool, opposites: &[usize]) -> Weights {
     let mut kept = Vec::new();
-    for (bone, weight) in weights.iter().filter(|&(_, weight)| weight >= LEAST_WEIGHT) {
+    for (bone, weight) in weights.iter().filter(|&(_, weight)| weight >= MIN_WEIGHT) {
         let is_shared = on_midline && opposites[bone] != bone;
-        if is_shared && kept.len() + 2 <= MOST_BONES {
+        if is_shared && kept.len() + 2 <= MAX_BONES {
             kept.extend([(bone, weight / 2.0), (opposites[bone], weight / 2.0)]);
-        } else if !is_shared && kept.len() < MOST_BONES {
+        } else if !is_shared && kept.len() < MAX_BONES {
             kept.push((bone, weight));
         }
     }

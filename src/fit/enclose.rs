@@ -3,8 +3,8 @@
 use glam::Vec3;
 use rayon::prelude::*;
 
-use super::draft::Draft;
-use super::swell::{Demand, Push, Swell};
+use super::displacement::{DisplacementSolver, NodeConstraint, Push};
+use super::working_piece::WorkingPiece;
 use crate::geometry::{Bounds, Bvh, blend, corners};
 use crate::outfit::{Body, MM, Surface};
 use crate::{Progress, Result};
@@ -21,9 +21,9 @@ const LAYER_DEPTH: f32 = 30.0 * MM;
 const CAP: f32 = 120.0 * MM;
 /// Triangles longer than this are also tried half way along their edges.
 const LONG_EDGE: f32 = 25.0 * MM;
-/// Demands here are many to a node, so each can be weak.
+/// ConstraintSet here are many to a node, so each can be weak.
 const WEIGHT: f32 = 40.0;
-const MOST_ROUNDS: usize = 8;
+const MAX_ROUNDS: usize = 8;
 /// The rounds stop once one leaves this share of the places that it found wanting.
 const STALLED_SHARE: f32 = 0.9;
 
@@ -38,28 +38,28 @@ struct Inner {
 /// `is_hidden` says which skin points need no holding, because a mask hides them.
 pub(super) fn enclose(
     body: &Body,
-    draft: &mut Draft,
+    working: &mut WorkingPiece,
     lower: &[&Surface],
     is_hidden: &(dyn Fn(usize) -> bool + Sync),
     progress: &Progress,
 ) -> Result<()> {
     let scale = body.scale();
-    let surface = draft.surface().clone();
+    let surface = working.surface().clone();
     let around = Bounds::of(surface.points().iter().copied());
     let is_near = |&at: &Vec3| around.distance_squared(at) < (SKIN_DEPTH * scale).powi(2);
     let mut places = skin_places(body, is_near, is_hidden);
     places.extend(lower.iter().flat_map(|layer| layer_places(body, layer, is_near)));
 
-    let mut swell = Swell::new(body, draft, CAP * scale);
-    let mut demands: Vec<Option<Demand>> = vec![None; places.len()];
+    let mut displacement = DisplacementSolver::new(body, working, CAP * scale);
+    let mut demands: Vec<Option<NodeConstraint>> = vec![None; places.len()];
     let mut wanted = usize::MAX;
-    for _ in 0..MOST_ROUNDS {
+    for _ in 0..MAX_ROUNDS {
         progress.advance(0)?;
-        let points = draft.points();
+        let points = working.points();
         let bvh = surface.bvh().refitted(&points, surface.triangles());
-        let renew = |(demand, place): (&mut Option<Demand>, &Inner)| {
+        let renew = |(demand, place): (&mut Option<NodeConstraint>, &Inner)| {
             let (face, pulls, distance) = outgrown(&bvh, &surface, &points, place, scale)?;
-            *demand = Some(swell.demand(face, pulls, distance, WEIGHT)?);
+            *demand = Some(displacement.demand(face, pulls, distance, WEIGHT)?);
             Some(())
         };
         let wanting = demands.par_iter_mut().zip(&places).filter_map(renew).count();
@@ -67,7 +67,7 @@ pub(super) fn enclose(
             break;
         }
         wanted = wanting;
-        swell.meet(&demands.iter().flatten().collect::<Vec<_>>(), draft);
+        displacement.meet(&demands.iter().flatten().collect::<Vec<_>>(), working);
     }
     Ok(())
 }
@@ -89,7 +89,7 @@ fn outgrown(
     let triangle = surface.triangles()[hit.face];
     let face = corners(points, triangle);
     let push = Push::past(face, place.normal, hit.distance, clearance);
-    let pulls = hit.shares.to_array().map(|share| push.direction * share);
+    let pulls = hit.barycentric.to_array().map(|share| push.direction * share);
     (!push.is_grazing).then_some((triangle, pulls, push.distance))
 }
 
@@ -155,8 +155,11 @@ fn spread_over(
             triangle[edge] < triangle[next] && face[edge].distance(face[next]) > LONG_EDGE * scale
         });
         let middles = long.map(|edge| Vec3::AXES[edge].midpoint(Vec3::AXES[(edge + 1) % 3]));
-        places.extend(middles.chain([Vec3::splat(1.0 / 3.0)]).map(|shares| {
-            (blend(points, triangle, shares), blend(normals, triangle, shares).normalize_or_zero())
+        places.extend(middles.chain([Vec3::splat(1.0 / 3.0)]).map(|barycentric| {
+            (
+                blend(points, triangle, barycentric),
+                blend(normals, triangle, barycentric).normalize_or_zero(),
+            )
         }));
     }
     places

@@ -4,12 +4,13 @@
 //! solve in the clips, and mask. One fit serves brought and grown pieces.
 
 mod affix;
+mod billow;
+mod blend;
+mod constraint_set;
 mod decimate;
-mod demands;
-mod draft;
+mod displacement;
 mod enclose;
 mod field;
-mod lean;
 mod mask;
 mod mirror;
 mod options;
@@ -20,13 +21,12 @@ mod rebase;
 mod reshape;
 mod roll;
 mod scan;
-mod slack;
 mod solve;
 mod split;
 mod stuck;
-mod swell;
 mod tune;
 mod weigh;
+mod working_piece;
 
 pub use affix::{affix, carry};
 pub use options::{Options, Stages};

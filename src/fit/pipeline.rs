@@ -1,11 +1,11 @@
 //! The stages of the fit, in order.
 
 use super::affix::{affix_all, mask_extremes, solve_extremes};
+use super::billow::SuspendedBillow;
 use super::decimate::decimated;
 use super::mask::{mask, rewear};
 use super::reshape::reshape;
-use super::scan::Trial;
-use super::slack::Slack;
+use super::scan::FitContext;
 use super::{Fitted, Options, PieceFit, Placement, place};
 use crate::check::{self, Checker, Parts};
 use crate::outfit::{Judge, Outfit, Piece, Place, guess_places};
@@ -42,7 +42,7 @@ pub(crate) fn fit_unchecked(
         progress.advance(1)?;
     }
     let rule = settle_layers(&mut outfit, pieces, &options.rule)?;
-    let slack = Slack::take_in(&mut outfit)?;
+    let billow = SuspendedBillow::suspend_billow(&mut outfit)?;
 
     let stages = options.stages;
     if stages.enclose || stages.weigh || stages.solve {
@@ -51,9 +51,9 @@ pub(crate) fn fit_unchecked(
             mask(&mut outfit, pieces, &rule, &progress.quiet())?;
         }
         affix_all(&mut outfit, pieces, false)?;
-        let mut trial = Trial::new(outfit, &rule, progress);
-        reshape(&mut trial, &mut fits, options)?;
-        outfit = trial.outfit;
+        let mut context = FitContext::new(outfit, &rule, progress);
+        reshape(&mut context, &mut fits, options)?;
+        outfit = context.outfit;
         affix_all(&mut outfit, pieces, true)?;
         for fit in fits.iter().filter(|fit| stages.solve && fit.stuck.is_empty()) {
             solve_extremes(&mut outfit, fit.index, options, &progress.quiet())?;
@@ -64,7 +64,7 @@ pub(crate) fn fit_unchecked(
         mask(&mut outfit, pieces, &rule, &progress.quiet())?;
     }
     let masked = if stages.mask { pieces } else { &[] };
-    slack.let_out(&mut outfit, masked, &rule, &progress.quiet())?;
+    billow.restore_billow(&mut outfit, masked, &rule, &progress.quiet())?;
     mask_extremes(&mut outfit, masked, &rule, &progress.quiet())?;
     fits.iter_mut().for_each(|fit| count(&outfit, fit));
     Ok((outfit, fits))

@@ -1,12 +1,12 @@
 //! The stages that change a placed piece's shape and weights, each kept only if it helps.
 
-use super::draft::Draft;
 use super::enclose::enclose;
-use super::scan::{Scan, Trial, total_score};
+use super::scan::{FitContext, Scan, total_score};
 use super::solve::solve;
 use super::split::split;
 use super::stuck::{failures, stuck_points};
-use super::weigh::Wearer;
+use super::weigh::WeightTransfer;
+use super::working_piece::WorkingPiece;
 use super::{Options, PieceFit};
 use crate::Result;
 use crate::check::{Checker, rounded};
@@ -17,58 +17,66 @@ use crate::outfit::{MM, Stuff, Surface};
 const USUAL_ROUNDS: usize = 10;
 
 /// Encloses, weighs and solves.
-pub(super) fn reshape(trial: &mut Trial, fits: &mut [PieceFit], options: &Options) -> Result<()> {
-    let body = trial.outfit.body().clone();
-    let progress = trial.progress;
-    let pieces = trial.outfit.pieces();
+pub(super) fn reshape(
+    context: &mut FitContext,
+    fits: &mut [PieceFit],
+    options: &Options,
+) -> Result<()> {
+    let body = context.outfit.body().clone();
+    let progress = context.progress;
+    let pieces = context.outfit.pieces();
     let shaped = |fit: &&mut PieceFit| pieces[fit.index].wear.stuff != Stuff::Held;
     let mut fits: Vec<&mut PieceFit> = fits.iter_mut().filter(shaped).collect();
     let unrigged: Vec<bool> = fits.iter().map(|fit| !pieces[fit.index].is_rigged()).collect();
-    let mut drafts: Vec<Draft> = fits
+    let mut working_pieces: Vec<WorkingPiece> = fits
         .iter()
-        .map(|fit| Draft::new(&body, fit.index, &pieces[fit.index]))
+        .map(|fit| WorkingPiece::new(&body, fit.index, &pieces[fit.index]))
         .collect::<Result<_>>()?;
 
-    progress.begin("Enclosing", drafts.len());
-    let mut scans = trial.scan(&drafts, 0.0)?;
+    progress.begin("Enclosing", working_pieces.len());
+    let mut scans = context.scan(&working_pieces, 0.0)?;
     if options.stages.enclose && scans.iter().any(|scan| scan.pokes_at_rest) {
-        enclose_all(trial, &mut drafts, &scans)?;
-        scans = trial.scan(&drafts, 0.0)?;
+        enclose_all(context, &mut working_pieces, &scans)?;
+        scans = context.scan(&working_pieces, 0.0)?;
     }
     if options.stages.weigh && !options.is_weighed {
         progress.begin("Weighing", 1);
-        let reweighed = weigh_all(trial, &mut drafts, &mut scans, &unrigged)?;
+        let reweighed = weigh_all(context, &mut working_pieces, &mut scans, &unrigged)?;
         fits.iter_mut().zip(reweighed).for_each(|(fit, reweighed)| fit.reweighed = reweighed);
     }
     if options.stages.solve {
         progress.begin("Solving in the clips", USUAL_ROUNDS);
-        scans = solve_all(trial, &mut drafts, scans, options)?;
+        scans = solve_all(context, &mut working_pieces, scans, options)?;
     }
 
-    for ((fit, draft), scan) in fits.into_iter().zip(&drafts).zip(&scans) {
+    for ((fit, working), scan) in fits.into_iter().zip(&working_pieces).zip(&scans) {
         let lengths = |moves: Vec<glam::Vec3>| moves.iter().map(|by| by.length() / MM).collect();
-        fit.moves_mm = draft.vertex_moves(&body).into_iter().map(lengths).collect();
+        fit.moves_mm = working.vertex_moves(&body).into_iter().map(lengths).collect();
         let all = || fit.moves_mm.iter().flatten().copied();
         fit.mean_move_mm = rounded(all().sum::<f32>() / all().count() as f32, 2);
         fit.most_move_mm = rounded(all().fold(0.0, f32::max), 2);
-        fit.flipped_triangles = draft.flipped().len();
-        fit.stuck = stuck_points(trial, draft.index, scan);
+        fit.flipped_triangles = working.flipped().len();
+        fit.stuck = stuck_points(context, working.index, scan);
     }
     Ok(())
 }
 
 /// Lowest layer first, so that each piece holds the others as they end up. A piece that nothing
 /// comes through is left as its artist made it.
-fn enclose_all(trial: &mut Trial, drafts: &mut [Draft], scans: &[Scan]) -> Result<()> {
-    let body = trial.outfit.body().clone();
-    let checker = Checker::new(&trial.outfit, &trial.rule)?;
-    let hidden = body.surface().graph().shrunk(&trial.outfit.drawn_body().masked);
-    let mut order: Vec<usize> = (0..drafts.len()).collect();
-    order.sort_by_key(|&own| checker.layer(drafts[own].index));
+fn enclose_all(
+    context: &mut FitContext,
+    working_pieces: &mut [WorkingPiece],
+    scans: &[Scan],
+) -> Result<()> {
+    let body = context.outfit.body().clone();
+    let checker = Checker::new(&context.outfit, &context.rule)?;
+    let hidden = body.surface().graph().shrunk(&context.outfit.drawn_body().masked);
+    let mut order: Vec<usize> = (0..working_pieces.len()).collect();
+    order.sort_by_key(|&own| checker.layer(working_pieces[own].index));
     let mut grown: Vec<usize> = Vec::new();
     for own in order {
-        let index = drafts[own].index;
-        let pieces = trial.outfit.pieces();
+        let index = working_pieces[own].index;
+        let pieces = context.outfit.pieces();
         let lower: Vec<usize> = (0..pieces.len())
             .filter(|&other| checker.pieces_over(other).contains(&index))
             .collect();
@@ -79,46 +87,47 @@ fn enclose_all(trial: &mut Trial, drafts: &mut [Draft], scans: &[Scan]) -> Resul
                 is_masked && hidden[point]
                     || checker.is_exempt(index, body.surface().main_bone(point))
             };
-            enclose(&body, &mut drafts[own], &lower, &is_spared, trial.progress)?;
-            trial.wear(&drafts[own..=own])?;
+            enclose(&body, &mut working_pieces[own], &lower, &is_spared, context.progress)?;
+            context.wear(&working_pieces[own..=own])?;
             grown.push(index);
         }
-        trial.progress.advance(1)?;
+        context.progress.advance(1)?;
     }
     Ok(())
 }
 
 /// Each garment keeps whichever weights poke less, its own or the skin's. Returns which changed.
 fn weigh_all(
-    trial: &mut Trial,
-    drafts: &mut [Draft],
+    context: &mut FitContext,
+    working_pieces: &mut [WorkingPiece],
     scans: &mut Vec<Scan>,
     unrigged: &[bool],
 ) -> Result<Vec<bool>> {
-    let body = trial.outfit.body().clone();
-    let mut authored = vec![None; drafts.len()];
-    for (own, draft) in drafts.iter_mut().enumerate() {
-        if !draft.is_rigid() && (unrigged[own] || scans[own].needs_work) {
-            let given = (!unrigged[own]).then_some(&draft.weights[..]);
-            let weights = Wearer::at_rest(&body).weigh(draft.surface(), &draft.points(), given);
-            authored[own] = Some(std::mem::replace(&mut draft.weights, weights));
+    let body = context.outfit.body().clone();
+    let mut authored = vec![None; working_pieces.len()];
+    for (own, working) in working_pieces.iter_mut().enumerate() {
+        if !working.is_rigid() && (unrigged[own] || scans[own].needs_work) {
+            let given = (!unrigged[own]).then_some(&working.weights[..]);
+            let weights =
+                WeightTransfer::at_rest(&body).weigh(working.surface(), &working.points(), given);
+            authored[own] = Some(std::mem::replace(&mut working.weights, weights));
         }
     }
     let mut reweighed: Vec<bool> = authored.iter().map(Option::is_some).collect();
     if reweighed.contains(&true) {
-        let before = std::mem::replace(scans, trial.scan(drafts, 0.0)?);
+        let before = std::mem::replace(scans, context.scan(working_pieces, 0.0)?);
         let mut has_undone = false;
         for (own, authored) in authored.into_iter().enumerate() {
             if let Some(authored) =
                 authored.filter(|_| !unrigged[own] && scans[own].score > before[own].score)
             {
-                drafts[own].weights = authored;
+                working_pieces[own].weights = authored;
                 reweighed[own] = false;
                 has_undone = true;
             }
         }
         if has_undone {
-            *scans = trial.scan(drafts, 0.0)?;
+            *scans = context.scan(working_pieces, 0.0)?;
         }
     }
     Ok(reweighed)
@@ -126,51 +135,51 @@ fn weigh_all(
 
 /// Solves, and where faults remain and splitting is allowed, tries again with finer faces.
 fn solve_all(
-    trial: &mut Trial,
-    drafts: &mut Vec<Draft>,
+    context: &mut FitContext,
+    working_pieces: &mut Vec<WorkingPiece>,
     scans: Vec<Scan>,
     options: &Options,
 ) -> Result<Vec<Scan>> {
-    let body = trial.outfit.body().clone();
+    let body = context.outfit.body().clone();
     let cap = options.cap_mm * MM * body.scale();
-    let mut finer = drafts.clone();
-    let scans = solve(trial, drafts, scans, cap, options.stages.weigh)?;
+    let mut finer = working_pieces.clone();
+    let scans = solve(context, working_pieces, scans, cap, options.stages.weigh)?;
     let Some(budget) = options.split_to else { return Ok(scans) };
 
     let mut has_split = false;
-    for (draft, scan) in finer.iter_mut().zip(&scans).filter(|(draft, _)| !draft.is_rigid()) {
-        let worn = &trial.outfit.pieces()[draft.index];
-        let own_points = draft.own_points(worn);
+    for (working, scan) in finer.iter_mut().zip(&scans).filter(|(working, _)| !working.is_rigid()) {
+        let worn = &context.outfit.pieces()[working.index];
+        let own_points = working.point_map_from(worn);
         let face = |face: u32| {
             worn.surface().triangles()[face as usize].map(|point| own_points[point as usize])
         };
         let faces: Vec<[u32; 3]> =
-            failures(trial, scan).iter().map(|poke| face(poke.finding.face)).collect();
-        if let Some(mut split) = split(&body, draft, &faces, budget)? {
+            failures(context, scan).iter().map(|poke| face(poke.finding.face)).collect();
+        if let Some(mut split) = split(&body, working, &faces, budget)? {
             // A new point with only the mean of its neighbours' weights would bend no better.
-            let of_skin = Wearer::at_rest(&body).weigh(
+            let of_skin = WeightTransfer::at_rest(&body).weigh(
                 split.surface(),
                 &split.points(),
                 Some(&split.weights),
             );
-            let old = PointGrid::new(MM * body.scale(), draft.surface().points());
+            let old = PointGrid::new(MM * body.scale(), working.surface().points());
             for (point, weights) in of_skin.into_iter().enumerate() {
                 if old.nearest(split.surface().points()[point]).is_none() {
                     split.weights[point] = weights;
                 }
             }
-            *draft = split;
+            *working = split;
             has_split = true;
         }
     }
     if has_split {
-        let unsolved = trial.scan(&finer, 0.0)?;
-        let finer_scans = solve(trial, &mut finer, unsolved, cap, options.stages.weigh)?;
+        let unsolved = context.scan(&finer, 0.0)?;
+        let finer_scans = solve(context, &mut finer, unsolved, cap, options.stages.weigh)?;
         if total_score(&finer_scans) < total_score(&scans) {
-            *drafts = finer;
+            *working_pieces = finer;
             return Ok(finer_scans);
         }
-        trial.wear(drafts)?;
+        context.wear(working_pieces)?;
     }
     Ok(scans)
 }

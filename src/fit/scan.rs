@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 
-use super::draft::Draft;
+use super::working_piece::WorkingPiece;
 use crate::check::{self, Checker, Finding, Kind, Parts, Site};
 use crate::geometry::lanes::LANES;
 use crate::outfit::{MM, Outfit};
@@ -23,7 +23,7 @@ const FOLD_COST: f32 = 100.0;
 const SPECK: f32 = 0.2;
 
 /// The outfit, the rule and the poses that a fit answers to.
-pub(super) struct Trial<'a> {
+pub(super) struct FitContext<'a> {
     /// With each piece as it was last scanned.
     pub outfit: Outfit,
     pub rule: check::Options,
@@ -71,7 +71,7 @@ impl Scan {
     }
 }
 
-impl<'a> Trial<'a> {
+impl<'a> FitContext<'a> {
     pub fn new(outfit: Outfit, rule: &check::Options, progress: &'a Progress) -> Self {
         let body = outfit.body();
         let mut moments = vec![(None, 0)];
@@ -93,20 +93,21 @@ impl<'a> Trial<'a> {
         self.rule.limit_mm * self.outfit.body().scale()
     }
 
-    pub fn wear(&mut self, drafts: &[Draft]) -> Result<()> {
+    pub fn wear(&mut self, working_pieces: &[WorkingPiece]) -> Result<()> {
         let body = self.outfit.body().clone();
-        let pieces: Result<Vec<_>> = drafts.par_iter().map(|draft| draft.piece(&body)).collect();
-        for (draft, piece) in drafts.iter().zip(pieces?) {
-            self.outfit.replace(draft.index, piece);
+        let pieces: Result<Vec<_>> =
+            working_pieces.par_iter().map(|working| working.piece(&body)).collect();
+        for (working, piece) in working_pieces.iter().zip(pieces?) {
+            self.outfit.replace(working.index, piece);
         }
         Ok(())
     }
 
     /// Puts the drafts on and scans each. With a `clearance`, in metres, cloth that is nearer to
     /// the skin than that counts as a poke.
-    pub fn scan(&mut self, drafts: &[Draft], clearance: f32) -> Result<Vec<Scan>> {
-        self.wear(drafts)?;
-        self.rule.focus = drafts.iter().map(|draft| draft.index).collect();
+    pub fn scan(&mut self, working_pieces: &[WorkingPiece], clearance: f32) -> Result<Vec<Scan>> {
+        self.wear(working_pieces)?;
+        self.rule.focus = working_pieces.iter().map(|working| working.index).collect();
         let mut checker = Checker::new(&self.outfit, &self.rule)?;
         checker.demand_clearance(clearance);
         let scale = self.outfit.body().scale();
@@ -124,13 +125,14 @@ impl<'a> Trial<'a> {
         let scan_batch = |found: &mut [Vec<Finding>; LANES], (batch, poses): (usize, &[Pose])| {
             self.progress.advance(0)?;
             checker.examine(&poses.iter().collect::<Vec<_>>(), found);
-            let mut scans = vec![Scan::default(); drafts.len()];
+            let mut scans = vec![Scan::default(); working_pieces.len()];
             for (found, pose) in found.iter().zip(batch * LANES..) {
-                let mut areas = vec![0.0; drafts.len()];
+                let mut areas = vec![0.0; working_pieces.len()];
                 for &finding in
                     found.iter().filter(|f| f.is_drawn || !checker.is_judged_masked(f.piece))
                 {
-                    if let Some(own) = drafts.iter().position(|draft| draft.index == finding.piece)
+                    if let Some(own) =
+                        working_pieces.iter().position(|working| working.index == finding.piece)
                     {
                         scans[own].score += cost(&finding);
                         scans[own].pokes_at_rest |= pose == 0;
@@ -147,9 +149,11 @@ impl<'a> Trial<'a> {
             }
             Ok(scans)
         };
-        let folds = |draft: &Draft| FOLD_COST * draft.flipped().len() as f32;
-        let mut scans: Vec<Scan> =
-            drafts.iter().map(|draft| Scan { score: folds(draft), ..Scan::default() }).collect();
+        let folds = |working: &WorkingPiece| FOLD_COST * working.flipped().len() as f32;
+        let mut scans: Vec<Scan> = working_pieces
+            .iter()
+            .map(|working| Scan { score: folds(working), ..Scan::default() })
+            .collect();
         // Joined in order, so that the sums do not depend on the threads; a stretch at a time, so
         // that memory does not grow with the clips.
         const BATCHES_AT_ONCE: usize = 64;

@@ -5,11 +5,11 @@ use std::collections::BTreeSet;
 use glam::Vec3A;
 use rayon::prelude::*;
 
-use super::demands::{Aim, Ask, Demands};
-use super::draft::Draft;
-use super::lean::lean;
-use super::scan::{FAULT_COST, Poke, Scan, Trial};
+use super::blend::blend_toward_skin_weights;
+use super::constraint_set::{Aim, ConstraintSet, PoseConstraint};
+use super::scan::{FAULT_COST, FitContext, Poke, Scan};
 use super::stuck::{failures, faults};
+use super::working_piece::WorkingPiece;
 use crate::Result;
 use crate::check::Kind;
 use crate::outfit::MM;
@@ -18,7 +18,7 @@ use crate::rig::Weights;
 /// The first round also takes cloth this near the skin for a poke: it would be one in a clip that
 /// the piece was not fitted to.
 const NEAR_MISS: f32 = 0.8 * MM;
-const MOST_ROUNDS: usize = 64;
+const MAX_ROUNDS: usize = 64;
 /// Shape alone gets this many rounds. If the piece still fails, its weights are tuned as well.
 const SHAPE_ROUNDS: usize = 2;
 /// Tuning finds only the nearest answer, so it is tried in several ways until one passes: with the
@@ -45,8 +45,8 @@ const NEARLY_THERE: f32 = 10.0 * FAULT_COST;
 /// Solves the drafts together, given their exact `scans`, and returns their last. `cap` is in
 /// metres. Weights change only if it `may_reweigh`.
 pub(super) fn solve(
-    trial: &mut Trial,
-    drafts: &mut [Draft],
+    context: &mut FitContext,
+    working_pieces: &mut [WorkingPiece],
     scans: Vec<Scan>,
     cap: f32,
     may_reweigh: bool,
@@ -54,67 +54,67 @@ pub(super) fn solve(
     if !scans.iter().any(|scan| scan.needs_work) {
         return Ok(scans);
     }
-    let body = trial.outfit.body().clone();
-    let new = |(draft, scan): (&Draft, &Scan)| {
+    let body = context.outfit.body().clone();
+    let new = |(working, scan): (&WorkingPiece, &Scan)| {
         Solver::new(
-            trial,
-            Demands::new(&body, draft, cap),
-            draft,
+            context,
+            ConstraintSet::new(&body, working, cap),
+            working,
             scan,
-            may_reweigh && !draft.is_rigid(),
+            may_reweigh && !working.is_rigid(),
         )
     };
-    let mut solvers: Vec<Solver> = drafts.par_iter().zip(&scans).map(new).collect();
+    let mut solvers: Vec<Solver> = working_pieces.par_iter().zip(&scans).map(new).collect();
 
     let mut near_miss = NEAR_MISS * body.scale();
-    let mut scans = trial.scan(drafts, near_miss)?;
-    for round in 0..MOST_ROUNDS {
-        trial.progress.advance(1)?;
-        let each = solvers.par_iter_mut().zip(&mut *drafts).zip(&scans);
-        let changed =
-            each.map(|((solver, draft), scan)| solver.step(trial, draft, scan, round, near_miss));
+    let mut scans = context.scan(working_pieces, near_miss)?;
+    for round in 0..MAX_ROUNDS {
+        context.progress.advance(1)?;
+        let each = solvers.par_iter_mut().zip(&mut *working_pieces).zip(&scans);
+        let changed = each
+            .map(|((solver, working), scan)| solver.step(context, working, scan, round, near_miss));
         if changed.filter(|&has_changed| has_changed).count() == 0 && near_miss == 0.0 {
             break;
         }
         near_miss = 0.0;
-        scans = trial.scan(drafts, near_miss)?;
+        scans = context.scan(working_pieces, near_miss)?;
         solvers
             .iter_mut()
-            .zip(&*drafts)
+            .zip(&*working_pieces)
             .zip(&scans)
-            .for_each(|((solver, draft), scan)| solver.judge(trial, draft, scan));
+            .for_each(|((solver, working), scan)| solver.judge(context, working, scan));
     }
-    scans = undo_what_did_not_help(trial, drafts, &mut solvers, scans)?;
+    scans = undo_what_did_not_help(context, working_pieces, &mut solvers, scans)?;
 
     // What was moved for a point that is still bare is taken back, unless that bares more.
-    let stuck: Vec<usize> = scans.iter().map(|scan| faults(trial, scan).len()).collect();
+    let stuck: Vec<usize> = scans.iter().map(|scan| faults(context, scan).len()).collect();
     if stuck.iter().any(|&count| count > 0) {
-        for ((solver, draft), scan) in solvers.iter_mut().zip(&mut *drafts).zip(&scans) {
-            solver.give_up(trial, draft, scan);
+        for ((solver, working), scan) in solvers.iter_mut().zip(&mut *working_pieces).zip(&scans) {
+            solver.give_up(context, working, scan);
         }
-        scans = trial.scan(drafts, 0.0)?;
+        scans = context.scan(working_pieces, 0.0)?;
         for (own, solver) in solvers.iter_mut().enumerate() {
-            if stuck[own] > 0 && faults(trial, &scans[own]).len() <= stuck[own] {
-                solver.keep(trial, &drafts[own], &scans[own]);
+            if stuck[own] > 0 && faults(context, &scans[own]).len() <= stuck[own] {
+                solver.keep(context, &working_pieces[own], &scans[own]);
             }
         }
-        scans = undo_what_did_not_help(trial, drafts, &mut solvers, scans)?;
+        scans = undo_what_did_not_help(context, working_pieces, &mut solvers, scans)?;
     }
     Ok(scans)
 }
 
 fn undo_what_did_not_help(
-    trial: &mut Trial,
-    drafts: &mut [Draft],
+    context: &mut FitContext,
+    working_pieces: &mut [WorkingPiece],
     solvers: &mut [Solver],
     scans: Vec<Scan>,
 ) -> Result<Vec<Scan>> {
     let undone = solvers
         .iter_mut()
-        .zip(&mut *drafts)
-        .map(|(solver, draft)| solver.best.restore(&mut solver.demands, draft));
+        .zip(&mut *working_pieces)
+        .map(|(solver, working)| solver.best.restore(&mut solver.constraint_set, working));
     if undone.filter(|&is_undone| is_undone).count() > 0 {
-        trial.scan(drafts, 0.0)
+        context.scan(working_pieces, 0.0)
     } else {
         Ok(scans)
     }
@@ -129,28 +129,34 @@ struct Snapshot {
     nodes: Vec<Vec3A>,
     weights: Vec<Weights>,
     failures: Vec<Poke>,
-    asks: Vec<Ask>,
+    constraints: Vec<PoseConstraint>,
     standing: Standing,
 }
 
 impl Snapshot {
-    fn new(trial: &Trial, demands: &Demands, draft: &Draft, scan: &Scan) -> Self {
+    fn new(
+        context: &FitContext,
+        constraint_set: &ConstraintSet,
+        working: &WorkingPiece,
+        scan: &Scan,
+    ) -> Self {
         Self {
-            nodes: demands.swell.nodes.clone(),
-            weights: draft.weights.clone(),
-            failures: failures(trial, scan),
-            asks: demands.asks.clone(),
+            nodes: constraint_set.displacement.nodes.clone(),
+            weights: working.weights.clone(),
+            failures: failures(context, scan),
+            constraints: constraint_set.constraints.clone(),
             standing: (scan.fails, scan.score),
         }
     }
 
     /// False if the draft was so already.
-    fn restore(&self, demands: &mut Demands, draft: &mut Draft) -> bool {
-        let differs = demands.swell.nodes != self.nodes || draft.weights != self.weights;
-        demands.swell.nodes.clone_from(&self.nodes);
-        demands.asks.clone_from(&self.asks);
-        draft.weights.clone_from(&self.weights);
-        demands.swell.apply(draft);
+    fn restore(&self, constraint_set: &mut ConstraintSet, working: &mut WorkingPiece) -> bool {
+        let differs =
+            constraint_set.displacement.nodes != self.nodes || working.weights != self.weights;
+        constraint_set.displacement.nodes.clone_from(&self.nodes);
+        constraint_set.constraints.clone_from(&self.constraints);
+        working.weights.clone_from(&self.weights);
+        constraint_set.displacement.apply(working);
         differs
     }
 }
@@ -158,7 +164,7 @@ impl Snapshot {
 /// One piece's solve. A round that makes things worse is undone in the end, but the next still
 /// starts from what it found.
 struct Solver {
-    demands: Demands,
+    constraint_set: ConstraintSet,
     may_reweigh: bool,
     best: Snapshot,
     /// The best that shape alone did, once that has failed. Each attempt at weights starts here.
@@ -172,11 +178,17 @@ struct Solver {
 }
 
 impl Solver {
-    fn new(trial: &Trial, demands: Demands, draft: &Draft, scan: &Scan, may_reweigh: bool) -> Self {
-        let best = Snapshot::new(trial, &demands, draft, scan);
+    fn new(
+        context: &FitContext,
+        constraint_set: ConstraintSet,
+        working: &WorkingPiece,
+        scan: &Scan,
+        may_reweigh: bool,
+    ) -> Self {
+        let best = Snapshot::new(context, &constraint_set, working, scan);
         let to_beat = best.standing;
         Self {
-            demands,
+            constraint_set,
             may_reweigh,
             best,
             shaped: None,
@@ -190,8 +202,8 @@ impl Solver {
     /// Changes the draft for its pokes. False if there is nothing more to try.
     fn step(
         &mut self,
-        trial: &Trial,
-        draft: &mut Draft,
+        context: &FitContext,
+        working: &mut WorkingPiece,
         scan: &Scan,
         round: usize,
         near_miss: f32,
@@ -207,19 +219,19 @@ impl Solver {
         }
         let patience = TUNING_PATIENCE * if self.to_beat.1 < NEARLY_THERE { 2 } else { 1 };
         if persists && self.misses >= patience {
-            return self.start_again(trial, draft);
+            return self.start_again(context, working);
         }
         let aim = if persists { ATTEMPTS[self.attempt].1 } else { Aim::Behind };
-        self.demands.add(trial, draft, scan, near_miss, aim);
+        self.constraint_set.add(context, working, scan, near_miss, aim);
         if persists && self.may_reweigh && !std::mem::take(&mut self.is_fresh) {
-            self.demands.tune_weights(trial, draft);
+            self.constraint_set.tune_weights(context, working);
         }
-        self.demands.meet(trial, draft);
+        self.constraint_set.meet(context, working);
         true
     }
 
     /// Begins the next attempt, if there is one.
-    fn start_again(&mut self, trial: &Trial, draft: &mut Draft) -> bool {
+    fn start_again(&mut self, context: &FitContext, working: &mut WorkingPiece) -> bool {
         let faults =
             self.best.failures.iter().filter(|poke| poke.finding.kind == Kind::Skin).count();
         let is_open = |&next: &usize| {
@@ -229,20 +241,20 @@ impl Solver {
         let (Some(shaped), Some(next)) = (&self.shaped, next) else {
             return false;
         };
-        shaped.restore(&mut self.demands, draft);
+        shaped.restore(&mut self.constraint_set, working);
         self.is_fresh = true;
         if self.may_reweigh {
-            lean(trial, draft, &shaped.failures, ATTEMPTS[next].0);
+            blend_toward_skin_weights(context, working, &shaped.failures, ATTEMPTS[next].0);
         }
-        self.demands.drop_for(trial.outfit.body(), &skin_points(&shaped.failures));
-        self.demands.untuned.clone_from(&draft.weights);
+        self.constraint_set.drop_for(context.outfit.body(), &skin_points(&shaped.failures));
+        self.constraint_set.untuned.clone_from(&working.weights);
         self.attempt = next;
         self.to_beat = (true, f32::INFINITY);
         self.misses = 0;
         true
     }
 
-    fn judge(&mut self, trial: &Trial, draft: &Draft, scan: &Scan) {
+    fn judge(&mut self, context: &FitContext, working: &WorkingPiece, scan: &Scan) {
         let standing = (scan.fails, scan.score);
         if standing < (self.to_beat.0, (1.0 - REAL_GAIN) * self.to_beat.1) || !scan.needs_work {
             self.to_beat = standing;
@@ -252,21 +264,21 @@ impl Solver {
         }
         // When nothing is left to do, the round stands even if another piece's move has raised its score.
         if standing < self.best.standing || !scan.needs_work {
-            self.keep(trial, draft, scan);
+            self.keep(context, working, scan);
         }
     }
 
-    fn keep(&mut self, trial: &Trial, draft: &Draft, scan: &Scan) {
-        self.best = Snapshot::new(trial, &self.demands, draft, scan);
+    fn keep(&mut self, context: &FitContext, working: &WorkingPiece, scan: &Scan) {
+        self.best = Snapshot::new(context, &self.constraint_set, working, scan);
     }
 
-    fn give_up(&mut self, trial: &Trial, draft: &mut Draft, scan: &Scan) {
-        let points = skin_points(&faults(trial, scan));
+    fn give_up(&mut self, context: &FitContext, working: &mut WorkingPiece, scan: &Scan) {
+        let points = skin_points(&faults(context, scan));
         if !points.is_empty() {
-            self.demands.drop_for(trial.outfit.body(), &points);
-            self.demands.swell.nodes.fill(Vec3A::ZERO);
-            self.demands.swell.apply(draft);
-            self.demands.meet(trial, draft);
+            self.constraint_set.drop_for(context.outfit.body(), &points);
+            self.constraint_set.displacement.nodes.fill(Vec3A::ZERO);
+            self.constraint_set.displacement.apply(working);
+            self.constraint_set.meet(context, working);
         }
     }
 }

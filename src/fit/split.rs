@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::draft::{Draft, vertices};
 use super::mirror::Mirror;
+use super::working_piece::{WorkingPiece, vertices};
 use crate::Result;
 use crate::geometry::Triangle;
 use crate::outfit::{Body, MM, Mesh};
@@ -22,18 +22,18 @@ fn edge(a: u32, b: u32) -> Edge {
 /// within `budget` triangles. None if nothing could be split.
 pub(super) fn split(
     body: &Body,
-    draft: &Draft,
+    working: &WorkingPiece,
     faces: &[Triangle],
     budget: usize,
-) -> Result<Option<Draft>> {
-    let edges = choose_edges(body, draft, faces, budget);
+) -> Result<Option<WorkingPiece>> {
+    let edges = choose_edges(body, working, faces, budget);
     if edges.is_empty() {
         return Ok(None);
     }
-    let mut model = draft.unmoved_model();
-    let mut moves = draft.vertex_moves(body);
+    let mut model = working.unmoved_model();
+    let mut moves = working.vertex_moves(body);
     for (index, (mesh, moves)) in model.meshes.iter_mut().zip(&mut moves).enumerate() {
-        let points = draft.surface().points_of_mesh(index);
+        let points = working.surface().points_of_mesh(index);
         if !points.is_empty() {
             let halved = cut_edges(mesh, |[a, b]| {
                 edges.contains(&edge(points[a as usize], points[b as usize])).then_some(0.5)
@@ -43,7 +43,7 @@ pub(super) fn split(
             }
         }
     }
-    let mut finer = Draft::of_rebased(body, draft.index, model)?;
+    let mut finer = WorkingPiece::of_rebased(body, working.index, model)?;
     for (mesh, vertex, point) in vertices(&finer.start) {
         finer.moves[point] = moves[mesh][vertex];
     }
@@ -51,9 +51,14 @@ pub(super) fn split(
 }
 
 /// On a symmetric piece an edge is split together with its twin.
-fn choose_edges(body: &Body, draft: &Draft, faces: &[Triangle], budget: usize) -> BTreeSet<Edge> {
-    let points = draft.surface().points();
-    let graph = draft.surface().graph();
+fn choose_edges(
+    body: &Body,
+    working: &WorkingPiece,
+    faces: &[Triangle],
+    budget: usize,
+) -> BTreeSet<Edge> {
+    let points = working.surface().points();
+    let graph = working.surface().graph();
     let twins = Mirror::of_body(body).twins(points, body.scale());
     let twin_of = |[a, b]: Edge| {
         let twins = twins.as_ref()?;
@@ -61,7 +66,7 @@ fn choose_edges(body: &Body, draft: &Draft, faces: &[Triangle], budget: usize) -
         let b = twins[b as usize]?;
         graph.around(a as usize).any(|near| near == b as usize).then(|| edge(a, b))
     };
-    let room = budget.saturating_sub(draft.start.model().triangle_count());
+    let room = budget.saturating_sub(working.start.model().triangle_count());
     let mut edges = BTreeSet::new();
     for own in faces.iter().flat_map(|&[a, b, c]| [edge(a, b), edge(b, c), edge(c, a)]) {
         let is_long = points[own[0] as usize].distance(points[own[1] as usize])

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::scan::{Poke, Scan, Trial};
+use super::scan::{FitContext, Poke, Scan};
 use super::weigh::difference;
 use crate::check::{Kind, REST_NAME, rounded};
 use crate::geometry::{border_edges, corners};
@@ -61,10 +61,11 @@ pub struct Stuck {
 }
 
 /// The deepest poke of each skin point that is a fault, deepest first.
-pub(super) fn faults(trial: &Trial, scan: &Scan) -> Vec<Poke> {
+pub(super) fn faults(context: &FitContext, scan: &Scan) -> Vec<Poke> {
     let mut pokes: Vec<Poke> = scan.pokes.values().copied().collect();
-    pokes
-        .retain(|poke| poke.finding.kind == Kind::Skin && poke.finding.depth_mm > trial.limit_mm());
+    pokes.retain(|poke| {
+        poke.finding.kind == Kind::Skin && poke.finding.depth_mm > context.limit_mm()
+    });
     pokes.sort_by(|a, b| a.finding.depth_mm.total_cmp(&b.finding.depth_mm));
     let deepest: BTreeMap<usize, Poke> =
         pokes.into_iter().map(|poke| (poke.finding.point, poke)).collect();
@@ -75,8 +76,8 @@ pub(super) fn faults(trial: &Trial, scan: &Scan) -> Vec<Poke> {
 
 /// The pokes that fail a piece: its faults, the deeper half of its area if that is too much, and
 /// the layers through it if those count.
-pub(super) fn failures(trial: &Trial, scan: &Scan) -> Vec<Poke> {
-    let mut pokes = faults(trial, scan);
+pub(super) fn failures(context: &FitContext, scan: &Scan) -> Vec<Poke> {
+    let mut pokes = faults(context, scan);
     let area =
         scan.pokes.values().filter(|poke| scan.fails_on_area && poke.finding.kind == Kind::Area);
     let deepest = area.clone().map(|poke| poke.finding.depth_mm).fold(0.0, f32::max);
@@ -84,14 +85,14 @@ pub(super) fn failures(trial: &Trial, scan: &Scan) -> Vec<Poke> {
     let layers = scan
         .pokes
         .values()
-        .filter(|poke| trial.rule.fail_layers && poke.finding.kind == Kind::Layer);
-    pokes.extend(layers.filter(|poke| poke.finding.depth_mm > trial.limit_mm()));
+        .filter(|poke| context.rule.fail_layers && poke.finding.kind == Kind::Layer);
+    pokes.extend(layers.filter(|poke| poke.finding.depth_mm > context.limit_mm()));
     pokes
 }
 
-pub(super) fn stuck_points(trial: &Trial, piece: usize, scan: &Scan) -> Vec<Stuck> {
-    let body = trial.outfit.body();
-    let cloth = trial.outfit.pieces()[piece].surface();
+pub(super) fn stuck_points(context: &FitContext, piece: usize, scan: &Scan) -> Vec<Stuck> {
+    let body = context.outfit.body();
+    let cloth = context.outfit.pieces()[piece].surface();
     let skin = body.surface();
     let hem: BTreeSet<u32> = border_edges(cloth.triangles()).into_iter().flatten().collect();
     let describe = |poke: Poke| {
@@ -115,7 +116,7 @@ pub(super) fn stuck_points(trial: &Trial, piece: usize, scan: &Scan) -> Vec<Stuc
         } else {
             Cause::TooDeep
         };
-        let (clip, frame) = trial.moments[poke.pose];
+        let (clip, frame) = context.moments[poke.pose];
         Stuck {
             rest_position: at.to_array().map(|metres| rounded(metres, 4)),
             bone: body.skeleton().bones()[skin.main_bone(point)].name.clone(),
@@ -125,5 +126,5 @@ pub(super) fn stuck_points(trial: &Trial, piece: usize, scan: &Scan) -> Vec<Stuc
             cause,
         }
     };
-    faults(trial, scan).into_iter().map(describe).collect()
+    faults(context, scan).into_iter().map(describe).collect()
 }

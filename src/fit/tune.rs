@@ -8,7 +8,7 @@
 use glam::{Mat4, Vec3};
 use rustc_hash::FxHashMap;
 
-use super::demands::{Ask, Posing};
+use super::constraint_set::{PoseConstraint, Posing};
 use super::field::Field;
 use crate::outfit::{MM, Surface};
 use crate::rig::Weights;
@@ -24,7 +24,7 @@ const SHIFTS: [f32; 5] = [0.1, 0.05, 0.025, 0.0125, 0.006];
 const PASSES: usize = 12;
 
 pub(super) struct Tuner<'a> {
-    pub asks: &'a [Ask],
+    pub constraints: &'a [PoseConstraint],
     pub posing: &'a Posing<'a>,
     pub skin: &'a Surface,
     /// The piece's points at rest.
@@ -40,7 +40,7 @@ struct Patch {
     /// Each with its share; the largest is 1.
     points: Vec<(usize, f32)>,
     /// Each with its corners' shares.
-    asks: Vec<(usize, Vec3)>,
+    constraints: Vec<(usize, Vec3)>,
 }
 
 /// Hands this share of one bone's weight to another.
@@ -56,16 +56,20 @@ impl Tuner<'_> {
     pub fn tune(&self, field: &Field, weights: &mut [Weights]) {
         let patches = self.patches(field);
         let mut spreads = Spreads { posing: self.posing, of_pair: FxHashMap::default() };
-        let whole =
-            |ask: &Ask, weights: &[Weights]| ask.shortfall_with(self.posing, weights, self.points);
+        let whole = |constraint: &PoseConstraint, weights: &[Weights]| {
+            constraint.shortfall_with(self.posing, weights, self.points)
+        };
         // Only what fails pulls, and the rest must not get worse. Skin that shows a little at a hem
         // can have its face far behind it, and weights that met that ask would drag the hem away.
-        let excused = |ask: &Ask| if ask.is_urgent { 0.0 } else { whole(ask, weights).max(0.0) };
-        let excused: Vec<f32> = self.asks.iter().map(excused).collect();
-        let shortfall =
-            |ask: usize, weights: &[Weights]| whole(&self.asks[ask], weights) - excused[ask];
+        let excused = |constraint: &PoseConstraint| {
+            if constraint.is_urgent { 0.0 } else { whole(constraint, weights).max(0.0) }
+        };
+        let excused: Vec<f32> = self.constraints.iter().map(excused).collect();
+        let shortfall = |constraint: usize, weights: &[Weights]| {
+            whole(&self.constraints[constraint], weights) - excused[constraint]
+        };
         let mut shortfalls: Vec<f32> =
-            (0..self.asks.len()).map(|ask| shortfall(ask, weights)).collect();
+            (0..self.constraints.len()).map(|constraint| shortfall(constraint, weights)).collect();
         for _ in 0..PASSES {
             for patch in &patches {
                 let Some(shift) = self.best_shift(patch, weights, &shortfalls, &mut spreads) else {
@@ -78,7 +82,9 @@ impl Tuner<'_> {
                     });
                     weights[point] = Weights::new(left.chain([(shift.to, moved)])).four();
                 }
-                patch.asks.iter().for_each(|&(ask, _)| shortfalls[ask] = shortfall(ask, weights));
+                patch.constraints.iter().for_each(|&(constraint, _)| {
+                    shortfalls[constraint] = shortfall(constraint, weights)
+                });
             }
         }
     }
@@ -88,21 +94,22 @@ impl Tuner<'_> {
         for point in 0..self.points.len() {
             field.shares(point).for_each(|(node, share)| patches[node].points.push((point, share)));
         }
-        for (index, ask) in self.asks.iter().enumerate() {
-            for (corner, &point) in ask.face.iter().enumerate() {
+        for (index, constraint) in self.constraints.iter().enumerate() {
+            for (corner, &point) in constraint.face.iter().enumerate() {
                 for (node, share) in field.shares(point as usize) {
-                    let asks = &mut patches[node].asks;
-                    let known =
-                        asks.pop_if(|last| last.0 == index).map_or(Vec3::ZERO, |last| last.1);
-                    asks.push((index, known + Vec3::AXES[corner] * share));
+                    let constraints = &mut patches[node].constraints;
+                    let known = constraints
+                        .pop_if(|last| last.0 == index)
+                        .map_or(Vec3::ZERO, |last| last.1);
+                    constraints.push((index, known + Vec3::AXES[corner] * share));
                 }
             }
         }
-        patches.retain(|patch| !patch.asks.is_empty());
+        patches.retain(|patch| !patch.constraints.is_empty());
         for patch in &mut patches {
             let largest = patch.points.iter().map(|point| point.1).fold(0.0, f32::max);
             patch.points.iter_mut().for_each(|point| point.1 /= largest);
-            patch.asks.iter_mut().for_each(|ask| ask.1 /= largest);
+            patch.constraints.iter_mut().for_each(|constraint| constraint.1 /= largest);
         }
         patches
     }
@@ -116,14 +123,17 @@ impl Tuner<'_> {
         spreads: &mut Spreads,
     ) -> Option<Shift> {
         let least = TUNED_SHORTFALL * self.scale;
-        let wanting =
-            patch.asks.iter().filter(|ask| shortfalls[ask.0] > least).map(|ask| &self.asks[ask.0]);
+        let wanting = patch
+            .constraints
+            .iter()
+            .filter(|constraint| shortfalls[constraint.0] > least)
+            .map(|constraint| &self.constraints[constraint.0]);
         wanting.clone().next()?;
         let of_cloth =
             Weights::mix(patch.points.iter().map(|&(point, share)| (&weights[point], share)))
                 .four();
         let of_skin: Vec<Weights> =
-            wanting.filter_map(|ask| Some(self.skin.weights(ask.point?))).collect();
+            wanting.filter_map(|constraint| Some(self.skin.weights(constraint.point?))).collect();
         let of_skin = Weights::mix(of_skin.iter().map(|it| (it, 1.0))).four();
         let either = Weights::mix([(&of_cloth, 1.0), (&of_skin, 1.0)]);
         let pairs = of_cloth.iter().flat_map(|from| either.iter().map(move |to| (from.0, to.0)));
@@ -142,17 +152,21 @@ impl Tuner<'_> {
         shortfalls: &[f32],
         spreads: &mut Spreads,
     ) -> Option<Shift> {
-        let spring = |&(index, shares): &(usize, Vec3)| {
-            let ask = &self.asks[index];
-            let [old, new] = [from, to].map(|bone| self.posing.of_bone(ask.pose, bone));
+        let spring = |&(index, barycentric): &(usize, Vec3)| {
+            let constraint = &self.constraints[index];
+            let [old, new] = [from, to].map(|bone| self.posing.of_bone(constraint.pose, bone));
             let rise = |corner: u32| {
                 let at = self.points[corner as usize];
-                (new.transform_point3(at) - old.transform_point3(at)).dot(ask.direction)
+                (new.transform_point3(at) - old.transform_point3(at)).dot(constraint.direction)
                     * weights[corner as usize].on(from)
             };
-            (ask.weight, shortfalls[index], (shares * ask.shares).dot(ask.face.map(rise).into()))
+            (
+                constraint.weight,
+                shortfalls[index],
+                (barycentric * constraint.barycentric).dot(constraint.face.map(rise).into()),
+            )
         };
-        let springs: Vec<(f32, f32, f32)> = patch.asks.iter().map(spring).collect();
+        let springs: Vec<(f32, f32, f32)> = patch.constraints.iter().map(spring).collect();
 
         // The drift's cost is `curve * share^2 + slope * share`.
         let mut curve = 0.0;

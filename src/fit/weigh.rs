@@ -19,15 +19,15 @@ const TRUSTED_COSINES: [f32; 2] = [0.8, 0.3];
 /// The same for how much a point's skin weights differ from those of the cloth all round it.
 const TRUSTED_DIFFERENCES: [f32; 2] = [0.4, 0.7];
 /// Every point counts this much, so that a loose part far from any skin still gets weights.
-const LEAST_TRUST: f32 = 1e-3;
+const MIN_TRUST: f32 = 1e-3;
 /// How strongly a node is drawn to each neighbour, against 1 for skin that is wholly trusted.
 const SPREAD: f32 = 0.15;
-const MOST_STEPS: usize = 300;
+const MAX_STEPS: usize = 300;
 /// Inpainting leaves traces of every bone everywhere; below this they are dropped.
 const TRACE: f32 = 0.005;
 
 /// The body's skin in the pose that the piece is in.
-pub(super) struct Wearer<'a> {
+pub(super) struct WeightTransfer<'a> {
     pub body: &'a Body,
     pub bvh: &'a Bvh,
     pub normals: &'a [Vec3],
@@ -51,7 +51,7 @@ pub(super) fn difference(a: &Weights, b: &Weights) -> f32 {
     1.0 - a.iter().map(|(bone, weight)| weight.min(b.on(bone))).sum::<f32>()
 }
 
-impl<'a> Wearer<'a> {
+impl<'a> WeightTransfer<'a> {
     pub fn at_rest(body: &'a Body) -> Self {
         Self { body, bvh: body.surface().bvh(), normals: body.surface().normals() }
     }
@@ -99,7 +99,7 @@ impl<'a> Wearer<'a> {
             let changed = clean(changed);
             let direct =
                 touch.nearness * ramp(TRUSTED_DIFFERENCES, difference(&touch.weights, &around));
-            Weights::mix([(&touch.weights, direct.max(LEAST_TRUST)), (&changed, 1.0 - direct)])
+            Weights::mix([(&touch.weights, direct.max(MIN_TRUST)), (&changed, 1.0 - direct)])
         };
         let mut weights: Vec<Weights> = touches.par_iter().enumerate().map(weigh_point).collect();
         for island in &field.small_islands {
@@ -120,7 +120,7 @@ impl<'a> Wearer<'a> {
         let hit = self.bvh.closest(point, f32::INFINITY)?;
         Some(Touch {
             weights: skin.weights_at(&hit),
-            normal: blend(self.normals, skin.triangles()[hit.face], hit.shares)
+            normal: blend(self.normals, skin.triangles()[hit.face], hit.barycentric)
                 .normalize_or(Vec3::Y),
             limb: self.body.limb_of_point(skin.point_at(&hit)),
             nearness: ramp(TRUSTED_DISTANCES, hit.distance / self.body.scale()),
@@ -147,7 +147,7 @@ impl<'a> Wearer<'a> {
         };
         let trust = |point: usize| {
             let agreement = ramp(TRUSTED_COSINES, facing(point) * outward.signum());
-            (touches[point].nearness * agreement * f32::from(is_related(point))).max(LEAST_TRUST)
+            (touches[point].nearness * agreement * f32::from(is_related(point))).max(MIN_TRUST)
         };
         (0..touches.len()).map(trust).collect()
     }
@@ -170,7 +170,7 @@ fn inpainted<'a>(
         }
     }
     let hold: Vec<f32> =
-        (0..count).map(|node| (trusted[node] / support[node]).max(LEAST_TRUST / 2.0)).collect();
+        (0..count).map(|node| (trusted[node] / support[node]).max(MIN_TRUST / 2.0)).collect();
     let diagonal: Vec<f32> = (0..count)
         .map(|node| hold[node] + SPREAD * field.links.around(node).len() as f32)
         .collect();
@@ -193,7 +193,7 @@ fn inpainted<'a>(
         }
         let mut values: Vec<Vec3A> =
             rhs.iter().zip(&hold).map(|(&rhs, hold)| rhs / *hold).collect();
-        conjugate_gradients(multiply, &diagonal, &rhs, &mut values, MOST_STEPS);
+        conjugate_gradients(multiply, &diagonal, &rhs, &mut values, MAX_STEPS);
         let of_bone =
             |(axis, &bone): (usize, &usize)| (bone, values.iter().map(|v| v[axis]).collect());
         bones.iter().enumerate().map(of_bone).collect::<Vec<_>>()

@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::tree::{MAX_DEPTH, Tree};
-use super::triangle::{closest_shares, ray_hit};
+use super::triangle::{closest_barycentric, ray_hit};
 use super::{Bounds, Triangle, corners};
 
 /// Boxes are this much larger than their triangles, in metres, so that rounding in the box test
@@ -17,7 +17,7 @@ pub(crate) struct Hit {
     pub face: usize,
     pub distance: f32,
     /// Each corner's share of `position`.
-    pub shares: Vec3,
+    pub barycentric: Vec3,
     pub position: Vec3,
 }
 
@@ -103,8 +103,8 @@ impl Bvh {
         counts: impl Fn(usize) -> bool,
     ) -> Option<Hit> {
         let measure = |face: [Vec3; 3]| {
-            let shares = closest_shares(face, point);
-            Some((super::blend(&face, [0, 1, 2], shares).distance(point), shares))
+            let barycentric = closest_barycentric(face, point);
+            Some((super::blend(&face, [0, 1, 2], barycentric).distance(point), barycentric))
         };
         self.nearest(reach, |bounds| bounds.distance_squared(point).sqrt(), measure, counts)
     }
@@ -137,13 +137,13 @@ impl Bvh {
             }
             for entry in node.entries() {
                 let face = self.tree.order[entry] as usize;
-                if let Some((distance, shares)) = measure(self.faces[entry])
+                if let Some((distance, barycentric)) = measure(self.faces[entry])
                     && distance <= reach
                     && counts(face)
                 {
                     reach = distance;
-                    let position = super::blend(&self.faces[entry], [0, 1, 2], shares);
-                    best = Some(Hit { face, distance, shares, position });
+                    let position = super::blend(&self.faces[entry], [0, 1, 2], barycentric);
+                    best = Some(Hit { face, distance, barycentric, position });
                 }
             }
         }

@@ -17,5 +17,7 @@ pub(crate) use bvh::{Bvh, Hit};
 pub(crate) use graph::{Graph, border_edges};
 pub(crate) use grid::PointGrid;
 pub(crate) use linear::conjugate_gradients;
-pub(crate) use triangle::{Triangle, area_normal, blend, closest_shares, corners, point_normals};
+pub(crate) use triangle::{
+    Triangle, area_normal, blend, closest_barycentric, corners, point_normals,
+};
 pub(crate) use weld::weld;

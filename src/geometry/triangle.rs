@@ -16,9 +16,9 @@ pub(crate) fn corners<T: Copy>(values: &[T], [a, b, c]: Triangle) -> [T; 3] {
 
 /// The value at the place in a triangle where its corners have these `shares`.
 #[inline]
-pub(crate) fn blend(values: &[Vec3], triangle: Triangle, shares: Vec3) -> Vec3 {
+pub(crate) fn blend(values: &[Vec3], triangle: Triangle, barycentric: Vec3) -> Vec3 {
     let [a, b, c] = corners(values, triangle);
-    a * shares.x + b * shares.y + c * shares.z
+    a * barycentric.x + b * barycentric.y + c * barycentric.z
 }
 
 /// The normal, as long as twice the area.
@@ -57,7 +57,7 @@ pub(super) fn ray_hit([a, b, c]: [Vec3; 3], origin: Vec3, direction: Vec3) -> Op
 }
 
 /// The corners' shares at the place on a triangle closest to `point`.
-pub(crate) fn closest_shares(triangle: [Vec3; 3], point: Vec3) -> Vec3 {
+pub(crate) fn closest_barycentric(triangle: [Vec3; 3], point: Vec3) -> Vec3 {
     let [a, b, c] = triangle;
     let normal = area_normal(triangle);
     let facing = |from: Vec3, to: Vec3| (to - from).cross(point - from).dot(normal);

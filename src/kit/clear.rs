@@ -28,7 +28,7 @@ const BESIDE: (f32, f32) = (3.0, 0.6);
 const LAYER_SLACK: f32 = 4.0;
 
 /// A facet whose corners gain less height than this for each unit they move is left alone.
-const LEAST_GAIN: f32 = 0.4;
+const MIN_GAIN: f32 = 0.4;
 
 /// A sample that lies under one facet.
 struct Need {
@@ -76,14 +76,15 @@ pub(super) fn clear(cloth: &mut Cloth, asked: &[Asked], wedge: f32, mm: f32) {
         let corners = triangles[hit.face].map(|c| c as usize);
         let height = (hit.position - sample.at).dot(normal);
         let beside = (hit.position - sample.at - normal * height).length();
-        let gains = hit.shares * Vec3::from(corners.map(|c| directions[c].dot(normal).max(0.0)));
-        let lacking = hit.shares.dot(corners.map(|c| cloth.points[c].ease).into()) - height;
+        let gains =
+            hit.barycentric * Vec3::from(corners.map(|c| directions[c].dot(normal).max(0.0)));
+        let lacking = hit.barycentric.dot(corners.map(|c| cloth.points[c].ease).into()) - height;
         let face = faces[hit.face];
         let counts = lacking > 0.0
             && (sample.stand_off == 0.0 || -height <= sample.stand_off + LAYER_SLACK * mm)
             && face.corners[0].shade != FLAT_CAP_SHADE
             && beside <= BESIDE.0 * mm + BESIDE.1 * height.abs()
-            && gains.element_sum() >= LEAST_GAIN
+            && gains.element_sum() >= MIN_GAIN
             && !sample.between.iter().any(|&at| is_in_wedge(&spines[face.tube], at, wedge));
         counts.then_some(Need { corners, gains, lacking })
     };

@@ -5,16 +5,16 @@ use std::collections::BTreeSet;
 use glam::Vec3;
 
 use super::cloth::{Cloth, Face};
-use super::form::{Figure, Zones};
+use super::form::{MeasuredBody, Zones};
 use super::recipe::spec::Along;
-use crate::geometry::{Bvh, blend, closest_shares};
+use crate::geometry::{Bvh, blend, closest_barycentric};
 
 /// The room left round the tail for it to swing in, in millimetres.
 const ROOM: f32 = 16.0;
 
 /// The hole's edge is drawn in by no more than this, or the faces round it would cut the seat. A
 /// skirt stands clear of the seat, so it closes right up to the tail.
-const MOST_DRAWN: f32 = 18.0;
+const MAX_DRAWN: f32 = 18.0;
 
 /// A face this many millimetres from an ear is in its way.
 const EAR_ROOM: f32 = 5.0;
@@ -26,7 +26,7 @@ fn take_crossed(cloth: &mut Cloth, balls: &[(Vec3, f32)]) -> Vec<Face> {
         face.triangles().any(|corners| {
             let at = corners.map(|corner| positions[corner.point]);
             balls.iter().any(|&(centre, radius)| {
-                blend(&at, [0, 1, 2], closest_shares(at, centre)).distance(centre) < radius
+                blend(&at, [0, 1, 2], closest_barycentric(at, centre)).distance(centre) < radius
             })
         })
     };
@@ -34,7 +34,7 @@ fn take_crossed(cloth: &mut Cloth, balls: &[(Vec3, f32)]) -> Vec<Face> {
 }
 
 /// Notches what is worn on the head wherever an ear meets it.
-pub(super) fn for_ears(figure: &Figure, cloth: &mut Cloth) {
+pub(super) fn for_ears(figure: &MeasuredBody, cloth: &mut Cloth) {
     if cloth.tubes.iter().all(|tube| tube.part.along == Along::Head) {
         let ball = |at| (at, EAR_ROOM * figure.mm);
         take_crossed(cloth, &figure.points_in(Zones::EAR).map(ball).collect::<Vec<_>>());
@@ -42,7 +42,7 @@ pub(super) fn for_ears(figure: &Figure, cloth: &mut Cloth) {
 }
 
 /// Takes out the faces that the tail passes through, and draws the hole's edge in round it.
-pub(super) fn for_tail(figure: &Figure, cloth: &mut Cloth) {
+pub(super) fn for_tail(figure: &MeasuredBody, cloth: &mut Cloth) {
     if figure.tail.is_empty() {
         return;
     }
@@ -71,7 +71,7 @@ pub(super) fn for_tail(figure: &Figure, cloth: &mut Cloth) {
             let wanted = at + away * outward;
             taken.closest(wanted, f32::INFINITY).map_or(wanted, |hit| hit.position)
         } else {
-            at + away * outward.max(-MOST_DRAWN * figure.mm)
+            at + away * outward.max(-MAX_DRAWN * figure.mm)
         };
     }
 }

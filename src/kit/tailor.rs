@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::clear::{Asked, clear, lift_directions};
 use super::cloth::{Cloth, Row, Tube, off_middle};
 use super::drape::{Hoop, drape};
-use super::form::{Form, Hide, Sample};
+use super::form::{Form, Sample, UnderSurface};
 use super::recipe::spec::{Ring, Spec};
 use super::{Drape, Palette, Recipe, finish, loft, openings};
 use crate::geometry::corners;
@@ -49,10 +49,12 @@ impl Tailor {
     fn grow_spec(&self, name: &str, spec: &Spec, under: &[&Piece]) -> Result<Model> {
         let figure = &self.form.figure;
         let pieces = under.iter().filter(|piece| piece.wear.stuff != Stuff::Held);
-        let hides: Vec<(&Surface, Hide)> =
-            pieces.map(|p| (p.surface(), figure.hide_of(p))).collect();
+        let under_surfaces: Vec<(&Surface, UnderSurface)> =
+            pieces.map(|p| (p.surface(), figure.under_surface_of(p))).collect();
         let mut layers = vec![(figure.body.surface(), &figure.skin)];
-        layers.extend(hides.iter().map(|(surface, hide)| (*surface, hide)));
+        layers.extend(
+            under_surfaces.iter().map(|(surface, under_surface)| (*surface, under_surface)),
+        );
 
         let mut cloth = loft::loft(&self.form, spec, &self.palette)?;
         let directions = lift_directions(&cloth);
@@ -99,17 +101,21 @@ impl Tailor {
 
 /// The points to clear. A lower layer's facets are large, so the place on it nearest each of the
 /// cloth's own points is one too.
-fn asked(cloth: &Cloth, layers: &[(&Surface, &Hide)], mm: f32) -> Vec<Asked> {
+fn asked(cloth: &Cloth, layers: &[(&Surface, &UnderSurface)], mm: f32) -> Vec<Asked> {
     let within = |reach: f32| move |sample| Asked { sample, reach: reach * mm };
     let mut asked: Vec<_> = layers[0].1.samples.iter().copied().map(within(SKIN_REACH)).collect();
-    for (surface, hide) in &layers[1..] {
+    for (surface, under_surface) in &layers[1..] {
         let nearest = cloth.points.iter().filter_map(|point| {
             let zones = cloth.tubes[point.tube].path.zones;
-            let hit = hide.closest(surface, zones, point.at, LAYER_REACH * mm)?;
+            let hit = under_surface.closest(surface, zones, point.at, LAYER_REACH * mm)?;
             let between = corners(surface.points(), surface.triangles()[hit.face]);
-            Some(Sample { at: hit.position, between, ..hide.samples[surface.point_at(&hit)] })
+            Some(Sample {
+                at: hit.position,
+                between,
+                ..under_surface.samples[surface.point_at(&hit)]
+            })
         });
-        asked.extend(hide.samples.iter().copied().chain(nearest).map(within(LAYER_REACH)));
+        asked.extend(under_surface.samples.iter().copied().chain(nearest).map(within(LAYER_REACH)));
     }
     asked
 }

@@ -12,7 +12,7 @@ use crate::rig::{BoneMap, Clip, Humanoid, Skeleton, bind_clips, limb_of_each_bon
 pub(crate) const STANDARD_HEIGHT: f32 = 1.8;
 
 /// Below this height, in metres, a model is flat and gives no scale.
-const LEAST_HEIGHT: f32 = 1e-4;
+const MIN_HEIGHT: f32 = 1e-4;
 
 /// Weights are hashed in this many steps, so that rounding in another exporter changes nothing.
 const WEIGHT_STEPS: f32 = 100.0;
@@ -39,7 +39,7 @@ impl Body {
             return Err(model.error("holds no triangles, so it cannot be a body"));
         }
         let height = model.bounds().size().y;
-        if !(LEAST_HEIGHT..f32::INFINITY).contains(&height) {
+        if !(MIN_HEIGHT..f32::INFINITY).contains(&height) {
             return Err(model.error("has no height, so it cannot be a body"));
         }
         let scale = height / STANDARD_HEIGHT;

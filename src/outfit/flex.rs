@@ -12,7 +12,7 @@ use crate::rig::{Frame, Hinge, Pose, Strut, Weights};
 pub(crate) const PULLS: usize = 3;
 /// A hinge counts when the piece has this much weight at some point on each side of it. A boot
 /// with none on the thigh does not fold at the knee.
-const LEAST_WEIGHT: f32 = 0.1;
+const MIN_WEIGHT: f32 = 0.1;
 /// A bend is felt along this share of the longer bone at the hinge, within these bounds in metres
 /// on a 1.8 m body.
 const REACH_SHARE: f32 = 0.62;
@@ -118,7 +118,7 @@ fn spans(body: &Body, frame: &Frame, weights: &[Weights]) -> Vec<Span> {
     let bones = 0..frame.struts.len();
     let mut carries = vec![false; bones.len()];
     for (bone, share) in weights.iter().flat_map(Weights::iter) {
-        carries[bone] |= share >= LEAST_WEIGHT;
+        carries[bone] |= share >= MIN_WEIGHT;
     }
     let span = |bone: usize| {
         let strut = frame.struts[bone]?;

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::{Body, Flex, MM, Mesh, Surface};
 
 /// How far the loosest cloth swells at a full bend, on a 1.8 m body.
-const MOST_BILLOW: f32 = 30.0 * MM;
+const MAX_BILLOW: f32 = 30.0 * MM;
 
 /// How much of a billow a piece allows. It is written as a number, or as `"painted"`.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -98,7 +98,7 @@ pub(super) fn loosen(
         let posings = mesh.world_from_vertices(body.skeleton().rest());
         let mut swells = Vec::new();
         for (vertex, (point, posing)) in points.zip(posings).enumerate() {
-            let own = looseness.at(mesh, vertex) * MOST_BILLOW * body.scale();
+            let own = looseness.at(mesh, vertex) * MAX_BILLOW * body.scale();
             let furthest = of_points.get(point).map_or(own, |first| first.1.w);
             let way: Vec3 = posing.matrix3.inverse() * flex.points[point].outward;
             swells.push((point, way.normalize_or_zero().extend(furthest)));

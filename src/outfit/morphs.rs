@@ -14,7 +14,7 @@ pub(crate) const MORPH_CLIP: &str = "morph:";
 /// A sweep takes this long, so each frame is a thirtieth of the target's range.
 const SWEEP_SECONDS: f32 = 1.0;
 /// No shape is meant to be pushed further than this, either way.
-const MOST_WEIGHT: f32 = 10.0;
+const MAX_WEIGHT: f32 = 10.0;
 
 impl Body {
     /// Each morph target, once: targets of one name on several meshes move together.
@@ -51,7 +51,7 @@ impl Body {
     /// Holds the targets that match a pattern at one weight through every clip that the body has
     /// now, and adds a clip, `morph:NAME=WEIGHT`, of the rest pose at that weight.
     pub fn hold_morphs(&mut self, pattern: &str, weight: f32) -> Result<()> {
-        if !(-MOST_WEIGHT..=MOST_WEIGHT).contains(&weight) {
+        if !(-MAX_WEIGHT..=MAX_WEIGHT).contains(&weight) {
             let cause = format!("cannot hold \"{pattern}\" at {weight}; a weight is about 0 to 1");
             return Err(self.model().error(cause));
         }

@@ -139,17 +139,17 @@ impl Surface {
     /// The bone weights at a place found in [`bvh`](Self::bvh).
     pub(crate) fn weights_at(&self, hit: &Hit) -> Weights {
         let corners = self.triangles[hit.face].map(|point| self.weights(point as usize));
-        Weights::mix(corners.iter().zip(hit.shares.to_array()))
+        Weights::mix(corners.iter().zip(hit.barycentric.to_array()))
     }
 
     /// The smooth normal at a place found in [`bvh`](Self::bvh).
     pub(crate) fn normal_at(&self, hit: &Hit) -> Vec3 {
-        blend(&self.normals, self.triangles[hit.face], hit.shares).normalize_or_zero()
+        blend(&self.normals, self.triangles[hit.face], hit.barycentric).normalize_or_zero()
     }
 
     /// The corner nearest a place found in [`bvh`](Self::bvh).
     pub(crate) fn point_at(&self, hit: &Hit) -> usize {
-        self.triangles[hit.face][hit.shares.max_position()] as usize
+        self.triangles[hit.face][hit.barycentric.max_position()] as usize
     }
 
     /// The triangles at rest, for rays and closest points.

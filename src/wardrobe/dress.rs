@@ -45,8 +45,8 @@ impl Wardrobe {
         let (mut outfit, mut warnings) = self.load_body(source)?;
         let plan = Plan::new(self, source)?;
         let reviews = Reviews::read(self)?;
-        let coiffure = self.coiffure(source, look)?;
-        for name in &coiffure.wears {
+        let resolved = self.resolve_look(source, look)?;
+        for name in &resolved.wears {
             let piece = self.piece(name)?;
             let Some(&index) = plan.pieces.iter().find(|&&it| plan.source(it).name == piece.name)
             else {
@@ -70,7 +70,7 @@ impl Wardrobe {
                 others.map(|old| format!("{name} takes {} off: they fill one place", old.name)),
             );
         }
-        warnings.extend(self.coif(coiffure, &mut outfit, &reviews)?);
+        warnings.extend(self.apply_hair(resolved, &mut outfit, &reviews)?);
         let worn = outfit.pieces().iter().map(|piece| piece.name.as_str());
         let options = self.options_with(source, worn, &reviews);
         Ok(Dressed { outfit, options, wash: look.wash(), warnings })

@@ -3,7 +3,7 @@
 use egui::{Align, Button, DragValue, Id, Layout, Modal, RichText, TextEdit, Ui, vec2};
 
 use super::widgets::{field, note};
-use super::{Desk, help};
+use super::{PanelContext, help};
 use crate::app::command::Command;
 use crate::app::state::{
     Dialog, Key, Leaving, Scope, SheetKind, SheetRequest, Writing, typed_path,
@@ -11,10 +11,10 @@ use crate::app::state::{
 use crate::app::theme;
 use crate::render::sheet::Moment;
 
-pub(super) fn show(ui: &mut Ui, desk: &mut Desk) {
-    let Some(before) = &desk.state.dialog else { return };
+pub(super) fn show(ui: &mut Ui, panel: &mut PanelContext) {
+    let Some(before) = &panel.state.dialog else { return };
     let mut dialog = before.clone();
-    let first_command = desk.commands.len();
+    let first_command = panel.commands.len();
     let frame = egui::Frame::popup(ui.style()).inner_margin(18).corner_radius(10);
     let modal = Modal::new(Id::unique(("dialog", std::mem::discriminant(before))))
         .frame(frame)
@@ -22,8 +22,8 @@ pub(super) fn show(ui: &mut Ui, desk: &mut Desk) {
             ui.set_width(if dialog == Dialog::Help { 880.0 } else { 560.0 });
             ui.spacing_mut().item_spacing.y = 8.0;
             match &mut dialog {
-                Dialog::OpenPath(paths) => open(ui, desk, paths),
-                Dialog::Write(writing, path) => write(ui, desk, writing, path),
+                Dialog::OpenPath(paths) => open(ui, panel, paths),
+                Dialog::Write(writing, path) => write(ui, panel, writing, path),
                 Dialog::ChangedOnDisk(key, scope, path) => {
                     ui.heading("The recipe has changed on disk");
                     ui.label(format!(
@@ -31,14 +31,14 @@ pub(super) fn show(ui: &mut Ui, desk: &mut Desk) {
                         path.display()
                     ));
                     if buttons(ui, "Replace it", true) {
-                        desk.send(Command::Write(
+                        panel.send(Command::Write(
                             Writing::Recipe(key.clone(), *scope),
                             path.clone(),
                         ));
                     }
                 }
-                Dialog::Unsaved(leaving) => unsaved(ui, desk, leaving),
-                Dialog::Rule => rule(ui, desk),
+                Dialog::Unsaved(leaving) => unsaved(ui, panel, leaving),
+                Dialog::Rule => rule(ui, panel),
                 Dialog::Help => {
                     ui.heading("Keys and mouse");
                     help::show(ui);
@@ -47,9 +47,9 @@ pub(super) fn show(ui: &mut Ui, desk: &mut Desk) {
         });
     // This goes first, so that a command which opens another dialog has the last word.
     if modal.should_close() {
-        desk.commands.insert(first_command, Command::SetDialog(None));
+        panel.commands.insert(first_command, Command::SetDialog(None));
     } else if dialog != *before {
-        desk.commands.insert(first_command, Command::SetDialog(Some(dialog)));
+        panel.commands.insert(first_command, Command::SetDialog(Some(dialog)));
     }
 }
 
@@ -78,7 +78,7 @@ fn buttons(ui: &mut Ui, main: &str, is_enabled: bool) -> bool {
     row.inner
 }
 
-fn open(ui: &mut Ui, desk: &mut Desk, paths: &mut String) {
+fn open(ui: &mut Ui, panel: &mut PanelContext, paths: &mut String) {
     ui.heading("Open by path");
     note(
         ui,
@@ -101,14 +101,14 @@ fn open(ui: &mut Ui, desk: &mut Desk, paths: &mut String) {
     let is_entered = edit.has_focus()
         && ui.input(|input| input.key_pressed(egui::Key::Enter) && !input.modifiers.shift);
     if buttons(ui, "Open", !listed.is_empty()) || (is_entered && !listed.is_empty()) {
-        desk.send(Command::SetDialog(None));
-        desk.send(Command::Open(listed));
+        panel.send(Command::SetDialog(None));
+        panel.send(Command::Open(listed));
     }
 }
 
-fn write(ui: &mut Ui, desk: &mut Desk, writing: &mut Writing, typed: &mut String) {
+fn write(ui: &mut Ui, panel: &mut PanelContext, writing: &mut Writing, typed: &mut String) {
     match writing {
-        Writing::Sheet(request) => sheet(ui, desk, request),
+        Writing::Sheet(request) => sheet(ui, panel, request),
         Writing::Outfit { masks } => {
             ui.heading("Export the dressed body");
             note(
@@ -131,12 +131,12 @@ fn write(ui: &mut Ui, desk: &mut Desk, writing: &mut Writing, typed: &mut String
             .add(TextEdit::singleline(typed).desired_width(ui.available_width() - 84.0))
             .accessible_name("File to write");
         if ui.button("Browse…").clicked() {
-            desk.send(Command::Browse);
+            panel.send(Command::Browse);
         }
         edit
     });
     let path = typed_path(typed);
-    let reason = desk.state.why_not_write(writing, &path);
+    let reason = panel.state.why_not_write(writing, &path);
     let is_taken = path.exists();
     match &reason {
         Some(reason) => _ = ui.colored_label(theme::FAIL, reason),
@@ -151,12 +151,12 @@ fn write(ui: &mut Ui, desk: &mut Desk, writing: &mut Writing, typed: &mut String
     if buttons(ui, if is_taken { "Replace" } else { "Write" }, reason.is_none())
         || (is_entered && reason.is_none())
     {
-        desk.send(Command::Write(writing.clone(), path));
+        panel.send(Command::Write(writing.clone(), path));
     }
 }
 
-fn sheet(ui: &mut Ui, desk: &Desk, request: &mut SheetRequest) {
-    let state = desk.state;
+fn sheet(ui: &mut Ui, panel: &PanelContext, request: &mut SheetRequest) {
+    let state = panel.state;
     let options = &mut request.options;
     ui.heading("Export a review sheet");
     note(ui, "It is drawn as the viewport is now: textured or clay, masks on or off.");
@@ -207,45 +207,45 @@ fn sheet(ui: &mut Ui, desk: &Desk, request: &mut SheetRequest) {
     });
 }
 
-fn unsaved(ui: &mut Ui, desk: &mut Desk, leaving: &Leaving) {
+fn unsaved(ui: &mut Ui, panel: &mut PanelContext, leaving: &Leaving) {
     let verb = if *leaving == Leaving::ToQuit { "Quit" } else { "Open" };
     ui.heading("Some changes are not saved");
-    for key in desk.state.unsaved() {
+    for key in panel.state.unsaved() {
         ui.horizontal(|ui| {
             ui.label(format!(
                 "{}: {}",
                 key.name(),
                 if key.is_grown() { "its sliders" } else { "its new shape" }
             ));
-            let can_save = key.is_grown() || desk.state.plan.worn.contains(key);
+            let can_save = key.is_grown() || panel.state.plan.worn.contains(key);
             let save = ui
                 .add_enabled(can_save, Button::new("Save…"))
                 .accessible_name(format!("Save {}", key.name()));
             if save.on_disabled_hover_text("Put it on again to save it.").clicked() {
-                save_now(desk, key);
+                save_now(panel, key);
             }
         });
     }
-    let is_safe = desk.state.unsaved().next().is_none();
+    let is_safe = panel.state.unsaved().next().is_none();
     if is_safe {
         ui.label(RichText::new("Everything is saved now.").color(theme::PASS));
     }
     if buttons(ui, &format!("{verb}{}", if is_safe { "" } else { " without saving" }), true) {
-        desk.send(Command::Leave(leaving.clone()));
+        panel.send(Command::Leave(leaving.clone()));
     }
 }
 
-fn save_now(desk: &mut Desk, key: &Key) {
+fn save_now(panel: &mut PanelContext, key: &Key) {
     if key.is_grown() {
-        desk.send(Command::SaveRecipe(key.clone(), Scope::AsItIs));
+        panel.send(Command::SaveRecipe(key.clone(), Scope::AsItIs));
     } else {
-        desk.send(Command::Select(Some(key.clone())));
-        desk.send(Command::Do(crate::app::actions::Action::SavePiece));
+        panel.send(Command::Select(Some(key.clone())));
+        panel.send(Command::Do(crate::app::actions::Action::SavePiece));
     }
 }
 
-fn rule(ui: &mut Ui, desk: &mut Desk) {
-    let mut rule = desk.state.rule.clone();
+fn rule(ui: &mut Ui, panel: &mut PanelContext) {
+    let mut rule = panel.state.rule.clone();
     ui.heading("The rule");
     note(ui, "Lengths and areas are for a 1.8 m body, and are scaled to the one on show.");
     for (name, value, unit, most, meaning) in [
@@ -308,7 +308,7 @@ fn rule(ui: &mut Ui, desk: &mut Desk) {
     {
         ui.close();
     }
-    if rule != desk.state.rule {
-        desk.send(Command::SetRule(rule));
+    if rule != panel.state.rule {
+        panel.send(Command::SetRule(rule));
     }
 }

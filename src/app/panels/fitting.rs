@@ -2,7 +2,7 @@
 
 use egui::{Button, DragValue, ProgressBar, RichText, Ui, vec2};
 
-use super::Desk;
+use super::PanelContext;
 use super::widgets::{field, folding_section, note, section};
 use crate::app::actions::Action;
 use crate::app::command::Command;
@@ -11,8 +11,8 @@ use crate::app::theme;
 use crate::fit::{PieceFit, Stages};
 use crate::render::findings::counted;
 
-pub(super) fn show(ui: &mut Ui, desk: &mut Desk, key: Option<&Key>) {
-    let state = desk.state;
+pub(super) fn show(ui: &mut Ui, panel: &mut PanelContext, key: Option<&Key>) {
+    let state = panel.state;
     let Some(dressed) = state.dressed.as_ref().filter(|dressed| !dressed.plan.worn.is_empty())
     else {
         return;
@@ -44,31 +44,31 @@ pub(super) fn show(ui: &mut Ui, desk: &mut Desk, key: Option<&Key>) {
     ui.horizontal_wrapped(|ui| {
         let main = |label| Button::new(label).fill(theme::ACCENT).min_size(vec2(64.0, 0.0));
         if key.is_some() {
-            desk.button(ui, Action::FitPiece, main("Fit piece"));
+            panel.button(ui, Action::FitPiece, main("Fit piece"));
         }
-        desk.button(
+        panel.button(
             ui,
             Action::FitAll,
             if key.is_some() { Button::new("Fit all") } else { main("Fit all") },
         );
         if let Some(key) = key.filter(|_| done.is_some()) {
-            desk.button(ui, Action::SavePiece, Button::new("Save GLB…"));
+            panel.button(ui, Action::SavePiece, Button::new("Save GLB…"));
             if ui
                 .button("Revert")
                 .on_hover_text("Goes back to the piece as it was before the fit.")
                 .clicked()
             {
-                desk.send(Command::DropFit(key.clone()));
+                panel.send(Command::DropFit(key.clone()));
             }
         }
     });
     ui.horizontal_wrapped(|ui| {
-        desk.button(ui, Action::Before, Button::new("Before"));
-        desk.action(ui, Action::SideBySide);
-        desk.action(ui, Action::Heat);
+        panel.button(ui, Action::Before, Button::new("Before"));
+        panel.action(ui, Action::SideBySide);
+        panel.action(ui, Action::Heat);
     });
     done.into_iter().for_each(|fit| outcome(ui, fit));
-    folding_section(ui, "Stages", false, |ui| stages(ui, desk));
+    folding_section(ui, "Stages", false, |ui| stages(ui, panel));
 }
 
 fn outcome(ui: &mut Ui, fit: &PieceFit) {
@@ -97,8 +97,8 @@ fn outcome(ui: &mut Ui, fit: &PieceFit) {
     }
 }
 
-fn stages(ui: &mut Ui, desk: &mut Desk) {
-    let mut options = desk.state.fit_options.clone();
+fn stages(ui: &mut Ui, panel: &mut PanelContext) {
+    let mut options = panel.state.fit_options.clone();
     let Stages { enclose, weigh, solve, mask, .. } = &mut options.stages;
     ui.horizontal_wrapped(|ui| {
         for (is_on, name, tip) in [
@@ -128,7 +128,7 @@ fn stages(ui: &mut Ui, desk: &mut Desk) {
             .accessible_name("Cap");
         note(ui, "the most that Solve moves a point");
     });
-    let triangles = desk.state.selected().zip(desk.state.dressed.as_ref());
+    let triangles = panel.state.selected().zip(panel.state.dressed.as_ref());
     let triangles = triangles.map_or(1000, |((_, index), dressed)| {
         dressed.outfit.pieces()[index].model().triangle_count()
     });
@@ -162,7 +162,7 @@ fn stages(ui: &mut Ui, desk: &mut Desk) {
             }
         });
     }
-    if options != desk.state.fit_options {
-        desk.send(Command::SetFitOptions(options));
+    if options != panel.state.fit_options {
+        panel.send(Command::SetFitOptions(options));
     }
 }

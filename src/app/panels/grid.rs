@@ -5,7 +5,7 @@ use egui::{
 };
 
 use super::widgets::{pill, text_in};
-use super::{Desk, slots};
+use super::{PanelContext, slots};
 use crate::app::actions::Action;
 use crate::app::command::Command;
 use crate::app::state::Stock;
@@ -33,7 +33,7 @@ pub(super) fn status(cell: &Cell) -> (&'static str, Color32) {
     }
 }
 
-pub(super) fn show(ui: &mut Ui, desk: &mut Desk, stock: &Stock) {
+pub(super) fn show(ui: &mut Ui, panel: &mut PanelContext, stock: &Stock) {
     let wardrobe = &stock.wardrobe;
     ui.horizontal(|ui| {
         ui.heading(wardrobe.root().file_name().unwrap_or_default().to_string_lossy());
@@ -46,7 +46,7 @@ pub(super) fn show(ui: &mut Ui, desk: &mut Desk, stock: &Stock) {
             pill(ui, &format!("{word}: {count}"), colour);
         }
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-            desk.button(
+            panel.button(
                 ui,
                 Action::Build,
                 Button::new(Action::Build.entry().label).fill(theme::ACCENT),
@@ -114,7 +114,7 @@ pub(super) fn show(ui: &mut Ui, desk: &mut Desk, stock: &Stock) {
                         stock
                             .cell(&body.name, &piece.name)
                             .into_iter()
-                            .for_each(|found| cell(ui, desk, found, place(row, column)));
+                            .for_each(|found| cell(ui, panel, found, place(row, column)));
                     }
                 }
             },
@@ -122,7 +122,7 @@ pub(super) fn show(ui: &mut Ui, desk: &mut Desk, stock: &Stock) {
     });
 }
 
-fn cell(ui: &Ui, desk: &mut Desk, cell: &Cell, rect: Rect) {
+fn cell(ui: &Ui, panel: &mut PanelContext, cell: &Cell, rect: Rect) {
     let (word, colour) = status(cell);
     let name = format!("{} on {}", cell.piece, cell.body);
     let response = ui.interact(rect, ui.make_persistent_id(&name), Sense::click());
@@ -155,6 +155,6 @@ fn cell(ui: &Ui, desk: &mut Desk, cell: &Cell, rect: Rect) {
         }
     });
     if response.clicked() {
-        desk.send(Command::OpenCell(Box::new(cell.clone())));
+        panel.send(Command::OpenCell(Box::new(cell.clone())));
     }
 }

@@ -2,7 +2,7 @@
 
 use egui::{Align, Button, Layout, MenuBar, ProgressBar, RichText, Ui};
 
-use super::Desk;
+use super::PanelContext;
 use crate::Progress;
 use crate::app::actions::{Action, Entry, MENUS};
 use crate::app::command::Command;
@@ -12,7 +12,7 @@ use crate::app::theme;
 /// How often a progress bar is redrawn, in seconds.
 const PROGRESS_EVERY: f32 = 0.15;
 
-pub(super) fn show(ui: &mut Ui, desk: &mut Desk) {
+pub(super) fn show(ui: &mut Ui, panel: &mut PanelContext) {
     MenuBar::new().ui(ui, |ui| {
         ui.spacing_mut().button_padding.x = 8.0;
         for (title, groups) in MENUS {
@@ -23,21 +23,21 @@ pub(super) fn show(ui: &mut Ui, desk: &mut Desk) {
                     if index > 0 {
                         ui.separator();
                     }
-                    group.iter().for_each(|entry| item(ui, desk, entry));
+                    group.iter().for_each(|entry| item(ui, panel, entry));
                 }
             });
         }
-        if desk.state.library.stock.is_some() {
+        if panel.state.library.stock.is_some() {
             ui.separator();
-            desk.action(ui, Action::Grid);
+            panel.action(ui, Action::Grid);
         }
-        ui.with_layout(Layout::right_to_left(Align::Center), |ui| activity(ui, desk));
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| activity(ui, panel));
     });
 }
 
-fn item(ui: &mut Ui, desk: &mut Desk, entry: &Entry) {
-    let history = &desk.state.history;
-    let reason = desk.state.why_not(entry.action);
+fn item(ui: &mut Ui, panel: &mut PanelContext, entry: &Entry) {
+    let history = &panel.state.history;
+    let reason = panel.state.why_not(entry.action);
     let step = match entry.action {
         Action::Undo => history.undo.last(),
         Action::Redo => history.redo.last(),
@@ -45,7 +45,7 @@ fn item(ui: &mut Ui, desk: &mut Desk, entry: &Entry) {
     };
     let label = step.map_or(entry.label.to_owned(), |step| format!("{}: {}", entry.label, step.0));
     let tick = RichText::new("✔").small();
-    let tick = if desk.state.is_on(entry.action) == Some(true) {
+    let tick = if panel.state.is_on(entry.action) == Some(true) {
         tick
     } else {
         tick.color(egui::Color32::TRANSPARENT)
@@ -57,7 +57,7 @@ fn item(ui: &mut Ui, desk: &mut Desk, entry: &Entry) {
         .on_disabled_hover_text(reason.unwrap_or_default())
         .clicked()
     {
-        desk.send(Command::Do(entry.action));
+        panel.send(Command::Do(entry.action));
     }
 }
 
@@ -82,9 +82,9 @@ fn work_in_hand(state: &State) -> Option<(String, f32)> {
     errand.or_else(fit).or_else(check)
 }
 
-fn activity(ui: &mut Ui, desk: &mut Desk) {
-    if let Some((label, fraction)) = work_in_hand(desk.state) {
-        desk.action(ui, Action::Cancel);
+fn activity(ui: &mut Ui, panel: &mut PanelContext) {
+    if let Some((label, fraction)) = work_in_hand(panel.state) {
+        panel.action(ui, Action::Cancel);
         ui.visuals_mut().extreme_bg_color = theme::CONTROL;
         ui.add(
             ProgressBar::new(fraction).desired_width(150.0).desired_height(6.0).fill(theme::ACCENT),
@@ -92,7 +92,7 @@ fn activity(ui: &mut Ui, desk: &mut Desk) {
         .accessible_name("Progress");
         ui.label(RichText::new(label).weak());
         ui.ctx().request_repaint_after_secs(PROGRESS_EVERY);
-    } else if desk.state.is_dressing() {
+    } else if panel.state.is_dressing() {
         ui.label(RichText::new("Dressing").weak());
     }
 }

@@ -23,33 +23,33 @@ use super::state::State;
 use super::theme;
 
 /// What every panel is given.
-struct Desk<'a> {
+struct PanelContext<'a> {
     state: &'a State,
     commands: &'a mut Vec<Command>,
 }
 
-impl Desk<'_> {
+impl PanelContext<'_> {
     fn send(&mut self, command: Command) {
         self.commands.push(command);
     }
 }
 
 pub(super) fn show(ui: &mut Ui, state: &State, commands: &mut Vec<Command>) {
-    let desk = &mut Desk { state, commands };
+    let panel = &mut PanelContext { state, commands };
     let bar = egui::Frame::new().fill(theme::PAGE).inner_margin(egui::Margin::symmetric(8, 4));
-    Panel::top("menu").frame(bar).show(ui, |ui| menu::show(ui, desk));
+    Panel::top("menu").frame(bar).show(ui, |ui| menu::show(ui, panel));
     if let Some(stock) = state.library.stock.as_ref().filter(|_| state.view.shows_grid) {
         let page = CentralPanel::no_frame()
             .frame(theme::panel().inner_margin(16))
-            .show(ui, |ui| grid::show(ui, desk, stock));
+            .show(ui, |ui| grid::show(ui, panel, stock));
         let corner = page.response.rect.shrink(16.0);
         overlay::notices(
             ui,
-            desk,
+            panel,
             corner.with_min_x(corner.right() - 420.0),
             egui::Layout::bottom_up(egui::Align::Max),
         );
-        return dialogs::show(ui, desk);
+        return dialogs::show(ui, panel);
     }
     if state.dressed.is_some() {
         let side = Panel::right("piece").frame(egui::Frame::new().fill(theme::PANEL));
@@ -60,22 +60,25 @@ pub(super) fn show(ui: &mut Ui, state: &State, commands: &mut Vec<Command>) {
                 .resizable(true)
                 .default_size(0.45 * height)
                 .size_range(120.0..=(height - 90.0).max(120.0))
-                .show(ui, |ui| results::show(ui, desk));
-            scrolled(ui, "piece", |ui| piece::show(ui, desk));
+                .show(ui, |ui| results::show(ui, panel));
+            scrolled(ui, "piece", |ui| piece::show(ui, panel));
         });
         let below = Panel::bottom("timeline").frame(theme::panel()).resizable(true);
-        below.default_size(196.0).size_range(130.0..=420.0).show(ui, |ui| timeline::show(ui, desk));
+        below
+            .default_size(196.0)
+            .size_range(130.0..=420.0)
+            .show(ui, |ui| timeline::show(ui, panel));
     }
     let side = Panel::left("outfit").frame(egui::Frame::new().fill(theme::PANEL));
     side.default_size(268.0).size_range(220.0..=460.0).show(ui, |ui| {
         scrolled(ui, "outfit", |ui| {
-            outfit::show(ui, desk);
-            shelf::show(ui, desk);
-            slots::show(ui, desk);
+            outfit::show(ui, panel);
+            shelf::show(ui, panel);
+            slots::show(ui, panel);
         });
     });
-    CentralPanel::no_frame().show(ui, |ui| viewport::show(ui, desk));
-    dialogs::show(ui, desk);
+    CentralPanel::no_frame().show(ui, |ui| viewport::show(ui, panel));
+    dialogs::show(ui, panel);
 }
 
 fn scrolled(ui: &mut Ui, id: &str, contents: impl FnOnce(&mut Ui)) {

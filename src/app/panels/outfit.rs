@@ -5,22 +5,22 @@ use egui::{Align, Align2, Layout, Rect, RichText, Ui, UiBuilder};
 use super::widgets::{
     field, list_row, note, picker, quiet_button, section, swatch, text_in, thousands,
 };
-use super::{Desk, results};
+use super::{PanelContext, results};
 use crate::app::command::Command;
 use crate::app::state::{BodyKey, Dressed, Key};
 use crate::app::theme::{self, BODY_SIZE, ROW_HEIGHT, SMALL_SIZE};
 use crate::outfit::Look;
 use crate::render::colours;
 
-pub(super) fn show(ui: &mut Ui, desk: &mut Desk) {
-    let state = desk.state;
+pub(super) fn show(ui: &mut Ui, panel: &mut PanelContext) {
+    let state = panel.state;
     let name = state.plan.body.as_ref().map_or("none".to_owned(), BodyKey::name);
     field(ui, "Body", |ui| {
         picker(ui, "Body", None, name, |ui| {
             for body in state.library.bodies() {
                 let is_chosen = state.plan.body.as_ref() == Some(&body);
                 if ui.selectable_label(is_chosen, body.name()).clicked() && !is_chosen {
-                    desk.send(Command::ChooseBody(body));
+                    panel.send(Command::ChooseBody(body));
                 }
             }
         });
@@ -35,7 +35,7 @@ pub(super) fn show(ui: &mut Ui, desk: &mut Desk) {
                         .selectable_label(state.plan.head == head, head.as_deref().unwrap_or(OWN))
                         .clicked()
                     {
-                        desk.send(Command::ChooseHead(head));
+                        panel.send(Command::ChooseHead(head));
                     }
                 }
             });
@@ -43,15 +43,15 @@ pub(super) fn show(ui: &mut Ui, desk: &mut Desk) {
     }
     if state.body().is_some_and(|body| body.humanoid().is_ok()) && !state.library.looks().is_empty()
     {
-        field(ui, "Look", |ui| looks(ui, desk));
+        field(ui, "Look", |ui| looks(ui, panel));
     }
     if let Some(dressed) = &state.dressed {
-        worn(ui, desk, dressed);
+        worn(ui, panel, dressed);
     }
 }
 
-fn looks(ui: &mut Ui, desk: &mut Desk) {
-    let state = desk.state;
+fn looks(ui: &mut Ui, panel: &mut PanelContext) {
+    let state = panel.state;
     let worn: Vec<String> =
         state.plan.worn.iter().filter(|key| key.can_be_fitted()).map(Key::name).collect();
     let is_worn = |look: &&Look| {
@@ -68,14 +68,14 @@ fn looks(ui: &mut Ui, desk: &mut Desk) {
     picker(ui, "Look", None, now.map_or(RichText::new("none").weak(), RichText::new), |ui| {
         for look in state.library.looks() {
             if ui.selectable_label(now == Some(&look.name), &look.name).clicked() {
-                desk.send(Command::ChooseLook(Box::new(look.clone())));
+                panel.send(Command::ChooseLook(Box::new(look.clone())));
             }
         }
     });
 }
 
-fn worn(ui: &mut Ui, desk: &mut Desk, dressed: &Dressed) {
-    let state = desk.state;
+fn worn(ui: &mut Ui, panel: &mut PanelContext, dressed: &Dressed) {
+    let state = panel.state;
     let outfit = &dressed.outfit;
     let drawn = |piece: Option<usize>| -> Vec<usize> {
         if state.view.style.masks {
@@ -100,19 +100,19 @@ fn worn(ui: &mut Ui, desk: &mut Desk, dressed: &Dressed) {
         ui.spacing_mut().item_spacing.y = 1.0;
         for part in parts() {
             let name = part.map_or("skin", |index| &outfit.pieces()[index].name);
-            worn_row(ui, desk, (part, key_of(part)), name, drawn(part).iter().sum());
+            worn_row(ui, panel, (part, key_of(part)), name, drawn(part).iter().sum());
         }
     });
 }
 
 fn worn_row(
     ui: &mut Ui,
-    desk: &mut Desk,
+    panel: &mut PanelContext,
     (index, key): (Option<usize>, Option<&Key>),
     name: &str,
     triangles: usize,
 ) {
-    let state = desk.state;
+    let state = panel.state;
     let is_shown = state.view.shows(key);
     let is_selected = key.is_some() && state.view.selected.as_ref() == key;
     let (response, row) = list_row(ui, ROW_HEIGHT, is_selected, &format!("Select {name}"));
@@ -152,9 +152,9 @@ fn worn_row(
     if quiet_button(&mut corner, eye, &format!("{} {name}", if is_shown { "Hide" } else { "Show" }))
         .clicked()
     {
-        desk.send(Command::ToggleHidden(key.cloned()));
+        panel.send(Command::ToggleHidden(key.cloned()));
     }
     if response.on_hover_text(name).clicked() {
-        desk.send(Command::Select(key.cloned()));
+        panel.send(Command::Select(key.cloned()));
     }
 }

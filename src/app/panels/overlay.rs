@@ -5,7 +5,7 @@ use egui::{
     Align, Align2, Button, Color32, Label, Layout, Rect, RichText, Sense, Ui, UiBuilder, pos2, vec2,
 };
 
-use super::Desk;
+use super::PanelContext;
 use super::widgets::{note, pill, quiet_button, text_in};
 use crate::app::actions::Action;
 use crate::app::command::Command;
@@ -31,14 +31,14 @@ const SWITCHES: [Action; 7] = [
 /// Below this width the verdict goes under the switches.
 const ONE_LINE: f32 = 740.0;
 
-pub(super) fn show(ui: &mut Ui, desk: &mut Desk, whole: Rect) {
-    let state = desk.state;
+pub(super) fn show(ui: &mut Ui, panel: &mut PanelContext, whole: Rect) {
+    let state = panel.state;
     let inner = whole.shrink(MARGIN);
     // Beside the figure, where they hide nothing of it.
     let width = if state.dressed.is_some() { NOTICE_WIDTH } else { inner.width() };
     notices(
         ui,
-        desk,
+        panel,
         inner.with_max_y(inner.bottom() - 34.0).with_max_x(inner.left() + width),
         Layout::bottom_up(Align::Min),
     );
@@ -51,7 +51,7 @@ pub(super) fn show(ui: &mut Ui, desk: &mut Desk, whole: Rect) {
         ui.horizontal(|ui| {
             ui.spacing_mut().item_spacing.x = 2.0;
             for action in SWITCHES {
-                desk.button(
+                panel.button(
                     ui,
                     action,
                     Button::new(action.entry().label)
@@ -70,7 +70,7 @@ pub(super) fn show(ui: &mut Ui, desk: &mut Desk, whole: Rect) {
     if let Some(probe) = &state.view.probe {
         let card = inner.with_min_y(top + 34.0).with_min_x(inner.right() - 236.0);
         theme::card()
-            .show(&mut corner(card, Layout::top_down(Align::Min)), |ui| numbers(ui, desk, probe));
+            .show(&mut corner(card, Layout::top_down(Align::Min)), |ui| numbers(ui, panel, probe));
     }
     legend(ui, state, inner);
 }
@@ -122,9 +122,9 @@ fn legend(ui: &Ui, state: &State, inner: Rect) {
     );
 }
 
-pub(super) fn notices(ui: &mut Ui, desk: &mut Desk, room: Rect, layout: Layout) {
+pub(super) fn notices(ui: &mut Ui, panel: &mut PanelContext, room: Rect, layout: Layout) {
     let ui = &mut ui.new_child(UiBuilder::new().max_rect(room).layout(layout));
-    for (index, notice) in desk.state.notices.iter().enumerate().rev() {
+    for (index, notice) in panel.state.notices.iter().enumerate().rev() {
         let colour = match notice.level {
             Level::Hint => theme::TEXT,
             Level::Done => theme::PASS,
@@ -153,15 +153,15 @@ pub(super) fn notices(ui: &mut Ui, desk: &mut Desk, room: Rect, layout: Layout) 
         );
         row.add(Label::new(text));
         if quiet_button(&mut row, "×", "Dismiss").clicked() {
-            desk.send(Command::Dismiss(index));
+            panel.send(Command::Dismiss(index));
         }
     }
 }
 
 /// A clicked point's depth, its weights and those of the cloth over it. Where the two sets differ
 /// is usually why it pokes.
-fn numbers(ui: &mut Ui, desk: &mut Desk, probe: &Probe) {
-    let state = desk.state;
+fn numbers(ui: &mut Ui, panel: &mut PanelContext, probe: &Probe) {
+    let state = panel.state;
     let Some(body) = state.body() else { return };
     let findings = state.inspection.findings(&state.pose).iter();
     let found = findings
@@ -187,7 +187,7 @@ fn numbers(ui: &mut Ui, desk: &mut Desk, probe: &Probe) {
             .inner
             .clicked()
         {
-            desk.send(Command::CloseProbe);
+            panel.send(Command::CloseProbe);
         }
     });
     let bars = |ui: &mut Ui, owner: &str, weights: &Weights| {

@@ -3,15 +3,15 @@
 use egui::{Align, Button, Label, Layout, RichText, Ui};
 
 use super::widgets::{self, field, note, picker, pill, section, thousands};
-use super::{Desk, fitting, results, review};
+use super::{PanelContext, fitting, results, review};
 
 use crate::app::command::Command;
 use crate::app::state::{Dial, Key, Scope};
 
 use crate::outfit::{DEFAULT_SLOTS, Piece, Place};
 
-pub(super) fn show(ui: &mut Ui, desk: &mut Desk) {
-    let state = desk.state;
+pub(super) fn show(ui: &mut Ui, panel: &mut PanelContext) {
+    let state = panel.state;
     let Some(dressed) = &state.dressed else { return };
     let Some((key, index)) = state.selected() else {
         ui.heading(dressed.outfit.body().name());
@@ -25,21 +25,21 @@ pub(super) fn show(ui: &mut Ui, desk: &mut Desk) {
                 "Select a piece, in the Worn list or in the viewport, to shape and fit it.",
             ),
         }
-        return fitting::show(ui, desk, None);
+        return fitting::show(ui, panel, None);
     };
     ui.push_id(key, |ui| {
-        heading(ui, desk, key, &dressed.outfit.pieces()[index]);
-        placing(ui, desk, key);
-        shape(ui, desk, key);
-        review::show(ui, desk, key);
+        heading(ui, panel, key, &dressed.outfit.pieces()[index]);
+        placing(ui, panel, key);
+        shape(ui, panel, key);
+        review::show(ui, panel, key);
         if key.can_be_fitted() {
-            fitting::show(ui, desk, Some(key));
+            fitting::show(ui, panel, Some(key));
         }
     });
 }
 
-fn heading(ui: &mut Ui, desk: &mut Desk, key: &Key, piece: &Piece) {
-    let state = desk.state;
+fn heading(ui: &mut Ui, panel: &mut PanelContext, key: &Key, piece: &Piece) {
+    let state = panel.state;
     ui.horizontal(|ui| {
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             let standing = results::standing(state, &piece.name);
@@ -56,12 +56,12 @@ fn heading(ui: &mut Ui, desk: &mut Desk, key: &Key, piece: &Piece) {
     facts.push(format!("{} triangles", thousands(piece.model().triangle_count())));
     note(ui, facts.join("  ·  "));
     if key.file().is_some() {
-        place(ui, desk, key, places.first());
+        place(ui, panel, key, places.first());
     }
 }
 
 /// Corrects the guess of where a brought piece is worn.
-fn place(ui: &mut Ui, desk: &mut Desk, key: &Key, now: Option<&Place>) {
+fn place(ui: &mut Ui, panel: &mut PanelContext, key: &Key, now: Option<&Place>) {
     let mut layer = now.map_or(0, |place| place.layer);
     field(ui, "slot", |ui| {
         picker(
@@ -78,7 +78,7 @@ fn place(ui: &mut Ui, desk: &mut Desk, key: &Key, now: Option<&Place>) {
                         )
                         .clicked()
                     {
-                        desk.send(Command::SetPlace(
+                        panel.send(Command::SetPlace(
                             key.clone(),
                             Place { slot: slot.name.to_owned(), layer },
                         ));
@@ -90,30 +90,30 @@ fn place(ui: &mut Ui, desk: &mut Desk, key: &Key, now: Option<&Place>) {
         picker(ui, "Layer of the piece", Some(84.0), format!("layer {layer}"), |ui| {
             for choice in 0..=now.layer.max(4) {
                 if ui.selectable_value(&mut layer, choice, format!("layer {choice}")).changed() {
-                    desk.send(Command::SetPlace(key.clone(), Place { layer, ..now.clone() }));
+                    panel.send(Command::SetPlace(key.clone(), Place { layer, ..now.clone() }));
                 }
             }
         });
     });
 }
 
-fn dials(ui: &mut Ui, desk: &mut Desk, key: &Key, dials: Vec<Dial>) {
+fn dials(ui: &mut Ui, panel: &mut PanelContext, key: &Key, dials: Vec<Dial>) {
     ui.scope(|ui| {
         ui.spacing_mut().item_spacing.y = 3.0;
         for dial in dials {
             if let Some(value) = widgets::dial(ui, dial.slider.key, dial) {
-                desk.send(Command::Slide(key.clone(), dial.slider.key, value));
+                panel.send(Command::Slide(key.clone(), dial.slider.key, value));
             }
         }
     });
 }
 
-fn placing(ui: &mut Ui, desk: &mut Desk, key: &Key) {
-    let placing = desk.state.placing_dials(key);
+fn placing(ui: &mut Ui, panel: &mut PanelContext, key: &Key) {
+    let placing = panel.state.placing_dials(key);
     if placing.is_empty() {
         return;
     }
-    let before = desk.state.plan.work.get(key).map(|work| work.placing).unwrap_or_default();
+    let before = panel.state.plan.work.get(key).map(|work| work.placing).unwrap_or_default();
     let mut how = before;
     let mut is_on = !before.is_off;
     section(ui, "Placing", |ui| {
@@ -121,7 +121,7 @@ fn placing(ui: &mut Ui, desk: &mut Desk, key: &Key) {
             .on_hover_text("This mesh has no rig. Off, it stays where its file has it.");
     });
     if is_on {
-        dials(ui, desk, key, placing);
+        dials(ui, panel, key, placing);
         field(ui, "", |ui| {
             ui.checkbox(&mut how.is_rigid, "Rigid")
                 .on_hover_text("It rides its slot's bone, and does not bend.");
@@ -131,13 +131,13 @@ fn placing(ui: &mut Ui, desk: &mut Desk, key: &Key) {
     }
     how.is_off = !is_on;
     if how != before {
-        desk.send(Command::SetPlacing(key.clone(), how));
+        panel.send(Command::SetPlacing(key.clone(), how));
     }
 }
 
-fn shape(ui: &mut Ui, desk: &mut Desk, key: &Key) {
-    let state = desk.state;
-    let shaping = desk.state.shape_dials(key);
+fn shape(ui: &mut Ui, panel: &mut PanelContext, key: &Key) {
+    let state = panel.state;
+    let shaping = panel.state.shape_dials(key);
     if shaping.is_empty() {
         return;
     }
@@ -167,9 +167,9 @@ fn shape(ui: &mut Ui, desk: &mut Desk, key: &Key) {
                 .on_disabled_hover_text("The sliders are as the recipe has them.")
                 .clicked()
             {
-                desk.send(Command::SaveRecipe(key.clone(), scope));
+                panel.send(Command::SaveRecipe(key.clone(), scope));
             }
         }
     });
-    dials(ui, desk, key, shaping);
+    dials(ui, panel, key, shaping);
 }

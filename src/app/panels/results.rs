@@ -2,7 +2,7 @@
 
 use egui::{Align, Align2, Button, Color32, Layout, Rect, ScrollArea, Sense, Ui, pos2, vec2};
 
-use super::Desk;
+use super::PanelContext;
 use super::widgets::{list_row, note, swatch, text_in, thousands};
 use crate::app::actions::Action;
 use crate::app::command::Command;
@@ -60,8 +60,8 @@ pub(super) fn standing(state: &State, piece: &str) -> Standing {
     }
 }
 
-pub(super) fn show(ui: &mut Ui, desk: &mut Desk) {
-    let state = desk.state;
+pub(super) fn show(ui: &mut Ui, panel: &mut PanelContext) {
+    let state = panel.state;
     let tab = ui.make_persistent_id("tab");
     let mut shows_clips = ui.data(|data| data.get_temp(tab)).unwrap_or(false);
     ui.horizontal(|ui| {
@@ -69,10 +69,10 @@ pub(super) fn show(ui: &mut Ui, desk: &mut Desk) {
             .accessible_name("Spots");
         ui.selectable_value(&mut shows_clips, true, "Clips");
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-            desk.button(ui, Action::Spot(1), Button::new("⏷")).accessible_name("Next spot");
-            desk.button(ui, Action::Spot(-1), Button::new("⏶")).accessible_name("Previous spot");
+            panel.button(ui, Action::Spot(1), Button::new("⏷")).accessible_name("Next spot");
+            panel.button(ui, Action::Spot(-1), Button::new("⏶")).accessible_name("Previous spot");
             if state.spot().is_some() {
-                desk.button(ui, Action::Accept, Button::new("Accept"));
+                panel.button(ui, Action::Accept, Button::new("Accept"));
             }
         });
     });
@@ -80,8 +80,8 @@ pub(super) fn show(ui: &mut Ui, desk: &mut Desk) {
     ui.spacing_mut().item_spacing.y = 1.0;
     ui.add_space(3.0);
     match &state.inspection.review {
-        Some(review) if shows_clips => clips(ui, desk, review),
-        Some(review) if !review.report.spots.is_empty() => spots(ui, desk, review),
+        Some(review) if shows_clips => clips(ui, panel, review),
+        Some(review) if !review.report.spots.is_empty() => spots(ui, panel, review),
         Some(review) if review.is_complete() => {
             note(ui, "No skin shows past the limit in any frame.")
         }
@@ -94,9 +94,9 @@ pub(super) fn show(ui: &mut Ui, desk: &mut Desk) {
     ui.take_available_space();
 }
 
-fn spots(ui: &mut Ui, desk: &mut Desk, review: &Review) {
+fn spots(ui: &mut Ui, panel: &mut PanelContext, review: &Review) {
     let spots = &review.report.spots;
-    let chosen = desk.state.spot().map(|spot| spot.id.clone());
+    let chosen = panel.state.spot().map(|spot| spot.id.clone());
     let mut area = ScrollArea::vertical().id_salt("spots").auto_shrink(false);
     // The list follows the Up and Down keys, and is otherwise left where it was scrolled.
     let followed = ui.make_persistent_id("followed");
@@ -111,7 +111,7 @@ fn spots(ui: &mut Ui, desk: &mut Desk, review: &Review) {
     let shown = area.show_rows(ui, SPOT_HEIGHT, spots.len(), |ui, range| {
         for spot in &spots[range] {
             if spot_row(ui, review, spot, Some(&spot.id) == chosen.as_ref()) {
-                desk.send(Command::GoToSpot(spot.id.clone()));
+                panel.send(Command::GoToSpot(spot.id.clone()));
             }
         }
     });
@@ -193,8 +193,8 @@ fn cells(row: Rect) -> (Rect, [Rect; 4]) {
     (name, COLUMNS.map(next))
 }
 
-fn clips(ui: &mut Ui, desk: &mut Desk, review: &Review) {
-    let state = desk.state;
+fn clips(ui: &mut Ui, panel: &mut PanelContext, review: &Review) {
+    let state = panel.state;
     let report = &review.report;
     let selected = state
         .selected()
@@ -232,7 +232,7 @@ fn clips(ui: &mut Ui, desk: &mut Desk, review: &Review) {
             for clip in &rows[range] {
                 let name = Some(&clip.name).filter(|name| *name != REST_NAME);
                 if clip_row(ui, clip, area_limit, masked, state.playhead.clip.as_ref() == name) {
-                    desk.send(Command::Seek(name.cloned(), clip.worst_frame));
+                    panel.send(Command::Seek(name.cloned(), clip.worst_frame));
                 }
             }
         },

@@ -3,15 +3,15 @@
 use egui::{Button, RichText, TextEdit, Ui};
 
 use super::widgets::section;
-use super::{Desk, grid};
+use super::{PanelContext, grid};
 use crate::app::actions::Action;
 use crate::app::command::Command;
 use crate::app::state::Key;
 use crate::app::theme;
 use crate::wardrobe::{State, Verdict};
 
-pub(super) fn show(ui: &mut Ui, desk: &mut Desk, key: &Key) {
-    let state = desk.state;
+pub(super) fn show(ui: &mut Ui, panel: &mut PanelContext, key: &Key) {
+    let state = panel.state;
     let Some(cell) = state.cell(key) else { return };
     let (word, colour) = grid::status(cell);
     let verdict = cell
@@ -53,11 +53,11 @@ pub(super) fn show(ui: &mut Ui, desk: &mut Desk, key: &Key) {
                 )
                 .clicked()
             {
-                desk.send(Command::SignOff(key.clone(), verdict, note.clone()));
+                panel.send(Command::SignOff(key.clone(), verdict, note.clone()));
             }
         }
         if !state.shows_built(key) {
-            desk.action(ui, Action::BuildBody);
+            panel.action(ui, Action::BuildBody);
         }
     });
 }

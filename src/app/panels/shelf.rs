@@ -4,20 +4,20 @@ use std::path::Path;
 
 use egui::{Label, RichText, TextEdit, Ui, vec2};
 
-use super::Desk;
+use super::PanelContext;
 use super::widgets::{field, folding_section, picker, quiet_button};
 use crate::app::command::Command;
 use crate::app::state::Use;
 use crate::app::theme;
 
-pub(super) fn show(ui: &mut Ui, desk: &mut Desk) {
-    let state = desk.state;
+pub(super) fn show(ui: &mut Ui, panel: &mut PanelContext) {
+    let state = panel.state;
     if !state.library.files.is_empty() {
         folding_section(ui, "Files", true, |ui| {
             for (path, loose) in &state.library.files {
-                ui.push_id(path, |ui| file(ui, desk, path, loose.role));
+                ui.push_id(path, |ui| file(ui, panel, path, loose.role));
                 if loose.role == Use::Dressed {
-                    skin_pattern(ui, desk, path, &loose.skin);
+                    skin_pattern(ui, panel, path, &loose.skin);
                 }
             }
         });
@@ -44,14 +44,14 @@ fn without_folder(message: &str) -> &str {
     &message[path.rfind(['/', '\\']).map_or(0, |slash| slash + 1)..]
 }
 
-fn file(ui: &mut Ui, desk: &mut Desk, path: &Path, role: Use) {
+fn file(ui: &mut Ui, panel: &mut PanelContext, path: &Path, role: Use) {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let word = Use::ALL.iter().find(|known| known.0 == role).map_or("", |known| known.1);
     ui.horizontal(|ui| {
         picker(ui, &format!("Use of {name}"), Some(84.0), word, |ui| {
             for (choice, word) in Use::ALL {
                 if ui.selectable_label(choice == role, word).clicked() && choice != role {
-                    desk.send(Command::OpenAs(path.to_owned(), choice));
+                    panel.send(Command::OpenAs(path.to_owned(), choice));
                 }
             }
         });
@@ -67,12 +67,12 @@ fn file(ui: &mut Ui, desk: &mut Desk, path: &Path, role: Use) {
             .on_hover_text(path.display().to_string());
         });
         if quiet_button(ui, "×", &format!("Close {name}")).clicked() {
-            desk.send(Command::Close(path.to_owned()));
+            panel.send(Command::Close(path.to_owned()));
         }
     });
 }
 
-fn skin_pattern(ui: &mut Ui, desk: &mut Desk, path: &Path, pattern: &str) {
+fn skin_pattern(ui: &mut Ui, panel: &mut PanelContext, path: &Path, pattern: &str) {
     let id = ui.make_persistent_id(("skin", path));
     let mut typed =
         ui.data(|data| data.get_temp::<String>(id)).unwrap_or_else(|| pattern.to_owned());
@@ -85,7 +85,7 @@ fn skin_pattern(ui: &mut Ui, desk: &mut Desk, path: &Path, pattern: &str) {
     } else {
         ui.data_mut(|data| data.remove::<String>(id));
         if response.lost_focus() && typed != pattern {
-            desk.send(Command::SetSkin(path.to_owned(), typed));
+            panel.send(Command::SetSkin(path.to_owned(), typed));
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use egui::{RichText, Ui};
 
-use super::Desk;
+use super::PanelContext;
 use super::widgets::{self, field, folding_section, picker};
 use crate::app::command::Command;
 use crate::app::state::{Dial, Dressed, Key, State};
@@ -13,10 +13,10 @@ use crate::outfit::{DEFAULT_SLOTS, HairColour, Slot};
 /// The picker for pieces that fill no slot.
 const NO_SLOT: &str = "other";
 
-pub(super) fn show(ui: &mut Ui, desk: &mut Desk) {
-    if let Some(dressed) = &desk.state.dressed {
-        folding_section(ui, "Slots", true, |ui| slots(ui, desk));
-        skin(ui, desk, dressed);
+pub(super) fn show(ui: &mut Ui, panel: &mut PanelContext) {
+    if let Some(dressed) = &panel.state.dressed {
+        folding_section(ui, "Slots", true, |ui| slots(ui, panel));
+        skin(ui, panel, dressed);
     }
 }
 
@@ -34,8 +34,8 @@ pub(super) fn rank(slot: &str) -> usize {
         .unwrap_or(DEFAULT_SLOTS.len())
 }
 
-fn slots(ui: &mut Ui, desk: &mut Desk) {
-    let state = desk.state;
+fn slots(ui: &mut Ui, panel: &mut PanelContext) {
+    let state = panel.state;
     let mut pieces: Vec<(&str, Key)> = state
         .library
         .pieces(state.plan.body.as_ref())
@@ -54,17 +54,19 @@ fn slots(ui: &mut Ui, desk: &mut Desk) {
         ui.spacing_mut().item_spacing.y = 3.0;
         for group in pieces.chunk_by(|a, b| a.0 == b.0) {
             let keys: Vec<&Key> = group.iter().map(|piece| &piece.1).collect();
-            field(ui, &group[0].0.replace('_', " "), |ui| slot_picker(ui, desk, group[0].0, &keys));
+            field(ui, &group[0].0.replace('_', " "), |ui| {
+                slot_picker(ui, panel, group[0].0, &keys)
+            });
             if group[0].0 == "beard" {
-                field(ui, "hair colour", |ui| hair_colour(ui, desk));
+                field(ui, "hair colour", |ui| hair_colour(ui, panel));
             }
         }
     });
 }
 
 /// A slot holds a piece on each layer, so choosing one that is worn takes it off.
-fn slot_picker(ui: &mut Ui, desk: &mut Desk, slot: &str, keys: &[&Key]) {
-    let state = desk.state;
+fn slot_picker(ui: &mut Ui, panel: &mut PanelContext, slot: &str, keys: &[&Key]) {
+    let state = panel.state;
     let worn: Vec<Key> = state.plan.worn.iter().filter(|key| keys.contains(key)).cloned().collect();
     let names = worn.iter().map(|key| state.library.label(key)).collect::<Vec<_>>().join(" + ");
     let shown = if worn.is_empty() {
@@ -74,7 +76,7 @@ fn slot_picker(ui: &mut Ui, desk: &mut Desk, slot: &str, keys: &[&Key]) {
     };
     picker(ui, &format!("Slot {slot}"), None, shown, |ui| {
         if ui.selectable_label(worn.is_empty(), "none").clicked() && !worn.is_empty() {
-            desk.send(Command::TakeOff(worn.clone()));
+            panel.send(Command::TakeOff(worn.clone()));
         }
         for &key in keys {
             let layer = state
@@ -86,7 +88,7 @@ fn slot_picker(ui: &mut Ui, desk: &mut Desk, slot: &str, keys: &[&Key]) {
             let choice = egui::Button::selectable(worn.contains(key), state.library.label(key))
                 .right_text(RichText::new(layer.unwrap_or_default()).small().weak());
             if ui.add(choice).accessible_name(key.name()).clicked() {
-                desk.send(if worn.contains(key) {
+                panel.send(if worn.contains(key) {
                     Command::TakeOff(vec![key.clone()])
                 } else {
                     Command::PutOn(key.clone())
@@ -97,8 +99,8 @@ fn slot_picker(ui: &mut Ui, desk: &mut Desk, slot: &str, keys: &[&Key]) {
 }
 
 /// The body's morph targets, and a wash over its skin.
-fn skin(ui: &mut Ui, desk: &mut Desk, dressed: &Dressed) {
-    let state = desk.state;
+fn skin(ui: &mut Ui, panel: &mut PanelContext, dressed: &Dressed) {
+    let state = panel.state;
     let morphs = dressed.outfit.body().skeleton().morphs();
     widgets::folding_section(ui, "Shape and tint", false, |ui| {
         let share = |tip, value| Dial {
@@ -113,7 +115,7 @@ fn skin(ui: &mut Ui, desk: &mut Desk, dressed: &Dressed) {
             let held = state.view.morphs.get(&morph.name).copied().unwrap_or(0.0);
             let tip = "Holds this morph target at a weight. The marks follow it; at 0 the clip drives it.";
             if let Some(weight) = widgets::dial(ui, &morph.name, share(tip, held)) {
-                desk.send(Command::SetMorph(morph.name.clone(), weight));
+                panel.send(Command::SetMorph(morph.name.clone(), weight));
             }
         }
         let tint = state.view.tint;
@@ -122,7 +124,7 @@ fn skin(ui: &mut Ui, desk: &mut Desk, dressed: &Dressed) {
             "tint",
             share("Washes the skin, and nothing worn, with a colour.", tint.w),
         ) {
-            desk.send(Command::SetTint(tint.with_w(strength)));
+            panel.send(Command::SetTint(tint.with_w(strength)));
         }
         let mut colour = tint.truncate().to_array();
         if field(ui, "tint colour", |ui| {
@@ -131,7 +133,7 @@ fn skin(ui: &mut Ui, desk: &mut Desk, dressed: &Dressed) {
         .inner
         .changed()
         {
-            desk.send(Command::SetTint(glam::Vec3::from(colour).extend(if tint.w > 0.0 {
+            panel.send(Command::SetTint(glam::Vec3::from(colour).extend(if tint.w > 0.0 {
                 tint.w
             } else {
                 0.5
@@ -140,16 +142,16 @@ fn skin(ui: &mut Ui, desk: &mut Desk, dressed: &Dressed) {
     });
 }
 
-fn hair_colour(ui: &mut Ui, desk: &mut Desk) {
+fn hair_colour(ui: &mut Ui, panel: &mut PanelContext) {
     const UNDYED: &str = "as it comes";
-    let plan = &desk.state.plan;
-    let now = desk.state.plan.dye();
+    let plan = &panel.state.plan;
+    let now = panel.state.plan.dye();
     let is_grown = plan.worn.iter().any(|key| matches!(key, Key::Hair(_)));
     picker(ui, "Hair colour", None, now.map_or(UNDYED, HairColour::name), |ui| {
         for colour in (!is_grown).then_some(None).into_iter().chain(HairColour::ALL.map(Some)) {
             if ui.selectable_label(now == colour, colour.map_or(UNDYED, HairColour::name)).clicked()
             {
-                desk.send(Command::Dye(colour));
+                panel.send(Command::Dye(colour));
             }
         }
     });

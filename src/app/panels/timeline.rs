@@ -5,7 +5,7 @@ use egui::{
 };
 use egui_plot::{HLine, Line, LineStyle, Plot, PlotBounds, PlotTransform};
 
-use super::Desk;
+use super::PanelContext;
 use super::widgets::{picker, text_in};
 use crate::app::actions::Action;
 use crate::app::command::Command;
@@ -62,16 +62,16 @@ fn curves(state: &State, review: Option<&Review>) -> Vec<Curve> {
     dressed.outfit.pieces().iter().zip(&dressed.plan.worn).enumerate().filter_map(curve).collect()
 }
 
-pub(super) fn show(ui: &mut Ui, desk: &mut Desk) {
-    if let Some(body) = desk.state.body() {
-        ui.horizontal(|ui| controls(ui, desk, body));
-        plot(ui, desk, body);
+pub(super) fn show(ui: &mut Ui, panel: &mut PanelContext) {
+    if let Some(body) = panel.state.body() {
+        ui.horizontal(|ui| controls(ui, panel, body));
+        plot(ui, panel, body);
     }
 }
 
-fn controls(ui: &mut Ui, desk: &mut Desk, body: &Body) {
-    let state = desk.state;
-    let playhead = &desk.state.playhead;
+fn controls(ui: &mut Ui, panel: &mut PanelContext, body: &Body) {
+    let state = panel.state;
+    let playhead = &panel.state.playhead;
     let is_narrow = ui.available_width() < 880.0;
     picker(
         ui,
@@ -89,7 +89,7 @@ fn controls(ui: &mut Ui, desk: &mut Desk, body: &Body) {
                     )
                     .clicked()
                 {
-                    desk.send(Command::ChooseClip(clip.cloned()));
+                    panel.send(Command::ChooseClip(clip.cloned()));
                 }
             }
         },
@@ -104,12 +104,12 @@ fn controls(ui: &mut Ui, desk: &mut Desk, body: &Body) {
         (Action::ToEnd, "⏭"),
         (Action::Loop, "🔁"),
     ] {
-        desk.icon(ui, action, icon);
+        panel.icon(ui, action, icon);
     }
     picker(ui, "Speed", Some(68.0), format!("{}×", playhead.speed), |ui| {
         for speed in SPEEDS {
             if ui.selectable_label(playhead.speed == speed, format!("{speed}×")).clicked() {
-                desk.send(Command::SetSpeed(speed));
+                panel.send(Command::SetSpeed(speed));
             }
         }
     });
@@ -125,7 +125,7 @@ fn controls(ui: &mut Ui, desk: &mut Desk, body: &Body) {
                 .on_hover_text(tip)
                 .clicked()
             {
-                desk.send(Command::SetMeasure(measure));
+                panel.send(Command::SetMeasure(measure));
             }
         };
         if is_narrow {
@@ -142,8 +142,8 @@ fn controls(ui: &mut Ui, desk: &mut Desk, body: &Body) {
     });
 }
 
-fn plot(ui: &mut Ui, desk: &mut Desk, body: &Body) {
-    let state = desk.state;
+fn plot(ui: &mut Ui, panel: &mut PanelContext, body: &Body) {
+    let state = panel.state;
     let after = state.inspection.review.as_ref();
     let before = state.inspection_before.review.as_ref();
     let (review, ghost) = match state.sides() {
@@ -224,7 +224,7 @@ fn plot(ui: &mut Ui, desk: &mut Desk, body: &Body) {
         let frame =
             (drawn.transform.value_from_position(pointer).x.round().max(0.0) as usize).min(last);
         if frame != state.playhead.frame || state.playhead.is_playing {
-            desk.send(Command::Seek(state.playhead.clip.clone(), frame));
+            panel.send(Command::Seek(state.playhead.clip.clone(), frame));
         }
     }
 }

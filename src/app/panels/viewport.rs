@@ -6,7 +6,7 @@ use egui::{
 };
 use glam::{Vec2, Vec3};
 
-use super::{Desk, overlay, widgets};
+use super::{PanelContext, overlay, widgets};
 use crate::app::actions::Action;
 use crate::app::command::Command;
 use crate::app::state::{Side, State};
@@ -17,12 +17,12 @@ use crate::render::Camera;
 const TURN_RATE: f32 = 0.008;
 const ZOOM_RATE: f32 = 0.003;
 
-pub(super) fn show(ui: &mut Ui, desk: &mut Desk) {
-    let state = desk.state;
+pub(super) fn show(ui: &mut Ui, panel: &mut PanelContext) {
+    let state = panel.state;
     let whole = ui.max_rect();
     ui.painter().rect_filled(whole, 0.0, theme::PAGE);
     if state.dressed.is_none() {
-        welcome(ui, desk, whole);
+        welcome(ui, panel, whole);
     }
     let sides = state.sides();
     let width = (whole.width() / sides.len() as f32).floor();
@@ -58,12 +58,12 @@ pub(super) fn show(ui: &mut Ui, desk: &mut Desk) {
                 if side == Side::After { "Viewport" } else { "Viewport before the fit" },
             )
         });
-        mouse(ui, desk, &response, &camera);
+        mouse(ui, panel, &response, &camera);
         if sides != [Side::After] {
             overlay::side_label(ui, state, side, rect);
         }
     }
-    overlay::show(ui, desk, whole);
+    overlay::show(ui, panel, whole);
 
     if ui.input(|input| !input.raw.hovered_files.is_empty()) {
         ui.painter().rect_filled(whole, 0.0, theme::PAGE.gamma_multiply(0.75));
@@ -83,16 +83,16 @@ pub(super) fn show(ui: &mut Ui, desk: &mut Desk) {
     }
 }
 
-fn welcome(ui: &mut Ui, desk: &mut Desk, whole: Rect) {
+fn welcome(ui: &mut Ui, panel: &mut PanelContext, whole: Rect) {
     let middle = Rect::from_center_size(whole.center(), vec2(420.0, 190.0));
     let mut ui =
         ui.new_child(UiBuilder::new().max_rect(middle).layout(Layout::top_down(Align::Center)));
-    if desk.state.is_busy() {
+    if panel.state.is_busy() {
         ui.add_space(70.0);
         ui.weak("Opening");
         return;
     }
-    ui.heading(if desk.state.plan.worn.is_empty() {
+    ui.heading(if panel.state.plan.worn.is_empty() {
         "Drop a body, its pieces and its clips here"
     } else {
         "Now drop a body to wear it"
@@ -100,7 +100,7 @@ fn welcome(ui: &mut Ui, desk: &mut Desk, whole: Rect) {
     ui.weak("GLB, glTF, VRM or OBJ, a recipe, or a wardrobe's folder");
     ui.add_space(14.0);
     for action in [Action::Open, Action::OpenDemo] {
-        desk.button(
+        panel.button(
             &mut ui,
             action,
             egui::Button::new(action.entry().label).min_size(vec2(170.0, 28.0)),
@@ -108,14 +108,14 @@ fn welcome(ui: &mut Ui, desk: &mut Desk, whole: Rect) {
     }
 }
 
-fn mouse(ui: &Ui, desk: &mut Desk, response: &Response, camera: &Camera) {
+fn mouse(ui: &Ui, panel: &mut PanelContext, response: &Response, camera: &Camera) {
     let rect = response.rect;
     let moved = Vec2::new(response.drag_delta().x, response.drag_delta().y);
     let (is_shifted, scrolled, pinched) = ui
         .input(|input| (input.modifiers.shift, input.smooth_scroll_delta().y, input.zoom_delta()));
     if moved != Vec2::ZERO {
         let pans = is_shifted || response.dragged_by(PointerButton::Secondary);
-        desk.send(if pans {
+        panel.send(if pans {
             Command::Pan(moved / rect.height())
         } else {
             Command::Turn(moved * TURN_RATE)
@@ -123,11 +123,11 @@ fn mouse(ui: &Ui, desk: &mut Desk, response: &Response, camera: &Camera) {
     }
     let zoom = pinched * (scrolled * ZOOM_RATE).exp();
     if response.hovered() && zoom != 1.0 {
-        desk.send(Command::Zoom(zoom));
+        panel.send(Command::Zoom(zoom));
     }
     if let Some(pointer) = response.interact_pointer_pos().filter(|_| response.clicked()) {
         let place = (pointer - rect.center()) / (rect.size() / 2.0);
-        desk.send(Command::Click(
+        panel.send(Command::Click(
             camera.ray(Vec2::new(place.x, -place.y), rect.aspect_ratio()),
             response.double_clicked(),
         ));

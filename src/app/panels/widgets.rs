@@ -5,7 +5,7 @@ use egui::{
     Role, Sense, Ui, WidgetInfo, pos2, vec2,
 };
 
-use super::Desk;
+use super::PanelContext;
 use crate::app::actions::Action;
 use crate::app::command::Command;
 use crate::app::state::Dial;
@@ -14,7 +14,7 @@ use crate::app::theme::{self, BODY_SIZE, ROW_HEIGHT, SMALL_SIZE};
 /// The width of the names to the left of pickers and dials.
 pub(super) const LABEL_WIDTH: f32 = 78.0;
 
-impl Desk<'_> {
+impl PanelContext<'_> {
     /// A button for an action: lit if it is a switch that is on, and saying why if it is disabled.
     pub(super) fn button(&mut self, ui: &mut Ui, action: Action, button: Button) -> Response {
         let entry = action.entry();

@@ -50,7 +50,7 @@ use library::Library;
 use plan::{History, Plan};
 
 /// More notices than this would bury the viewport; the oldest go.
-const MOST_NOTICES: usize = 4;
+const MAX_NOTICES: usize = 4;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Level {
@@ -235,7 +235,7 @@ impl State {
         let text = text.to_string();
         self.notices.retain(|notice| notice.text != text && notice.level == Level::Error);
         self.notices.push(Notice { level, text, file: None });
-        self.notices.drain(..self.notices.len().saturating_sub(MOST_NOTICES));
+        self.notices.drain(..self.notices.len().saturating_sub(MAX_NOTICES));
     }
 
     fn fail(&mut self, error: &Error) {

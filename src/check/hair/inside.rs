@@ -11,13 +11,13 @@ const LEANS: [Vec3; 3] =
     [Vec3::new(0.037, 0.021, 0.013), Vec3::new(-0.41, 0.33, 0.07), Vec3::new(0.29, -0.17, 0.43)];
 
 /// The skin in one pose.
-pub(super) struct Skin<'a> {
+pub(super) struct PosedSkin<'a> {
     pub points: &'a [Vec3],
     pub triangles: &'a [Triangle],
     pub bvh: &'a Bvh,
 }
 
-impl<'a> Skin<'a> {
+impl<'a> PosedSkin<'a> {
     pub fn at_rest(surface: &'a Surface) -> Self {
         Self { points: surface.points(), triangles: surface.triangles(), bvh: surface.bvh() }
     }

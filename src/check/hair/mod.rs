@@ -13,7 +13,7 @@ use super::{Finding, Kind, Options, Site};
 use crate::outfit::{MM, Outfit, Piece, is_long_hair};
 use crate::pose;
 use crate::rig::{Clip, Pose, Region, words};
-use inside::Skin;
+use inside::PosedSkin;
 use samples::{Sample, samples};
 use still::HeadBone;
 
@@ -132,8 +132,11 @@ impl HairRule {
         let surface = outfit.body().surface();
         let points = pose::points(surface, pose);
         let triangles = surface.triangles();
-        let skin =
-            Skin { points: &points, triangles, bvh: &surface.bvh().refitted(&points, triangles) };
+        let skin = PosedSkin {
+            points: &points,
+            triangles,
+            bvh: &surface.bvh().refitted(&points, triangles),
+        };
         let centre = self.head.motion(pose).transform_point3(self.centre);
         let skin_still = self.head.still_above(surface, &points, pose);
         for hair in drawn {
@@ -153,7 +156,7 @@ impl HairRule {
         &self,
         outfit: &Outfit,
         centre: Vec3,
-        skin: &Skin,
+        skin: &PosedSkin,
         hair: &WornHair,
         sample: Sample,
         at: Vec3,

@@ -6,8 +6,8 @@ use rustc_hash::FxHashSet;
 use super::morphs::remove_target;
 use super::{Affixed, whole_surface};
 use crate::Result;
-use crate::fit::draft::displace;
 use crate::fit::rebase::rebased;
+use crate::fit::working_piece::displace;
 use crate::outfit::{Body, Mesh, Model, Piece};
 
 /// Two meshes are alike when they share this much of their edges. Exporters split a quad along
@@ -15,7 +15,7 @@ use crate::outfit::{Body, Mesh, Model, Piece};
 const SHARED_EDGES: f32 = 0.6;
 /// This share of a piece may lie over skin that the new body lacks, as a collar's tip does over a
 /// different head.
-const MOST_ADRIFT: f32 = 0.25;
+const MAX_ADRIFT: f32 = 0.25;
 
 /// A piece that is worn on `old`, moved onto `new` by the skin faces that its vertices lie over. It
 /// keeps its weights, by bone name, and loses its mask; fit it next.
@@ -31,7 +31,7 @@ pub fn carry(old: &Body, new: &Body, piece: &Piece) -> Result<Model> {
     let matched = matched_points(old, new);
     let under = affixed.anchors.iter().map(|anchor| old.surface().point_at(anchor));
     let adrift = under.filter(|&point| matched[point].is_none()).count();
-    if adrift as f32 > MOST_ADRIFT * surface.point_count() as f32 {
+    if adrift as f32 > MAX_ADRIFT * surface.point_count() as f32 {
         return Err(new.model().error(format!(
             "has not the topology of {} under \"{}\": no mesh has the same vertices in the same \
              order; fit the piece without carrying it",

@@ -7,9 +7,9 @@ use crate::outfit::{Body, Model, Outfit, Piece};
 use crate::{Progress, Result};
 
 /// Each target costs two sweeps, and a character maker can have dozens.
-const MOST_TARGETS: usize = 4;
+const MAX_TARGETS: usize = 4;
 /// Turns of tuning the weights for a target and then without it.
-const MOST_TURNS: usize = 3;
+const MAX_TURNS: usize = 3;
 
 /// The targets that move a piece most, of those that it was given and that no clip animates.
 fn builds(body: &Body, piece: &Piece) -> Vec<String> {
@@ -20,7 +20,7 @@ fn builds(body: &Body, piece: &Piece) -> Vec<String> {
     let mut names = piece.wear.affixed.clone();
     names.retain(|name| body.morph_names().contains(&name.as_str()) && !body.is_expression(name));
     names.sort_by(|a, b| movement(b).total_cmp(&movement(a)));
-    names.truncate(MOST_TARGETS);
+    names.truncate(MAX_TARGETS);
     names
 }
 
@@ -115,7 +115,7 @@ impl Solver<'_> {
         };
         let unmoving = Solver { rule: self.rule.clone(), cap_mm: 0.0, ..*self };
         let mut shaped = shaped.clone();
-        for _ in 0..MOST_TURNS {
+        for _ in 0..MAX_TURNS {
             let solved = self.solve(&shaped, 0, true)?;
             let plain = weighed_as(plain, index, &solved.pieces()[0])?;
             if self.passes(&plain, index)? {

@@ -20,7 +20,7 @@ const OWN_LIMB_WEIGHT: f32 = 0.1;
 /// Cloth nearer than the first distance follows its own face. By the second it goes mostly with its
 /// neighbours, or a skirt would part between the legs.
 const FREE_DISTANCES: [f32; 2] = [8.0 * MM, 50.0 * MM];
-const MOST_FREEDOM: f32 = 0.9;
+const MAX_FREEDOM: f32 = 0.9;
 const SMOOTHING_ROUNDS: usize = 12;
 /// Skin this far under a face is watched, and keeps up to this much of the gap it had.
 const WATCHED_GAP: f32 = 50.0 * MM;
@@ -74,8 +74,8 @@ impl<'a> Affixed<'a> {
         let normals = point_normals(skin, old.triangles());
         let motion = |anchor: &Hit| {
             let face = old.triangles()[anchor.face];
-            let from = face_frame(old.points(), old.normals(), face, anchor.shares);
-            let to = face_frame(skin, &normals, face, anchor.shares);
+            let from = face_frame(old.points(), old.normals(), face, anchor.barycentric);
+            let to = face_frame(skin, &normals, face, anchor.barycentric);
             to * Affine3A::from_scale(Vec3::splat(growth)) * from.inverse()
         };
         let motions = self.smoothed(self.anchors.iter().map(motion).collect());
@@ -92,7 +92,7 @@ impl<'a> Affixed<'a> {
         for _ in 0..SMOOTHING_ROUNDS {
             let mixed = |(point, anchor): (usize, &Hit)| {
                 let around = self.piece.graph().around(point);
-                let freedom = ((anchor.distance - near) / (far - near)).clamp(0.0, MOST_FREEDOM);
+                let freedom = ((anchor.distance - near) / (far - near)).clamp(0.0, MAX_FREEDOM);
                 let share = freedom / around.len().max(1) as f32;
                 let mut sum = own[point];
                 for other in around.map(|other| motions[other]) {
@@ -113,10 +113,11 @@ impl<'a> Affixed<'a> {
             let mut pushes = vec![(Vec3::ZERO, f32::MIN_POSITIVE); points.len()];
             for &(point, cover) in &self.covers {
                 let face = self.piece.triangles()[cover.face];
-                let gap = (blend(points, face, cover.shares) - skin[point]).dot(normals[point]);
+                let gap =
+                    (blend(points, face, cover.barycentric) - skin[point]).dot(normals[point]);
                 let lack = cover.distance.min(KEPT_GAP * self.body.scale()) * growth - gap;
                 if lack > 0.0 {
-                    for (corner, share) in face.into_iter().zip(cover.shares.to_array()) {
+                    for (corner, share) in face.into_iter().zip(cover.barycentric.to_array()) {
                         let (push, weight) = &mut pushes[corner as usize];
                         *push += normals[point] * (lack * share * share.max(0.0));
                         *weight += share.max(0.0);
@@ -129,12 +130,12 @@ impl<'a> Affixed<'a> {
 }
 
 /// Square axes at a place on the skin: its smooth normal, and the direction of the face's first edge.
-fn face_frame(points: &[Vec3], normals: &[Vec3], face: Triangle, shares: Vec3) -> Affine3A {
-    let normal = blend(normals, face, shares).normalize_or(Vec3::Y);
+fn face_frame(points: &[Vec3], normals: &[Vec3], face: Triangle, barycentric: Vec3) -> Affine3A {
+    let normal = blend(normals, face, barycentric).normalize_or(Vec3::Y);
     let [a, b, _] = corners(points, face);
     let edge = (b - a).reject_from_normalized(normal).normalize_or(normal.any_orthonormal_vector());
     let axes = Mat3::from_cols(edge, normal.cross(edge), normal);
-    Affine3A::from_mat3_translation(axes, blend(points, face, shares))
+    Affine3A::from_mat3_translation(axes, blend(points, face, barycentric))
 }
 
 /// Every mesh of a bound piece, its own skin included, as one surface.

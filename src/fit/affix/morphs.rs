@@ -4,12 +4,12 @@ use glam::Vec3;
 
 use super::{Affixed, whole_surface};
 use crate::Result;
-use crate::fit::draft::displace;
 use crate::fit::rebase::rebased;
+use crate::fit::working_piece::displace;
 use crate::outfit::{Body, MM, Mesh, Morph, Outfit, Piece, Stuff};
 
 /// A target that moves no point this far is left out: a shirt needs no blink.
-const LEAST_MOVE: f32 = 0.5 * MM;
+const MIN_MOVE: f32 = 0.5 * MM;
 
 /// The piece with a morph target, of the same name, for each of the body's that moves the skin
 /// under it. A target that its artist gave it is kept. [`fit`](crate::fit::fit) does this itself.
@@ -76,7 +76,7 @@ fn affix_where(body: &Body, piece: &Piece, is_open: impl Fn(&str) -> bool) -> Re
 /// How far each point moves for one more unit of a target's weight; None if too little to matter.
 fn offsets(affixed: &Affixed, name: &str) -> Option<Vec<Vec3>> {
     let body = affixed.body;
-    let least = LEAST_MOVE * affixed.body.scale();
+    let least = MIN_MOVE * affixed.body.scale();
     let mut pose = body.skeleton().rest().clone();
     let weight = body.morph_weight(&pose, name) + 1.0;
     body.set_morph(&mut pose, name, weight);

@@ -20,7 +20,7 @@ pub(super) struct Swing {
     pub leg_out: f32,
 }
 
-pub(super) struct Figure {
+pub(super) struct PosableBody {
     pub world_from_figure: Affine3A,
     pub regions: Vec<(Region, Option<usize>)>,
     /// The left shoulder, elbow, hip and ankle.
@@ -34,7 +34,7 @@ pub(super) fn frame(body: &Body) -> Affine3A {
     Affine3A::from_mat3_translation(axes, mirror.normal * mirror.offset)
 }
 
-impl Figure {
+impl PosableBody {
     pub fn new(body: &Body) -> Result<Self> {
         let humanoid = body.humanoid()?;
         let world_from_figure = frame(body) * Affine3A::from_scale(Vec3::splat(body.scale()));

@@ -15,7 +15,7 @@ use glam::{Affine3A, EulerRot, Quat, Vec3};
 
 use super::mirror::Mirror;
 use super::rebase::{boneless, rebased, ride, skin};
-use super::weigh::Wearer;
+use super::weigh::WeightTransfer;
 use crate::geometry::{Bounds, point_normals};
 use crate::outfit::{
     Body, Carry, DEFAULT_SLOTS, MM, Mesh, Model, Piece, Place, Slot, Stuff, Surface,
@@ -115,7 +115,8 @@ fn put_on(body: &Body, model: &mut Model, found: Option<&Found>) -> Result<()> {
         .collect();
     let bvh = own.bvh().refitted(&posed, own.triangles());
     let normals = point_normals(&posed, own.triangles());
-    let weights = Wearer { body, bvh: &bvh, normals: &normals }.weigh(&cloth, cloth.points(), None);
+    let weights =
+        WeightTransfer { body, bvh: &bvh, normals: &normals }.weigh(&cloth, cloth.points(), None);
 
     for (index, mesh) in model.meshes.iter_mut().enumerate() {
         let weights: Vec<Weights> =

@@ -3,7 +3,7 @@
 
 use glam::{Affine3A, Mat3, Quat, Vec3, Vec3A};
 
-use super::figure::{Figure, Swing};
+use super::figure::{PosableBody, Swing};
 use super::samples::Cloth;
 use super::targets::Target;
 
@@ -112,7 +112,7 @@ impl<'a> Attempt<'a> {
             * Affine3A::from_translation(-self.origin)
     }
 
-    pub fn improve(&mut self, figure: &Figure, cloth: &[Cloth], steps: usize) {
+    pub fn improve(&mut self, figure: &PosableBody, cloth: &[Cloth], steps: usize) {
         for _ in 0..steps {
             let pairs = self.pair_up(figure, cloth);
             self.step(figure, cloth, &pairs);
@@ -122,7 +122,7 @@ impl<'a> Attempt<'a> {
 
     /// Pairs each place on the cloth with the nearest skin, and each on the core with the nearest
     /// cloth, and sets the cost.
-    fn pair_up(&mut self, figure: &Figure, cloth: &[Cloth]) -> Vec<Pair> {
+    fn pair_up(&mut self, figure: &PosableBody, cloth: &[Cloth]) -> Vec<Pair> {
         let placing = self.figure_from_file();
         let parts = figure.parts(self.swing());
         let size = self.target.size;
@@ -187,7 +187,7 @@ impl<'a> Attempt<'a> {
 
     fn residuals(
         &self,
-        figure: &Figure,
+        figure: &PosableBody,
         cloth: &[Cloth],
         pairs: &[Pair],
         unknowns: &Unknowns,
@@ -210,7 +210,7 @@ impl<'a> Attempt<'a> {
     }
 
     /// One damped Gauss-Newton step.
-    fn step(&mut self, figure: &Figure, cloth: &[Cloth], pairs: &[Pair]) {
+    fn step(&mut self, figure: &PosableBody, cloth: &[Cloth], pairs: &[Pair]) {
         let free: Vec<usize> = (0..UNKNOWNS).filter(|&i| self.stiffness[i].is_finite()).collect();
         let now = self.residuals(figure, cloth, pairs, &self.unknowns);
         let slope = |&unknown: &usize| {

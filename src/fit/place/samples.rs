@@ -44,8 +44,8 @@ pub(super) fn cloth(
 ) -> Vec<Cloth> {
     let size = Bounds::of(points.iter().copied()).size().length();
     let mut inward_escapes = 0;
-    let mut sample = |(face, shares): (usize, Vec3)| {
-        let position = blend(points, triangles[face], shares);
+    let mut sample = |(face, barycentric): (usize, Vec3)| {
+        let position = blend(points, triangles[face], barycentric);
         let normal = area_normal(corners(points, triangles[face])).normalize_or_zero();
         let [out, back] = [normal, -normal].map(|direction| {
             bvh.ray_where(position, direction, size, |other| other != face).map(|hit| hit.distance)

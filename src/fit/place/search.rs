@@ -3,7 +3,7 @@
 use glam::{Affine3A, Mat3, Vec3};
 use rayon::prelude::*;
 
-use super::figure::Figure;
+use super::figure::PosableBody;
 use super::register::Attempt;
 use super::samples::{self, Cloth};
 use super::square::Square;
@@ -89,7 +89,7 @@ pub(super) fn find(
     if lies_on(body, &cloth) {
         return Ok(None);
     }
-    let figure = Figure::new(body)?;
+    let figure = PosableBody::new(body)?;
     let square = Square::find(&points, &triangles, &bvh, &cloth);
     let half = plane_between_halves(&square, &points, &triangles).map(|plane| {
         let own = cloth.iter().filter(|sample| sample.position.dot(plane.normal) > plane.offset);
@@ -170,7 +170,7 @@ fn plane_between_halves(
 }
 
 fn starts<'a>(
-    figure: &Figure,
+    figure: &PosableBody,
     target: &'a Target,
     square: &Square,
     shape: &'a Shape,
@@ -226,7 +226,7 @@ fn starts<'a>(
     starts
 }
 
-fn found(body: &Body, figure: &Figure, best: &Start) -> Found {
+fn found(body: &Body, figure: &PosableBody, best: &Start) -> Found {
     let to_world = figure.world_from_figure;
     let parts = figure.parts(best.attempt.swing());
     let bones = (0..figure.regions.len())

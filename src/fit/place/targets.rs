@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::figure::Figure;
+use super::figure::PosableBody;
 use super::samples::spread;
 use crate::geometry::{Bounds, Triangle, blend};
 use crate::outfit::{Body, Slot};
@@ -46,7 +46,7 @@ pub(super) fn slot_in_name(name: &str) -> Option<&'static Slot> {
 
 /// A place on the skin, in the figure's frame at rest.
 #[derive(Debug, Clone)]
-pub(super) struct Skin {
+pub(super) struct SkinSample {
     pub position: Vec3,
     pub normal: Vec3,
     /// Over the figure's parts.
@@ -58,7 +58,7 @@ pub(super) struct Skin {
 pub(super) struct Target {
     pub slot: &'static Slot,
     /// For a paired slot, the left side's only.
-    pub skin: Vec<Skin>,
+    pub skin: Vec<SkinSample>,
     pub core: Bounds,
     /// About the radius of the limb: the length that misses are measured against.
     pub size: f32,
@@ -66,7 +66,7 @@ pub(super) struct Target {
 
 impl Target {
     /// None if the body has no skin there.
-    pub fn new(body: &Body, figure: &Figure, slot: &'static Slot) -> Option<Self> {
+    pub fn new(body: &Body, figure: &PosableBody, slot: &'static Slot) -> Option<Self> {
         use Region::*;
         // What it may lie on; what it must, and between which shares of that skin's height.
         let (allowed, core, band): (&[Region], &[Region], [f32; 2]) = match slot.name {
@@ -92,21 +92,21 @@ impl Target {
             allowed.contains(&region(face).0) && !(slot.paired && region(face).1 == Some(1))
         };
         let faces: Vec<Triangle> = skin.triangles().iter().copied().filter(is_own).collect();
-        let sample = |(face, shares): (usize, Vec3)| Skin {
-            position: to_figure.transform_point3(blend(skin.points(), faces[face], shares)),
+        let sample = |(face, barycentric): (usize, Vec3)| SkinSample {
+            position: to_figure.transform_point3(blend(skin.points(), faces[face], barycentric)),
             normal: to_figure
-                .transform_vector3(blend(skin.normals(), faces[face], shares))
+                .transform_vector3(blend(skin.normals(), faces[face], barycentric))
                 .normalize_or_zero(),
             parts: skin
-                .weights(faces[face][shares.max_position()] as usize)
+                .weights(faces[face][barycentric.max_position()] as usize)
                 .renumbered(|bone| figure.part_of(bone)),
             is_core: core.contains(&region(faces[face]).0),
         };
-        let mut skin: Vec<Skin> =
+        let mut skin: Vec<SkinSample> =
             spread(skin.points(), &faces, SKIN_SAMPLES).into_iter().map(sample).collect();
 
         let bounds =
-            |skin: &[Skin]| Bounds::of(skin.iter().filter(|s| s.is_core).map(|s| s.position));
+            |skin: &[SkinSample]| Bounds::of(skin.iter().filter(|s| s.is_core).map(|s| s.position));
         let whole = bounds(&skin);
         let [low, high] = band.map(|share| whole.min.y + share * whole.size().y);
         skin.iter_mut()

@@ -13,7 +13,7 @@ const LOOK_AHEAD: f32 = 20.0 * MM;
 /// A walk enters each face by this share, so that it cannot stick on an edge.
 const STEP_IN: f32 = 0.004;
 /// More faces than lie along any limb.
-const MOST_STEPS: usize = 600;
+const MAX_STEPS: usize = 600;
 
 pub(super) struct Marcher<'a> {
     skin: &'a Surface,
@@ -46,7 +46,7 @@ impl<'a> Marcher<'a> {
     }
 
     fn march(&self, limb: &Limb, mut at: Hit, goal: Bearing) -> Option<Hit> {
-        for _ in 0..MOST_STEPS {
+        for _ in 0..MAX_STEPS {
             let face = self.skin.triangles()[at.face];
             let here = limb.bearing(at.position);
             if here.along <= goal.along {
@@ -55,15 +55,16 @@ impl<'a> Marcher<'a> {
             let ahead = Bearing { along: here.along - self.look_ahead, round: goal.round, ..here };
             let rates =
                 share_rates(corners(self.skin.points(), face), limb.place(ahead) - at.position);
-            let until_edge = Vec3::select(rates.cmplt(Vec3::ZERO), -at.shares / rates, Vec3::MAX);
-            let exit = at.shares + rates * until_edge.min_element();
+            let until_edge =
+                Vec3::select(rates.cmplt(Vec3::ZERO), -at.barycentric / rates, Vec3::MAX);
+            let exit = at.barycentric + rates * until_edge.min_element();
             let there = limb.bearing(blend(self.skin.points(), face, exit));
             if !there.along.is_finite() {
                 return None;
             }
             if there.along <= goal.along {
                 let part = (here.along - goal.along) / (here.along - there.along);
-                return Some(self.hit(at.face, at.shares.lerp(exit, part)));
+                return Some(self.hit(at.face, at.barycentric.lerp(exit, part)));
             }
             let [a, b] = [1, 2].map(|step| (until_edge.min_position() + step) % 3);
             let next = *self.face_of_edge.get(&[face[b], face[a]])?;
@@ -76,9 +77,9 @@ impl<'a> Marcher<'a> {
         None
     }
 
-    fn hit(&self, face: usize, shares: Vec3) -> Hit {
-        let position = blend(self.skin.points(), self.skin.triangles()[face], shares);
-        Hit { face, shares, position, distance: 0.0 }
+    fn hit(&self, face: usize, barycentric: Vec3) -> Hit {
+        let position = blend(self.skin.points(), self.skin.triangles()[face], barycentric);
+        Hit { face, barycentric, position, distance: 0.0 }
     }
 }
 

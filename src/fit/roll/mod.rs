@@ -8,9 +8,9 @@ use std::f32::consts::{PI, TAU};
 use glam::Vec3;
 
 use super::affix::anchor;
-use super::draft::displace;
 use super::rebase::{rebased, skin};
 use super::split::cut_edges;
+use super::working_piece::displace;
 use crate::geometry::Hit;
 use crate::outfit::{Body, MM, Mesh, Model, Piece, Stuff, Surface};
 use crate::rig::Weights;

@@ -12,7 +12,7 @@ use crate::kit::cloth::{Cloth, Corner, Face};
 use crate::kit::recipe::spec::Edge;
 
 /// A band takes at most this share of the faces that it is cut from.
-const MOST_OF_FACE: f32 = 0.6;
+const MAX_OF_FACE: f32 = 0.6;
 
 /// A side that only one face has.
 #[derive(Clone, Copy)]
@@ -149,7 +149,7 @@ fn insets(cloth: &Cloth, border: &[Border], normals: &[Vec3], width: f32) -> BTr
             inward
                 .entry(end.point)
                 .or_default()
-                .push(across.clamp_length_max(width.min(MOST_OF_FACE * across.length())));
+                .push(across.clamp_length_max(width.min(MAX_OF_FACE * across.length())));
         }
     }
     // At a corner the two sides' insets add up; along a straight border they are one.

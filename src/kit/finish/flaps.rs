@@ -14,7 +14,7 @@ use crate::kit::cloth::{Cloth, Corner, Face, Tube, off_middle};
 const LAPEL_RAISE: f32 = 5.0;
 
 /// The least gap under a flap's free edge, in millimetres; it closes toward the fold.
-const LEAST_GAP: f32 = 3.0;
+const MIN_GAP: f32 = 3.0;
 
 /// The flaps' faces, which are not added to the cloth.
 pub(super) fn flaps(cloth: &mut Cloth, palette: &Palette, mm: f32) -> Result<Vec<Face>> {
@@ -79,17 +79,17 @@ fn keep_above(cloth: &mut Cloth, flaps: &[Face], normals: &[Vec3], mm: f32) {
         for corners in flaps.iter().flat_map(Face::triangles) {
             let at = corners.map(|corner| cloth.points[corner.point].at);
             let is_tip = corners.map(|corner| corner.point >= normals.len());
-            for &shares in &grid {
-                let place = blend(&at, [0, 1, 2], shares);
-                let on_tips = shares.dot(is_tip.map(f32::from).into());
+            for &barycentric in &grid {
+                let place = blend(&at, [0, 1, 2], barycentric);
+                let on_tips = barycentric.dot(is_tip.map(f32::from).into());
                 let Some(hit) = bvh.closest(place, f32::INFINITY).filter(|_| on_tips > 0.0) else {
                     continue;
                 };
-                let up = blend(normals, triangles[hit.face], hit.shares).normalize_or_zero();
-                let lacking = LEAST_GAP * mm - (place - hit.position).dot(up) / on_tips;
+                let up = blend(normals, triangles[hit.face], hit.barycentric).normalize_or_zero();
+                let lacking = MIN_GAP * mm - (place - hit.position).dot(up) / on_tips;
                 for (corner, _) in corners.iter().zip(is_tip).filter(|pair| pair.1) {
                     if lacking > rises[corner.point].length() {
-                        rises[corner.point] = up * lacking.min(LEAST_GAP * mm);
+                        rises[corner.point] = up * lacking.min(MIN_GAP * mm);
                     }
                 }
             }

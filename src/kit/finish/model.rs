@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use crate::Result;
 use crate::geometry::area_normal;
 use crate::kit::cloth::{Cloth, Face};
-use crate::kit::form::Figure;
+use crate::kit::form::MeasuredBody;
 use crate::kit::recipe::spec::Spec;
 use crate::outfit::{Carry, Material, Mesh, Model, Slot, Stuff, Wear};
 use crate::rig::{Bone, Skeleton, Skin, Transform, Weights};
@@ -23,7 +23,7 @@ const CHART_MARGIN: f32 = 0.02;
 pub(crate) fn model(
     name: &str,
     spec: &Spec,
-    figure: &Figure,
+    figure: &MeasuredBody,
     cloth: &Cloth,
     weights: &[Weights],
 ) -> Result<Model> {
@@ -133,7 +133,7 @@ fn skinned(mut mesh: Mesh, body: &Skeleton, weights: &[Weights]) -> Result<(Skel
 }
 
 /// The slot's bones; in a slot of the user's own, the bone that would move the piece most.
-fn ridden_bones(spec: &Spec, figure: &Figure, weights: &[Weights]) -> Vec<usize> {
+fn ridden_bones(spec: &Spec, figure: &MeasuredBody, weights: &[Weights]) -> Vec<usize> {
     let sides = if spec.carry == Carry::Paired { 2 } else { 1 };
     let slot = spec.places.first().and_then(|place| Slot::named(&place.slot));
     if let Some(slot) = slot.filter(|slot| slot.paired == (sides == 2)) {
@@ -149,7 +149,7 @@ fn ridden_bones(spec: &Spec, figure: &Figure, weights: &[Weights]) -> Vec<usize>
 }
 
 /// A node for each bone; the second holds the mesh's mirror image.
-fn riding(mesh: Mesh, figure: &Figure, bones: &[usize]) -> Result<(Skeleton, Vec<Mesh>)> {
+fn riding(mesh: Mesh, figure: &MeasuredBody, bones: &[usize]) -> Result<(Skeleton, Vec<Mesh>)> {
     let mut meshes = vec![mesh; bones.len()];
     if let [left, right] = &mut meshes[..] {
         right.positions.iter_mut().for_each(|at| *at = figure.mirrored(*at));

@@ -9,7 +9,7 @@ use crate::kit::cloth::{Cloth, Corner, Face};
 use crate::kit::recipe::spec::{Patch, PatchShape};
 
 /// A patch takes at most this share of its cell each way.
-const MOST_OF_CELL: f32 = 0.85;
+const MAX_OF_CELL: f32 = 0.85;
 
 pub(super) fn let_in(cloth: &mut Cloth, palette: &Palette, mm: f32) -> Result<()> {
     for tube in 0..cloth.tubes.len() {
@@ -44,7 +44,7 @@ fn replace(cloth: &mut Cloth, host: &Face, patch: &Patch, colour: Vec4, mm: f32)
         (at[1] - at[0] + at[2] - at[3]).length(),
         (at[3] - at[0] + at[2] - at[1]).length(),
     ) / 2.0;
-    let half = (size / cell).max(Vec2::ZERO).min(Vec2::splat(MOST_OF_CELL)) / 2.0;
+    let half = (size / cell).max(Vec2::ZERO).min(Vec2::splat(MAX_OF_CELL)) / 2.0;
     let mut inside = |way: Vec2, height: f32, shade: u32| {
         let Vec2 { x, y } = 0.5 + way * half;
         let shares = [(1.0 - x) * (1.0 - y), x * (1.0 - y), x * y, (1.0 - x) * y];

@@ -3,14 +3,14 @@
 use glam::{Vec2, Vec3};
 
 use crate::kit::cloth::Cloth;
-use crate::kit::form::{Figure, Frame};
+use crate::kit::form::{Frame, MeasuredBody};
 use crate::kit::recipe::spec::Along;
 
 /// The outline takes in what is up to this many millimetres above the sole's top.
 const ABOVE_SOLE: f32 = 14.0;
 const OUTLINE_SIDES: usize = 24;
 
-pub(crate) fn fit_soles(figure: &Figure, cloth: &mut Cloth) {
+pub(crate) fn fit_soles(figure: &MeasuredBody, cloth: &mut Cloth) {
     let is_sole: Vec<bool> = cloth.tubes.iter().map(|t| t.part.along == Along::Sole).collect();
     for sole in cloth.tubes.iter().filter(|tube| tube.part.along == Along::Sole) {
         let bottom = sole.rows[0].frame;

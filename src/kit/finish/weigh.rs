@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use crate::geometry::Bvh;
 use crate::kit::cloth::{Cloth, Point};
-use crate::kit::form::{Figure, Hide, Zones};
+use crate::kit::form::{MeasuredBody, UnderSurface, Zones};
 
 use crate::outfit::Surface;
 use crate::rig::{Region, Weights};
@@ -19,8 +19,8 @@ const DEEPEST_GROOVE: f32 = 70.0;
 /// The weights of each point of `trimmed`, whose first points are `plain`'s. `under` is the skin
 /// and then each piece worn beneath.
 pub(crate) fn weigh(
-    figure: &Figure,
-    under: &[(&Surface, &Hide)],
+    figure: &MeasuredBody,
+    under: &[(&Surface, &UnderSurface)],
     plain: &Cloth,
     trimmed: &Cloth,
 ) -> Vec<Weights> {
@@ -41,7 +41,7 @@ pub(crate) fn weigh(
                     triangles[hit.face]
                         .iter()
                         .map(|&c| &own[c as usize])
-                        .zip(hit.shares.to_array()),
+                        .zip(hit.barycentric.to_array()),
                 )
             },
         )
@@ -51,14 +51,14 @@ pub(crate) fn weigh(
 }
 
 fn from_under(
-    figure: &Figure,
-    under: &[(&Surface, &Hide)],
+    figure: &MeasuredBody,
+    under: &[(&Surface, &UnderSurface)],
     cloth: &Cloth,
     point: &Point,
 ) -> Weights {
     let nearest = |zones: Zones, at: Vec3| {
-        let hits = under.iter().filter_map(|(surface, hide)| {
-            Some((surface, hide.closest(surface, zones, at, f32::INFINITY)?))
+        let hits = under.iter().filter_map(|(surface, under_surface)| {
+            Some((surface, under_surface.closest(surface, zones, at, f32::INFINITY)?))
         });
         let nearest = hits.min_by(|a, b| a.1.distance.total_cmp(&b.1.distance));
         nearest
@@ -69,7 +69,7 @@ fn from_under(
     if !point.hangs || cloth.has_legs(tube) {
         // Over a groove down the body's middle, the nearest skin is that of one side or the other.
         let is_central = figure.off_centre(point.at).abs() < CENTRAL * figure.mm;
-        let inward = |(surface, _): &(&Surface, &Hide)| {
+        let inward = |(surface, _): &(&Surface, &UnderSurface)| {
             surface.bvh().ray(point.at, -point.out, DEEPEST_GROOVE * figure.mm)
         };
         let floor = under.iter().filter(|_| is_central).filter_map(inward);

@@ -2,14 +2,14 @@
 
 use glam::{Vec2, Vec3};
 
-use super::{Figure, Landmark, Limbs, Path, Zones, bisect, heading, reach};
+use super::{Landmark, Limbs, MeasuredBody, Path, Zones, bisect, heading, reach};
 use crate::rig::Region::*;
 
 /// A limb has left the trunk where its inner side is no further off than this many times its
 /// girth lower down.
 const FREE_OF_TRUNK: f32 = 1.45;
 
-impl Figure {
+impl MeasuredBody {
     pub(super) fn limbs(&self, side: usize) -> Limbs {
         let arm = self.arm(side);
         let leg = self.leg(side);

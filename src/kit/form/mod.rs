@@ -1,9 +1,9 @@
 //! The dress form: a body measured once, for every piece that is grown on it.
 
-mod hide;
 mod limbs;
 mod path;
 mod trunk;
+mod under_surface;
 mod zones;
 
 use std::sync::Arc;
@@ -14,8 +14,8 @@ use crate::Result;
 use crate::geometry::corners;
 use crate::outfit::{Body, MM, Piece};
 use crate::rig::Humanoid;
-pub(crate) use hide::{Hide, Sample};
 pub(crate) use path::{Frame, Landmark, Path};
+pub(crate) use under_surface::{Sample, UnderSurface};
 pub(crate) use zones::Zones;
 
 /// The half width taken for a part of the body that no ray finds.
@@ -23,10 +23,10 @@ const UNMEASURED: f32 = 40.0 * MM;
 
 /// A body's skin, sorted into zones.
 #[derive(Debug)]
-pub(crate) struct Figure {
+pub(crate) struct MeasuredBody {
     pub body: Arc<Body>,
     pub humanoid: Humanoid,
-    pub skin: Hide,
+    pub skin: UnderSurface,
     /// One of a recipe's millimetres on this body, in metres.
     pub mm: f32,
     /// Balls, as a centre and a radius, that fill the root of the tail if there is one.
@@ -46,7 +46,7 @@ pub(crate) struct Limbs {
 
 #[derive(Debug)]
 pub(crate) struct Form {
-    pub figure: Figure,
+    pub figure: MeasuredBody,
     pub trunk: Path,
     pub head: Path,
     /// Left, then right.
@@ -55,7 +55,7 @@ pub(crate) struct Form {
 
 impl Form {
     pub fn new(body: Arc<Body>) -> Result<Self> {
-        let mut figure = Figure::new(body)?;
+        let mut figure = MeasuredBody::new(body)?;
         let sides = [0, 1].map(|side| figure.limbs(side));
         let trunk = figure.trunk(&sides);
         let head = figure.head();
@@ -64,7 +64,7 @@ impl Form {
     }
 }
 
-impl Figure {
+impl MeasuredBody {
     fn new(body: Arc<Body>) -> Result<Self> {
         let humanoid = body.humanoid()?.clone();
         let surface = body.surface();
@@ -80,20 +80,20 @@ impl Figure {
             Sample::new(surface.points()[point], normal, zones[surface.main_bone(point)])
         };
         let points = (0..surface.point_count()).map(sample).collect();
-        let skin = Hide::new(surface, points, outward, body.scale());
+        let skin = UnderSurface::new(surface, points, outward, body.scale());
         let tail = tail_balls(&body, &zones);
         Ok(Self { mm: MM * body.scale(), body, humanoid, skin, tail, digits })
     }
 
     /// A piece as something to grow over. Its own normals turn every way at hems and collars, so
     /// each point takes the skin's.
-    pub fn hide_of(&self, piece: &Piece) -> Hide {
+    pub fn under_surface_of(&self, piece: &Piece) -> UnderSurface {
         let sample = |&at: &Vec3| match self.nearest_skin(at) {
             Some(skin) => Sample { at, between: [at; 3], stand_off: at.distance(skin.at), ..skin },
             None => Sample::new(at, Vec3::Y, Zones::default()),
         };
         let points = piece.surface().points().iter().map(sample).collect();
-        Hide::new(piece.surface(), points, 1.0, self.body.scale())
+        UnderSurface::new(piece.surface(), points, 1.0, self.body.scale())
     }
 
     pub fn nearest_skin(&self, to: Vec3) -> Option<Sample> {

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::{Figure, Landmark, Limbs, Path, Zones, bisect, heading, reach};
+use super::{Landmark, Limbs, MeasuredBody, Path, Zones, bisect, heading, reach};
 use crate::rig::Region::*;
 
 /// The neck starts where it is no wider than this many times its narrowest.
@@ -14,7 +14,7 @@ const EARS_START: f32 = 1.08;
 /// How far from the hips to the armpits the waist, the ribs and the chest are.
 const TORSO_SHARES: [(&str, f32); 3] = [("waist", 0.33), ("ribs", 0.62), ("chest", 0.87)];
 
-impl Figure {
+impl MeasuredBody {
     pub(super) fn trunk(&self, sides: &[Limbs; 2]) -> Path {
         let mut path = Path {
             landmarks: Vec::new(),

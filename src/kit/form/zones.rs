@@ -10,7 +10,7 @@ use crate::rig::{Humanoid, Region};
 pub(crate) struct Zones(u64);
 
 /// The most fingers on a hand that get zones of their own.
-const MOST_DIGITS: usize = 8;
+const MAX_DIGITS: usize = 8;
 
 /// A branch of the hips whose skin reaches this share of the body's height away is a tail.
 const TAIL_REACH: f32 = 0.17;
@@ -26,7 +26,7 @@ impl Zones {
     }
 
     pub fn digit(side: usize, digit: usize) -> Self {
-        Self(1 << (32 + MOST_DIGITS * side + digit))
+        Self(1 << (32 + MAX_DIGITS * side + digit))
     }
 
     pub fn meets(self, other: Self) -> bool {
@@ -90,7 +90,7 @@ pub(super) fn zone_bones(body: &Body, humanoid: &Humanoid) -> (Vec<Zones>, [Vec<
             chain.truncate(3);
             chain
         };
-        let chains: Vec<Vec<usize>> = roots.iter().take(MOST_DIGITS).map(chain).collect();
+        let chains: Vec<Vec<usize>> = roots.iter().take(MAX_DIGITS).map(chain).collect();
         chains.iter().enumerate().for_each(|(digit, c)| mark(c[0], Zones::digit(side, digit)));
         chains
     });

@@ -20,7 +20,7 @@ use spec::Spec;
 const VERSION: u32 = 1;
 
 /// The most triangles that a style may have.
-const MOST_TRIANGLES: usize = 300;
+const MAX_TRIANGLES: usize = 300;
 
 macro_rules! styles {
     ($($name:literal),*) => {
@@ -128,10 +128,10 @@ impl Style {
         self.spec.mass.iter().for_each(|mass| mass.add_to(&mut sculpture, &chart));
         self.spec.lock.iter().for_each(|lock| lock.add_to(&mut sculpture, &chart));
         let triangles = sculpture.settle(&chart);
-        if triangles.len() > MOST_TRIANGLES {
+        if triangles.len() > MAX_TRIANGLES {
             let count = triangles.len();
             let cause = format!(
-                "grows {count} triangles, and hair may have {MOST_TRIANGLES}; take out a row"
+                "grows {count} triangles, and hair may have {MAX_TRIANGLES}; take out a row"
             );
             return Err(Error::file(&self.path, cause));
         }

@@ -70,9 +70,9 @@ impl Sculpture {
             let at: Vec<Vec3> = self.points.iter().map(|point| point.at).collect();
             let mut moves = vec![0.0_f32; at.len()];
             let mut ask = |face: Triangle, lack: &dyn Fn(Vec3) -> f32| {
-                for shares in grid() {
-                    let lack = lack(blend(&at, face, shares));
-                    for (point, share) in face.into_iter().zip(shares.to_array()) {
+                for barycentric in grid() {
+                    let lack = lack(blend(&at, face, barycentric));
+                    for (point, share) in face.into_iter().zip(barycentric.to_array()) {
                         moves[point as usize] = moves[point as usize].max(lack * share);
                     }
                 }

@@ -3,7 +3,7 @@
 use glam::{Vec2, Vec3};
 use serde::Deserialize;
 
-use super::MOST_TRIANGLES;
+use super::MAX_TRIANGLES;
 
 /// No angle or length in a style is larger than this, in degrees or millimetres.
 const LARGEST: f32 = 1000.0;
@@ -91,7 +91,7 @@ pub(super) struct Lock {
 impl Spec {
     pub fn validate(&self) -> Result<(), String> {
         let require = |holds: bool, rule: &str| if holds { Ok(()) } else { Err(rule.to_owned()) };
-        let fits = |columns: usize, rows: usize| columns.saturating_mul(rows) <= MOST_TRIANGLES;
+        let fits = |columns: usize, rows: usize| columns.saturating_mul(rows) <= MAX_TRIANGLES;
         require(!self.mass.is_empty(), "a style needs at least one [[mass]]")?;
         let mut numbers: Vec<f32> = Vec::new();
         for mass in &self.mass {

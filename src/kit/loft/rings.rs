@@ -125,14 +125,14 @@ pub(crate) fn hang(tube: &Tube, points: &mut [Point]) {
 pub(crate) fn uncross(tube: &Tube, points: &mut [Point]) {
     const ROUNDS: usize = 6;
     /// Neighbouring points stay at least this share as far apart as their rings' centres.
-    const LEAST_SPACING: f32 = 0.15;
+    const MIN_SPACING: f32 = 0.15;
     if !matches!(tube.part.along, Along::Arm | Along::Leg) {
         return;
     }
     for pair in (0..ROUNDS).flat_map(|_| tube.rows.windows(2)) {
         let [from, to] = [&pair[0].frame, &pair[1].frame];
         let axis = (from.axis + to.axis).normalize_or_zero();
-        let least = LEAST_SPACING * from.centre.distance(to.centre);
+        let least = MIN_SPACING * from.centre.distance(to.centre);
         for (&before, &after) in pair[0].points.iter().zip(&pair[1].points) {
             let lacking = (least - (points[after].at - points[before].at).dot(axis)).max(0.0);
             points[before].at -= axis * lacking / 2.0;

@@ -5,7 +5,7 @@ use super::spec::{Along, Part, Spec};
 use crate::outfit::Carry;
 
 /// More rings than this in a part would make a slider lag.
-const MOST_RINGS: usize = 64;
+const MAX_RINGS: usize = 64;
 
 pub(super) fn validate(spec: &Spec) -> Result<(), String> {
     for (slider, value) in SLIDERS.iter().zip(spec.slider_values()) {
@@ -52,7 +52,7 @@ fn rings(part: &Part) -> Result<(), String> {
     within("taut_within", part.taut_within, 0.0, 180.0)?;
     within("round", Some(part.round), 0.0, 1.0)?;
     within("arc", part.arc, 1.0, 360.0)?;
-    within("its number of rings", Some(rings.len() as f32), 2.0, MOST_RINGS as f32)?;
+    within("its number of rings", Some(rings.len() as f32), 2.0, MAX_RINGS as f32)?;
     for ring in rings {
         within("arc", ring.arc, 1.0, 360.0)?;
         within("open", ring.open, 0.0, 180.0)?;

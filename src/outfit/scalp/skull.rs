@@ -11,7 +11,7 @@ use crate::outfit::{Body, MM};
 const HEAD_RANGE: [(Vec3, f32); 3] = [(Vec3::X, 40.0), (Vec3::Y, 50.0), (Vec3::Z, 25.0)];
 
 /// Skin that moves further than this on the head is neck, and hair does not try to allow for it.
-const MOST_SWAY: f32 = 14.0 * MM;
+const MAX_SWAY: f32 = 14.0 * MM;
 
 pub(super) struct Skull {
     /// At rest, without the ears.
@@ -49,7 +49,7 @@ impl Skull {
         let dome = |with_ears: bool, share: Vec2| {
             let swayed = |hit: Hit| {
                 let sway = Vec3::from(corners(hit.face).map(|point| sways[point].dot(share)));
-                hit.distance + sway.dot(hit.shares)
+                hit.distance + sway.dot(hit.barycentric)
             };
             // A ray between the lips finds the back of the mouth, so dips one row wide are filled.
             Dome::new(|out| outermost(out, with_ears).map_or(reach, swayed))
@@ -71,7 +71,7 @@ fn sways(body: &Body, survey: &Survey, head_bone: usize) -> Vec<Vec2> {
     let skin = body.surface();
     let skeleton = body.skeleton();
     let at_rest = skeleton.rest().world_from_bone[head_bone];
-    let most = MOST_SWAY * survey.size;
+    let most = MAX_SWAY * survey.size;
     let mut sways = vec![Vec2::ZERO; skin.point_count()];
     for (axis, degrees) in
         HEAD_RANGE.into_iter().flat_map(|(axis, most)| [(axis, most), (axis, -most)])

@@ -26,7 +26,7 @@ struct Item<'a> {
     uploaded: &'a Uploaded,
 }
 
-pub(super) struct Figure<'a> {
+pub(super) struct DrawnOutfit<'a> {
     gl: &'a Gl,
     scene: &'a Scene,
     items: Vec<Item<'a>>,
@@ -34,7 +34,7 @@ pub(super) struct Figure<'a> {
     fade: f32,
 }
 
-impl<'a> Figure<'a> {
+impl<'a> DrawnOutfit<'a> {
     pub fn new(gl: &'a Gl, scene: &'a Scene, store: &'a Store) -> Self {
         let shown = |part: &&Part| {
             part.piece.map_or(!scene.hides_body, |index| !scene.hidden.contains(&index))

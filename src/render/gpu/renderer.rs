@@ -3,7 +3,7 @@
 use glam::UVec2;
 use glow::HasContext;
 
-use super::figure::Figure;
+use super::figure::DrawnOutfit;
 use super::marks::Marks;
 use super::program::{Programs, Shader};
 use super::store::Store;
@@ -81,7 +81,7 @@ impl Renderer {
     fn draw(&mut self, scene: &Scene, frame: &Smoothed, zoom: f32) -> Result<()> {
         self.store.follow(scene)?;
         let Self { gl, programs, store, studio, marks, .. } = self;
-        let figure = Figure::new(gl, scene, store);
+        let figure = DrawnOutfit::new(gl, scene, store);
         let size = frame.resolved.size.as_vec2();
         let lighting = Lighting::new(&scene.camera, size.x / size.y, figure.bounds(), store.floor);
 

@@ -18,7 +18,7 @@ const SMALL_SIDE: f32 = 0.26;
 const CATALOGUE_COLUMNS: usize = 8;
 
 /// A catalogue's cell shows at least this much of a 1.8 m body, in metres, to say where a piece is.
-const LEAST_CONTEXT: f32 = 0.55;
+const MIN_CONTEXT: f32 = 0.55;
 
 impl Sheet {
     /// Several outfits side by side on one floor and at one scale: the front, three-quarter and
@@ -95,7 +95,7 @@ impl Sheet {
                 } else {
                     worn
                 };
-                let radius = 0.62 * bounds.size().max_element().max(LEAST_CONTEXT * body.scale());
+                let radius = 0.62 * bounds.size().max_element().max(MIN_CONTEXT * body.scale());
                 let camera = Camera::framing(
                     bounds.centre(),
                     radius,

@@ -17,13 +17,13 @@ pub(super) const GAP: u32 = 6;
 
 /// Text is this share of the player's screen high, but never too small to read.
 const TEXT_SHARE: f32 = 0.021;
-const LEAST_TEXT: f32 = 12.0;
+const MIN_TEXT: f32 = 12.0;
 
 /// The heading needs this many text heights of width.
-const LEAST_WIDTH: f32 = 56.0;
+const MIN_WIDTH: f32 = 56.0;
 
 /// The most pixels in a sheet: a gigabyte of memory, and more than image viewers open.
-const MOST_PIXELS: u64 = 1 << 28;
+const MAX_PIXELS: u64 = 1 << 28;
 
 /// Text is drawn in strips no wider than every driver takes.
 const STRIP: u32 = 4096;
@@ -138,7 +138,7 @@ impl Sheet {
             verdict: None,
             rows: Vec::new(),
             limit_mm: limit_mm.filter(|_| options.marks),
-            text_size: (TEXT_SHARE * options.screen_height as f32).max(LEAST_TEXT).round(),
+            text_size: (TEXT_SHARE * options.screen_height as f32).max(MIN_TEXT).round(),
         }
     }
 
@@ -201,11 +201,11 @@ impl Sheet {
         let label_height = lines(2.2);
         let heading_height = lines(2.2 + 1.4 * self.notes.len() as f32);
         let legend_height = self.limit_mm.map_or(0, |_| label_height);
-        let width = self.rows.iter().map(Row::width).fold(lines(LEAST_WIDTH), u32::max);
+        let width = self.rows.iter().map(Row::width).fold(lines(MIN_WIDTH), u32::max);
         let above = |row: &Row| if row.label.is_empty() { GAP } else { label_height };
         let rows_height: u32 = self.rows.iter().map(|row| above(row) + row.height).sum();
         let page = UVec2::new(width, heading_height + rows_height + legend_height) + 2 * margin;
-        if u64::from(page.x) * u64::from(page.y) > MOST_PIXELS {
+        if u64::from(page.x) * u64::from(page.y) > MAX_PIXELS {
             return Err(Error::input(format!(
                 "a sheet of {} by {} pixels is too large; ask for a smaller size or fewer rows",
                 page.x, page.y

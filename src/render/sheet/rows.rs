@@ -29,7 +29,7 @@ const PLAYER_PITCH: f32 = 7_f32.to_radians();
 
 /// The air round a figure, and the least that a cell is wide, in screen heights.
 const MARGIN: f32 = 0.045;
-const LEAST_WIDTH: f32 = 0.24;
+const MIN_WIDTH: f32 = 0.24;
 
 /// The side of a square close view, in screen heights.
 pub(super) const CLOSE_SIDE: f32 = 0.5;
@@ -39,8 +39,8 @@ pub(super) const CLOSE_SIDE: f32 = 0.5;
 const LIFE_SIZES: std::ops::RangeInclusive<f32> = 0.2..=2.5;
 
 /// A bone's view takes in the bones under it, as a hand's does its fingers, if all fit in this.
-const MOST_WITH_CHILDREN: f32 = 500.0 * MM;
-const LEAST_SPAN: f32 = 200.0 * MM;
+const MAX_WITH_CHILDREN: f32 = 500.0 * MM;
+const MIN_SPAN: f32 = 200.0 * MM;
 
 /// What distances are multiplied by for this body.
 pub(super) fn stride(body: &Body) -> f32 {
@@ -71,7 +71,7 @@ impl Crop {
         let off_centre = |&point: &Vec3| clip_from_world.project_point3(point).truncate().abs();
         let reach = points.iter().map(off_centre).fold(Vec2::ZERO, Vec2::max);
         let size = (reach + 2.0 * MARGIN)
-            .clamp(Vec2::new(LEAST_WIDTH, 0.0), Vec2::new(16.0 / 9.0, 1.0))
+            .clamp(Vec2::new(MIN_WIDTH, 0.0), Vec2::new(16.0 / 9.0, 1.0))
             * screen;
         Self { camera, focal: screen / 2.0 / (PLAYER_FOV / 2.0).tan(), size: size.round() }
     }
@@ -157,10 +157,10 @@ pub(super) fn ball_round(body: &Body, pose: &Pose, bone: usize) -> (Vec3, f32) {
         )
     };
     let family = bounds_of(&|own| body.skeleton().lineage(own).any(|ancestor| ancestor == bone));
-    let is_small = family.size().max_element() <= MOST_WITH_CHILDREN * body.scale();
+    let is_small = family.size().max_element() <= MAX_WITH_CHILDREN * body.scale();
     let bounds = if is_small { family } else { bounds_of(&|own| own == bone) };
     let bounds = bounds.join(Bounds::of([pose.position(bone)]));
-    (bounds.centre(), bounds.size().max_element().max(LEAST_SPAN * body.scale()) / 2.0 * AIR)
+    (bounds.centre(), bounds.size().max_element().max(MIN_SPAN * body.scale()) / 2.0 * AIR)
 }
 
 /// A spot of one subject, ringed, in the frame where it is worst. Its camera serves for others too.

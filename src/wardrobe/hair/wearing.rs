@@ -10,7 +10,7 @@ use crate::wardrobe::{BodySource, Refusal, Rule, Wardrobe};
 use crate::{Error, Result};
 
 /// A look, with its words for hair turned into pieces.
-pub(in crate::wardrobe) struct Coiffure<'a> {
+pub(in crate::wardrobe) struct ResolvedLook<'a> {
     /// What is fitted to the body, brought hair included.
     pub wears: Vec<String>,
     wearer: Wearer<'a>,
@@ -22,11 +22,11 @@ pub(in crate::wardrobe) struct Coiffure<'a> {
 
 impl Wardrobe {
     /// Fails if the look names a head, a style or a colour that the wardrobe has nowhere.
-    pub(in crate::wardrobe) fn coiffure<'a>(
+    pub(in crate::wardrobe) fn resolve_look<'a>(
         &'a self,
         body: &'a BodySource,
         look: &Look,
-    ) -> Result<Coiffure<'a>> {
+    ) -> Result<ResolvedLook<'a>> {
         let own = Wearer { body, head: &body.name, file: None };
         let mut left_off = Vec::new();
         let head = look.head.as_deref().unwrap_or(own.head);
@@ -70,7 +70,7 @@ impl Wardrobe {
                 }
             }
         }
-        Ok(Coiffure { wears, wearer, styles, colour: hairdo.map(|it| it.colour), left_off })
+        Ok(ResolvedLook { wears, wearer, styles, colour: hairdo.map(|it| it.colour), left_off })
     }
 
     /// The styles that are `offered` for a slot, and the brought pieces in it.
@@ -84,13 +84,13 @@ impl Wardrobe {
 
     /// Puts the head and the grown hair on a dressed body, and returns any warnings. Any body can
     /// be put in any look, so what is for other bodies is left off.
-    pub(in crate::wardrobe) fn coif(
+    pub(in crate::wardrobe) fn apply_hair(
         &self,
-        coiffure: Coiffure,
+        resolved: ResolvedLook,
         outfit: &mut Outfit,
         reviews: &Reviews,
     ) -> Result<Vec<String>> {
-        let Coiffure { wearer, styles, colour, left_off: mut warnings, .. } = coiffure;
+        let ResolvedLook { wearer, styles, colour, left_off: mut warnings, .. } = resolved;
         if let Some(file) = wearer.file {
             outfit.swap_head(&formats::read(&file.path)?)?;
         }
@@ -118,14 +118,14 @@ impl Wardrobe {
     pub(super) fn refuse_hairdo(&self, look: &Look) -> Option<Refusal> {
         let body = self.body(&look.body).ok()?;
         let file = self.look_path(look);
-        match self.coiffure(body, look) {
+        match self.resolve_look(body, look) {
             Err(error) => Some(Refusal::new(
                 Rule::LookUnbuilt,
                 &file,
                 error,
                 "correct it, or add what it names",
             )),
-            Ok(coiffure) => coiffure.left_off.first().map(|cause| {
+            Ok(resolved) => resolved.left_off.first().map(|cause| {
                 let remedy = format!(
                     "take it off, or give it a row under [heads] in bodies/{}.toml",
                     body.name

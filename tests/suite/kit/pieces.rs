@@ -8,7 +8,7 @@ use muslin::outfit::{Body, Carry, DEFAULT_SLOTS, Outfit, Piece, Stuff, Surface};
 use super::measure::{distance, in_trunk, joint, mean_stand_off, outermost};
 use super::{cast, dressed, grown, recipe, tailor, worn_names};
 
-const MOST_TRIANGLES: usize = 800;
+const MAX_TRIANGLES: usize = 800;
 
 /// The stretch of the body that each kind of piece must cover: two joints, and the shares of the
 /// way between them. A piece's kind is the end of its name.
@@ -78,7 +78,7 @@ fn all_31_pieces_keep_their_budget_and_their_landmarks_on_all_six_bodies() {
         for tailor in cast() {
             let piece = grown(tailor, &recipe);
             let label = format!("{} on {}", piece.name, tailor.body().name());
-            assert!(piece.model().triangle_count() <= MOST_TRIANGLES, "{label}");
+            assert!(piece.model().triangle_count() <= MAX_TRIANGLES, "{label}");
             for mesh in &piece.model().meshes {
                 let in_atlas =
                     |uv: &muslin::glam::Vec2| uv.min_element() >= 0.0 && uv.max_element() <= 1.0;

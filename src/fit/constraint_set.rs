@@ -5,12 +5,12 @@ use std::collections::BTreeSet;
 
 use glam::{Affine3A, Vec3};
 
-use super::draft::Draft;
-use super::scan::{Poke, Scan, Trial};
-use super::swell::{Demand, Push, Swell};
+use super::displacement::{DisplacementSolver, NodeConstraint, Push};
+use super::scan::{FitContext, Poke, Scan};
 use super::tune::Tuner;
+use super::working_piece::WorkingPiece;
 use crate::check::Kind;
-use crate::geometry::{Triangle, blend, closest_shares, corners};
+use crate::geometry::{Triangle, blend, closest_barycentric, corners};
 use crate::outfit::{Body, MM, Morph};
 use crate::rig::{Pose, Weights};
 
@@ -39,12 +39,12 @@ pub(super) enum Aim {
 
 /// In one pose, a place on a face must reach `level` along `direction`.
 #[derive(Clone)]
-pub(super) struct Ask {
+pub(super) struct PoseConstraint {
     pub pose: usize,
     pub face: Triangle,
     /// What morph targets add to its corners in that pose.
     morphed: [Vec3; 3],
-    pub shares: Vec3,
+    pub barycentric: Vec3,
     pub direction: Vec3,
     level: f32,
     pub weight: f32,
@@ -68,57 +68,68 @@ impl Posing<'_> {
     }
 }
 
-pub(super) struct Demands {
-    pub swell: Swell,
-    pub asks: Vec<Ask>,
+pub(super) struct ConstraintSet {
+    pub displacement: DisplacementSolver,
+    pub constraints: Vec<PoseConstraint>,
     /// The weights that tuning stays near.
     pub untuned: Vec<Weights>,
     /// For each bone of the draft, the body's bone that carries it, and that bone's inverse at rest.
     carriers: Vec<(usize, Affine3A)>,
 }
 
-impl Demands {
-    pub fn new(body: &Body, draft: &Draft, cap: f32) -> Self {
-        let own = &draft.start.model().skeleton;
+impl ConstraintSet {
+    pub fn new(body: &Body, working: &WorkingPiece, cap: f32) -> Self {
+        let own = &working.start.model().skeleton;
         let rest = &body.skeleton().rest().world_from_bone;
         let carrier =
             |bone: usize| own.lineage(bone).find(|&above| above < rest.len()).unwrap_or(0);
         let bones = (0..rest.len()).chain((rest.len()..own.bones().len()).map(carrier));
         let carriers = bones.map(|bone| (bone, rest[bone].inverse())).collect();
         Self {
-            swell: Swell::new(body, draft, cap),
-            asks: Vec::new(),
-            untuned: draft.weights.clone(),
+            displacement: DisplacementSolver::new(body, working, cap),
+            constraints: Vec::new(),
+            untuned: working.weights.clone(),
             carriers,
         }
     }
 
     /// Adds an ask for each poke of a scan made with this `near_miss`.
-    pub fn add(&mut self, trial: &Trial, draft: &Draft, scan: &Scan, near_miss: f32, aim: Aim) {
-        let own_points = draft.own_points(&trial.outfit.pieces()[draft.index]);
-        let points = draft.points();
-        let scale = trial.outfit.body().scale();
-        let triangles = trial.outfit.pieces()[draft.index].surface().triangles();
+    pub fn add(
+        &mut self,
+        context: &FitContext,
+        working: &WorkingPiece,
+        scan: &Scan,
+        near_miss: f32,
+        aim: Aim,
+    ) {
+        let own_points = working.point_map_from(&context.outfit.pieces()[working.index]);
+        let points = working.points();
+        let scale = context.outfit.body().scale();
+        let triangles = context.outfit.pieces()[working.index].surface().triangles();
         let clearance = CLEARANCE * scale - near_miss;
-        self.asks.iter_mut().for_each(|ask| ask.is_urgent = false);
+        self.constraints.iter_mut().for_each(|constraint| constraint.is_urgent = false);
         for &Poke { finding, pose } in scan.pokes.values() {
-            let is_fault = finding.kind == Kind::Skin && finding.depth_mm > trial.limit_mm();
+            let is_fault = finding.kind == Kind::Skin && finding.depth_mm > context.limit_mm();
             let nearer = finding.nearest_face.filter(|_| {
                 is_fault && aim == Aim::Nearest && finding.behind > ASLANT * finding.depth_mm * MM
             });
             let face = corners(&own_points, triangles[nearer.unwrap_or(finding.face) as usize]);
-            let posed = self.posed(trial, draft, &points, pose, face).map(|corner| corner.1);
-            let (shares, push) = if nearer.is_some() {
-                let shares = closest_shares(posed, finding.position);
+            let posed = self.posed(context, working, &points, pose, face).map(|corner| corner.1);
+            let (barycentric, push) = if nearer.is_some() {
+                let barycentric = closest_barycentric(posed, finding.position);
                 (
-                    shares,
-                    Push::through(blend(&posed, [0, 1, 2], shares), finding.position, clearance),
+                    barycentric,
+                    Push::through(
+                        blend(&posed, [0, 1, 2], barycentric),
+                        finding.position,
+                        clearance,
+                    ),
                 )
             } else {
                 let more = if is_fault && aim != Aim::Behind { INSISTENCE * scale } else { 0.0 };
-                let shares =
-                    closest_shares(posed, finding.position - finding.normal * finding.behind);
-                (shares, Push::past(posed, finding.normal, finding.behind, clearance + more))
+                let barycentric =
+                    closest_barycentric(posed, finding.position - finding.normal * finding.behind);
+                (barycentric, Push::past(posed, finding.normal, finding.behind, clearance + more))
             };
             let Push { direction, distance, is_grazing } = push;
             let weight = match finding.kind {
@@ -127,20 +138,20 @@ impl Demands {
                 Kind::Layer if !is_grazing => LAYER_WEIGHT,
                 _ => continue,
             };
-            let level = blend(&posed, [0, 1, 2], shares).dot(direction) + distance;
+            let level = blend(&posed, [0, 1, 2], barycentric).dot(direction) + distance;
             let kind = finding.kind;
             let point = finding.lower.is_none().then_some(finding.point);
             let is_urgent = match kind {
                 Kind::Area => scan.fails_on_area,
-                Kind::Layer => trial.rule.fail_layers && finding.depth_mm > trial.limit_mm(),
+                Kind::Layer => context.rule.fail_layers && finding.depth_mm > context.limit_mm(),
                 _ => is_fault,
             };
-            let morphed = morphed(trial, draft, pose, face);
-            self.asks.push(Ask {
+            let morphed = morphed(context, working, pose, face);
+            self.constraints.push(PoseConstraint {
                 pose,
                 face,
                 morphed,
-                shares,
+                barycentric,
                 direction,
                 level,
                 weight,
@@ -155,60 +166,68 @@ impl Demands {
     pub fn drop_for(&mut self, body: &Body, skin_points: &BTreeSet<usize>) {
         let is_beside =
             |point| body.surface().graph().around(point).any(|near| skin_points.contains(&near));
-        self.asks.retain(|ask| {
-            !ask.point.is_some_and(|point| {
-                skin_points.contains(&point) || ask.kind == Kind::Area && is_beside(point)
+        self.constraints.retain(|constraint| {
+            !constraint.point.is_some_and(|point| {
+                skin_points.contains(&point) || constraint.kind == Kind::Area && is_beside(point)
             })
         });
     }
 
     /// Moves the draft to meet the asks, with the weights it has now.
-    pub fn meet(&mut self, trial: &Trial, draft: &mut Draft) {
-        let points = draft.points();
-        let demand = |ask: &Ask| {
-            let posed = self.posed(trial, draft, &points, ask.pose, ask.face);
+    pub fn meet(&mut self, context: &FitContext, working: &mut WorkingPiece) {
+        let points = working.points();
+        let demand = |constraint: &PoseConstraint| {
+            let posed = self.posed(context, working, &points, constraint.pose, constraint.face);
             // Each corner's bones turn the push back to rest in their own way.
-            let pulls =
-                [0, 1, 2].map(|i| posed[i].0.matrix3.transpose() * ask.direction * ask.shares[i]);
-            self.swell.demand(ask.face, pulls, ask.shortfall(&posed), ask.weight)
+            let pulls = [0, 1, 2].map(|i| {
+                posed[i].0.matrix3.transpose() * constraint.direction * constraint.barycentric[i]
+            });
+            self.displacement.demand(
+                constraint.face,
+                pulls,
+                constraint.shortfall(&posed),
+                constraint.weight,
+            )
         };
-        let demands: Vec<Demand> = self.asks.iter().filter_map(demand).collect();
-        self.swell.meet(&demands.iter().collect::<Vec<_>>(), draft);
+        let demands: Vec<NodeConstraint> = self.constraints.iter().filter_map(demand).collect();
+        self.displacement.meet(&demands.iter().collect::<Vec<_>>(), working);
     }
 
     /// Shifts the draft's weights to meet the asks that its shape does not.
-    pub fn tune_weights(&self, trial: &Trial, draft: &mut Draft) {
-        let body = trial.outfit.body();
+    pub fn tune_weights(&self, context: &FitContext, working: &mut WorkingPiece) {
+        let body = context.outfit.body();
         let tuner = Tuner {
-            asks: &self.asks,
-            posing: &self.posing(trial),
+            constraints: &self.constraints,
+            posing: &self.posing(context),
             skin: body.surface(),
-            points: &draft.points(),
+            points: &working.points(),
             untuned: &self.untuned,
             scale: body.scale(),
         };
-        tuner.tune(self.swell.field(), &mut draft.weights);
+        tuner.tune(self.displacement.field(), &mut working.weights);
     }
 
-    fn posing<'a>(&'a self, trial: &'a Trial) -> Posing<'a> {
-        Posing { poses: &trial.poses, carriers: &self.carriers }
+    fn posing<'a>(&'a self, context: &'a FitContext) -> Posing<'a> {
+        Posing { poses: &context.poses, carriers: &self.carriers }
     }
 
     /// Each corner's matrix from rest, and where that takes it.
     fn posed(
         &self,
-        trial: &Trial,
-        draft: &Draft,
+        context: &FitContext,
+        working: &WorkingPiece,
         points: &[Vec3],
         pose: usize,
         face: Triangle,
     ) -> [(Affine3A, Vec3); 3] {
-        let morphed = morphed(trial, draft, pose, face);
+        let morphed = morphed(context, working, pose, face);
         [0, 1, 2].map(|corner| {
             let point = face[corner] as usize;
-            let matrix = match draft.is_rigid() {
-                true => draft.surface().skin.posing(&trial.poses[pose], point),
-                false => draft.weights[point].blend(|bone| self.posing(trial).of_bone(pose, bone)),
+            let matrix = match working.is_rigid() {
+                true => working.surface().skin.posing(&context.poses[pose], point),
+                false => {
+                    working.weights[point].blend(|bone| self.posing(context).of_bone(pose, bone))
+                }
             };
             (matrix, matrix.transform_point3(points[point] + morphed[corner]))
         })
@@ -216,18 +235,18 @@ impl Demands {
 }
 
 /// How far a face's corners are from their places at rest before they are skinned.
-fn morphed(trial: &Trial, draft: &Draft, pose: usize, face: Triangle) -> [Vec3; 3] {
-    let rest = &trial.poses[0];
-    let pose = &trial.poses[pose];
+fn morphed(context: &FitContext, working: &WorkingPiece, pose: usize, face: Triangle) -> [Vec3; 3] {
+    let rest = &context.poses[0];
+    let pose = &context.poses[pose];
     face.map(|point| {
         let offset = |morph: &Morph| {
             morph.positions[point as usize] * (morph.weight(pose) - morph.weight(rest))
         };
-        draft.surface().morphs.iter().map(offset).sum()
+        working.surface().morphs.iter().map(offset).sum()
     })
 }
 
-impl Ask {
+impl PoseConstraint {
     /// For a skinned draft with these weights and points.
     pub fn shortfall_with(&self, posing: &Posing, weights: &[Weights], points: &[Vec3]) -> f32 {
         self.shortfall(&[0, 1, 2].map(|corner| {
@@ -238,6 +257,7 @@ impl Ask {
     }
 
     fn shortfall(&self, posed: &[(Affine3A, Vec3); 3]) -> f32 {
-        self.level - (0..3).map(|i| posed[i].1.dot(self.direction) * self.shares[i]).sum::<f32>()
+        self.level
+            - (0..3).map(|i| posed[i].1.dot(self.direction) * self.barycentric[i]).sum::<f32>()
     }
 }

@@ -5,10 +5,10 @@ use crate::outfit::{Looseness, Outfit};
 use crate::{Progress, Result, check};
 
 /// The looseness that was taken from each loose piece.
-pub(super) struct Slack(Vec<(usize, Looseness)>);
+pub(super) struct SuspendedBillow(Vec<(usize, Looseness)>);
 
-impl Slack {
-    pub fn take_in(outfit: &mut Outfit) -> Result<Self> {
+impl SuspendedBillow {
+    pub fn suspend_billow(outfit: &mut Outfit) -> Result<Self> {
         let all = outfit.pieces().iter().map(|piece| piece.wear.looseness).enumerate();
         let loose: Vec<_> = all.filter(|(_, looseness)| !looseness.is_tight()).collect();
         loose.iter().try_for_each(|&(index, _)| set(outfit, index, Looseness::default()))?;
@@ -17,7 +17,7 @@ impl Slack {
 
     /// A billowing hem shows skin that a still one hides, so the pieces that were just `masked`
     /// also keep the points that would then be holes.
-    pub fn let_out(
+    pub fn restore_billow(
         self,
         outfit: &mut Outfit,
         masked: &[usize],

@@ -5,8 +5,8 @@
 
 use glam::Vec3;
 
-use super::draft::Draft;
-use super::scan::{Poke, Trial};
+use super::scan::{FitContext, Poke};
+use super::working_piece::WorkingPiece;
 use crate::geometry::corners;
 use crate::outfit::MM;
 use crate::rig::Weights;
@@ -18,16 +18,21 @@ const REACH: f32 = 35.0 * MM;
 const COVER_REACH: f32 = 300.0 * MM;
 
 /// Takes the cloth round each fault this `share` of the way to the weights of what came through.
-pub(super) fn lean(trial: &Trial, draft: &mut Draft, faults: &[Poke], share: f32) {
-    let body = trial.outfit.body();
-    let worn = &trial.outfit.pieces()[draft.index];
-    let points = draft.points();
+pub(super) fn blend_toward_skin_weights(
+    context: &FitContext,
+    working: &mut WorkingPiece,
+    faults: &[Poke],
+    share: f32,
+) {
+    let body = context.outfit.body();
+    let worn = &context.outfit.pieces()[working.index];
+    let points = working.points();
     let reach = REACH * body.scale();
     let mut pulls: Vec<Vec<(Weights, f32)>> = vec![Vec::new(); points.len()];
     for Poke { finding, .. } in faults {
         let cloth = worn.surface();
         let under =
-            finding.lower.map_or(body.surface(), |lower| trial.outfit.pieces()[lower].surface());
+            finding.lower.map_or(body.surface(), |lower| context.outfit.pieces()[lower].surface());
         let wanted = under.weights(finding.point);
         // The face that it comes through may have slid there, in place of the one that left.
         let at = under.points()[finding.point];
@@ -43,7 +48,8 @@ pub(super) fn lean(trial: &Trial, draft: &mut Draft, faults: &[Poke], share: f32
             }
         }
     }
-    for (weights, pulls) in draft.weights.iter_mut().zip(&pulls).filter(|pair| !pair.1.is_empty()) {
+    for (weights, pulls) in working.weights.iter_mut().zip(&pulls).filter(|pair| !pair.1.is_empty())
+    {
         let step = share * pulls.iter().map(|pull| pull.1).fold(0.0, f32::max);
         let wanted = Weights::mix(pulls.iter().map(|(weights, pull)| (weights, *pull)));
         *weights = Weights::mix([(&*weights, 1.0 - step), (&wanted, step)]).four();

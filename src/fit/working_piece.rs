@@ -13,7 +13,7 @@ const OWN_SKIN_FOLLOWS: f32 = 30.0 * MM;
 
 /// Points are welded, so a seam's vertices share their movement and weights and cannot part.
 #[derive(Debug, Clone)]
-pub(super) struct Draft {
+pub(super) struct WorkingPiece {
     /// Its index in the outfit.
     pub index: usize,
     /// The piece before it moved, its model in the body's world at rest.
@@ -24,7 +24,7 @@ pub(super) struct Draft {
     pub weights: Vec<Weights>,
 }
 
-impl Draft {
+impl WorkingPiece {
     pub fn new(body: &Body, index: usize, piece: &Piece) -> Result<Self> {
         Self::of_rebased(body, index, rebased(body, piece)?)
     }
@@ -111,7 +111,7 @@ impl Draft {
     }
 
     /// For each point of a piece made by [`piece`](Self::piece), which is welded anew, ours.
-    pub fn own_points(&self, made: &Piece) -> Vec<u32> {
+    pub fn point_map_from(&self, made: &Piece) -> Vec<u32> {
         let mut own = vec![0; made.surface().point_count()];
         for (mesh, vertex, point) in vertices(made) {
             own[point] = self.surface().points_of_mesh(mesh)[vertex];

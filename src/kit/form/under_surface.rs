@@ -8,7 +8,7 @@ use crate::outfit::{MM, Surface};
 
 /// An edge longer than this is sampled along its length, or cloth could cut through its middle.
 const SAMPLE_SPACING: f32 = 30.0 * MM;
-const MOST_SAMPLES_ON_EDGE: f32 = 5.0;
+const MAX_SAMPLES_ON_EDGE: f32 = 5.0;
 
 /// A point that cloth must clear.
 #[derive(Debug, Clone, Copy)]
@@ -30,14 +30,14 @@ impl Sample {
 }
 
 #[derive(Debug)]
-pub(crate) struct Hide {
+pub(crate) struct UnderSurface {
     pub samples: Vec<Sample>,
     face_zones: Vec<Zones>,
     /// -1 if the faces are wound inside out.
     outward: f32,
 }
 
-impl Hide {
+impl UnderSurface {
     /// `points` describes each of the surface's.
     pub fn new(surface: &Surface, points: Vec<Sample>, outward: f32, scale: f32) -> Self {
         let zones_of =
@@ -48,7 +48,7 @@ impl Hide {
             for to in surface.graph().around(index).filter(|&near| near > index).map(|n| points[n])
             {
                 let pieces = (from.at.distance(to.at) / (SAMPLE_SPACING * scale)).ceil();
-                let pieces = pieces.min(MOST_SAMPLES_ON_EDGE);
+                let pieces = pieces.min(MAX_SAMPLES_ON_EDGE);
                 samples.extend((1..pieces as usize).map(|step| {
                     let share = step as f32 / pieces;
                     let normal = from.normal.lerp(to.normal, share).normalize_or_zero();

@@ -5,9 +5,9 @@
 
 use glam::{Vec3, Vec3A};
 
-use super::draft::Draft;
 use super::field::Field;
 use super::mirror::Mirror;
+use super::working_piece::WorkingPiece;
 use crate::geometry::{Triangle, area_normal, conjugate_gradients, corners};
 use crate::outfit::{Body, Stuff};
 
@@ -29,19 +29,19 @@ const GRAZING: f32 = 0.5;
 
 /// The active set is chosen afresh this often, and after that only grows, so that it cannot cycle.
 const FREE_PASSES: usize = 4;
-const MOST_PASSES: usize = 8;
+const MAX_PASSES: usize = 8;
 const STEPS_PER_PASS: usize = 50;
 
 /// The corners of one face must move so that the sum of `pull . movement` reaches `least`.
 #[derive(Debug, Clone)]
-pub(super) struct Demand {
+pub(super) struct NodeConstraint {
     /// Sparse over the nodes.
     terms: Vec<(u32, Vec3A)>,
     least: f32,
     weight: f32,
 }
 
-impl Demand {
+impl NodeConstraint {
     fn value(&self, nodes: &[Vec3A]) -> f32 {
         let products = self.terms.iter().map(|&(node, term)| term * nodes[node as usize]);
         products.sum::<Vec3A>().element_sum()
@@ -80,29 +80,30 @@ impl Push {
 
 /// One stage's movement of one piece.
 #[derive(Debug, Clone)]
-pub(super) struct Swell {
+pub(super) struct DisplacementSolver {
     field: Field,
     /// The movement of earlier stages.
     before: Vec<Vec3>,
     pub nodes: Vec<Vec3A>,
     cap: f32,
     stiffness: f32,
-    unfolding: Vec<Demand>,
+    unfolding: Vec<NodeConstraint>,
 }
 
-impl Swell {
-    pub fn new(body: &Body, draft: &Draft, cap: f32) -> Self {
+impl DisplacementSolver {
+    pub fn new(body: &Body, working: &WorkingPiece, cap: f32) -> Self {
         let skin = body.surface();
         let outward = |&point: &Vec3| {
             skin.bvh().closest(point, f32::INFINITY).map_or(Vec3::Y, |hit| skin.normal_at(&hit))
         };
-        let outward = draft.points().iter().map(outward).collect();
-        let field = Field::new(draft.surface(), outward, body.scale(), Some(Mirror::of_body(body)));
-        let is_plate = draft.is_rigid() || draft.wear.stuff == Stuff::Plate;
+        let outward = working.points().iter().map(outward).collect();
+        let field =
+            Field::new(working.surface(), outward, body.scale(), Some(Mirror::of_body(body)));
+        let is_plate = working.is_rigid() || working.wear.stuff == Stuff::Plate;
         Self {
             nodes: vec![Vec3A::ZERO; field.node_count()],
             field,
-            before: draft.moves.clone(),
+            before: working.moves.clone(),
             cap,
             stiffness: if is_plate { PLATE_STIFFNESS } else { 1.0 },
             unfolding: Vec::new(),
@@ -121,7 +122,7 @@ impl Swell {
         pulls: [Vec3; 3],
         more: f32,
         weight: f32,
-    ) -> Option<Demand> {
+    ) -> Option<NodeConstraint> {
         let mut terms = Vec::new();
         face.iter()
             .zip(pulls)
@@ -129,37 +130,37 @@ impl Swell {
         terms.sort_by_key(|term| term.0);
         let runs = terms.chunk_by(|a, b| a.0 == b.0);
         let terms = runs.map(|run| (run[0].0, run.iter().map(|term| term.1).sum())).collect();
-        let mut demand = Demand { terms, least: more, weight };
+        let mut demand = NodeConstraint { terms, least: more, weight };
         demand.least += demand.value(&self.nodes);
         let most = self.cap * demand.terms.iter().map(|term| term.1.length()).sum::<f32>();
         (demand.least <= most).then_some(demand)
     }
 
     /// Moves the draft to meet the demands, and once more if that folded any face.
-    pub fn meet(&mut self, demands: &[&Demand], draft: &mut Draft) {
+    pub fn meet(&mut self, demands: &[&NodeConstraint], working: &mut WorkingPiece) {
         self.solve(demands);
-        self.apply(draft);
-        let folded = draft.flipped();
+        self.apply(working);
+        let folded = working.flipped();
         if !folded.is_empty() {
-            let now = draft.points();
-            let unfolding: Vec<Demand> =
-                folded.into_iter().filter_map(|face| self.unfold(draft, &now, face)).collect();
+            let now = working.points();
+            let unfolding: Vec<NodeConstraint> =
+                folded.into_iter().filter_map(|face| self.unfold(working, &now, face)).collect();
             self.unfolding.extend(unfolding);
             self.solve(demands);
-            self.apply(draft);
+            self.apply(working);
         }
     }
 
-    pub fn apply(&self, draft: &mut Draft) {
-        for (point, by) in draft.moves.iter_mut().enumerate() {
+    pub fn apply(&self, working: &mut WorkingPiece) {
+        for (point, by) in working.moves.iter_mut().enumerate() {
             *by = self.before[point] + self.field.movement(&self.nodes, point);
         }
     }
 
     /// The face's area, seen along the normal it started with, is near enough linear in its corners.
-    fn unfold(&self, draft: &Draft, now: &[Vec3], face: usize) -> Option<Demand> {
-        let triangle = draft.surface().triangles()[face];
-        let was = area_normal(corners(draft.surface().points(), triangle));
+    fn unfold(&self, working: &WorkingPiece, now: &[Vec3], face: usize) -> Option<NodeConstraint> {
+        let triangle = working.surface().triangles()[face];
+        let was = area_normal(corners(working.surface().points(), triangle));
         let [a, b, c] = corners(now, triangle);
         let normal = was.try_normalize()?;
         let longest = a.distance(b).max(b.distance(c)).max(c.distance(a));
@@ -168,12 +169,12 @@ impl Swell {
         self.demand(triangle, pulls, more, BOUND_WEIGHT)
     }
 
-    fn solve(&mut self, demands: &[&Demand]) {
+    fn solve(&mut self, demands: &[&NodeConstraint]) {
         let mut nodes = std::mem::take(&mut self.nodes);
-        let all: Vec<&Demand> = demands.iter().copied().chain(&self.unfolding).collect();
+        let all: Vec<&NodeConstraint> = demands.iter().copied().chain(&self.unfolding).collect();
         let mut is_active = vec![false; all.len()];
-        let mut bounds: Vec<Demand> = Vec::new();
-        for pass in 0..MOST_PASSES {
+        let mut bounds: Vec<NodeConstraint> = Vec::new();
+        for pass in 0..MAX_PASSES {
             let keeps = pass >= FREE_PASSES;
             let mut has_changed = pass == 0;
             for (is_active, demand) in is_active.iter_mut().zip(&all) {
@@ -196,7 +197,7 @@ impl Swell {
         self.nodes = nodes;
     }
 
-    fn broken_bounds(&self, nodes: &[Vec3A]) -> Vec<Demand> {
+    fn broken_bounds(&self, nodes: &[Vec3A]) -> Vec<NodeConstraint> {
         let broken = |(node, (&by, &outward)): (usize, (&Vec3A, &Vec3))| {
             let (term, least) = if by.length() > self.cap {
                 (-by.normalize(), -self.cap)
@@ -204,13 +205,13 @@ impl Swell {
                 (Vec3A::from(outward), 0.0)
             };
             let terms = vec![(node as u32, term)];
-            (term.dot(by) < least).then_some(Demand { terms, least, weight: BOUND_WEIGHT })
+            (term.dot(by) < least).then_some(NodeConstraint { terms, least, weight: BOUND_WEIGHT })
         };
         nodes.iter().zip(&self.field.outward).enumerate().filter_map(broken).collect()
     }
 
     /// Finds the rest of the nodes with these demands as plain springs.
-    fn relax(&self, springs: &[&Demand], nodes: &mut [Vec3A]) {
+    fn relax(&self, springs: &[&NodeConstraint], nodes: &mut [Vec3A]) {
         let links = &self.field.links;
         let stretch = STRETCH_COST * self.stiffness;
         let bend = BEND_COST * self.stiffness;
