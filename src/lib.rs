@@ -3,6 +3,10 @@
 // Each module uses only those declared before it.
 mod error;
 
+mod warning;
+
+mod fingerprint;
+
 mod progress;
 
 mod geometry;
@@ -32,6 +36,7 @@ pub mod render;
 #[doc(hidden)]
 pub mod app;
 
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
 

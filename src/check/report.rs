@@ -6,9 +6,10 @@ use super::rule::UNDER;
 use super::{Checker, Spot, Sweep, Tally};
 use crate::Error;
 use crate::outfit::{MM, Stuff};
+use crate::warning::{Warning, WarningKind, as_lines};
 
 /// What a report calls the rest pose.
-pub const REST_NAME: &str = "(rest)";
+pub const REST_NAME: &str = crate::outfit::REST_NAME;
 
 const VERSION: u32 = 1;
 
@@ -32,6 +33,22 @@ pub struct Report {
     pub spots: Vec<Spot>,
     /// Why the verdict may say less than it seems to.
     pub warnings: Vec<String>,
+    /// The same warnings, each with its kind and its file.
+    #[serde(default)]
+    pub(crate) warning_details: Vec<Warning>,
+}
+
+impl Report {
+    /// Puts the warnings that came before the check, such as those of loading, ahead of its own.
+    pub(crate) fn prepend_warnings(&mut self, earlier: &[Warning]) {
+        let own = std::mem::take(&mut self.warning_details);
+        for warning in earlier.iter().cloned().chain(own) {
+            if !self.warning_details.contains(&warning) {
+                self.warning_details.push(warning);
+            }
+        }
+        self.warnings = as_lines(&self.warning_details);
+    }
 }
 
 /// One piece's part of a [`Report`].
@@ -105,6 +122,7 @@ impl Checker {
             })
             .collect();
         let skin_points = body.surface().point_count();
+        let warning_details = self.warnings();
         Report {
             version: VERSION,
             passed: pieces.iter().all(|piece| piece.passed),
@@ -117,7 +135,8 @@ impl Checker {
             clips: clips(0..worn.len()),
             pieces,
             spots,
-            warnings: self.warnings(),
+            warnings: as_lines(&warning_details),
+            warning_details,
         }
     }
 
@@ -176,32 +195,32 @@ impl Checker {
         })
     }
 
-    fn warnings(&self) -> Vec<String> {
+    fn warnings(&self) -> Vec<Warning> {
         let body = self.outfit.body();
         let mut warnings = Vec::new();
         if body.clips().is_empty() {
-            let name = body.name();
-            warnings.push(format!("{name} has no clips, so only the rest pose is checked"));
+            let message = format!("{} has no clips, so only the rest pose is checked", body.name());
+            warnings.push(Warning::new(WarningKind::NoClips, message));
         }
         for (index, piece) in self.outfit.pieces().iter().enumerate() {
             let name = &piece.name;
-            warnings.extend(self.stray(index).map(|error| error.to_string()));
-            if piece.surface().triangles().is_empty() && piece.wear.stuff != Stuff::Held {
-                warnings.push(format!(
-                    "{name} is all skin by its materials' names, so it is not checked"
-                ));
+            if let Some(error) = self.stray(index) {
+                warnings.push(Warning::from_error(WarningKind::NotOnBody, &error));
             }
-            if piece.wear.mask.is_some()
-                && !piece.wear.sheer
-                && self.outfit.mask_of(index).is_none()
-            {
-                warnings.push(format!(
-                    "{name} has a mask made on another body, which is ignored; fit it again"
-                ));
-            } else if self.is_judged_masked(index) && piece.wear.mask.is_none() {
-                warnings.push(format!(
-                    "{name} has no mask to be judged with; `muslin fit --mask-only` makes one"
-                ));
+            if piece.surface().triangles().is_empty() && piece.wear.stuff != Stuff::Held {
+                let message =
+                    format!("{name} is all skin by its materials' names, so it is not checked");
+                warnings.push(Warning::new(WarningKind::AllSkin, message));
+            }
+            let has_mask = piece.wear.mask.is_some();
+            if has_mask && !piece.wear.sheer && self.outfit.mask_of(index).is_none() {
+                let message = format!("{name} has a mask made on another body, which is ignored");
+                let warning = Warning::new(WarningKind::MaskOfOtherBody, message);
+                warnings.push(warning.with_remedy("fit it again"));
+            } else if self.is_judged_masked(index) && !has_mask {
+                let message = format!("{name} has no mask to be judged with");
+                let warning = Warning::new(WarningKind::NoMask, message);
+                warnings.push(warning.with_remedy("`muslin fit --mask-only` makes one"));
             }
         }
         warnings

@@ -36,3 +36,8 @@ pub(crate) use pipeline::fit_unchecked;
 pub use place::{Placement, place};
 pub use roll::roll;
 pub use stuck::{Cause, Stuck};
+
+/// Counts the changes to Muslin that alter a grown or fitted shape, or a verdict. It is part of
+/// every manifest's `inputs_hash`, so raising it makes built files stale and a new version of Muslin
+/// alone does not. `tests/suite/release` fails when a shape changes and this does not.
+pub(crate) const FIT_REVISION: u32 = 1;

@@ -8,6 +8,7 @@ use crate::Result;
 use crate::geometry::{Bvh, area_normal, corners};
 use crate::outfit::{Mesh, Model, Stuff, Wear};
 use crate::rig::words;
+use crate::warning::{Warning, WarningKind};
 
 const FACE_WORDS: &str = "skin face eye eyeball iris cornea brow eyebrow lash eyelash eyeline \
     eyewhite teeth tooth tongue mouth";
@@ -37,6 +38,8 @@ pub struct Undressed {
     pub pieces: Vec<Model>,
     /// What was taken for skin, to tell the user; `None` if nothing was guessed.
     pub guess: Option<String>,
+    /// The same guess, typed.
+    pub(crate) warning: Option<Warning>,
 }
 
 /// Splits a model into skin and pieces. `skin` names the skin's meshes or materials, as patterns
@@ -72,11 +75,12 @@ pub fn split_dressed(mut model: Model, skin: Option<&str>) -> Result<Undressed> 
         }
         owner.meshes.push(mesh.clone());
     }
-    let guess = (skin.is_none() && !is_export && !pieces.is_empty()).then(|| {
+    let warning = (skin.is_none() && !is_export && !pieces.is_empty()).then(|| {
         let names = labels(&body.meshes).join(", ");
-        body.error(format!("took {names} for the skin; --skin PATTERN corrects that")).to_string()
+        body.warning(WarningKind::SkinGuessed, format!("took {names} for the skin"))
+            .with_remedy("--skin PATTERN corrects that")
     });
-    Ok(Undressed { body, pieces, guess })
+    Ok(Undressed { body, pieces, guess: warning.as_ref().map(Warning::to_string), warning })
 }
 
 /// What Muslin stored on each mesh's node, if it wrote the file.

@@ -22,7 +22,7 @@ pub(crate) use inputs::pick_clips;
 pub use inputs::{Inputs, Loaded};
 pub use roles::{Role, recognise, recognise_together};
 pub use summary::{ClipSummary, MeshSummary, Summary, summarise};
-pub(crate) use toml::{Toml, same_name, unknown};
+pub(crate) use toml::{Toml, canonical, same_name, unknown};
 pub use units::Unit;
 
 use crate::outfit::Model;

@@ -91,6 +91,12 @@ impl Toml {
     }
 }
 
+/// What an item says, however it is written: without comments, with keys as [`same_name`] compares
+/// them, with `1` as `1.0`, and with a list of one as its value. Hashes are made from this.
+pub(crate) fn canonical(item: &Item) -> serde_json::Value {
+    Shape::of(item).canonical()
+}
+
 fn located(path: &Path, text: &str, span: Option<Range<usize>>, cause: impl Display) -> Error {
     let Some(span) = span else { return Error::file(path, cause) };
     let line = 1 + text.bytes().take(span.start).filter(|&byte| byte == b'\n').count();
@@ -157,6 +163,21 @@ impl<'a> Shape<'a> {
                 Self::List(list.iter().map(|it| Self::Table(it)).collect())
             }
             Item::None => Self::List(Vec::new()),
+        }
+    }
+
+    fn canonical(&self) -> serde_json::Value {
+        match self {
+            Self::Table(table) => {
+                table.iter().map(|(key, item)| (folded(key), canonical(item))).collect()
+            }
+            Self::List(items) if items.len() == 1 => items[0].canonical(),
+            Self::List(items) => items.iter().map(Self::canonical).collect(),
+            Self::Scalar(Value::String(text)) => text.value().as_str().into(),
+            Self::Scalar(Value::Boolean(truth)) => (*truth.value()).into(),
+            Self::Scalar(Value::Integer(number)) => (*number.value() as f32).into(),
+            Self::Scalar(Value::Float(number)) => (*number.value() as f32).into(),
+            Self::Scalar(date) => date.to_string().trim().into(),
         }
     }
 

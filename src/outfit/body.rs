@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 use super::{MaskPoint, Mesh, Model, Surface, Survey};
 use crate::Result;
 use crate::rig::{BoneMap, Clip, Humanoid, Skeleton, bind_clips, limb_of_each_bone};
+use crate::warning::{Warning, WarningKind, as_lines};
 
 /// The height, in metres, of the body that every length in the rule and the recipes is given for.
 pub(crate) const STANDARD_HEIGHT: f32 = 1.8;
@@ -66,6 +67,11 @@ impl Body {
     /// Adds another file's clips, bound by bone name, and returns any warnings. A name that two
     /// clips share gets its file's stem in front.
     pub fn add_clips(&mut self, file: &Model) -> Result<Vec<String>> {
+        self.add_clips_of(file).map(|warnings| as_lines(&warnings))
+    }
+
+    /// [`add_clips`](Self::add_clips), with typed warnings.
+    pub(crate) fn add_clips_of(&mut self, file: &Model) -> Result<Vec<Warning>> {
         if file.clips.is_empty() {
             return Err(file.error("holds no clips"));
         }
@@ -76,7 +82,7 @@ impl Body {
             return Err(file.error(cause));
         }
         self.append_clips(&file.name, bound.clips);
-        Ok(bound.warnings.iter().map(|warning| file.error(warning).to_string()).collect())
+        Ok(bound.warnings.iter().map(|text| file.warning(WarningKind::ClipBinding, text)).collect())
     }
 
     pub(super) fn append_clips(&mut self, stem: &str, clips: Vec<Clip>) {

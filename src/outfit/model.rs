@@ -1,13 +1,15 @@
 //! What one file holds, before it is known to be a body, a piece or clips.
 
 use std::any::Any;
-use std::path::PathBuf;
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::{Mesh, Wear};
 use crate::Error;
 use crate::geometry::Bounds;
 use crate::rig::{Clip, Skeleton};
+use crate::warning::{Warning, WarningKind};
 
 /// The document a model was read from, kept so that it can be written back whole. Only
 /// [`formats`](crate::formats) looks inside.
@@ -41,7 +43,25 @@ impl Model {
     }
 
     /// An error that names this model's file.
-    pub(crate) fn error(&self, cause: impl std::fmt::Display) -> Error {
-        Error::file(self.path.clone().unwrap_or_else(|| PathBuf::from(&self.name)), cause)
+    pub(crate) fn error(&self, cause: impl Display) -> Error {
+        Error::file(self.file_or_name(), cause)
+    }
+
+    /// A warning that names this model's file.
+    pub(crate) fn warning(&self, kind: WarningKind, message: impl Display) -> Warning {
+        Warning::about(kind, self.file_or_name(), message)
+    }
+
+    /// The public [`warnings`](Self::warnings), typed. Each of those starts with the file's name.
+    pub(crate) fn file_warnings(&self) -> impl Iterator<Item = Warning> {
+        let prefix = format!("{}: ", self.file_or_name().display());
+        self.warnings.iter().map(move |line| match line.strip_prefix(&prefix) {
+            Some(message) => self.warning(WarningKind::File, message),
+            None => Warning::new(WarningKind::File, line),
+        })
+    }
+
+    fn file_or_name(&self) -> &Path {
+        self.path.as_deref().unwrap_or(Path::new(&self.name))
     }
 }

@@ -11,6 +11,7 @@ use super::looseness::loosen;
 use super::{Body, Mesh, Model, Stuff, Surface, Wear};
 use crate::Result;
 use crate::rig::{Joint, Kinship, Skin};
+use crate::warning::{Warning, WarningKind, as_lines};
 
 /// One worn thing, on one body. Cloning shares the meshes.
 #[derive(Debug, Clone)]
@@ -23,6 +24,8 @@ pub struct Piece {
     meshes: Arc<[Mesh]>,
     surface: Arc<Surface>,
     is_rigged: bool,
+    warning_details: Vec<Warning>,
+    /// The same warnings as text, which the public accessor lends out.
     warnings: Vec<String>,
 }
 
@@ -36,11 +39,13 @@ impl Piece {
             return Err(model.error("holds no triangles, so it cannot be worn"));
         }
         let kin = Kinship::new(&model.skeleton, body.skeleton());
-        let notes = kin.remark().into_iter().collect();
-        let mut binder = Binder { body, model: &model, kin, notes, is_rigged: false };
+        let remark = kin.remark().map(|remark| model.warning(WarningKind::RigDiffers, remark));
+        let warnings = remark.into_iter().collect();
+        let mut binder = Binder { body, model: &model, kin, warnings, is_rigged: false };
         let mut meshes: Vec<Mesh> =
             model.meshes.iter().map(|mesh| binder.bind(mesh)).collect::<Result<_>>()?;
-        let warnings = binder.notes.iter().map(|note| model.error(note).to_string()).collect();
+        let warning_details: Vec<Warning> = binder.warnings.into_iter().collect();
+        let warnings = as_lines(&warning_details);
 
         let mut wear = model.wear.clone();
         let is_rigged = binder.is_rigged;
@@ -60,7 +65,16 @@ impl Piece {
             // One hair is worn on many heads, and each has its own ears.
             wear.mask = ear_mask(body, &surface);
         }
-        Ok(Self { name: model.name.clone(), wear, model, meshes, surface, is_rigged, warnings })
+        Ok(Self {
+            name: model.name.clone(),
+            wear,
+            model,
+            meshes,
+            surface,
+            is_rigged,
+            warning_details,
+            warnings,
+        })
     }
 
     /// The same piece with other materials.
@@ -111,13 +125,18 @@ impl Piece {
     pub fn warnings(&self) -> &[String] {
         &self.warnings
     }
+
+    /// The [`warnings`](Self::warnings), typed.
+    pub(crate) fn warning_details(&self) -> &[Warning] {
+        &self.warning_details
+    }
 }
 
 struct Binder<'a> {
     body: &'a Body,
     model: &'a Model,
     kin: Kinship<'a>,
-    notes: BTreeSet<String>,
+    warnings: BTreeSet<Warning>,
     is_rigged: bool,
 }
 
@@ -149,11 +168,12 @@ impl Binder<'_> {
         if used.iter().any(|&joint| by_name[joint].is_none()) {
             fallback = self.nearest_bone(mesh);
             let name = &self.body.skeleton().bones()[fallback].name;
-            self.notes.insert(format!(
-                "\"{}\" is not rigged to the body's bones, so it rides \"{name}\"; \
-                 `muslin fit` places and weighs it",
+            let message = format!(
+                "\"{}\" is not rigged to the body's bones, so it rides \"{name}\"",
                 mesh.name
-            ));
+            );
+            let warning = self.model.warning(WarningKind::NotRigged, message);
+            self.warnings.insert(warning.with_remedy("`muslin fit` places and weighs it"));
         }
         let riding = self.riding(fallback, &mesh.skin);
         bound.skin.joints = by_name.iter().zip(riding).map(|(a, b)| a.unwrap_or(b)).collect();
@@ -212,9 +232,10 @@ impl Binder<'_> {
         if !names.is_empty() {
             let body = self.body.name();
             let names = names.join(", ");
-            self.notes.insert(format!(
+            let message = format!(
                 "{body} lacks bones that carry weight here, so they follow their parents: {names}"
-            ));
+            );
+            self.warnings.insert(self.model.warning(WarningKind::RigDiffers, message));
         }
     }
 }

@@ -9,6 +9,7 @@ mod spec;
 
 use std::path::{Path, PathBuf};
 
+use crate::fingerprint::ContentHash;
 use crate::formats::{Toml, unknown};
 use crate::outfit::{Body, Landmarks, Model, Piece, Place, Scalp};
 use crate::{Error, Result};
@@ -49,6 +50,7 @@ pub struct Style {
     path: PathBuf,
     text: String,
     spec: Spec,
+    hash: ContentHash,
 }
 
 impl Style {
@@ -92,7 +94,9 @@ impl Style {
         toml.require_version(VERSION)?;
         let spec: Spec = toml.get()?;
         spec.validate().map_err(|cause| Error::file(path, cause))?;
-        Ok(Self { name, path: path.to_owned(), text: toml.editable().to_string(), spec })
+        let document = toml.editable();
+        let hash = super::recipe::hash_of(&document);
+        Ok(Self { name, path: path.to_owned(), text: document.to_string(), spec, hash })
     }
 
     pub fn name(&self) -> &str {
@@ -118,7 +122,7 @@ impl Style {
 
     /// Equal for two styles that grow the same piece, whatever their comments.
     pub fn hash(&self) -> String {
-        blake3::hash(format!("{:?}", self.spec).as_bytes()).to_hex()[..16].to_owned()
+        self.hash.to_string()
     }
 
     /// A rigid piece, brown until it is dyed, that fits every head of the scalp.

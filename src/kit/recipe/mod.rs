@@ -13,7 +13,8 @@ use std::path::{Path, PathBuf};
 
 use toml_edit::{DocumentMut, Item, Value};
 
-use crate::formats::Toml;
+use crate::fingerprint::{ContentHash, Fingerprint};
+use crate::formats::{Toml, canonical};
 use crate::outfit::{Carry, Place};
 use crate::{Error, Result};
 pub use palette::Palette;
@@ -30,8 +31,17 @@ pub struct Recipe {
     name: String,
     path: Option<PathBuf>,
     document: DocumentMut,
+    /// What it says for a body with no override.
+    shared: Variant,
+    /// What it says for each body with an override, by the body's name in lower case.
+    by_body: BTreeMap<String, Variant>,
+}
+
+/// What a recipe says once one body's overrides are applied.
+#[derive(Debug, Clone)]
+struct Variant {
     spec: Spec,
-    by_body: BTreeMap<String, Spec>,
+    hash: ContentHash,
 }
 
 impl Recipe {
@@ -71,7 +81,7 @@ impl Recipe {
         if let Some(number) = keys::wild_number(document.as_item()) {
             return Err(toml.error(None, format!("{number} is too large for a length or angle")));
         }
-        let spec = validated(toml, toml.get()?)?;
+        let shared = Variant { spec: validated(toml, toml.get()?)?, hash: hash_of(&document) };
         let mut by_body = BTreeMap::new();
         let bodies = keys::get(toml.table(), &["body"]).and_then(Item::as_table_like);
         for (body, changes) in bodies.iter().flat_map(|bodies| bodies.iter()) {
@@ -81,10 +91,11 @@ impl Recipe {
             for (key, value) in keys::leaves(changes) {
                 keys::set(own.as_item_mut(), &key, value).map_err(blame)?;
             }
-            let own = toml.item(own.as_item()).and_then(|spec| validated(toml, spec));
-            by_body.insert(body.to_lowercase(), own.map_err(|error| blame(cause_of(error)))?);
+            let spec = toml.item(own.as_item()).and_then(|spec| validated(toml, spec));
+            let spec = spec.map_err(|error| blame(cause_of(error)))?;
+            by_body.insert(body.to_lowercase(), Variant { spec, hash: hash_of(&own) });
         }
-        Ok(Self { name, path, document, spec, by_body })
+        Ok(Self { name, path, document, shared, by_body })
     }
 
     pub fn name(&self) -> &str {
@@ -98,16 +109,20 @@ impl Recipe {
 
     /// The places that the piece fills.
     pub fn places(&self) -> &[Place] {
-        &self.spec.places
+        &self.shared.spec.places
     }
 
     pub fn carry(&self) -> Carry {
-        self.spec.carry
+        self.shared.spec.carry
     }
 
     /// The sliders that change this piece: none, if every ring has a size of its own.
     pub fn sliders(&self) -> &'static [Slider] {
-        if self.spec.parts.iter().all(spec::Part::has_own_size) { &[] } else { self.spec.sliders() }
+        if self.shared.spec.parts.iter().all(spec::Part::has_own_size) {
+            &[]
+        } else {
+            self.shared.spec.sliders()
+        }
     }
 
     /// A slider, or any other number by its dotted key, as it is on `body` or on bodies with no
@@ -152,16 +167,29 @@ impl Recipe {
     /// Equal for two recipes that grow the same piece on `body`, whatever their comments and their
     /// overrides for other bodies.
     pub fn hash_for(&self, body: &str) -> String {
-        blake3::hash(format!("{:?}", self.spec(body)).as_bytes()).to_hex()[..16].to_owned()
+        self.variant(body).hash.to_string()
     }
 
     pub(super) fn spec(&self, body: &str) -> &Spec {
-        self.by_body.get(&body.to_lowercase()).unwrap_or(&self.spec)
+        &self.variant(body).spec
+    }
+
+    fn variant(&self, body: &str) -> &Variant {
+        self.by_body.get(&body.to_lowercase()).unwrap_or(&self.shared)
     }
 
     pub(super) fn error(&self, cause: impl std::fmt::Display) -> Error {
         Error::file(self.path.as_deref().unwrap_or(Path::new(&self.name)), cause)
     }
+}
+
+/// The hash of what a recipe or a hair style says, less its format version and any overrides.
+pub(super) fn hash_of(document: &DocumentMut) -> ContentHash {
+    let mut said = canonical(document.as_item());
+    if let Some(keys) = said.as_object_mut() {
+        keys.retain(|key, _| key != "version" && key != "body");
+    }
+    Fingerprint::new("recipe").field("keys", said).finish()
 }
 
 fn validated(toml: &Toml, spec: Spec) -> Result<Spec> {

@@ -1,0 +1,104 @@
+//! Typed names for the surfaces of an outfit and the poses of its body.
+
+use super::{Body, Outfit, Surface};
+use crate::rig::Pose;
+
+/// What reports and pickers call the rest pose, where they would name a clip.
+pub(crate) const REST_NAME: &str = "(rest)";
+
+/// One surface of an outfit.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum SurfaceId {
+    Skin,
+    /// The piece at this index in the outfit.
+    Piece(usize),
+}
+
+impl SurfaceId {
+    /// The piece's index, or none for the skin, as public fields such as `Finding::lower` have it.
+    pub fn piece(self) -> Option<usize> {
+        match self {
+            Self::Skin => None,
+            Self::Piece(index) => Some(index),
+        }
+    }
+}
+
+impl From<Option<usize>> for SurfaceId {
+    fn from(piece: Option<usize>) -> Self {
+        piece.map_or(Self::Skin, Self::Piece)
+    }
+}
+
+/// The rest pose, or one of a body's clips.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum ClipId {
+    #[default]
+    Rest,
+    /// The clip at this index among the body's.
+    Clip(usize),
+}
+
+impl ClipId {
+    /// The clip's index, or none at rest, as public fields such as `Sweep::clip` have it.
+    pub fn index(self) -> Option<usize> {
+        match self {
+            Self::Rest => None,
+            Self::Clip(index) => Some(index),
+        }
+    }
+}
+
+impl From<Option<usize>> for ClipId {
+    fn from(index: Option<usize>) -> Self {
+        index.map_or(Self::Rest, Self::Clip)
+    }
+}
+
+/// One frame of one clip. The default is the rest pose, and earlier clips and frames sort first.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Moment {
+    pub clip: ClipId,
+    pub frame: usize,
+}
+
+impl Body {
+    /// The rest pose, and then each clip.
+    pub(crate) fn clip_ids(&self) -> impl Iterator<Item = ClipId> + use<> {
+        std::iter::once(ClipId::Rest).chain((0..self.clips().len()).map(ClipId::Clip))
+    }
+
+    /// The clip that a report means by a name, if the body has it.
+    pub(crate) fn clip_named(&self, name: &str) -> Option<ClipId> {
+        self.clip_ids().find(|&clip| self.clip_name(clip) == name)
+    }
+
+    pub(crate) fn clip_name(&self, clip: ClipId) -> &str {
+        clip.index().map_or(REST_NAME, |index| &self.clips()[index].name)
+    }
+
+    pub(crate) fn frame_count(&self, clip: ClipId) -> usize {
+        clip.index().map_or(1, |index| self.clips()[index].frames())
+    }
+
+    pub(crate) fn pose_at(&self, moment: Moment) -> Pose {
+        match moment.clip {
+            ClipId::Rest => self.skeleton().rest().clone(),
+            ClipId::Clip(index) => self.clips()[index].pose(self.skeleton(), moment.frame),
+        }
+    }
+}
+
+impl Outfit {
+    /// The skin, and then each piece.
+    pub(crate) fn surface_ids(&self) -> impl Iterator<Item = SurfaceId> + use<> {
+        std::iter::once(SurfaceId::Skin).chain((0..self.pieces().len()).map(SurfaceId::Piece))
+    }
+
+    pub(crate) fn surface(&self, id: SurfaceId) -> &Surface {
+        match id {
+            SurfaceId::Skin => self.body().surface(),
+            SurfaceId::Piece(index) => self.pieces()[index].surface(),
+        }
+    }
+}
