@@ -60,7 +60,7 @@ impl HairRule {
             pieces.iter().any(Piece::is_hair).then(|| body.humanoid().ok().zip(body.survey().ok()));
         let Some((humanoid, survey)) = head.flatten() else { return Self::default() };
         let at_rest = body.skeleton().rest().world_from_bone[humanoid.head];
-        let skin = Skin::at_rest(body.surface());
+        let skin = PosedSkin::at_rest(body.surface());
         let mut rule = Self {
             worn: Vec::new(),
             regions: humanoid.regions(body.skeleton()).iter().map(|region| region.0).collect(),
@@ -92,7 +92,7 @@ impl HairRule {
     /// rest is a buried root, and may stay or not.
     fn allowing_for_cards(&self, outfit: &Outfit, piece: &Piece, all: Vec<Sample>) -> Vec<Sample> {
         let surface = outfit.body().surface();
-        let skin = Skin::at_rest(surface);
+        let skin = PosedSkin::at_rest(surface);
         let sort = |sample: Sample| {
             let at = sample.position(piece.surface().points());
             let nearest = skin.bvh.closest(at, f32::INFINITY)?;
