@@ -15,18 +15,20 @@ pub(super) const BOX_PADDING: f32 = 2e-5;
 pub(crate) struct Hit {
     /// The index of the triangle in the list the BVH was made from.
     pub face: usize,
+    /// The distance from the ray's origin, or from the point asked about.
     pub distance: f32,
-    /// Each corner's share of `position`.
+    /// The barycentric coordinates of `position` in that triangle.
     pub barycentric: Vec3,
     pub position: Vec3,
 }
 
-/// Triangles and their boxes. Winding plays no part in any query.
+/// A bounding volume hierarchy over triangles. Winding plays no part in any query.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Bvh {
     pub(super) tree: Tree,
+    /// The box round each node of the tree.
     boxes: Vec<Bounds>,
-    /// In the tree's order.
+    /// Each triangle's corners, in the tree's order.
     faces: Vec<[Vec3; 3]>,
 }
 
@@ -36,7 +38,8 @@ impl Bvh {
         Self::on_tree(tree, points, triangles)
     }
 
-    /// The same triangles with their points moved; quicker than building anew.
+    /// A BVH over the same triangles with their points moved. It keeps the tree, which is quicker
+    /// than building a new one.
     pub fn refitted(&self, points: &[Vec3], triangles: &[Triangle]) -> Self {
         Self::on_tree(self.tree.clone(), points, triangles)
     }
@@ -44,6 +47,8 @@ impl Bvh {
     fn on_tree(tree: Tree, points: &[Vec3], triangles: &[Triangle]) -> Self {
         let faces: Vec<[Vec3; 3]> =
             tree.order.iter().map(|&face| corners(points, triangles[face as usize])).collect();
+
+        // Children follow their parents, so going backward meets both children first.
         let mut boxes = vec![Bounds::EMPTY; tree.nodes.len()];
         for (index, node) in tree.nodes.iter().enumerate().rev() {
             boxes[index] = if node.count == 0 {
@@ -61,7 +66,7 @@ impl Bvh {
         self.ray_where(origin, direction, reach, |_| true)
     }
 
-    /// As [`ray`](Self::ray), among the triangles that `counts`.
+    /// The first triangle along a ray, among those whose index `counts` accepts.
     pub fn ray_where(
         &self,
         origin: Vec3,
@@ -95,7 +100,7 @@ impl Bvh {
         self.closest_where(point, reach, |_| true)
     }
 
-    /// As [`closest`](Self::closest), among the triangles that `counts`.
+    /// The closest place to `point` on the triangles whose index `counts` accepts.
     pub fn closest_where(
         &self,
         point: Vec3,
@@ -109,18 +114,21 @@ impl Bvh {
         self.nearest(reach, |bounds| bounds.distance_squared(point).sqrt(), measure, counts)
     }
 
-    /// The triangle that `measure` puts nearest, given the least it can be for a box.
+    /// The search behind every query. `measure` gives a triangle's distance and the barycentric
+    /// coordinates of the place meant, and `lower_bound` a distance that nothing in a box is under.
     fn nearest(
         &self,
         reach: f32,
-        least: impl Fn(Bounds) -> f32,
+        lower_bound: impl Fn(Bounds) -> f32,
         measure: impl Fn([Vec3; 3]) -> Option<(f32, Vec3)>,
         counts: impl Fn(usize) -> bool,
     ) -> Option<Hit> {
         let mut reach = reach.min(f32::MAX);
         let mut best = None;
+
+        // Each entry is a node still to visit, and the lower bound of its box.
         let mut stack = [(0_usize, 0.0_f32); MAX_DEPTH];
-        stack[0].1 = least(*self.boxes.first()?);
+        stack[0].1 = lower_bound(*self.boxes.first()?);
         let mut height = 1;
         while height > 0 {
             height -= 1;
@@ -131,7 +139,10 @@ impl Bvh {
             let node = self.tree.nodes[index];
             if node.count == 0 {
                 let first = node.first as usize;
-                let [a, b] = [first, first + 1].map(|child| (child, least(self.boxes[child])));
+                let [a, b] =
+                    [first, first + 1].map(|child| (child, lower_bound(self.boxes[child])));
+
+                // The nearer child goes on top, so that its hits can rule the other out.
                 [stack[height], stack[height + 1]] = if a.1 < b.1 { [b, a] } else { [a, b] };
                 height += 2;
             }

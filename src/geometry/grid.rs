@@ -9,6 +9,7 @@ pub(crate) struct PointGrid {
     radius: f32,
     /// The newest point in each cell; `entries` chains back to the older ones.
     newest: FxHashMap<IVec3, u32>,
+    /// Each point, with the index of the next older point in its cell.
     entries: Vec<(Vec3, Option<u32>)>,
 }
 
@@ -16,6 +17,7 @@ impl PointGrid {
     /// Cells this many radii wide let most queries look in a few.
     const CELL_RADII: f32 = 4.0;
 
+    /// A grid of these points, which keep their indices, for queries of this `radius`.
     pub fn new(radius: f32, points: &[Vec3]) -> Self {
         let mut grid = Self::with_capacity(radius, points.len());
         for &point in points {
@@ -24,6 +26,7 @@ impl PointGrid {
         grid
     }
 
+    /// An empty grid with room for this many `points`.
     pub fn with_capacity(radius: f32, points: usize) -> Self {
         let newest = FxHashMap::with_capacity_and_hasher(points, Default::default());
         Self { radius, newest, entries: Vec::with_capacity(points) }
@@ -58,7 +61,7 @@ impl PointGrid {
         }
     }
 
-    /// The nearest point within the radius.
+    /// The index of the nearest point within the radius.
     pub fn nearest(&self, centre: Vec3) -> Option<u32> {
         let mut best: Option<(u32, f32)> = None;
         self.for_each_near(centre, |index, distance| {
@@ -73,5 +76,21 @@ impl PointGrid {
     fn cell(&self, point: Vec3) -> IVec3 {
         // `Vec3`'s own floor is three calls into the C library.
         Vec3A::from(point / (self.radius * Self::CELL_RADII)).floor().as_ivec3()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn neighbours_are_found_across_cells_and_only_within_the_radius() {
+        // Cells meet at zero, so the first two points are in different ones.
+        let grid = PointGrid::new(1.0, &[-0.5, 0.25, 1.25].map(|x| Vec3::X * x));
+        let mut near = Vec::new();
+        grid.for_each_near(Vec3::ZERO, |index, distance| near.push((index, distance)));
+        assert_eq!(near, [(0, 0.5), (1, 0.25)]);
+        assert_eq!(grid.nearest(Vec3::ZERO), Some(1));
+        assert_eq!(grid.nearest(Vec3::Y * 1.5), None);
     }
 }

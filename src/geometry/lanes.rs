@@ -12,7 +12,9 @@ use glam::Vec3;
 /// How many poses are worked on at once.
 pub(crate) const LANES: usize = 8;
 
+/// A number for each lane. `S` is the instruction set.
 pub(crate) type Floats<S> = f32x8<S>;
+/// A yes or no for each lane.
 pub(crate) type Bools<S> = mask32x8<S>;
 
 /// A vector for each lane, in memory.
@@ -99,12 +101,13 @@ impl<S: Simd> Vectors<S> {
         Self { x: self.x.abs(), y: self.y.abs(), z: self.z.abs() }
     }
 
-    /// Zero stays zero.
+    /// Each vector at unit length. A zero vector stays zero.
     #[inline(always)]
     pub fn normalized(self) -> Self {
         self * self.dot(self).max(f32::MIN_POSITIVE).sqrt().recip()
     }
 
+    /// The vector of `yes` in the lanes where `choice` is set, and that of `no` in the rest.
     #[inline(always)]
     pub fn select(choice: Bools<S>, yes: Self, no: Self) -> Self {
         Self {
@@ -115,6 +118,7 @@ impl<S: Simd> Vectors<S> {
     }
 }
 
+/// Implements an operator for [`Vectors`], one axis at a time.
 macro_rules! by_axis {
     ($trait:ident, $method:ident) => {
         impl<S: Simd> $trait for Vectors<S> {
@@ -162,7 +166,7 @@ impl<S: Simd> Neg for Vectors<S> {
     }
 }
 
-/// The bits that are set, lowest first.
+/// The positions of the bits that are set, lowest first.
 #[inline(always)]
 pub(crate) fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {

@@ -1,4 +1,5 @@
-//! Triangles, the BVH, welding, smoothing and decimation, on slices and glam alone.
+//! Triangles, BVHs, welding, graphs and a linear solver. Nothing here knows of bodies or files: it
+//! all works on slices of `glam` vectors.
 
 mod bounds;
 mod bvh;
@@ -8,6 +9,7 @@ pub(crate) mod lanes;
 mod linear;
 pub(crate) mod packet;
 pub(crate) mod query;
+mod ramp;
 mod tree;
 mod triangle;
 mod weld;
@@ -17,6 +19,7 @@ pub(crate) use bvh::{Bvh, Hit};
 pub(crate) use graph::{Graph, border_edges};
 pub(crate) use grid::PointGrid;
 pub(crate) use linear::conjugate_gradients;
+pub(crate) use ramp::smooth_ramp;
 pub(crate) use triangle::{
     Triangle, area_normal, blend, closest_barycentric, corners, point_normals,
 };

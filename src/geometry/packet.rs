@@ -14,27 +14,30 @@ use super::{Bvh, Triangle};
 const STREAM: usize = 64;
 
 /// Past this many triangles the boxes outgrow the processor's cache, and refitting them waits on
-/// memory. Leaves of this size then cost less in triangles than they save in boxes.
-const LARGE: usize = 32_000;
-const LARGE_LEAF: u32 = 16;
+/// memory.
+const LARGE_MESH_TRIANGLES: usize = 32_000;
+/// In a large mesh, leaves of this size cost less in triangles than they save in boxes.
+const LARGE_MESH_LEAF_SIZE: u32 = 16;
 
 /// Triangles whose points are set anew for each eight poses.
 pub(crate) struct PacketBvh {
-    /// Call [`refit`](Self::refit) after changing them.
+    /// Each point in each lane. Call [`refit`](Self::refit) after changing them.
     pub points: Vec<StoredVectors>,
     tree: Tree,
-    /// In the tree's order.
+    /// The triangles, in the tree's order.
     triangles: Vec<Triangle>,
+    /// The lowest and highest corners of each node's box.
     boxes: Vec<[StoredVectors; 2]>,
     /// Added to a triangle's index in answers, so that one query can cross several BVHs.
     first_face: u32,
 }
 
 impl PacketBvh {
-    /// Takes its tree from a BVH over the same triangles.
+    /// A BVH over this many `points`, all at zero until they are set. It borrows its tree from
+    /// `shape`, which is a BVH over the same triangles.
     pub fn new(shape: &Bvh, points: usize, triangles: &[Triangle], first_face: u32) -> Self {
-        let tree = if triangles.len() > LARGE {
-            shape.tree.pruned(LARGE_LEAF)
+        let tree = if triangles.len() > LARGE_MESH_TRIANGLES {
+            shape.tree.pruned(LARGE_MESH_LEAF_SIZE)
         } else {
             shape.tree.clone()
         };
@@ -47,6 +50,7 @@ impl PacketBvh {
         }
     }
 
+    /// A triangle's corners in each lane.
     #[inline(always)]
     pub fn corners<S: Simd>(&self, simd: S, [a, b, c]: Triangle) -> [Vectors<S>; 3] {
         let points = &self.points;
@@ -57,6 +61,7 @@ impl PacketBvh {
         ]
     }
 
+    /// Fits every box to the points as they are now, children before parents.
     #[simd]
     pub fn refit<S: Simd>(&mut self, simd: S) {
         let padding = Vectors::splat(simd, Vec3::splat(BOX_PADDING));
@@ -83,8 +88,8 @@ impl PacketBvh {
         }
     }
 
-    /// Whether, in any lane, a triangle might lie within `reach` of a box. The root's two children are
-    /// tried, so that the gap between a pair of boots does not count.
+    /// Whether, in any lane, a triangle might lie within `reach` of a box. The root's two children
+    /// are tried, so that the gap between a pair of boots does not count.
     #[inline(always)]
     pub fn comes_near<S: Simd>(
         &self,
@@ -124,6 +129,8 @@ impl PacketBvh {
                     height -= 1;
                     (index, inside) = stack[height];
                 }
+
+                // At a leaf, every query that entered meets every triangle.
                 let node = self.tree.nodes[index as usize];
                 if node.count > 0 {
                     for entry in node.entries() {
@@ -136,6 +143,8 @@ impl PacketBvh {
                     inside = 0;
                     continue;
                 }
+
+                // At a fork, go left with those that enter there, and leave the right for later.
                 let left = Boxes::load(simd, &self.boxes[node.first as usize]);
                 let right = Boxes::load(simd, &self.boxes[node.first as usize + 1]);
                 let mut in_left = 0;

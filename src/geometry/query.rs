@@ -7,7 +7,8 @@ use glam::Vec3;
 use super::lanes::{Bools, Floats, StoredVectors, Vectors};
 use super::triangle::EDGE_SLACK;
 
-/// Stands for one over zero, so that a ray square to an axis gives no NaN or infinity in a box test.
+/// Stands for one over zero, so that a ray square to an axis gives no NaN or infinity in a box
+/// test.
 const LARGEST_INVERSE: f32 = 1e20;
 
 /// A node's box in each lane, in the form that costs a ray least.
@@ -29,16 +30,20 @@ impl<S: Simd> Boxes<S> {
 pub(crate) trait Query<S: Simd> {
     /// Whether a triangle inside the box could change the answer in any lane.
     fn enters(&self, boxes: &Boxes<S>) -> bool;
+    /// Updates the answer with one triangle, whose index is `face`.
     fn meet(&mut self, corners: [Vectors<S>; 3], face: u32);
 }
 
 /// Where a ray meets a triangle's plane.
 struct Crossing<S: Simd> {
+    /// The two edges from the triangle's first corner.
     edges: [Vectors<S>; 2],
+    /// The ray's origin, relative to that corner.
     from_corner: Vectors<S>,
     direction: Vectors<S>,
     /// One over the rate at which the ray nears the plane.
     inverse: Floats<S>,
+    /// How far along the ray the plane is; negative if it is behind.
     distance: Floats<S>,
 }
 
@@ -53,11 +58,13 @@ impl<S: Simd> Crossing<S> {
         Self { edges, from_corner, direction, inverse, distance }
     }
 
+    /// The lanes in which the plane is ahead, and no further than `reach`.
     #[inline(always)]
     fn is_within(&self, reach: Floats<S>) -> Bools<S> {
         self.distance.simd_ge(0.0) & self.distance.simd_le(reach)
     }
 
+    /// The lanes in which the ray meets the plane inside the triangle.
     #[inline(always)]
     fn is_inside(&self) -> Bools<S> {
         let across = self.from_corner.cross(self.direction);
@@ -67,7 +74,8 @@ impl<S: Simd> Crossing<S> {
     }
 }
 
-/// The distance along a ray to a triangle from either side, where it hits within `reach`.
+/// The lanes in which a ray hits a triangle, from either side, within `reach`; and the distance
+/// along the ray in those lanes.
 #[inline(always)]
 pub(crate) fn ray_hits<S: Simd>(
     corners: [Vectors<S>; 3],
@@ -79,13 +87,17 @@ pub(crate) fn ray_hits<S: Simd>(
     (crossing.is_within(reach) & crossing.is_inside(), crossing.distance)
 }
 
-/// A ray in each lane. With `FIRST` it finds the first triangle; without, only whether there is any.
+/// A ray in each lane. With `FIRST` it finds the first triangle; without, only whether there is
+/// any.
 pub(crate) struct Rays<S: Simd, const FIRST: bool> {
     origin: Vectors<S>,
     direction: Vectors<S>,
+    /// One over each component of `direction`, for the box tests.
     inverse: Vectors<S>,
-    /// Negative in a lane with nothing left to ask. With `FIRST`, the distance to the hit.
+    /// How far the ray goes; negative in a lane with nothing left to ask. With `FIRST` it shrinks
+    /// to the distance of the hit.
     pub reach: Floats<S>,
+    /// The lanes in which a triangle has been hit.
     pub hit: Bools<S>,
     /// With `FIRST`, the triangle hit.
     pub face: u32x8<S>,
@@ -95,6 +107,7 @@ pub(crate) type FirstHit<S> = Rays<S, true>;
 pub(crate) type AnyHit<S> = Rays<S, false>;
 
 impl<S: Simd, const FIRST: bool> Rays<S, FIRST> {
+    /// Rays with unit directions, cast only in the `lanes` whose bits are set.
     #[inline(always)]
     pub fn new(origin: Vectors<S>, direction: Vectors<S>, reach: Floats<S>, lanes: u64) -> Self {
         let simd = reach.simd;
@@ -128,7 +141,8 @@ impl<S: Simd, const FIRST: bool> Query<S> for Rays<S, FIRST> {
         let simd = self.reach.simd;
         let crossing = Crossing::new(corners, self.origin, self.direction);
         let within = crossing.is_within(self.reach);
-        // A ray back from the skin is in the boxes of the cloth over it, and leaves all of that behind.
+        // A ray back from the skin is in the boxes of the cloth over it, and leaves all of that
+        // behind.
         if FIRST && within.all_false() {
             return;
         }
@@ -151,9 +165,10 @@ impl<S: Simd, const FIRST: bool> Query<S> for Rays<S, FIRST> {
 /// The squared distance from a point in each lane to the nearest triangle.
 pub(crate) struct Nearest<S: Simd> {
     pub point: Vectors<S>,
-    /// Starts as the most it can be; negative in a lane that does not ask.
+    /// The squared distance so far. It starts as the furthest that counts, and is negative in a
+    /// lane that does not ask.
     pub squared: Floats<S>,
-    /// The triangle that is that near.
+    /// The triangle at that distance.
     pub face: u32x8<S>,
 }
 
@@ -167,12 +182,15 @@ impl<S: Simd> Query<S> for Nearest<S> {
 
     #[inline(always)]
     fn meet(&mut self, [a, b, c]: [Vectors<S>; 3], face: u32) {
+        // No place on a triangle is nearer than its plane, which rules most triangles out.
         let normal = (b - a).cross(c - a);
         let height = (self.point - a).dot(normal);
         let to_plane = height * height / normal.dot(normal);
         if to_plane.simd_ge(self.squared).all_true() {
             return;
         }
+
+        // The nearest place is on an edge, unless the point lies over the face itself.
         let before = self.squared;
         let mut over_face = Bools::splat(height.simd, true);
         for (from, to) in [(a, b), (b, c), (c, a)] {

@@ -7,14 +7,16 @@ use glam::Vec3;
 
 use super::Bounds;
 
-/// Fewer to a leaf costs more in boxes than it saves in triangles.
+/// The most items in a leaf. Fewer would cost more in boxes than it saves in triangles.
 const LEAF_SIZE: usize = 4;
+/// How many slices of a node are weighed as places to split it. More barely improves the tree.
 const BINS: usize = 8;
 /// From this depth on, nodes are halved by count, so that no input can exceed `MAX_DEPTH`.
 const HALVING_DEPTH: usize = 30;
 /// Room for any traversal's stack.
 pub(super) const MAX_DEPTH: usize = 64;
 
+/// A leaf, or a fork with two children.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Node {
     /// A leaf's first entry in `order`, or the first of two neighbouring children.
@@ -24,6 +26,7 @@ pub(super) struct Node {
 }
 
 impl Node {
+    /// The positions in the tree's `order` of a leaf's items; empty for a fork.
     #[inline(always)]
     pub fn entries(self) -> Range<usize> {
         self.first as usize..(self.first + self.count) as usize
@@ -34,10 +37,11 @@ impl Node {
 #[derive(Debug, Clone, Default)]
 pub(super) struct Tree {
     pub nodes: Vec<Node>,
-    /// The items, leaf by leaf.
+    /// The items' indices, leaf by leaf.
     pub order: Vec<u32>,
 }
 
+/// One of the boxes that the tree is being built over.
 #[derive(Clone, Copy)]
 struct Item {
     bounds: Bounds,
@@ -46,6 +50,7 @@ struct Item {
 }
 
 impl Tree {
+    /// Builds the tree over items with these boxes.
     pub fn new(boxes: impl Iterator<Item = Bounds>) -> Self {
         let item = |(bounds, index): (Bounds, u32)| Item { bounds, centre: bounds.centre(), index };
         let mut items: Vec<Item> = boxes.zip(0..).map(item).collect();
@@ -53,6 +58,7 @@ impl Tree {
             return Self::default();
         }
         let mut nodes = vec![Node { first: 0, count: items.len() as u32 }];
+        // Each entry is a node that may still be split, and its depth.
         let mut open = vec![(0, 0)];
         while let Some((index, depth)) = open.pop() {
             let node: Node = nodes[index];
@@ -73,12 +79,16 @@ impl Tree {
 
     /// The same tree with each branch of at most `leaf_size` items made one leaf.
     pub fn pruned(&self, leaf_size: u32) -> Self {
+        // First describe every node as the leaf that it would make.
         let mut spans = self.nodes.clone();
         for (index, node) in self.nodes.iter().enumerate().rev().filter(|(_, node)| node.count == 0)
         {
             let [left, right] = [0, 1].map(|child| spans[node.first as usize + child]);
             spans[index] = Node { first: left.first, count: left.count + right.count };
         }
+
+        // Then copy the tree from the root down, and stop at the branches that are small enough.
+        // Each open entry is a node's index in the new tree and in the old.
         let mut nodes = Vec::from_iter(spans.first().copied());
         let mut open = vec![(0, 0); nodes.len()];
         while let Some((index, old)) = open.pop() {
@@ -95,7 +105,8 @@ impl Tree {
     }
 }
 
-/// Moves the cheaper split's left side to the front and returns its size.
+/// Splits the items across their longest axis, where rays will cost least. Moves the left side to
+/// the front and returns its size, or none if the centres cannot be told apart.
 fn partition(items: &mut [Item]) -> Option<usize> {
     let centres = Bounds::of(items.iter().map(|item| item.centre));
     let axis = centres.size().max_position();
@@ -103,11 +114,14 @@ fn partition(items: &mut [Item]) -> Option<usize> {
     let per_metre = BINS as f32 / centres.size()[axis];
     let bin_of = |item: &Item| (((item.centre[axis] - start) * per_metre) as usize).min(BINS - 1);
 
+    // Each bin holds the box round its items, and their number.
     let mut bins = [(Bounds::EMPTY, 0_usize); BINS];
     for item in items.iter() {
         let bin = &mut bins[bin_of(item)];
         *bin = (bin.0.join(item.bounds), bin.1 + 1);
     }
+
+    // A side costs its number of items times the chance that a ray enters it.
     let cost = |side: &[(Bounds, usize)]| {
         let (bounds, count) =
             side.iter().fold((Bounds::EMPTY, 0), |all, bin| (all.0.join(bin.0), all.1 + bin.1));

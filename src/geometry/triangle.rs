@@ -9,19 +9,20 @@ pub(crate) type Triangle = [u32; 3];
 /// a ray slip between two triangles that share the edge.
 pub(super) const EDGE_SLACK: f32 = 1e-5;
 
+/// The values at a triangle's three corners.
 #[inline]
 pub(crate) fn corners<T: Copy>(values: &[T], [a, b, c]: Triangle) -> [T; 3] {
     [values[a as usize], values[b as usize], values[c as usize]]
 }
 
-/// The value at the place in a triangle where its corners have these `shares`.
+/// Interpolates the corners' values at the place in a triangle with these barycentric coordinates.
 #[inline]
 pub(crate) fn blend(values: &[Vec3], triangle: Triangle, barycentric: Vec3) -> Vec3 {
     let [a, b, c] = corners(values, triangle);
     a * barycentric.x + b * barycentric.y + c * barycentric.z
 }
 
-/// The normal, as long as twice the area.
+/// A triangle's normal, with a length of twice its area.
 #[inline]
 pub(crate) fn area_normal([a, b, c]: [Vec3; 3]) -> Vec3 {
     (b - a).cross(c - a)
@@ -39,8 +40,8 @@ pub(crate) fn point_normals(points: &[Vec3], triangles: &[Triangle]) -> Vec<Vec3
     sums.into_iter().map(Vec3::normalize_or_zero).collect()
 }
 
-/// The distance along a ray to a triangle, from either side, and the corners' shares there
-/// (Möller and Trumbore, 1997).
+/// The distance along a ray to a triangle, from either side, and the barycentric coordinates of the
+/// hit (Möller and Trumbore, 1997).
 pub(super) fn ray_hit([a, b, c]: [Vec3; 3], origin: Vec3, direction: Vec3) -> Option<(f32, Vec3)> {
     let ab = b - a;
     let ac = c - a;
@@ -56,7 +57,7 @@ pub(super) fn ray_hit([a, b, c]: [Vec3; 3], origin: Vec3, direction: Vec3) -> Op
     (inside && distance >= 0.0).then(|| (distance, Vec3::new(1.0 - u - v, u, v)))
 }
 
-/// The corners' shares at the place on a triangle closest to `point`.
+/// The barycentric coordinates of the place on a triangle that is closest to `point`.
 pub(crate) fn closest_barycentric(triangle: [Vec3; 3], point: Vec3) -> Vec3 {
     let [a, b, c] = triangle;
     let normal = area_normal(triangle);
@@ -65,6 +66,8 @@ pub(crate) fn closest_barycentric(triangle: [Vec3; 3], point: Vec3) -> Vec3 {
     if inside.min_element() > 0.0 {
         return inside / inside.element_sum();
     }
+
+    // The point is not over the face, so the closest place is on one of the edges.
     let mut best = (f32::INFINITY, Vec3::X);
     for (from, to) in [(0, 1), (1, 2), (2, 0)] {
         let edge = triangle[to] - triangle[from];
@@ -76,4 +79,30 @@ pub(crate) fn closest_barycentric(triangle: [Vec3; 3], point: Vec3) -> Vec3 {
         }
     }
     best.1
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const TRIANGLE: [Vec3; 3] = [Vec3::ZERO, Vec3::X, Vec3::Y];
+
+    #[test]
+    fn a_ray_hits_from_either_side_but_not_backward_beside_or_parallel() {
+        let above = Vec3::new(0.25, 0.5, 2.0);
+        let hit = Some((2.0, Vec3::new(0.25, 0.25, 0.5)));
+        assert_eq!(ray_hit(TRIANGLE, above, Vec3::NEG_Z), hit);
+        assert_eq!(ray_hit(TRIANGLE, above.with_z(-2.0), Vec3::Z), hit);
+        assert_eq!(ray_hit(TRIANGLE, above, Vec3::Z), None);
+        assert_eq!(ray_hit(TRIANGLE, above.with_x(0.75), Vec3::NEG_Z), None);
+        assert_eq!(ray_hit(TRIANGLE, above, Vec3::X), None);
+    }
+
+    #[test]
+    fn the_closest_place_is_on_the_face_an_edge_or_a_corner() {
+        let closest = |x, y| closest_barycentric(TRIANGLE, Vec3::new(x, y, 3.0));
+        assert_eq!(closest(0.25, 0.5), Vec3::new(0.25, 0.25, 0.5));
+        assert_eq!(closest(1.0, 1.0), Vec3::new(0.0, 0.5, 0.5));
+        assert_eq!(closest(2.0, -1.0), Vec3::Y);
+    }
 }

@@ -11,3 +11,15 @@ pub(crate) fn weld(vertices: &[Vec3], tolerance: f32) -> Vec<u32> {
     let point_of = |&vertex: &Vec3| points.nearest(vertex).unwrap_or_else(|| points.push(vertex));
     vertices.iter().map(point_of).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_vertex_joins_the_nearest_point_and_welds_do_not_chain() {
+        // 1.5 is within reach of the vertex at 0.75, but that vertex has joined the point at 0.
+        let vertices = [0.0, 0.75, 1.5, 0.875, 9.0].map(|x| Vec3::X * x);
+        assert_eq!(weld(&vertices, 1.0), [0, 0, 1, 1, 2]);
+    }
+}
