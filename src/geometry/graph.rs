@@ -21,8 +21,12 @@ impl Graph {
         let edges: Vec<[u32; 2]> = edges.into_iter().filter(|[a, b]| a != b).collect();
         // A counting sort by point: one sort of all the edges takes several times as long.
         let mut bounds = vec![0; points + 1];
-        edges.iter().flatten().for_each(|&point| bounds[point as usize] += 1);
-        (0..points).for_each(|point| bounds[point + 1] += bounds[point]);
+        for &point in edges.iter().flatten() {
+            bounds[point as usize] += 1;
+        }
+        for point in 0..points {
+            bounds[point + 1] += bounds[point];
+        }
         let mut all = vec![0; 2 * edges.len()];
         for (from, to) in edges.into_iter().flat_map(|[a, b]| [(a, b), (b, a)]) {
             bounds[from as usize] -= 1;

@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use smallvec::SmallVec;
 
-use super::{MaskPoint, Mesh, Model, Surface, Survey};
+use super::{ClipInfo, ClipKind, MaskPoint, Mesh, Model, Surface, Survey};
 use crate::Result;
 use crate::rig::{BoneMap, Clip, Humanoid, Skeleton, bind_clips, limb_of_each_bone};
 use crate::warning::{Warning, WarningKind, as_lines};
@@ -18,27 +18,41 @@ const MIN_HEIGHT: f32 = 1e-4;
 /// Weights are hashed in this many steps, so that rounding in another exporter changes nothing.
 const WEIGHT_STEPS: f32 = 100.0;
 
-/// What pieces are worn on. Cloning shares the meshes.
+/// All that the binding of a piece depends on. A piece that is bound to one body can be worn, as it
+/// is, by any other with an equal rig.
+#[derive(Debug, PartialEq)]
+pub(super) struct Rig {
+    skeleton: Skeleton,
+    /// The body's height at rest over [`STANDARD_HEIGHT`].
+    scale: f32,
+}
+
+/// A skeleton, its skin and its clips: what pieces are worn on. Cloning shares the meshes.
 #[derive(Debug, Clone)]
 pub struct Body {
     model: Arc<Model>,
     surface: Arc<Surface>,
-    scale: f32,
+    /// Shared with every piece that is bound to this body or to a clone of it.
+    rig: Arc<Rig>,
+    /// For each bone, the first bone of its limb.
     limbs: Vec<usize>,
     hash: OnceLock<String>,
     humanoid: OnceLock<Result<Humanoid>>,
     survey: OnceLock<Result<Arc<Survey>>>,
     pub(super) clips: Vec<Arc<Clip>>,
-    /// For each clip, the stem of its file and its name there.
-    clip_origins: Vec<(String, String)>,
+    /// Where each of `clips` came from.
+    pub(super) clip_infos: Vec<ClipInfo>,
 }
 
 impl Body {
     /// Takes every mesh of the model as skin, and its clips as the body's.
+    ///
+    /// Fails if the model has no triangles or no height, or if a [`Mesh`] breaks its own rules.
     pub fn new(mut model: Model) -> Result<Self> {
         if model.triangle_count() == 0 {
             return Err(model.error("holds no triangles, so it cannot be a body"));
         }
+        model.validate_meshes()?;
         let height = model.bounds().size().y;
         if !(MIN_HEIGHT..f32::INFINITY).contains(&height) {
             return Err(model.error("has no height, so it cannot be a body"));
@@ -50,17 +64,17 @@ impl Body {
         let stem = model.name.clone();
         let clips = std::mem::take(&mut model.clips);
         let mut body = Self {
+            rig: Arc::new(Rig { skeleton: model.skeleton.clone(), scale }),
             model: Arc::new(model),
             surface: Arc::new(surface),
-            scale,
             limbs,
             hash: OnceLock::new(),
             humanoid: OnceLock::new(),
             survey: OnceLock::new(),
             clips: Vec::new(),
-            clip_origins: Vec::new(),
+            clip_infos: Vec::new(),
         };
-        body.append_clips(&stem, clips);
+        body.append_clips(&stem, ClipKind::Authored, clips);
         Ok(body)
     }
 
@@ -81,62 +95,86 @@ impl Body {
             let cause = format!("none of its clips binds to {body}: too few bone names match");
             return Err(file.error(cause));
         }
-        self.append_clips(&file.name, bound.clips);
+        self.append_clips(&file.name, ClipKind::Authored, bound.clips);
         Ok(bound.warnings.iter().map(|text| file.warning(WarningKind::ClipBinding, text)).collect())
     }
 
-    pub(super) fn append_clips(&mut self, stem: &str, clips: Vec<Clip>) {
-        self.clip_origins.extend(clips.iter().map(|clip| (stem.to_owned(), clip.name.clone())));
-        self.clips.extend(clips.into_iter().map(Arc::new));
-        let origins = &self.clip_origins;
-        for (index, (stem, name)) in origins.iter().enumerate() {
-            let shared = origins.iter().any(|other| other.1 == *name && other.0 != *stem);
-            let mut unique = if shared { format!("{stem}/{name}") } else { name.clone() };
-            let repeats = origins[..index].iter().filter(|other| **other == origins[index]).count();
-            if repeats > 0 {
-                unique = format!("{unique} ({})", repeats + 1);
-            }
-            if self.clips[index].name != unique {
-                Arc::make_mut(&mut self.clips[index]).name = unique;
+    /// Adds clips that are bound to the body's skeleton, and gives every clip a name of its own.
+    pub(super) fn append_clips(&mut self, stem: &str, kind: ClipKind, clips: Vec<Clip>) {
+        for clip in clips {
+            let is_namesake = |info: &&ClipInfo| info.stem == stem && info.name == clip.name;
+            let last_namesake = self.clip_infos.iter().rfind(is_namesake);
+            let occurrence = last_namesake.map_or(1, |info| info.occurrence + 1);
+            self.clip_infos.push(ClipInfo {
+                stem: stem.to_owned(),
+                name: clip.name.clone(),
+                occurrence,
+                kind,
+            });
+            self.clips.push(Arc::new(clip));
+        }
+        // A new file can bring a namesake of an earlier clip, which is then renamed too.
+        for (clip, info) in self.clips.iter_mut().zip(&self.clip_infos) {
+            let is_shared = self
+                .clip_infos
+                .iter()
+                .any(|other| other.name == info.name && other.stem != info.stem);
+            let shown = if is_shared { info.full_name() } else { info.name_in_file() };
+            if clip.name != shown {
+                Arc::make_mut(clip).name = shown;
             }
         }
     }
 
-    /// Keeps only the clips that `keeps`.
+    /// Keeps only the clips for which `keeps` returns true.
     pub fn retain_clips(&mut self, mut keeps: impl FnMut(&Clip) -> bool) {
-        let all = std::mem::take(&mut self.clips).into_iter();
-        let all = all.zip(std::mem::take(&mut self.clip_origins));
-        (self.clips, self.clip_origins) = all.filter(|(clip, _)| keeps(clip)).unzip();
+        let clips = std::mem::take(&mut self.clips);
+        let infos = std::mem::take(&mut self.clip_infos);
+        for (clip, info) in clips.into_iter().zip(infos) {
+            if keeps(&clip) {
+                self.clips.push(clip);
+                self.clip_infos.push(info);
+            }
+        }
     }
 
+    /// The model's name, which is usually its file's stem.
     pub fn name(&self) -> &str {
         &self.model.name
     }
 
-    /// The model it was made from, less the clips.
+    /// The model that the body was made from, less the clips.
     pub fn model(&self) -> &Model {
         &self.model
     }
 
+    /// The bones and morph slots that the clips move and that pieces are bound to.
     pub fn skeleton(&self) -> &Skeleton {
         &self.model.skeleton
     }
 
+    /// The skin as it is drawn.
     pub fn meshes(&self) -> &[Mesh] {
         &self.model.meshes
     }
 
+    /// The skin welded into points, as it is checked.
     pub fn surface(&self) -> &Surface {
         &self.surface
     }
 
+    /// The clips, bound to the skeleton, in the order they were added. No two share a name.
     pub fn clips(&self) -> &[Arc<Clip>] {
         &self.clips
     }
 
-    /// Its height at rest over 1.8 m.
+    /// The body's height at rest over 1.8 m. Every length in the rule is multiplied by this.
     pub fn scale(&self) -> f32 {
-        self.scale
+        self.rig.scale
+    }
+
+    pub(super) fn rig(&self) -> &Arc<Rig> {
+        &self.rig
     }
 
     /// The limb a skin point is on, named by the limb's first bone.
@@ -162,28 +200,30 @@ impl Body {
         Humanoid::find(self.skeleton(), skin, map).map_err(|cause| self.model.error(cause))
     }
 
+    /// The limb that a bone is on, named by the limb's first bone.
     pub(crate) fn limb_of_bone(&self, bone: usize) -> usize {
         self.limbs[bone]
     }
 
-    /// Names the skin's rounded shape and weights, whatever the order of its vertices and bones.
+    /// A hash of the skin's rounded shape and weights, whatever the order of its vertices and
+    /// bones. Masks and manifests know their body by it.
     pub fn hash(&self) -> &str {
         self.hash.get_or_init(|| self.hash_skin())
     }
 
-    /// Its head, measured when first asked for.
+    /// The measurements of the body's head, which are taken when first asked for.
     pub(crate) fn survey(&self) -> Result<&Survey> {
         self.survey.get_or_init(|| Survey::new(self).map(Arc::new)).as_deref().map_err(Clone::clone)
     }
 
-    /// The same body, to masks and manifests, in another skin.
+    /// This body in another skin. It keeps its hash, so its masks and manifests still apply.
     pub(super) fn with_skin(&self, meshes: Vec<Mesh>, surface: Arc<Surface>) -> Self {
         let hash = self.hash().to_owned().into();
         let model = Model { meshes, ..self.model().clone() };
         Self { model: Arc::new(model), surface, hash, survey: OnceLock::new(), ..self.clone() }
     }
 
-    /// The same body with other materials.
+    /// This body with each mesh passed through `paint`, which may change only the material.
     pub(super) fn repainted(&self, paint: impl Fn(&Mesh) -> Mesh) -> Self {
         let meshes = self.meshes().iter().map(paint).collect();
         Self { model: Arc::new(Model { meshes, ..self.model().clone() }), ..self.clone() }
@@ -191,15 +231,18 @@ impl Body {
 
     fn hash_skin(&self) -> String {
         let bones = self.skeleton().bones();
+        let in_steps = |weight: f32| (weight * WEIGHT_STEPS).round() as u8;
         let describe = |(point, &position)| {
             let weights = self.surface.weights(point);
             let mut weights: SmallVec<[(&str, u8); 4]> = (weights.iter())
-                .map(|(bone, w)| (bones[bone].name.as_str(), (w * WEIGHT_STEPS).round() as u8))
-                .filter(|pair| pair.1 > 0)
+                .map(|(bone, weight)| (bones[bone].name.as_str(), in_steps(weight)))
+                .filter(|&(_, steps)| steps > 0)
                 .collect();
             weights.sort_unstable();
             (MaskPoint::at(position), weights)
         };
+
+        // Sorting makes the hash independent of the order of the vertices.
         let mut points: Vec<_> = self.surface.points().iter().enumerate().map(describe).collect();
         points.sort_unstable();
         let mut bytes = Vec::new();

@@ -13,9 +13,17 @@ const DEFAULT_PULL_BACK: usize = 2;
 pub struct Outfit {
     body: Arc<Body>,
     pieces: Vec<Piece>,
+    /// How many rings of points inside the edge of the joined masks stay drawn.
     pull_back: usize,
-    /// The body's, then each piece's; worked out when first asked for after the gear changes.
-    drawn: OnceLock<Arc<[Drawn]>>,
+    /// What the masks leave. It is worked out when first asked for, and forgotten at each change.
+    drawn: OnceLock<Arc<DrawnOutfit>>,
+}
+
+/// What the masks leave of a whole outfit.
+#[derive(Debug)]
+struct DrawnOutfit {
+    body: Drawn,
+    pieces: Vec<Drawn>,
 }
 
 /// What the masks leave of the body or of one piece.
@@ -29,13 +37,17 @@ pub struct Drawn {
 }
 
 impl Outfit {
-    /// The bare body.
+    /// An outfit of the bare body.
     pub fn new(body: impl Into<Arc<Body>>) -> Self {
-        let pieces = Vec::new();
-        let drawn = OnceLock::new();
-        Self { body: body.into(), pieces, pull_back: DEFAULT_PULL_BACK, drawn }
+        Self {
+            body: body.into(),
+            pieces: Vec::new(),
+            pull_back: DEFAULT_PULL_BACK,
+            drawn: OnceLock::new(),
+        }
     }
 
+    /// The body that wears the pieces.
     pub fn body(&self) -> &Arc<Body> {
         &self.body
     }
@@ -46,12 +58,13 @@ impl Outfit {
         self.drawn.take();
     }
 
-    /// In the order they were put on.
+    /// The worn pieces, in the order they were put on.
     pub fn pieces(&self) -> &[Piece] {
         &self.pieces
     }
 
-    /// Puts a piece on, and returns those it took off: whatever filled one of its places.
+    /// Puts a piece on as [`add`](Self::add) does, and returns those that it took off first: any of
+    /// the same name, and whatever filled one of its places.
     pub fn put_on(&mut self, piece: Piece) -> Vec<Piece> {
         let clashes = |worn: &mut Piece| {
             let fills = |place| piece.wear.places.iter().any(|own| is_one_place(own, place));
@@ -62,8 +75,10 @@ impl Outfit {
         taken_off
     }
 
-    /// Puts a piece on and takes nothing off. If its name is taken it gets a number.
-    pub fn add(&mut self, mut piece: Piece) {
+    /// Puts a piece on and takes nothing off. If its name is taken it gets a number. A piece that
+    /// was bound to a body with other bones is bound again to this one.
+    pub fn add(&mut self, piece: Piece) {
+        let mut piece = piece.into_bound_to(&self.body);
         let stem = piece.name.clone();
         let mut number = 1;
         while self.pieces.iter().any(|worn| worn.name == piece.name) {
@@ -74,10 +89,11 @@ impl Outfit {
         self.drawn.take();
     }
 
-    /// Swaps the piece at an index for another, such as its fitted self, and returns the old one.
+    /// Swaps the piece at an index for another, such as its fitted self, and returns the old one. A
+    /// piece that was bound to a body with other bones is bound again to this one.
     pub fn replace(&mut self, index: usize, piece: Piece) -> Piece {
         self.drawn.take();
-        std::mem::replace(&mut self.pieces[index], piece)
+        std::mem::replace(&mut self.pieces[index], piece.into_bound_to(&self.body))
     }
 
     /// Takes off the piece with this name, if it is worn.
@@ -96,7 +112,7 @@ impl Outfit {
     pub fn shows(&self, index: usize) -> bool {
         let places = &self.pieces[index].wear.places;
         places.is_empty()
-            || places.iter().any(|it| Slot::named(&it.slot).is_none_or(|slot| slot.drawn))
+            || places.iter().any(|place| Slot::named(&place.slot).is_none_or(|slot| slot.drawn))
     }
 
     /// Sets how many rings the joined masks are pulled back from their edge.
@@ -107,31 +123,35 @@ impl Outfit {
 
     /// What the masks leave of the body.
     pub fn drawn_body(&self) -> &Drawn {
-        &self.drawn()[0]
+        &self.drawn().body
     }
 
     /// What the other pieces' masks leave of the piece at an index.
     pub fn drawn_piece(&self, index: usize) -> &Drawn {
-        &self.drawn()[index + 1]
+        &self.drawn().pieces[index]
     }
 
-    /// The triangles drawn now, with masks on.
+    /// How many triangles of the body and the pieces are drawn with masks on.
     pub fn drawn_triangle_count(&self) -> usize {
-        self.drawn().iter().flat_map(|drawn| &drawn.triangles).map(Vec::len).sum()
+        let DrawnOutfit { body, pieces } = self.drawn();
+        pieces.iter().chain([body]).flat_map(|drawn| &drawn.triangles).map(Vec::len).sum()
     }
 
-    /// A piece's mask, if it has one that was made on this body.
+    /// The mask of the piece at an index, if that piece hides anything and its mask was made on
+    /// this body.
     pub fn mask_of(&self, index: usize) -> Option<&Mask> {
         let wear = &self.pieces[index].wear;
         let hides = !wear.sheer && wear.stuff != Stuff::Held && self.shows(index);
         wear.mask.as_ref().filter(|mask| hides && mask.body_hash == self.body.hash())
     }
 
-    fn drawn(&self) -> &[Drawn] {
+    fn drawn(&self) -> &DrawnOutfit {
         self.drawn.get_or_init(|| {
             let masks: Vec<Option<&Mask>> = (0..self.pieces.len())
                 .map(|i| self.mask_of(i).filter(|_| !self.is_under_helmet(i)))
                 .collect();
+
+            // A piece's mask hides the skin and other pieces, never the piece itself.
             let masks_but = |own: Option<usize>| -> Vec<&Mask> {
                 (0..masks.len()).filter(|&i| Some(i) != own).filter_map(|i| masks[i]).collect()
             };
@@ -144,11 +164,12 @@ impl Outfit {
                 }
                 drawn
             });
-            std::iter::once(body).chain(pieces).collect()
+            Arc::new(DrawnOutfit { body, pieces: pieces.collect() })
         })
     }
 
-    /// Masks are joined before they are pulled back, or a band would stay wherever two meet.
+    /// What some masks leave of one surface and its meshes. The masks are joined before they are
+    /// pulled back, or a band would stay drawn wherever two of them meet.
     fn cut(&self, meshes: &[Mesh], surface: &Surface, masks: &[&Mask]) -> Drawn {
         let mut masked = named_points(surface, masks.iter().flat_map(|m| &m.covers).copied());
         if masked.contains(&true) {
@@ -156,19 +177,21 @@ impl Outfit {
                 masked = surface.graph().shrunk(&masked);
             }
             let kept = named_points(surface, masks.iter().flat_map(|m| &m.keeps).copied());
-            masked.iter_mut().zip(kept).for_each(|(masked, kept)| *masked &= !kept);
+            for (masked, kept) in masked.iter_mut().zip(kept) {
+                *masked &= !kept;
+            }
         }
-        let left_of = |(index, mesh): (usize, &Mesh)| {
+        let drawn_triangles = |(index, mesh): (usize, &Mesh)| {
             let points = surface.points_of_mesh(index);
             let is_masked = |&v: &u32| points.get(v as usize).is_some_and(|&p| masked[p as usize]);
             mesh.triangles.iter().copied().filter(|face| !face.iter().all(is_masked)).collect()
         };
-        let triangles = meshes.iter().enumerate().map(left_of).collect();
+        let triangles = meshes.iter().enumerate().map(drawn_triangles).collect();
         Drawn { masked, triangles }
     }
 }
 
-/// A slot may go by a game's name for it: `helmet/0` is `head/0`.
+/// Whether two places are the same. A slot may go by a game's name for it: `helmet/0` is `head/0`.
 fn is_one_place(a: &Place, b: &Place) -> bool {
     let slot = |place: &Place| Slot::named(&place.slot);
     a.layer == b.layer && (a.slot == b.slot || slot(a).is_some() && slot(a) == slot(b))

@@ -6,6 +6,7 @@
 use glam::{Vec2, Vec3, Vec4};
 
 use super::{Body, Surface};
+use crate::geometry::smooth_ramp;
 use crate::rig::{Frame, Hinge, Pose, Strut, Weights};
 
 /// A point answers to this many hinges: two of the spine's and a hip, at the most crowded.
@@ -13,28 +14,30 @@ pub(crate) const PULLS: usize = 3;
 /// A hinge counts when the piece has this much weight at some point on each side of it. A boot
 /// with none on the thigh does not fold at the knee.
 const MIN_WEIGHT: f32 = 0.1;
-/// A bend is felt along this share of the longer bone at the hinge, within these bounds in metres
-/// on a 1.8 m body.
+/// A bend is felt along this share of the longer bone at the hinge.
 const REACH_SHARE: f32 = 0.62;
+/// The shortest and longest that reach can be, in metres on a 1.8 m body.
 const REACH_BOUNDS: [f32; 2] = [0.17, 0.24];
 /// A twist is felt this many times as far.
 const TWIST_REACH: f32 = 1.7;
-/// Both are felt in full over this share of their reach.
+/// Bends and twists are felt in full over this share of their reach.
 const FULLY_FELT: f32 = 0.12;
-/// A parent this long is a limb, which takes the twist and keeps the bend to itself. Above a shorter
-/// one, such as a collarbone, the trunk feels the bend and no twist.
+/// A parent this long is a limb, which takes the twist and keeps the bend to itself. Above a
+/// shorter one, such as a collarbone, the trunk feels the bend and no twist.
 const LIMB_LENGTH: f32 = 0.2;
-/// Both fade between these distances from the bone's line, in reaches: past a trunk's girth.
+/// Bends and twists fade between these distances from the bone's line, in reaches. That is past the
+/// girth of a trunk.
 const GIRTH_FADE: [f32; 2] = [0.9, 1.6];
 
 /// What one hinge does to one point.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub(crate) struct Pull {
-    /// Which side of the bone the point is on, across the hinge; as long as a bend is felt there.
+    /// Which side of the bone the point is on, across the hinge. Its length is how much a bend is
+    /// felt at the point.
     pub side: Vec2,
-    /// How much a twist is felt.
+    /// How much a twist is felt, from 0 to 1.
     pub twist: f32,
-    /// Its index among the piece's hinges.
+    /// The hinge's index among the piece's hinges.
     pub hinge: usize,
 }
 
@@ -44,18 +47,21 @@ impl Pull {
     }
 }
 
+/// How one point of a garment answers the hinges near it.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub(crate) struct FlexPoint {
+    /// The hinges that the point feels most, the strongest first.
     pub pulls: [Pull; PULLS],
     /// The cloth's normal as if it had no detail: the unit direction away from its bones, at rest.
     pub outward: Vec3,
-    /// Where it lies on the default wrinkle maps: the cosine and sine of its angle round the limb,
-    /// and how many metres along it on a 1.8 m body.
+    /// Where the point lies on the default wrinkle maps: the cosine and sine of its angle round the
+    /// limb, and how many metres along the limb it is on a 1.8 m body.
     pub chart: Vec3,
 }
 
 impl FlexPoint {
-    /// Compression, clockwise twist, counter-clockwise twist and billow, each from 0 to 1.
+    /// Compression, clockwise twist, counter-clockwise twist and billow, each from 0 to 1, given
+    /// the [`Flex::turns`] of a pose.
     pub fn channels(&self, turns: &[Vec3]) -> Vec4 {
         let mut press = 0.0;
         let mut twist = 0.0;
@@ -75,7 +81,7 @@ pub(crate) struct Flex {
 }
 
 impl Flex {
-    /// None if the surface lies across no hinge.
+    /// Finds the hinges that a piece's surface lies across. Returns none if there are none.
     pub fn new(body: &Body, surface: &Surface) -> Option<Self> {
         let frame = Frame::new(body.skeleton(), body.scale());
         let on_struts = |point: usize| {
@@ -100,6 +106,7 @@ impl Flex {
         Some(Self { hinges: spans.iter().map(|span| span.hinge).collect(), points })
     }
 
+    /// How far each hinge is turned in a pose: its bend in X and Y, and its twist in Z.
     pub fn turns(&self, pose: &Pose) -> Vec<Vec3> {
         self.hinges.iter().map(|hinge| hinge.turn(pose)).collect()
     }
@@ -108,12 +115,21 @@ impl Flex {
 /// A hinge and the cloth that feels it.
 struct Span {
     hinge: Hinge,
+    /// The bone below the hinge.
     strut: Strut,
+    /// How far from the hinge a bend is felt, in metres.
     reach: f32,
-    /// For each bone, whether its cloth feels a bend and a twist. One thigh does not fold the other.
-    feels: Vec<[bool; 2]>,
+    /// What each bone's cloth feels of this hinge. One thigh does not fold the other.
+    feels: Vec<Feels>,
 }
 
+#[derive(Clone, Copy)]
+struct Feels {
+    bend: bool,
+    twist: bool,
+}
+
+/// The hinges that cloth with these weights lies across: it has weight on both sides of each.
 fn spans(body: &Body, frame: &Frame, weights: &[Weights]) -> Vec<Span> {
     let bones = 0..frame.struts.len();
     let mut carries = vec![false; bones.len()];
@@ -132,7 +148,7 @@ fn spans(body: &Body, frame: &Frame, weights: &[Weights]) -> Vec<Span> {
         let feels = |other| {
             let is_below = frame.holds(bone, other);
             let is_near = is_below || is_limb && other == parent;
-            [is_near || !is_limb && frame.holds(other, bone), is_near]
+            Feels { bend: is_near || !is_limb && frame.holds(other, bone), twist: is_near }
         };
         is_crossed.then(|| Span {
             hinge: Hinge::new(body.skeleton(), bone, parent, strut.axis),
@@ -144,21 +160,18 @@ fn spans(body: &Body, frame: &Frame, weights: &[Weights]) -> Vec<Span> {
     bones.clone().filter_map(span).collect()
 }
 
-/// From 1 at `from` smoothly down to 0 at `to`.
-fn fade([from, to]: [f32; 2], value: f32) -> f32 {
-    let along = ((to - value) / (to - from)).clamp(0.0, 1.0);
-    along * along * (3.0 - 2.0 * along)
-}
-
+/// The [`PULLS`] hinges that a point feels most, given its position at rest and its weights.
 fn strongest_pulls(spans: &[Span], at: Vec3, weights: &Weights) -> [Pull; PULLS] {
     let pull = |(hinge, span): (usize, &Span)| {
         let local = span.hinge.hinge_from_world * (at - span.strut.head) / span.reach;
-        let [bend, twist] = [(0, 1.0), (1, TWIST_REACH)].map(|(kind, far)| {
-            let share: f32 =
-                weights.iter().filter(|it| span.feels[it.0][kind]).map(|it| it.1).sum();
-            let near = fade(GIRTH_FADE, local.truncate().length());
-            share * near * fade([FULLY_FELT, 1.0], local.z.abs() / far)
-        });
+        let felt = |is_felt: fn(Feels) -> bool, reaches: f32| {
+            let feeling = weights.iter().filter(|&(bone, _)| is_felt(span.feels[bone]));
+            let share: f32 = feeling.map(|(_, weight)| weight).sum();
+            let near = smooth_ramp(GIRTH_FADE, local.truncate().length());
+            share * near * smooth_ramp([FULLY_FELT, 1.0], local.z.abs() / reaches)
+        };
+        let bend = felt(|feels| feels.bend, 1.0);
+        let twist = felt(|feels| feels.twist, TWIST_REACH);
         Pull { side: local.truncate().normalize_or_zero() * bend, twist, hinge }
     };
     let mut pulls: Vec<Pull> = spans.iter().enumerate().map(pull).collect();

@@ -10,28 +10,36 @@ use super::{Material, Mesh, Outfit, Piece, Stuff};
 use crate::Error;
 use crate::rig::words;
 
-/// What a style's grey paint is multiplied by.
+/// The colour that a style's grey paint is multiplied by.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum HairColour {
+    /// Nearly black, with a little blue.
     Black,
+    /// Mid brown.
     #[default]
     Brown,
+    /// Copper red.
     Red,
+    /// Golden blond.
     Blond,
+    /// Iron grey.
     Grey,
+    /// Warm white.
     White,
 }
 
 impl HairColour {
+    /// Every colour, in the order that pickers list them.
     pub const ALL: [Self; 6] =
         [Self::Black, Self::Brown, Self::Red, Self::Blond, Self::Grey, Self::White];
 
+    /// The word for the colour in a look, in lower case.
     pub fn name(self) -> &'static str {
         ["black", "brown", "red", "blond", "grey", "white"][self as usize]
     }
 
-    /// Linear RGB.
+    /// The colour in linear RGB.
     pub fn linear(self) -> Vec3 {
         Vec3::from(match self {
             Self::Black => [0.022, 0.02, 0.026],
@@ -60,10 +68,11 @@ impl FromStr for HairColour {
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Hairdo {
-    /// A piece's name, with or without the `hair_` in front.
+    /// The hair piece's name, with or without the `hair_` in front; none for bald.
     pub style: Option<String>,
+    /// The colour of the hair, the beard and the brows.
     pub colour: HairColour,
-    /// A piece's name, with or without the `beard_` in front.
+    /// The beard piece's name, with or without the `beard_` in front; none for no beard.
     pub beard: Option<String>,
 }
 
@@ -117,8 +126,10 @@ impl fmt::Display for Hairdo {
             style.strip_prefix("hair_").unwrap_or(style),
             self.colour.name()
         )?;
-        let beard = self.beard.iter().map(|beard| beard.strip_prefix("beard_").unwrap_or(beard));
-        beard.into_iter().try_for_each(|beard| write!(formatter, "/{beard}"))
+        if let Some(beard) = &self.beard {
+            write!(formatter, "/{}", beard.strip_prefix("beard_").unwrap_or(beard))?;
+        }
+        Ok(())
     }
 }
 
@@ -133,7 +144,7 @@ pub(super) fn hair_slot_named(name: &str) -> Option<&'static str> {
 }
 
 impl Piece {
-    /// Whether it is hair or a beard, and so is dyed and checked as such.
+    /// Whether the piece is hair or a beard, and so is dyed and checked as such.
     pub(crate) fn is_hair(&self) -> bool {
         self.wear.stuff == Stuff::Hair || self.fills("hair") || self.fills("beard")
     }

@@ -1,18 +1,13 @@
-//! Swapping a body's head, and what hair does to a head's ears.
+//! Swapping a body's head.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use glam::Vec3;
-
-use super::{Body, MM, Mask, MaskPoint, Mesh, Model, Outfit, Piece, Surface};
+use super::ears::ear_mask;
+use super::{Body, Mesh, Model, Outfit, Piece, Surface};
 use crate::Result;
-use crate::geometry::{Bounds, border_edges};
+use crate::geometry::border_edges;
 use crate::rig::Region;
-
-/// The dresser pulls a mask back from its edge, so an ear's is padded by this many rings of points
-/// that it then gives back.
-const EAR_MASK_PADDING: usize = 6;
 
 impl Body {
     /// This body with another head, bound by bone name, in place of the meshes that are its own.
@@ -21,19 +16,26 @@ impl Body {
     /// Fails if its head is no mesh of its own, or if the new one leaves the neck open.
     pub fn with_head(&self, head: &Model) -> Result<Self> {
         let regions = self.humanoid()?.regions(self.skeleton());
-        let parts_of = |mesh: &Mesh| -> BTreeSet<Region> {
+        let regions_of = |mesh: &Mesh| -> BTreeSet<Region> {
             let bones = (0..mesh.positions.len()).map(|vertex| mesh.skin.bone_weights(vertex));
             bones.filter_map(|weights| weights.heaviest()).map(|bone| regions[bone].0).collect()
         };
+
+        // The old head is every mesh with some skin on the head, and must go no lower than the
+        // chest.
         let bust = BTreeSet::from([Region::Head, Region::Neck, Region::Chest]);
-        let (old, mut meshes): (Vec<Mesh>, Vec<Mesh>) =
-            self.meshes().iter().cloned().partition(|mesh| parts_of(mesh).contains(&Region::Head));
-        if !old.iter().all(|mesh| parts_of(mesh).is_subset(&bust)) {
+        let (old_head, mut meshes): (Vec<Mesh>, Vec<Mesh>) = self
+            .meshes()
+            .iter()
+            .cloned()
+            .partition(|mesh| regions_of(mesh).contains(&Region::Head));
+        if !old_head.iter().all(|mesh| regions_of(mesh).is_subset(&bust)) {
             let cause =
                 "has its head in one mesh with the rest of its skin, so it cannot wear another";
             return Err(self.model().error(cause));
         }
 
+        // The new head is bound as a piece would be, and then becomes skin.
         let kept = meshes.len();
         meshes.extend_from_slice(Piece::new(self, head.clone())?.meshes());
         for mesh in &mut meshes[kept..] {
@@ -45,6 +47,8 @@ impl Body {
             }
         }
         let surface = Surface::new(&meshes, |_| true, self.skeleton(), self.scale());
+
+        // Where the new head's points miss the neck's, welding leaves edges with one triangle.
         let open_at_neck = |surface: &Surface| {
             let is_neck =
                 |edge: &[u32; 2]| regions[surface.main_bone(edge[0] as usize)].0 != Region::Head;
@@ -75,39 +79,4 @@ impl Outfit {
         }
         Ok(())
     }
-}
-
-/// Whether hair comes from above an ear to below its lobe.
-pub(crate) fn is_long_hair(body: &Body, hair: &Surface) -> bool {
-    let Ok(survey) = body.survey() else { return false };
-    let head_from_world = survey.world_from_head.inverse();
-    let own = |at: &Vec3| head_from_world.transform_point3(*at);
-    let ears = body.surface().points().iter().zip(&survey.is_ear).filter(|pair| *pair.1);
-    let ears: Vec<Vec3> = ears.map(|pair| own(pair.0)).collect();
-    let Some(&lobe) = ears.iter().min_by(|a, b| a.y.total_cmp(&b.y)) else { return false };
-    let reach = 20.0 * MM * survey.size;
-    let at_ear = |at: &Vec3| (at.z - lobe.z).abs() < reach;
-    let column = Bounds::of(hair.points().iter().map(own).filter(at_ear));
-    column.min.y < lobe.y && column.max.y > reach
-}
-
-/// The mask with which long hair hides ears too long for it to cover.
-pub(super) fn ear_mask(body: &Body, hair: &Surface) -> Option<Mask> {
-    let survey =
-        body.survey().ok().filter(|survey| survey.has_long_ears && is_long_hair(body, hair))?;
-    let skin = body.surface();
-    let mut clear: Vec<bool> = survey.is_ear.iter().map(|is_ear| !is_ear).collect();
-    for _ in 0..EAR_MASK_PADDING {
-        clear = skin.graph().shrunk(&clear);
-    }
-    let listed = |counts: &dyn Fn(usize) -> bool| {
-        let points = (0..clear.len()).filter(|&point| !clear[point] && counts(point));
-        points.map(|point| MaskPoint::at(skin.points()[point])).collect()
-    };
-    Some(Mask {
-        body_hash: body.hash().to_owned(),
-        body_points: skin.point_count(),
-        covers: listed(&|_| true),
-        keeps: listed(&|point| !survey.is_ear[point]),
-    })
 }

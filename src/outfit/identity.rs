@@ -1,7 +1,7 @@
 //! Typed names for the surfaces of an outfit and the poses of its body.
 
 use super::{Body, Outfit, Surface};
-use crate::rig::Pose;
+use crate::rig::{FRAMES_PER_SECOND, Pose};
 
 /// What reports and pickers call the rest pose, where they would name a clip.
 pub(crate) const REST_NAME: &str = "(rest)";
@@ -82,9 +82,19 @@ impl Body {
     }
 
     pub(crate) fn pose_at(&self, moment: Moment) -> Pose {
+        let mut pose = Pose::default();
+        self.write_pose_at(moment, &mut pose);
+        pose
+    }
+
+    /// Overwrites `pose` with the pose at a moment, reusing its memory.
+    pub(crate) fn write_pose_at(&self, moment: Moment, pose: &mut Pose) {
         match moment.clip {
-            ClipId::Rest => self.skeleton().rest().clone(),
-            ClipId::Clip(index) => self.clips()[index].pose(self.skeleton(), moment.frame),
+            ClipId::Rest => pose.clone_from(self.skeleton().rest()),
+            ClipId::Clip(index) => {
+                let seconds = moment.frame as f32 / FRAMES_PER_SECOND;
+                self.clips()[index].sample(self.skeleton(), seconds, pose);
+            }
         }
     }
 }

@@ -4,7 +4,9 @@ use glam::{Vec3, Vec4};
 
 use crate::{Error, Result};
 
-const PACKING: u8 = 1;
+/// The first byte of a packed look.
+const PACKING_VERSION: u8 = 1;
+// The flags in the low half of a packed look's second byte.
 const HAS_HEAD: u8 = 1;
 const HAS_TINT: u8 = 2;
 const IS_DEAD: u8 = 4;
@@ -16,17 +18,19 @@ const PALLOR: Vec4 = Vec4::new(0.36, 0.40, 0.42, 0.7);
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Look {
-    /// Its file's stem. It is not packed.
+    /// The stem of the look's file. It is not packed.
     pub name: String,
+    /// The body's name.
     pub body: String,
-    /// Another head for the body.
+    /// The name of another head for the body.
     pub head: Option<String>,
+    /// The pieces' names, in the order they are put on.
     pub wears: Vec<String>,
-    /// Such as `part/black/moustache`.
+    /// A [`Hairdo`](super::Hairdo) as text, such as `part/black/moustache`.
     pub hair: Option<String>,
     /// An sRGB colour that washes the skin, and how strongly.
     pub tint: Option<[u8; 4]>,
-    /// Gives the skin a corpse's pallor.
+    /// Whether the skin has a corpse's pallor.
     pub dead: bool,
 }
 
@@ -61,14 +65,14 @@ impl Look {
         else {
             return Err(Error::input("a look packs at most 255 pieces and 15 words of hair"));
         };
-        let flags = [
-            (self.head.is_some(), HAS_HEAD),
-            (self.tint.is_some(), HAS_TINT),
-            (self.dead, IS_DEAD),
-        ];
-        let flags: u8 = flags.iter().filter(|flag| flag.0).map(|flag| flag.1).sum();
+        let flag_if = |is_set: bool, flag: u8| if is_set { flag } else { 0 };
+        let flags = flag_if(self.head.is_some(), HAS_HEAD)
+            | flag_if(self.tint.is_some(), HAS_TINT)
+            | flag_if(self.dead, IS_DEAD);
         let names = [&self.body].into_iter().chain(&self.head).chain(&self.wears);
-        let mut bytes = vec![PACKING, hair_words << 4 | flags, worn];
+
+        // Three bytes of header, three for each name, and then the tint if there is one.
+        let mut bytes = vec![PACKING_VERSION, hair_words << 4 | flags, worn];
         bytes.extend(names.map(String::as_str).chain(hair).flat_map(id));
         bytes.extend(self.tint.iter().flatten());
         Ok(bytes)
@@ -79,7 +83,7 @@ impl Look {
     pub fn unpack(bytes: &[u8], names: &[impl AsRef<str>]) -> Result<Self> {
         let damaged = || Error::input("the packed look is damaged");
         let &[packing, flags, worn, ref rest @ ..] = bytes else { return Err(damaged()) };
-        if packing > PACKING {
+        if packing > PACKING_VERSION {
             return Err(Error::input("the look was packed by a newer Muslin"));
         }
         let has = |flag: u8| flags & flag != 0;
@@ -108,6 +112,7 @@ fn id(name: &str) -> [u8; 3] {
     id
 }
 
+/// The one name whose [`id`] is `wanted`.
 fn name_of(wanted: &[u8], names: &[impl AsRef<str>]) -> Result<String> {
     let mut found = names.iter().map(AsRef::as_ref).filter(|name| id(name) == wanted);
     let first =
@@ -120,7 +125,7 @@ fn name_of(wanted: &[u8], names: &[impl AsRef<str>]) -> Result<String> {
     }
 }
 
-/// One channel of an sRGB colour, as light.
+/// Converts one channel of an sRGB colour to linear light, from 0 to 1.
 pub(crate) fn linear_from_srgb(byte: u8) -> f32 {
     match f32::from(byte) / 255.0 {
         dark if dark <= 0.04045 => dark / 12.92,

@@ -3,7 +3,7 @@
 use std::str::FromStr;
 use std::sync::Arc;
 
-use glam::{Vec3, Vec4};
+use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use super::{Body, Flex, MM, Mesh, Surface};
@@ -16,7 +16,7 @@ const MAX_BILLOW: f32 = 30.0 * MM;
 #[serde(try_from = "serde_json::Value", into = "serde_json::Value")]
 #[non_exhaustive]
 pub enum Looseness {
-    /// The same all over, from 0 for none to 1 for 30 mm on a 1.8 m body.
+    /// One looseness all over, from 0 for none to 1 for 30 mm on a 1.8 m body.
     Even(f32),
     /// Each vertex's alpha is its looseness.
     Painted,
@@ -29,11 +29,12 @@ impl Default for Looseness {
 }
 
 impl Looseness {
-    /// Whether it allows no billow.
+    /// Whether no billow is allowed.
     pub(crate) fn is_tight(&self) -> bool {
         *self == Self::default()
     }
 
+    /// The looseness of one vertex, from 0 to 1. NaN counts as 0.
     fn at(self, mesh: &Mesh, vertex: usize) -> f32 {
         let share = match self {
             Self::Even(share) => share,
@@ -78,9 +79,19 @@ impl From<Looseness> for serde_json::Value {
 #[derive(Debug, Clone, PartialEq)]
 pub struct Billow {
     pub(crate) flex: Arc<Flex>,
-    /// For each vertex or point: its index in `flex`, the way it swells in the space of its mesh,
-    /// and in `w` how many metres at a full billow.
-    pub(crate) swells: Vec<(usize, Vec4)>,
+    /// The swell of each vertex or point.
+    pub(crate) swells: Vec<Swell>,
+}
+
+/// How one vertex or point moves when its cloth billows.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) struct Swell {
+    /// Its index among the points of the [`Flex`].
+    pub point: usize,
+    /// The unit direction of the movement, in the space of its mesh.
+    pub direction: Vec3,
+    /// How far it moves at a full billow, in metres.
+    pub max_distance: f32,
 }
 
 /// Gives a billow to a surface and to the bound meshes that it was welded from.
@@ -92,17 +103,20 @@ pub(super) fn loosen(
 ) {
     let Some(flex) = Flex::new(body, surface).map(Arc::new) else { return };
     // A point takes its first vertex's looseness, so that a painted seam cannot part.
-    let mut of_points: Vec<(usize, Vec4)> = Vec::new();
+    let mut of_points: Vec<Swell> = Vec::new();
     for (index, mesh) in meshes.iter_mut().enumerate() {
         let points = surface.points_of_mesh(index).iter().map(|&point| point as usize);
         let posings = mesh.world_from_vertices(body.skeleton().rest());
         let mut swells = Vec::new();
         for (vertex, (point, posing)) in points.zip(posings).enumerate() {
             let own = looseness.at(mesh, vertex) * MAX_BILLOW * body.scale();
-            let furthest = of_points.get(point).map_or(own, |first| first.1.w);
-            let way: Vec3 = posing.matrix3.inverse() * flex.points[point].outward;
-            swells.push((point, way.normalize_or_zero().extend(furthest)));
-            of_points.extend(swells.last().filter(|_| point == of_points.len()));
+            let max_distance = of_points.get(point).map_or(own, |first| first.max_distance);
+            let outward: Vec3 = posing.matrix3.inverse() * flex.points[point].outward;
+            let swell = Swell { point, direction: outward.normalize_or_zero(), max_distance };
+            swells.push(swell);
+            if point == of_points.len() {
+                of_points.push(swell);
+            }
         }
         mesh.billow = (!swells.is_empty()).then(|| Arc::new(Billow { flex: flex.clone(), swells }));
     }

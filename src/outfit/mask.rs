@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::Surface;
 use crate::geometry::PointGrid;
 
+/// Positions are stored in tenths of a millimetre.
 const STEPS_PER_METRE: f32 = 10_000.0;
 
 /// How far a stored point may lie from the one it names: a step either way on every axis, which
@@ -18,10 +19,12 @@ const MATCH_RADIUS: f32 = 2.6 / STEPS_PER_METRE;
 pub struct MaskPoint(pub [i32; 3]);
 
 impl MaskPoint {
+    /// The stored form of a position in metres.
     pub fn at(position: Vec3) -> Self {
         Self((position * STEPS_PER_METRE).round().as_ivec3().to_array())
     }
 
+    /// The position in metres.
     pub fn position(self) -> Vec3 {
         IVec3::from_array(self.0).as_vec3() / STEPS_PER_METRE
     }
@@ -32,29 +35,31 @@ impl MaskPoint {
 #[serde(default)]
 #[non_exhaustive]
 pub struct Mask {
-    /// [`Body::hash`](super::Body::hash) of the body it was made on.
+    /// The [`Body::hash`](super::Body::hash) of the body that the mask was made on.
     pub body_hash: String,
     /// How many points that body has.
     pub body_points: usize,
     /// The points under the piece at rest.
     pub covers: Vec<MaskPoint>,
-    /// Those that stay drawn, because hiding them opens a hole in some clip.
+    /// The covered points that stay drawn, because hiding them opens a hole in some clip.
     pub keeps: Vec<MaskPoint>,
 }
 
 impl Mask {
-    /// Which of a surface's points it covers.
+    /// For each of a surface's points, whether the mask covers it.
     pub(crate) fn covered_points(&self, surface: &Surface) -> Vec<bool> {
         named_points(surface, self.covers.iter().copied())
     }
 }
 
-/// Which of a surface's points are among `listed`.
+/// For each of a surface's points, whether it is among those `listed`.
 pub(super) fn named_points(
     surface: &Surface,
     listed: impl Iterator<Item = MaskPoint>,
 ) -> Vec<bool> {
     let mut named = vec![false; surface.point_count()];
+
+    // The grid is only built if something is listed.
     let mut grid = None;
     for point in listed {
         let grid = grid.get_or_insert_with(|| PointGrid::new(MATCH_RADIUS, surface.points()));

@@ -1,7 +1,9 @@
 //! Bodies, pieces, places and masks, and the one dresser that puts any piece on.
 
 mod body;
+mod clip_info;
 mod dresser;
+mod ears;
 mod flex;
 mod hairdo;
 mod head;
@@ -24,15 +26,17 @@ mod wrinkle_maps;
 
 pub use body::Body;
 pub(crate) use body::STANDARD_HEIGHT;
+pub(crate) use clip_info::{ClipInfo, ClipKind};
 pub use dresser::{Drawn, Outfit};
+pub(crate) use ears::is_long_hair;
 pub(crate) use flex::Flex;
 #[cfg(feature = "gui")]
 pub(crate) use flex::PULLS;
 pub use hairdo::{HairColour, Hairdo};
-pub(crate) use head::is_long_hair;
 pub(crate) use identity::{ClipId, Moment, REST_NAME, SurfaceId};
 pub use look::Look;
 pub(crate) use look::linear_from_srgb;
+pub(crate) use looseness::Swell;
 pub use looseness::{Billow, Looseness};
 pub use mask::{Mask, MaskPoint};
 pub use material::{AlphaMode, Material, Texture};
@@ -45,6 +49,7 @@ pub(crate) use scalp::{Dome, Survey, angles, direction};
 pub use scalp::{Landmark, Landmarks, Scalp};
 pub use slots::{DEFAULT_SLOTS, Slot, guess_places};
 pub use surface::Surface;
+pub(crate) use surface::SurfaceMorph;
 pub use wear::{Carry, Judge, Stuff, Wear};
 pub use wrinkle_maps::WrinkleMaps;
 

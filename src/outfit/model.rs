@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::{Mesh, Wear};
-use crate::Error;
 use crate::geometry::Bounds;
 use crate::rig::{Clip, Skeleton};
 use crate::warning::{Warning, WarningKind};
+use crate::{Error, Result};
 
 /// The document a model was read from, kept so that it can be written back whole. Only
 /// [`formats`](crate::formats) looks inside.
@@ -21,20 +21,40 @@ pub struct Source(pub(crate) Arc<dyn Any + Send + Sync>);
 pub struct Model {
     /// The file's stem, or the recipe's name.
     pub name: String,
+    /// The file that the model was read from, if any.
     pub path: Option<PathBuf>,
+    /// Every node of the file, and its morph slots.
     pub skeleton: Skeleton,
+    /// The meshes, bound to `skeleton`.
     pub meshes: Vec<Mesh>,
+    /// The animations of `skeleton`.
     pub clips: Vec<Clip>,
-    /// How it is worn. The default for a file that Muslin did not write.
+    /// How the model is worn. A file that Muslin did not write has the default.
     pub wear: Wear,
     /// What was wrong but could be worked round, such as a missing texture.
     pub warnings: Vec<String>,
+    /// The document that the model was read from, if any.
     pub source: Option<Source>,
 }
 
 impl Model {
+    /// The number of triangles in all the meshes.
     pub fn triangle_count(&self) -> usize {
         self.meshes.iter().map(|mesh| mesh.triangles.len()).sum()
+    }
+
+    /// Fails on the first mesh that could not be posed on the model's skeleton, and says why.
+    pub(super) fn validate_meshes(&self) -> Result<()> {
+        let slot_count = self.skeleton.morphs().len();
+        for mesh in &self.meshes {
+            let mut slots = mesh.morphs.iter().filter_map(|morph| morph.slot);
+            let slot_defect =
+                slots.any(|slot| slot >= slot_count).then_some("a morph slot is out of range");
+            if let Some(defect) = mesh.defect(&self.skeleton).or(slot_defect) {
+                return Err(self.error(format!("mesh \"{}\" cannot be used: {defect}", mesh.name)));
+            }
+        }
+        Ok(())
     }
 
     /// The box round every mesh in the world at rest.

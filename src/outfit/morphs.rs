@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::Vec4;
 use wildmatch::WildMatch;
 
-use super::Body;
+use super::{Body, ClipKind};
 use crate::Result;
 use crate::rig::{Clip, Interpolation, Pose, Target, Track};
 
@@ -17,7 +17,7 @@ const SWEEP_SECONDS: f32 = 1.0;
 const MAX_WEIGHT: f32 = 10.0;
 
 impl Body {
-    /// Each morph target, once: targets of one name on several meshes move together.
+    /// The name of each morph target, once: targets of one name on several meshes move together.
     pub fn morph_names(&self) -> Vec<&str> {
         let mut names: Vec<&str> = Vec::new();
         for slot in self.skeleton().morphs() {
@@ -35,7 +35,9 @@ impl Body {
 
     /// Sets a target's weight in a pose, for the body and for every piece with one of that name.
     pub fn set_morph(&self, pose: &mut Pose, name: &str, weight: f32) {
-        self.morph_slots(name).for_each(|slot| pose.morphs[slot] = weight);
+        for slot in self.morph_slots(name) {
+            pose.morphs[slot] = weight;
+        }
     }
 
     /// Adds a clip, `morph:NAME`, for each target that matches a pattern. It takes the target from
@@ -55,10 +57,13 @@ impl Body {
             let cause = format!("cannot hold \"{pattern}\" at {weight}; a weight is about 0 to 1");
             return Err(self.model().error(cause));
         }
-        self.morphs_matching(pattern)?.iter().for_each(|name| self.hold_morph(name, weight));
+        for name in self.morphs_matching(pattern)?.iter() {
+            self.hold_morph(name, weight);
+        }
         Ok(())
     }
 
+    /// Does what [`hold_morphs`](Self::hold_morphs) does, for the one target of exactly this name.
     pub(crate) fn hold_morph(&mut self, name: &str, weight: f32) {
         let tracks = self.morph_tracks(name, &[weight]);
         for clip in self.clips.iter_mut().map(Arc::make_mut) {
@@ -77,15 +82,19 @@ impl Body {
     /// Whether a target changes in the course of one of the artist's clips, as a smile does and a
     /// build does not.
     pub(crate) fn is_expression(&self, name: &str) -> bool {
-        let own = self.clips().iter().filter(|clip| !clip.name.starts_with(MORPH_CLIP));
-        let mut tracks = own.flat_map(|clip| self.tracks_of(clip, name));
+        let clips = self.clips.iter().zip(&self.clip_infos);
+        let authored = clips.filter(|(_, info)| info.kind == ClipKind::Authored);
+        let mut tracks = authored.flat_map(|(clip, _)| self.tracks_of(clip, name));
         tracks.any(|track| track.values.windows(2).any(|pair| pair[0] != pair[1]))
     }
 
+    /// A clip's tracks for the targets of one name.
     fn tracks_of<'a>(&'a self, clip: &'a Clip, name: &'a str) -> impl Iterator<Item = &'a Track> {
         let slots = self.skeleton().morphs();
-        let is_its = move |track: &&Track| matches!(track.target, Target::Morph(slot) if slots[slot].name == name);
-        clip.tracks.iter().filter(is_its)
+        clip.tracks.iter().filter(move |track| match track.target {
+            Target::Morph(slot) => slots[slot].name == name,
+            _ => false,
+        })
     }
 
     fn morph_slots<'a>(&'a self, name: &'a str) -> impl Iterator<Item = usize> + 'a {
@@ -106,6 +115,7 @@ impl Body {
         Ok(picked)
     }
 
+    /// A track for each slot of this name, with the `weights` as keys one sweep apart.
     fn morph_tracks(&self, name: &str, weights: &[f32]) -> Vec<Track> {
         let track = |slot| Track {
             target: Target::Morph(slot),
@@ -116,11 +126,12 @@ impl Body {
         self.morph_slots(name).map(track).collect()
     }
 
+    /// Adds the clip `morph:LABEL`, unless the body has it already.
     fn add_morph_clip(&mut self, label: &str, duration: f32, tracks: Vec<Track>) {
         let name = format!("{MORPH_CLIP}{label}");
         if self.clips().iter().all(|clip| clip.name != name) {
             let stem = self.name().to_owned();
-            self.append_clips(&stem, vec![Clip { name, duration, tracks }]);
+            self.append_clips(&stem, ClipKind::Morph, vec![Clip { name, duration, tracks }]);
         }
     }
 }

@@ -1,12 +1,14 @@
 //! A model bound to the bones of the body that wears it.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use glam::Affine3A;
 
+use super::body::Rig;
+use super::ears::ear_mask;
 use super::hairdo::hair_slot_named;
-use super::head::ear_mask;
 use super::looseness::loosen;
 use super::{Body, Mesh, Model, Stuff, Surface, Wear};
 use crate::Result;
@@ -16,13 +18,15 @@ use crate::warning::{Warning, WarningKind, as_lines};
 /// One worn thing, on one body. Cloning shares the meshes.
 #[derive(Debug, Clone)]
 pub struct Piece {
-    /// Unique within an outfit; the model's name unless it is changed.
+    /// The piece's name, which is unique within an outfit. It starts as the model's.
     pub name: String,
-    /// How it is worn; the model's unless it is changed.
+    /// How the piece is worn. It starts as the model's.
     pub wear: Wear,
     model: Arc<Model>,
     meshes: Arc<[Mesh]>,
     surface: Arc<Surface>,
+    /// The rig of the body that `meshes` and `surface` are bound to.
+    rig: Arc<Rig>,
     is_rigged: bool,
     warning_details: Vec<Warning>,
     /// The same warnings as text, which the public accessor lends out.
@@ -33,17 +37,32 @@ impl Piece {
     /// Binds a model to the body's bones by name, through its own inverse bind matrices. A bone
     /// that the body lacks rides its nearest ancestor that the body has. A mesh on no such bone
     /// stays where the file has it, and rides the bone of the skin nearest to it.
+    ///
+    /// Fails if the model has no triangles, if a [`Mesh`] breaks its own rules, or if a fitted
+    /// rigid piece rides a bone that the body lacks.
     pub fn new(body: &Body, model: impl Into<Arc<Model>>) -> Result<Self> {
         let model: Arc<Model> = model.into();
         if model.triangle_count() == 0 {
             return Err(model.error("holds no triangles, so it cannot be worn"));
         }
+        model.validate_meshes()?;
+        for name in model.meshes.iter().filter_map(|mesh| mesh.rides.as_ref()) {
+            if body.skeleton().find(name).is_none() {
+                let cause = format!("rides bone \"{name}\", which {} lacks", body.name());
+                return Err(model.error(cause));
+            }
+        }
+        Ok(Self::bind(body, model))
+    }
+
+    /// Binds a model whose meshes have been validated.
+    fn bind(body: &Body, model: Arc<Model>) -> Self {
+        // Put each mesh on the body's bones.
         let kin = Kinship::new(&model.skeleton, body.skeleton());
         let remark = kin.remark().map(|remark| model.warning(WarningKind::RigDiffers, remark));
         let warnings = remark.into_iter().collect();
         let mut binder = Binder { body, model: &model, kin, warnings, is_rigged: false };
-        let mut meshes: Vec<Mesh> =
-            model.meshes.iter().map(|mesh| binder.bind(mesh)).collect::<Result<_>>()?;
+        let mut meshes: Vec<Mesh> = model.meshes.iter().map(|mesh| binder.bind(mesh)).collect();
         let warning_details: Vec<Warning> = binder.warnings.into_iter().collect();
         let warnings = as_lines(&warning_details);
 
@@ -52,6 +71,8 @@ impl Piece {
         if wear == Wear::default() && hair_slot_named(&model.name).is_some() {
             wear.stuff = Stuff::Hair;
         }
+
+        // Weld what is worn. The piece's own skin, such as a hand at the cuff, is left out.
         let skin_word = wear.skin_word.as_deref().unwrap_or("skin");
         let is_worn =
             |mesh: &Mesh| wear.stuff != Stuff::Held && !mesh.material.is_named_with(skin_word);
@@ -65,19 +86,44 @@ impl Piece {
             // One hair is worn on many heads, and each has its own ears.
             wear.mask = ear_mask(body, &surface);
         }
-        Ok(Self {
+        Self {
             name: model.name.clone(),
             wear,
             model,
             meshes,
             surface,
+            rig: body.rig().clone(),
             is_rigged,
             warning_details,
             warnings,
-        })
+        }
     }
 
-    /// The same piece with other materials.
+    /// The piece as `body` can wear it: unchanged if it is bound to that body's rig, and otherwise
+    /// bound again under the same name and wear.
+    pub(crate) fn bound_to(&self, body: &Body) -> Cow<'_, Self> {
+        if self.is_bound_to(body) {
+            Cow::Borrowed(self)
+        } else {
+            Cow::Owned(self.clone().into_bound_to(body))
+        }
+    }
+
+    /// Does what [`bound_to`](Self::bound_to) does, for a piece that is owned.
+    pub(super) fn into_bound_to(mut self, body: &Body) -> Self {
+        if self.is_bound_to(body) {
+            return self;
+        }
+        self.store_wear();
+        Self::bind(body, self.model)
+    }
+
+    /// The usual case is the very body that the piece was made on, which needs no comparing.
+    fn is_bound_to(&self, body: &Body) -> bool {
+        Arc::ptr_eq(&self.rig, body.rig()) || self.rig == *body.rig()
+    }
+
+    /// This piece with each mesh passed through `paint`, which may change only the material.
     pub(super) fn repainted(&self, paint: impl Fn(&Mesh) -> Mesh) -> Self {
         let meshes = self.model.meshes.iter().map(&paint).collect();
         let model = Arc::new(Model { meshes, ..(*self.model).clone() });
@@ -107,12 +153,12 @@ impl Piece {
         &self.surface
     }
 
-    /// Whether any of it is bound to the body's bones. If not, the fit has to place it.
+    /// Whether any of the piece is bound to the body's bones. If not, the fit has to place it.
     pub fn is_rigged(&self) -> bool {
         self.is_rigged
     }
 
-    /// Copies its name and how it is worn into its model, so that they are written with it.
+    /// Copies the piece's name and wear into its model, so that they are written with it.
     pub(crate) fn store_wear(&mut self) {
         if self.model.wear != self.wear || self.model.name != self.name {
             let model = Arc::make_mut(&mut self.model);
@@ -121,7 +167,7 @@ impl Piece {
         }
     }
 
-    /// What the user should know about how it was bound.
+    /// What the user should know about how the piece was bound.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
     }
@@ -132,38 +178,48 @@ impl Piece {
     }
 }
 
+/// Binds one model's meshes to a body, and gathers what it learns on the way.
 struct Binder<'a> {
     body: &'a Body,
     model: &'a Model,
     kin: Kinship<'a>,
     warnings: BTreeSet<Warning>,
+    /// Whether any mesh so far has weight on a bone that the body has.
     is_rigged: bool,
 }
 
 impl Binder<'_> {
-    fn bind(&mut self, mesh: &Mesh) -> Result<Mesh> {
+    /// The mesh with its joints and morph targets on the body's bones and slots.
+    fn bind(&mut self, mesh: &Mesh) -> Mesh {
         let mut bound = Mesh { billow: None, ..mesh.clone() };
         let slots = self.body.skeleton().morphs();
         for morph in &mut bound.morphs {
             morph.slot = slots.iter().position(|slot| slot.name == morph.name);
         }
-        if let Some(name) = &mesh.rides {
-            let bone = self.body.skeleton().find(name).ok_or_else(|| {
-                self.model.error(format!("rides bone \"{name}\", which {} lacks", self.body.name()))
-            })?;
+        // A fitted rigid piece names its bone. On a body without that bone, it is bound below like
+        // any other mesh.
+        if let Some(bone) = mesh.rides.as_ref().and_then(|name| self.body.skeleton().find(name)) {
             bound.skin.joints = self.riding(bone, &mesh.skin);
             self.is_rigged = true;
-            return Ok(bound);
+            return bound;
         }
+        bound.rides = None;
 
-        let used: BTreeSet<usize> =
-            mesh.skin.weights.iter().flat_map(|weights| weights.iter().map(|w| w.0)).collect();
+        // Match the joints by name. Only those that carry weight are worth a warning.
+        let used: BTreeSet<usize> = mesh
+            .skin
+            .weights
+            .iter()
+            .flat_map(|weights| weights.iter().map(|(joint, _)| joint))
+            .collect();
         let by_name: Vec<Option<Joint>> =
             mesh.skin.joints.iter().map(|&joint| self.by_name(joint)).collect();
         if mesh.is_skinned {
             self.note_unmatched(used.iter().map(|&joint| mesh.skin.joints[joint].bone));
         }
         self.is_rigged |= used.iter().any(|&joint| by_name[joint].is_some());
+
+        // Joints with no match ride the bone of the nearest skin.
         let mut fallback = 0;
         if used.iter().any(|&joint| by_name[joint].is_none()) {
             fallback = self.nearest_bone(mesh);
@@ -176,8 +232,9 @@ impl Binder<'_> {
             self.warnings.insert(warning.with_remedy("`muslin fit` places and weighs it"));
         }
         let riding = self.riding(fallback, &mesh.skin);
-        bound.skin.joints = by_name.iter().zip(riding).map(|(a, b)| a.unwrap_or(b)).collect();
-        Ok(bound)
+        bound.skin.joints =
+            by_name.iter().zip(riding).map(|(named, riding)| named.unwrap_or(riding)).collect();
+        bound
     }
 
     /// The joint on the body's bone of the same name, or else on that of its nearest ancestor.
@@ -224,6 +281,7 @@ impl Binder<'_> {
         (0..votes.len()).max_by_key(|&bone| votes[bone]).unwrap_or(0)
     }
 
+    /// Warns of those of the model's `weighted` bones that the body lacks.
     fn note_unmatched(&mut self, weighted: impl Iterator<Item = usize>) {
         let names: Vec<&str> = weighted
             .filter(|&bone| self.kin.matches[bone].is_none())

@@ -11,7 +11,9 @@ use crate::Error;
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 pub struct Place {
+    /// The slot's name, such as one of [`DEFAULT_SLOTS`](super::DEFAULT_SLOTS).
     pub slot: String,
+    /// How far out the piece is worn. A higher layer lies over a lower.
     pub layer: u8,
 }
 

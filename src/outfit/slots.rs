@@ -5,26 +5,27 @@ use crate::geometry::{area_normal, corners};
 use crate::rig::{Humanoid, Region};
 
 /// Skin is covered when the piece lies this far ahead of it, or this far behind where it pokes.
-const AHEAD: f32 = 100.0 * MM;
-const BEHIND: f32 = 30.0 * MM;
+const COVER_AHEAD: f32 = 100.0 * MM;
+const COVER_BEHIND: f32 = 30.0 * MM;
 
 /// A piece fills each broad slot of which it covers this share.
-const FILLS: f32 = 0.4;
+const FILLED_SHARE: f32 = 0.4;
 
 /// Somewhere on a humanoid to wear things.
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
 pub struct Slot {
+    /// The name that a [`Place`] uses.
     pub name: &'static str,
-    /// Other names for it, such as a game's.
+    /// Other names for the slot, such as a game's.
     pub aliases: &'static [&'static str],
-    /// The skin it stands for. A rigid piece rides the bone of the first region.
+    /// The skin that the slot stands for. A rigid piece rides the bone of the first region.
     pub regions: &'static [Region],
     /// Whether there is one on each side.
     pub paired: bool,
-    /// Whether what fills it is drawn. An amulet or a ring is only listed.
+    /// Whether what fills the slot is drawn. An amulet or a ring is only listed.
     pub drawn: bool,
-    /// Whether a garment takes it; the others are for plate and trinkets.
+    /// Whether a garment can fill the slot; the others are for plate and trinkets.
     broad: bool,
 }
 
@@ -33,6 +34,7 @@ const fn slot(
     aliases: &'static [&'static str],
     regions: &'static [Region],
 ) -> Slot {
+    // The regions that a body has on each side come last, from the collarbone on.
     let paired = regions[0] as u8 >= Region::Clavicle as u8;
     Slot { name, aliases, regions, paired, drawn: true, broad: false }
 }
@@ -104,6 +106,8 @@ pub fn guess_places(outfit: &Outfit, piece: &Piece) -> Vec<Place> {
     }
     let heights = heights_over_skin(body, piece);
     let slots = covered_slots(body, &heights);
+
+    // A worn piece is beneath this one if it stands lower over most of the skin that both cover.
     let shares_slot = |worn: &&Piece| {
         worn.name != piece.name && worn.wear.places.iter().any(|p| slots.contains(&p.slot.as_str()))
     };
@@ -117,18 +121,21 @@ pub fn guess_places(outfit: &Outfit, piece: &Piece) -> Vec<Place> {
     slots.into_iter().map(|slot| Place { slot: slot.to_owned(), layer }).collect()
 }
 
-/// How far the piece stands over each skin point that it covers.
+/// For each skin point that the piece covers, how far the piece stands over it, in metres. The
+/// height is negative where the skin pokes through.
 fn heights_over_skin(body: &Body, piece: &Piece) -> Vec<Option<f32>> {
     let skin = body.surface();
     let worn = piece.surface().bvh();
     let scale = body.scale();
     let height = |(&point, &normal)| {
-        let ahead = worn.ray(point, normal, AHEAD * scale).map(|hit| hit.distance);
-        ahead.or_else(|| worn.ray(point, -normal, BEHIND * scale).map(|hit| -hit.distance))
+        let ahead = worn.ray(point, normal, COVER_AHEAD * scale).map(|hit| hit.distance);
+        ahead.or_else(|| worn.ray(point, -normal, COVER_BEHIND * scale).map(|hit| -hit.distance))
     };
     skin.points().iter().zip(skin.normals()).map(height).collect()
 }
 
+/// The broad slots that a piece with these `heights` fills, the most covered first. If it fills
+/// none, the one slot of any kind that it covers most.
 fn covered_slots(body: &Body, heights: &[Option<f32>]) -> Vec<&'static str> {
     let Ok(humanoid) = body.humanoid() else { return Vec::new() };
     let skin = body.surface();
@@ -136,20 +143,27 @@ fn covered_slots(body: &Body, heights: &[Option<f32>]) -> Vec<&'static str> {
     let mut areas = vec![0.0; skin.point_count()];
     for &triangle in skin.triangles() {
         let area = area_normal(corners(skin.points(), triangle)).length();
-        triangle.iter().for_each(|&corner| areas[corner as usize] += area);
+        for &corner in triangle.iter() {
+            areas[corner as usize] += area;
+        }
     }
     let share_of = |slot: &Slot| {
         let inside = |&point: &usize| slot.regions.contains(&regions[skin.main_bone(point)].0);
-        let (covered, all) = (0..areas.len()).filter(inside).fold((0.0, 0.0), |sum, point| {
-            (sum.0 + heights[point].map_or(0.0, |_| areas[point]), sum.1 + areas[point])
-        });
-        if covered > 0.0 { covered / all } else { 0.0_f32 }
+        let mut covered = 0.0_f32;
+        let mut total = 0.0;
+        for point in (0..areas.len()).filter(inside) {
+            if heights[point].is_some() {
+                covered += areas[point];
+            }
+            total += areas[point];
+        }
+        if covered > 0.0 { covered / total } else { 0.0 }
     };
     let by_shape = |slot: &&Slot| slot.drawn && !["hair", "beard", "weapon"].contains(&slot.name);
     let mut shares: Vec<(&Slot, f32)> =
         DEFAULT_SLOTS.iter().filter(by_shape).map(|slot| (slot, share_of(slot))).collect();
     shares.sort_by(|a, b| b.1.total_cmp(&a.1));
-    let filled = shares.iter().filter(|(slot, share)| slot.broad && *share >= FILLS);
-    let filled: Vec<&str> = filled.map(|pair| pair.0.name).collect();
+    let filled = shares.iter().filter(|(slot, share)| slot.broad && *share >= FILLED_SHARE);
+    let filled: Vec<&str> = filled.map(|(slot, _)| slot.name).collect();
     if filled.is_empty() && shares[0].1 > 0.0 { vec![shares[0].0.name] } else { filled }
 }

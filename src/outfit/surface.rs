@@ -4,8 +4,8 @@ use std::sync::OnceLock;
 
 use glam::Vec3;
 
-use super::mesh::morph_and_skin;
-use super::{Billow, MM, Mesh, Morph};
+use super::mesh::{add_offsets, skin_in_place};
+use super::{Billow, MM, Mesh};
 use crate::geometry::{Bvh, Graph, Hit, blend, point_normals, weld};
 use crate::rig::{Pose, Skeleton, Skin, Weights};
 
@@ -22,15 +22,44 @@ pub struct Surface {
     point_of_vertex: Vec<Vec<u32>>,
     /// The points before morphing and skinning, each in its own mesh's space.
     pub(crate) unposed: Vec<Vec3>,
-    pub(crate) morphs: Vec<Morph>,
+    /// The morph targets of each mesh in turn.
+    pub(crate) morphs: Vec<SurfaceMorph>,
+    /// The joints of all the meshes, and each point's weights.
     pub(crate) skin: Skin,
     pub(crate) billow: Option<Billow>,
     bvh: OnceLock<Bvh>,
     graph: OnceLock<Graph>,
 }
 
+/// One mesh's morph target, over the run of points that the mesh added to a surface. Holding only
+/// that run keeps the memory at targets times points, however many meshes there are.
+#[derive(Debug, Clone)]
+pub(crate) struct SurfaceMorph {
+    pub name: String,
+    /// The skeleton's morph slot that drives the target. With none its weight stays at `rest`.
+    slot: Option<usize>,
+    rest: f32,
+    /// The point that the first of `offsets` moves.
+    pub first_point: usize,
+    /// Each point's offset at weight 1, in the mesh's space.
+    pub offsets: Vec<Vec3>,
+}
+
+impl SurfaceMorph {
+    pub fn weight(&self, pose: &Pose) -> f32 {
+        self.slot.map_or(self.rest, |slot| pose.morphs[slot])
+    }
+
+    /// The offset of any point of the surface at weight 1; zero for another mesh's point.
+    pub fn offset(&self, point: usize) -> Vec3 {
+        let own = point.checked_sub(self.first_point).and_then(|index| self.offsets.get(index));
+        own.copied().unwrap_or(Vec3::ZERO)
+    }
+}
+
 impl Surface {
-    /// Welds the meshes that `includes`, which are bound to `skeleton`, on a body of this `scale`.
+    /// Welds the meshes that `includes` accepts. They are bound to `skeleton`, on a body of this
+    /// `scale`.
     pub(crate) fn new(
         meshes: &[Mesh],
         includes: impl Fn(&Mesh) -> bool,
@@ -53,15 +82,14 @@ impl Surface {
             surface.point_of_vertex.push(points.to_vec());
             start += count;
         }
-        for morph in &mut surface.morphs {
-            morph.positions.resize(surface.points.len(), Vec3::ZERO);
-        }
         surface.drop_repeated_triangles();
         surface.normals = point_normals(&surface.points, &surface.triangles);
         surface
     }
 
+    /// Adds one mesh, given the point of each of its vertices and their positions at rest.
     fn append(&mut self, mesh: &Mesh, point_of_vertex: &[u32], at_rest: &[Vec3]) {
+        // Meshes share the joints that have the same bone and bind matrix.
         let joints = &mut self.skin.joints;
         let joint_of: Vec<usize> = (mesh.skin.joints.iter())
             .map(|joint| {
@@ -71,23 +99,29 @@ impl Surface {
                 })
             })
             .collect();
+
+        // Points are numbered as their first vertices come, so the mesh's new points are one run.
         let first_point = self.points.len();
-        let mut firsts = Vec::new();
+        let mut first_vertices = Vec::new();
         for (vertex, &point) in point_of_vertex.iter().enumerate() {
             if point as usize == self.points.len() {
-                firsts.push(vertex);
+                first_vertices.push(vertex);
                 self.points.push(at_rest[vertex]);
                 self.unposed.push(mesh.positions[vertex]);
                 self.skin.weights.push(mesh.skin.weights[vertex].renumbered(|j| joint_of[j]));
             }
         }
         for morph in &mesh.morphs {
-            let mut positions = vec![Vec3::ZERO; first_point];
-            positions.extend(firsts.iter().map(|&vertex| morph.positions[vertex]));
-            let name = morph.name.clone();
-            let normals = Vec::new();
-            self.morphs.push(Morph { name, positions, normals, ..*morph });
+            self.morphs.push(SurfaceMorph {
+                name: morph.name.clone(),
+                slot: morph.slot,
+                rest: morph.rest,
+                first_point,
+                offsets: first_vertices.iter().map(|&vertex| morph.positions[vertex]).collect(),
+            });
         }
+
+        // Welding collapses a triangle whose corners were closer than the tolerance.
         let welded = mesh.triangles.iter().map(|face| face.map(|v| point_of_vertex[v as usize]));
         self.triangles.extend(welded.filter(|&[a, b, c]| a != b && b != c && c != a));
     }
@@ -103,6 +137,7 @@ impl Surface {
         });
     }
 
+    /// The number of points, after welding.
     pub fn point_count(&self) -> usize {
         self.points.len()
     }
@@ -117,6 +152,7 @@ impl Surface {
         &self.normals
     }
 
+    /// Indices of points, with no triangle repeated or collapsed.
     pub fn triangles(&self) -> &[[u32; 3]] {
         &self.triangles
     }
@@ -163,6 +199,48 @@ impl Surface {
 
     /// Each point in the world, morphed and then skinned.
     pub(crate) fn skinned(&self, pose: &Pose) -> Vec<Vec3> {
-        morph_and_skin(&self.unposed, &self.morphs, &self.skin, pose)
+        let mut points = self.unposed.clone();
+        for morph in &self.morphs {
+            add_offsets(&mut points[morph.first_point..], &morph.offsets, morph.weight(pose));
+        }
+        skin_in_place(&mut points, &self.skin, pose);
+        points
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::outfit::Morph;
+    use crate::rig::{Bone, MorphSlot, Transform};
+
+    #[test]
+    fn a_target_on_many_meshes_holds_one_offset_for_each_point() {
+        let root =
+            Bone { name: "root".into(), parent: None, rest: Transform::IDENTITY, is_joint: true };
+        let slot = MorphSlot { name: "lift".into(), bone: 0, rest: 0.0 };
+        let skeleton = Skeleton::new(vec![root], vec![slot]).unwrap();
+        // Mesh `n` is a triangle `n` metres forward, which the target lifts by `n` metres.
+        let mesh = |n: u8| Mesh {
+            positions: [Vec3::ZERO, Vec3::X, Vec3::Y].map(|at| at.with_z(n.into())).to_vec(),
+            triangles: vec![[0, 1, 2]],
+            skin: Skin::rigid(0, 3),
+            morphs: vec![Morph {
+                name: "lift".into(),
+                slot: Some(0),
+                rest: 0.0,
+                positions: vec![Vec3::Y * f32::from(n); 3],
+                normals: Vec::new(),
+            }],
+            ..Mesh::default()
+        };
+        let surface = Surface::new(&Vec::from_iter((0..20).map(mesh)), |_| true, &skeleton, 1.0);
+        assert_eq!(surface.morphs.iter().map(|morph| morph.offsets.len()).sum::<usize>(), 60);
+
+        let lifted = Pose { morphs: vec![0.5], ..skeleton.rest().clone() };
+        for (posed, rest) in surface.skinned(&lifted).into_iter().zip(surface.points()) {
+            assert_eq!(posed - rest, Vec3::Y * rest.z * 0.5);
+        }
+        assert_eq!([5, 6, 9].map(|point| surface.morphs[2].offset(point).y), [0.0, 2.0, 0.0]);
     }
 }

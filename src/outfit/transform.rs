@@ -9,6 +9,7 @@ impl Mesh {
     pub(crate) fn transform(&mut self, matrices: &[Affine3A]) {
         for (vertex, matrix) in matrices.iter().enumerate() {
             let for_normals: Mat3A = matrix.matrix3.inverse().transpose();
+            // A target's normal offset is scaled as the normal is on its way back to unit length.
             let mut stretch = 1.0;
             self.positions[vertex] = matrix.transform_point3(self.positions[vertex]);
             if let Some(normal) = self.normals.get_mut(vertex) {

@@ -12,9 +12,9 @@ pub enum Carry {
     /// A garment, skinned to the body's bones.
     #[default]
     Skinned,
-    /// It rides one bone.
+    /// A piece that rides one bone, with no weights.
     Rigid,
-    /// It rides a bone on each side, mirrored.
+    /// A piece that rides a bone on each side, mirrored.
     Paired,
 }
 
@@ -23,10 +23,12 @@ pub enum Carry {
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Stuff {
+    /// Soft material, which wrinkles and may billow.
     #[default]
     Cloth,
-    /// Neither wrinkles nor billows.
+    /// Stiff material, which neither wrinkles nor billows.
     Plate,
+    /// Hair or a beard, which is dyed, and is checked by the rule for hair.
     Hair,
     /// A weapon or tool: it covers nothing, so it is neither checked, fitted nor masked.
     Held,
@@ -37,10 +39,10 @@ pub enum Stuff {
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Judge {
-    /// As if no mask were on.
+    /// All the skin counts, as if no mask were on.
     #[default]
     Bare,
-    /// Only the skin that the masks leave drawn.
+    /// Only the skin that the masks leave drawn counts.
     Masked,
 }
 
@@ -49,23 +51,26 @@ pub enum Judge {
 #[serde(default)]
 #[non_exhaustive]
 pub struct Wear {
-    /// The places it fills. With none it takes nothing off and nothing takes it off.
+    /// The places that the piece fills. With none it takes nothing off and nothing takes it off.
     pub places: Vec<Place>,
+    /// How the piece follows the body.
     pub carry: Carry,
+    /// What the piece is made of.
     pub stuff: Stuff,
+    /// Whether masked skin counts against the piece.
     pub judge: Judge,
-    /// See-through, so it gets no mask.
+    /// Whether the piece is see-through, and so gets no mask.
     pub sheer: bool,
     /// How far it billows. Change a worn piece's with [`Piece::reworn`](super::Piece::reworn).
     #[serde(skip_serializing_if = "Looseness::is_tight")]
     pub looseness: Looseness,
-    /// Used in place of the default wrinkle maps.
+    /// The piece's own wrinkle maps, which are used in place of the default ones.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub wrinkle_maps: Option<WrinkleMaps>,
     /// The morph targets that were copied from a body's, and that every fit makes anew.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub affixed: Vec<String>,
-    /// Grown hair: its whole edge belongs under the skin.
+    /// Whether the piece is grown hair, whose whole edge belongs under the skin.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub rooted: bool,
     /// Patterns of bones, such as a tail's, whose skin it never hides and is never failed for.
@@ -74,12 +79,13 @@ pub struct Wear {
     /// The material word that marks its own skin, if not "skin".
     #[serde(skip_serializing_if = "Option::is_none")]
     pub skin_word: Option<String>,
+    /// The points that the piece hides, once a fit has listed them.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub mask: Option<Mask>,
 }
 
 impl Wear {
-    /// The highest layer among its places.
+    /// The highest layer among the places; none if there are no places.
     pub fn layer(&self) -> Option<u8> {
         self.places.iter().map(|place| place.layer).max()
     }

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::Texture;
 use crate::{Error, Result};
 
+/// What messages call each map.
 const NAMES: [&str; 3] = ["compression", "clockwise", "counter-clockwise"];
 
 /// Tangent-space normal maps for compression, clockwise twist and counter-clockwise twist, laid out
@@ -31,7 +32,7 @@ impl WrinkleMaps {
         Ok(Self([compression?, clockwise?, counter?]))
     }
 
-    /// The three maps, in that order.
+    /// The maps for compression, clockwise twist and counter-clockwise twist.
     pub fn textures(&self) -> [Texture; 3] {
         std::array::from_fn(|index| Texture {
             name: format!("the {} wrinkle map", NAMES[index]),

@@ -2,20 +2,19 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
-use glam::{Vec3, Vec3A};
+use glam::Vec3;
 
+use super::matrices::{Matrices, turned};
 use crate::geometry::Triangle;
 use crate::geometry::lanes::{Floats, LANES, StoredVectors, Vectors};
 use crate::outfit::Surface;
 use crate::rig::Pose;
 
-/// One joint's matrix in each lane: three axes and a translation.
-pub(crate) type Matrices = [StoredVectors; 4];
-
-/// Eight poses, and memory for posing surfaces in them.
+/// The bones' matrices in eight poses, and memory for posing surfaces in them.
 #[derive(Default)]
 pub(crate) struct Bones {
     world_from_bone: Vec<Matrices>,
+    /// Each joint's matrix from its mesh to the posed world, for the surface posed last.
     palette: Vec<Matrices>,
 }
 
@@ -46,6 +45,8 @@ pub(crate) fn points<S: Simd>(
     points: &mut [StoredVectors],
 ) {
     let Bones { world_from_bone, palette } = bones;
+
+    // Join each bone's matrix to its inverse bind matrix.
     palette.clear();
     for joint in &surface.skin.joints {
         let bone = &world_from_bone[joint.bone];
@@ -58,22 +59,29 @@ pub(crate) fn points<S: Simd>(
         ]);
     }
 
+    // Morph. Most poses drive no target, and then the points are never copied.
     let mut morphed = false;
     for morph in &surface.morphs {
         let weights = poses.map(|pose| morph.weight(pose));
         if weights == [0.0; LANES] {
             continue;
         }
-        let weights = Floats::load_array(simd, weights);
-        for (point, stored) in points.iter_mut().enumerate() {
-            let before = unposed(simd, morphed, stored, surface.unposed[point]);
-            *stored = (before + Vectors::splat(simd, morph.positions[point]) * weights).store();
+        if !morphed {
+            for (stored, &at) in points.iter_mut().zip(&surface.unposed) {
+                *stored = Vectors::splat(simd, at).store();
+            }
+            morphed = true;
         }
-        morphed = true;
+        let weights = Floats::load_array(simd, weights);
+        for (stored, &offset) in points[morph.first_point..].iter_mut().zip(&morph.offsets) {
+            *stored = (stored.load(simd) + Vectors::splat(simd, offset) * weights).store();
+        }
     }
 
+    // Skin, and then billow.
     for (point, (stored, weights)) in points.iter_mut().zip(&surface.skin.weights).enumerate() {
-        let at = unposed(simd, morphed, stored, surface.unposed[point]);
+        let at =
+            if morphed { stored.load(simd) } else { Vectors::splat(simd, surface.unposed[point]) };
         let mut sum = Vectors::splat(simd, Vec3::ZERO);
         for (joint, weight) in weights.iter() {
             let [x, y, z, shift] = &palette[joint];
@@ -84,16 +92,6 @@ pub(crate) fn points<S: Simd>(
         *stored = sum.store();
     }
     super::billow::swell_lanes(simd, surface, poses, palette, points);
-}
-
-#[inline(always)]
-pub(super) fn turned<S: Simd>(simd: S, [x, y, z, _]: &Matrices, vector: Vec3A) -> Vectors<S> {
-    x.load(simd) * vector.x + y.load(simd) * vector.y + z.load(simd) * vector.z
-}
-
-#[inline(always)]
-fn unposed<S: Simd>(simd: S, morphed: bool, stored: &StoredVectors, plain: Vec3) -> Vectors<S> {
-    if morphed { stored.load(simd) } else { Vectors::splat(simd, plain) }
 }
 
 /// Fills `sums` with each point's area-weighted normal, not yet of unit length.

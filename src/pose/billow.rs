@@ -4,25 +4,28 @@ use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 use glam::{Affine3A, Vec3};
 
-use super::batch::{Matrices, turned};
+use super::matrices::{Matrices, turned};
 use crate::geometry::lanes::{Floats, LANES, StoredVectors, Vectors};
-use crate::outfit::{Billow, Surface};
+use crate::outfit::{Billow, Surface, Swell};
 use crate::rig::{Pose, Skin};
 
-/// Moves places that are already skinned. A swell turns with its vertex, as a normal would.
+/// Moves vertices or points that are already skinned. A swell turns with its vertex, as a normal
+/// would.
 pub(super) fn swell(billow: &Billow, skin: &Skin, pose: &Pose, skinned: &mut [Vec3]) {
     let turns = billow.flex.turns(pose);
     let palette: Vec<Affine3A> = skin.palette(pose).collect();
-    for (index, (at, &(point, swell))) in skinned.iter_mut().zip(&billow.swells).enumerate() {
+    for (index, (at, &Swell { point, direction, max_distance })) in
+        skinned.iter_mut().zip(&billow.swells).enumerate()
+    {
         let amount = billow.flex.points[point].channels(&turns).w;
         if amount > 0.0 {
-            let way = skin.world_from_vertex(&palette, index).transform_vector3(swell.truncate());
-            *at += way.normalize_or_zero() * (swell.w * amount);
+            let way = skin.world_from_vertex(&palette, index).transform_vector3(direction);
+            *at += way.normalize_or_zero() * (max_distance * amount);
         }
     }
 }
 
-/// The same in eight poses, given the `palette` that skinned the points.
+/// Does what [`swell`] does in eight poses at once, given the `palette` that skinned the points.
 #[simd]
 pub(super) fn swell_lanes<S: Simd>(
     simd: S,
@@ -34,9 +37,13 @@ pub(super) fn swell_lanes<S: Simd>(
     let Some(billow) = &surface.billow else { return };
     let mut turns = vec![StoredVectors::default(); billow.flex.hinges.len()];
     for (stored, hinge) in turns.iter_mut().zip(&billow.flex.hinges) {
-        (0..LANES).for_each(|lane| stored.set_lane(lane, hinge.turn(poses[lane])));
+        for lane in 0..LANES {
+            stored.set_lane(lane, hinge.turn(poses[lane]));
+        }
     }
-    for (stored, &(point, swell)) in points.iter_mut().zip(&billow.swells) {
+    for (stored, &Swell { point, direction, max_distance }) in points.iter_mut().zip(&billow.swells)
+    {
+        // How far the hinges near the point have opened on its side.
         let mut open = Floats::splat(simd, 0.0);
         for pull in &billow.flex.points[point].pulls {
             let turn = turns[pull.hinge].load(simd);
@@ -44,9 +51,9 @@ pub(super) fn swell_lanes<S: Simd>(
         }
         let mut way = Vectors::splat(simd, Vec3::ZERO);
         for (joint, weight) in surface.skin.weights[point].iter() {
-            way = way + turned(simd, &palette[joint], swell.truncate().into()) * weight;
+            way = way + turned(simd, &palette[joint], direction.into()) * weight;
         }
-        *stored =
-            (stored.load(simd) + way.normalized() * (open.max(0.0).min(1.0) * swell.w)).store();
+        *stored = (stored.load(simd) + way.normalized() * (open.max(0.0).min(1.0) * max_distance))
+            .store();
     }
 }

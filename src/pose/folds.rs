@@ -5,7 +5,8 @@ use std::f32::consts::{PI, TAU};
 use glam::{Vec2, Vec3};
 use image::{Rgba, RgbaImage};
 
-const SIDE: u32 = 256;
+/// The width and height of each map.
+const TILE_PIXELS: u32 = 256;
 
 /// One family of folds. Lengths are shares of the tile's side, and each pair is a range.
 struct Family {
@@ -15,7 +16,9 @@ struct Family {
     slant: f32,
     /// Alternate folds lean this many degrees more and less, and so meet in forks and diamonds.
     zigzag: [f32; 2],
+    /// The length of a fold, from end to end.
     length: [f32; 2],
+    /// The distance from a fold's crest to its foot.
     width: [f32; 2],
     /// Height over width.
     steepness: f32,
@@ -45,7 +48,7 @@ const COMPRESSION: [Family; 2] = [
     },
 ];
 
-/// One that is wrung pulls into long spirals that are all but parallel.
+/// A tube that is wrung pulls into long spirals that are all but parallel.
 const TWIST: [Family; 2] = [
     Family {
         grid: [5, 2],
@@ -79,11 +82,11 @@ const DARKEST_HOLLOW: f32 = 0.02;
 /// in the picture's own axes, blue its Z, and alpha how open the place is to the light.
 pub fn default_wrinkle_maps() -> [RgbaImage; 3] {
     [(&COMPRESSION, 1.0), (&TWIST, 1.0), (&TWIST, -1.0)]
-        .map(|(families, hand)| picture(&heights(families, hand)))
+        .map(|(families, handedness)| picture(&heights(families, handedness)))
 }
 
-/// Evenly spread numbers from 0 to 1 that are the same on every machine.
-fn dice() -> impl FnMut([f32; 2]) -> f32 {
+/// Returns a source of evenly spread numbers in a given range, which is the same on every machine.
+fn random_in_range() -> impl FnMut([f32; 2]) -> f32 {
     let mut stream = blake3::Hasher::new().update(b"folds").finalize_xof();
     move |[low, high]| {
         let mut bytes = [0; 2];
@@ -92,28 +95,33 @@ fn dice() -> impl FnMut([f32; 2]) -> f32 {
     }
 }
 
+/// A pixel's place in a list of heights. The tile wraps both ways.
 fn index(x: i32, y: i32) -> usize {
-    (y.rem_euclid(SIDE as i32) * SIDE as i32 + x.rem_euclid(SIDE as i32)) as usize
+    (y.rem_euclid(TILE_PIXELS as i32) * TILE_PIXELS as i32 + x.rem_euclid(TILE_PIXELS as i32))
+        as usize
 }
 
-fn heights(families: &[Family], hand: f32) -> Vec<f32> {
-    let mut roll = dice();
-    let mut sums = vec![0.0_f32; (SIDE * SIDE) as usize];
+/// The cloth's height at each pixel, as a share of the tile's side. A `handedness` of -1 mirrors
+/// the slant.
+fn heights(families: &[Family], handedness: f32) -> Vec<f32> {
+    let mut random = random_in_range();
+    let mut sums = vec![0.0_f32; (TILE_PIXELS * TILE_PIXELS) as usize];
     for family in families {
         let [columns, rows] = family.grid;
-        for (column, row) in (0..rows).flat_map(|row| (0..columns).map(move |it| (it, row))) {
+        let cells = (0..rows).flat_map(|row| (0..columns).map(move |column| (column, row)));
+        for (column, row) in cells {
             let cell = Vec2::new(column as f32 + 0.5 * row as f32, row as f32);
-            let jitter = Vec2::new(roll([-0.25, 0.25]), roll([-0.25, 0.25]));
-            let lean = roll(family.zigzag) * if (column + row) % 2 == 0 { 1.0 } else { -1.0 };
-            let width = roll(family.width);
+            let jitter = Vec2::new(random([-0.25, 0.25]), random([-0.25, 0.25]));
+            let lean = random(family.zigzag) * if (column + row) % 2 == 0 { 1.0 } else { -1.0 };
+            let width = random(family.width);
             let ridge = Ridge {
                 centre: (cell + jitter) / Vec2::new(columns as f32, rows as f32),
-                along: Vec2::from_angle(((family.slant + lean) * hand).to_radians()),
-                half_length: roll(family.length) / 2.0,
+                along: Vec2::from_angle(((family.slant + lean) * handedness).to_radians()),
+                half_length: random(family.length) / 2.0,
                 width,
-                height: width * family.steepness * roll([0.75, 1.15]),
-                bow: family.bow * roll([-2.0, 2.0]),
-                phase: roll([0.0, TAU]),
+                height: width * family.steepness * random([0.75, 1.15]),
+                bow: family.bow * random([-2.0, 2.0]),
+                phase: random([0.0, TAU]),
             };
             ridge.raise(&mut sums);
         }
@@ -121,28 +129,34 @@ fn heights(families: &[Family], hand: f32) -> Vec<f32> {
     sums.iter().map(|sum| sum.powf(MERGE.recip())).collect()
 }
 
+/// One fold. Lengths are shares of the tile's side.
 struct Ridge {
     centre: Vec2,
+    /// The unit direction of its crest.
     along: Vec2,
     half_length: f32,
     width: f32,
     height: f32,
     bow: f32,
+    /// Where in its sideways wander the fold starts, in radians.
     phase: f32,
 }
 
 impl Ridge {
+    /// Adds the ridge's height, to the power of [`MERGE`], to each pixel that it reaches.
     fn raise(&self, sums: &mut [f32]) {
         let across = 2.0 * self.width + self.bow.abs() * self.half_length;
         let extent = self.along.abs() * self.half_length + self.along.perp().abs() * across;
-        let [low, high] = [-extent, extent].map(|to| ((self.centre + to) * SIDE as f32).as_ivec2());
+        let [low, high] =
+            [-extent, extent].map(|to| ((self.centre + to) * TILE_PIXELS as f32).as_ivec2());
         for (x, y) in (low.y..=high.y).flat_map(|y| (low.x..=high.x).map(move |x| (x, y))) {
-            let offset = Vec2::new(x as f32, y as f32) / SIDE as f32 - self.centre;
+            let offset = Vec2::new(x as f32, y as f32) / TILE_PIXELS as f32 - self.centre;
             sums[index(x, y)] += self.height_at(offset).powf(MERGE);
         }
     }
 
-    /// It thins and sinks toward both ends, wanders a little, and has one flank steeper.
+    /// The height at an `offset` from the centre. A ridge thins and sinks toward both ends, wanders
+    /// a little, and has one flank steeper than the other.
     fn height_at(&self, offset: Vec2) -> f32 {
         let along = offset.dot(self.along) / self.half_length;
         let taper = (1.0 - along * along).max(0.0);
@@ -154,10 +168,12 @@ impl Ridge {
     }
 }
 
+/// Turns heights into a normal map, with openness to the light in alpha.
 fn picture(heights: &[f32]) -> RgbaImage {
-    RgbaImage::from_fn(SIDE, SIDE, |x, y| {
+    RgbaImage::from_fn(TILE_PIXELS, TILE_PIXELS, |x, y| {
         let at = |right: i32, down: i32| heights[index(x as i32 + right, y as i32 + down)];
-        let slope = Vec2::new(at(1, 0) - at(-1, 0), at(0, 1) - at(0, -1)) * (SIDE as f32 / 2.0);
+        let slope =
+            Vec2::new(at(1, 0) - at(-1, 0), at(0, 1) - at(0, -1)) * (TILE_PIXELS as f32 / 2.0);
         let normal = (-slope).extend(1.0).normalize() * 0.5 + Vec3::splat(0.5);
         let around = HOLLOW_PIXELS.map(|far| [at(far, 0), at(-far, 0), at(0, far), at(0, -far)]);
         let rises = around.as_flattened().iter().map(|height| (height - at(0, 0)).max(0.0));

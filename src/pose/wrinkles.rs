@@ -12,25 +12,27 @@ const FADE_START: f32 = 0.7;
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Channels {
-    /// On the side that a joint closes.
+    /// How far the cloth is pressed together, on the side that a joint closes.
     pub compression: f32,
-    /// Round a bone turned clockwise, as seen looking along it from its parent.
+    /// How far it is wrung by a bone turned clockwise, as seen along the bone from its parent.
     pub clockwise: f32,
-    /// Round a bone turned the other way.
+    /// How far it is wrung by a bone turned counter-clockwise.
     pub counter_clockwise: f32,
-    /// On the side that a joint opens, before the piece's looseness limits it.
+    /// How far it swells on the side that a joint opens, before the piece's looseness limits that.
     pub billow: f32,
 }
 
-/// How one piece wrinkles on one body. Make it once, and ask it for each pose.
+/// How one piece wrinkles on one body. Make it once, and ask it for the channels of each pose.
 #[derive(Debug, Clone)]
 pub struct Wrinkles {
     pub(crate) flex: Arc<Flex>,
 }
 
 impl Wrinkles {
-    /// None for what never wrinkles: plate, hair, and a piece that lies across no joint.
+    /// Prepares a piece's wrinkles. Returns none for what never wrinkles: plate, hair, and a piece
+    /// that lies across no joint.
     pub fn new(body: &Body, piece: &Piece) -> Option<Self> {
+        let piece = piece.bound_to(body);
         let flex = match &piece.surface().billow {
             _ if piece.wear.stuff != Stuff::Cloth || piece.is_hair() => return None,
             Some(billow) => billow.flex.clone(),

@@ -23,6 +23,7 @@ pub enum Landmark {
     Nape,
     /// The top of the ear's root.
     Ear,
+    /// The bottom of the ear's root.
     Earlobe,
     /// Between the eyebrows.
     Brow,
@@ -30,12 +31,14 @@ pub enum Landmark {
     Nose,
     /// Where the lips part.
     Mouth,
+    /// The tip of the chin.
     Chin,
     /// The corner of the jaw.
     Jaw,
 }
 
 impl Landmark {
+    /// How many landmarks there are. A scalp holds them all.
     pub(super) const COUNT: usize = 10;
 }
 
@@ -53,6 +56,12 @@ const NOSE_BETWEEN: Range<f32> = 0.55..0.84;
 /// Where such a head is taken to have its brow, nose and mouth.
 const USUAL_FACE: [f32; 3] = [0.38, 0.7, 0.81];
 
+/// Only the part of an ear within this distance of the skull says where the ear sits: its tip may
+/// be anywhere.
+const EAR_ROOT_HEIGHT: f32 = 12.0 * MM;
+/// The yaw, in degrees, at which a head with no ears is taken to have them.
+const USUAL_EAR_YAW: f32 = 98.0;
+
 /// Every landmark, in the space that `skull` was measured in.
 pub(super) fn find(
     body: &Body,
@@ -65,18 +74,20 @@ pub(super) fn find(
     let [brow, nose, mouth, chin] = face(body, survey, &points, skull);
     let on_skull = |yaw: f32, pitch: f32| skull.point(direction(Vec2::new(yaw, pitch)));
 
-    // Only the part of an ear near the skull says where it sits: its tip may be anywhere.
+    // The ear's root gives a yaw, and the pitches of its top and its lobe.
     let is_root =
-        |at: &Vec3| at.x > 0.0 && at.length() - skull.distance(*at) < 12.0 * MM * survey.size;
-    let ear = points.iter().zip(&survey.is_ear).filter(|pair| *pair.1).map(|pair| *pair.0);
+        |at: &Vec3| at.x > 0.0 && at.length() - skull.distance(*at) < EAR_ROOT_HEIGHT * survey.size;
+    let ear = points.iter().zip(&survey.is_ear).filter(|&(_, &is_ear)| is_ear).map(|(&at, _)| at);
     let root: Vec<Vec2> = ear.filter(is_root).map(angles).collect();
     let (yaw, top, lobe) = if root.is_empty() {
-        (98.0, angles(brow).y - 4.0, angles(nose).y)
+        (USUAL_EAR_YAW, angles(brow).y - 4.0, angles(nose).y)
     } else {
         let pitches = || root.iter().map(|angles| angles.y);
         let yaw = root.iter().map(|angles| angles.x).sum::<f32>() / root.len() as f32;
         (yaw, pitches().fold(f32::MIN, f32::max), pitches().fold(f32::MAX, f32::min))
     };
+
+    // The other landmarks lie on the skull, at the angles from those that are usual in a person.
     let brow_pitch = angles(brow).y;
     Landmarks::from([
         (Landmark::Hairline, on_skull(0.0, brow_pitch + (90.0 - brow_pitch) / 3.0)),
@@ -96,7 +107,10 @@ pub(super) fn find(
 fn face(body: &Body, survey: &Survey, points: &[Vec3], skull: &Dome) -> [Vec3; 4] {
     let skin = body.surface();
     let step = PROFILE_STEP * survey.size;
-    let head = || points.iter().zip(&survey.is_head).filter(|pair| *pair.1).map(|pair| *pair.0);
+    let head =
+        || points.iter().zip(&survey.is_head).filter(|&(_, &is_head)| is_head).map(|(&at, _)| at);
+
+    // The tip of the nose and the chin are the head's furthest points, forward and downward.
     let furthest = |toward: Vec3| {
         let most =
             head().filter(|at| at.y < 0.0).max_by(|a, b| a.dot(toward).total_cmp(&b.dot(toward)));
@@ -104,6 +118,8 @@ fn face(body: &Body, survey: &Survey, points: &[Vec3], skull: &Dome) -> [Vec3; 4
     };
     let tip = furthest(Vec3::new(0.0, 0.15, 1.0));
     let chin = furthest(Vec3::new(0.0, -1.0, 0.7));
+
+    // The profile is the face's midline, found at any height by a ray from in front.
     let ahead = tip.z * 2.0;
     let profile = |y: f32| {
         let from = survey.world_from_head.transform_point3(Vec3::new(0.0, y, ahead));
@@ -122,6 +138,8 @@ fn face(body: &Body, survey: &Survey, points: &[Vec3], skull: &Dome) -> [Vec3; 4
     // The nose ends in the corner furthest behind a line from its tip to the upper lip.
     let lip = profile(between(tip, 0.33));
     let nose = best(tip.y, lip.y, &|at| (lip - tip).cross(at - tip).x);
+
+    // The mouth is the deepest notch in the profile between the nose and the chin.
     let notch = |at: Vec3| profile(at.y + 4.0 * step).z.min(profile(at.y - 4.0 * step).z) - at.z;
     let mouth = best(between(nose, 0.18), between(nose, 0.48), &notch);
     let mouth = mouth.with_z(mouth.z + notch(mouth).max(0.0));
@@ -129,6 +147,7 @@ fn face(body: &Body, survey: &Survey, points: &[Vec3], skull: &Dome) -> [Vec3; 4
     let bridge = best(tip.y, tip.y + (tip.y - chin.y) * 0.7, &|at| -at.z);
     let brow = profile(bridge.y + 18.0 * step);
 
+    // A head whose features came out in unlikely places has no face, and gets the usual one.
     let top = skull.distance(Vec3::Y);
     let down = |at: Vec3| (top - at.y) / (top - chin.y);
     if BROW_BETWEEN.contains(&down(brow)) && NOSE_BETWEEN.contains(&down(nose)) {

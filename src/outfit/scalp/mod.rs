@@ -15,6 +15,7 @@ pub use landmarks::{Landmark, Landmarks};
 use skull::Skull;
 pub(crate) use survey::Survey;
 
+/// The version of the scalp file's format.
 const VERSION: u32 = 1;
 
 /// The skin of some heads as distances from the middle of the braincase, with their landmarks.
@@ -23,15 +24,19 @@ const VERSION: u32 = 1;
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Scalp {
     version: u32,
-    /// The bones that hair and beards ride. A body with no jaw has its head for one.
+    /// The bone that hair rides.
     pub(crate) head_bone: String,
+    /// The bone that beards ride. A body with no jaw has its head for one.
     pub(crate) jaw_bone: String,
     /// What every length in a style is multiplied by.
     pub(crate) size: f32,
+    /// The head's own space, which has the middle of the braincase at its origin.
     pub(crate) world_from_head: Affine3A,
-    /// In the head's own space.
+    /// Every landmark, in the head's own space.
     pub(crate) landmarks: Landmarks,
+    /// The innermost skin of any of the heads, as they turn.
     pub(crate) inner: Dome,
+    /// The outermost skin of any of the heads, as they turn.
     pub(crate) outer: Dome,
     /// The outermost skin with the ears that long hair covers.
     pub(crate) eared: Dome,
@@ -44,6 +49,8 @@ impl Scalp {
     pub fn measure(heads: &[&Body], corrections: &Landmarks) -> Result<Self> {
         let (first, others) = heads.split_first().ok_or(Error::input("a scalp needs a head"))?;
         let mut scalp = Self::of(first, first.survey()?.world_from_head)?;
+
+        // The tables take the extremes of all the heads, and the landmarks their running mean.
         for (head, count) in others.iter().zip(2_u16..) {
             let other = Self::of(head, scalp.world_from_head)?;
             scalp.inner = scalp.inner.joined(&other.inner, u32::min);
@@ -53,6 +60,8 @@ impl Scalp {
                 *mean = mean.lerp(*own, 1.0 / f32::from(count));
             }
         }
+
+        // Landmarks are kept on the left, so a correction on the right is mirrored.
         for (&landmark, &at) in corrections {
             let own = scalp.world_from_head.inverse().transform_point3(at);
             if own.length() > 2.0 * scalp.outer.distance(own) || !own.is_finite() {
@@ -67,6 +76,7 @@ impl Scalp {
         Ok(scalp)
     }
 
+    /// The scalp of one head, as seen from the origin of `world_from_head`.
     fn of(body: &Body, world_from_head: Affine3A) -> Result<Self> {
         let survey = body.survey()?;
         let humanoid = body.humanoid()?;
