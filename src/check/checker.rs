@@ -2,110 +2,127 @@
 
 use std::sync::{Mutex, OnceLock, PoisonError};
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::Level;
 use glam::Vec3;
 use rayon::prelude::*;
 
-use super::examine::examine;
 use super::hair::{self, HairRule};
 use super::layers::Layers;
 use super::rest::Rest;
 use super::rule::NEIGHBOURING;
-use super::scene::{Face, SKIN, Scene, surface, surfaces};
+use super::scene::{Face, Scene};
 use super::subject::Subject;
-use super::{Finding, Options, Report, matches_any};
+use super::{Options, matches_any};
 use crate::geometry::corners;
-use crate::geometry::lanes::LANES;
-use crate::outfit::{Judge, Outfit, Piece};
-use crate::rig::Pose;
-use crate::{Error, Progress, Result};
+use crate::outfit::{ClipId, Judge, Outfit, Piece, SurfaceId};
+use crate::{Error, Result};
 
-/// Checks an outfit at rest and in every frame of every clip of its body.
-///
-/// Fails if there is nothing to check: no piece is worn, or one is nowhere near the body.
-pub fn check(outfit: &Outfit, options: &Options, progress: &Progress) -> Result<Report> {
-    if outfit.pieces().is_empty() {
-        return Err(outfit.body().model().error("wears nothing, so there is nothing to check"));
+/// What a caller inside the crate wants of a [`Checker`]. The default is the whole rule, for every
+/// piece.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Scope {
+    /// The pieces whose findings must be right; empty for all of them. Skin that is far from these
+    /// pieces is passed over.
+    pub pieces: Vec<usize>,
+    /// The fit's stricter question. If set, every place that is not this many metres clear of the
+    /// cloth counts as showing through it, and neither contact nor the faults of hair are found.
+    pub clearance: Option<f32>,
+}
+
+impl Scope {
+    /// The whole rule, for the pieces at these indices.
+    pub fn of_pieces(pieces: &[usize]) -> Self {
+        Self { pieces: pieces.to_vec(), clearance: None }
     }
-    let checker = Checker::new(outfit, options)?;
-    if let Some(stray) = (0..outfit.pieces().len()).find_map(|piece| checker.stray(piece)) {
-        return Err(stray);
+
+    #[inline(always)]
+    pub(super) fn includes(&self, piece: usize) -> bool {
+        self.pieces.is_empty() || self.pieces.contains(&piece)
     }
-    Ok(checker.report(&checker.sweep_all(progress)?))
 }
 
 /// An outfit with all that the rule decides at rest worked out. Share it between threads.
 pub struct Checker {
     pub(super) outfit: Outfit,
     pub(super) options: Options,
-    /// The skin, then each piece with another over it.
+    pub(super) scope: Scope,
+    /// The skin first, and then each piece that has another over it.
     pub(super) subjects: Vec<Subject>,
+    /// How the pieces are stacked. It is only worked out if layers or holes are checked.
     pub(super) layers: Option<Layers>,
-    /// For the fit: how far off the skin, in metres, a worn face must be.
-    pub(super) clearance: Option<f32>,
-    /// For each piece, the bones whose skin it is never failed for; empty if there are none.
-    exempt: Vec<Vec<bool>>,
-    /// For each surface, each triangle's limb. Few are ever asked for.
-    face_limbs: Vec<Vec<OnceLock<u32>>>,
-    hair: HairRule,
+    pub(super) hair: HairRule,
+    /// The widest vector instructions that this processor has.
     pub(super) level: Level,
+    /// For each piece, whether each bone's skin is exempt from failing it; empty if none is.
+    exempt: Vec<Vec<bool>>,
+    /// For each piece, the limb that each of its triangles is on. Few are ever asked for.
+    face_limbs: Vec<Vec<OnceLock<u32>>>,
+    /// Scenes that no thread is using. They are kept because they are large.
     idle_scenes: Mutex<Vec<Scene>>,
 }
 
 impl Checker {
-    /// Fails if an option is out of range or names a piece that is not worn.
+    /// Works out what the rule decides at rest. Fails if an option is out of range or names a piece
+    /// that is not worn.
     pub fn new(outfit: &Outfit, options: &Options) -> Result<Self> {
+        Self::with_scope(outfit, options, Scope::default())
+    }
+
+    /// Makes a checker as [`new`](Self::new) does, which answers only within a `scope`.
+    pub(crate) fn with_scope(outfit: &Outfit, options: &Options, scope: Scope) -> Result<Self> {
         options.validate()?;
         let set_layers = set_layers(outfit, options)?;
-        let all: Vec<_> = surfaces(outfit).collect();
+        let pieces = outfit.pieces();
         let level = Level::new();
+
+        // BVHs, the skin's graph and the masks are built when first asked for. Asking here builds
+        // them side by side.
         let scene_at_rest = || {
-            all.par_iter().for_each(|surface| _ = surface.bvh());
+            Vec::from_iter(outfit.surface_ids()).into_par_iter().for_each(|id| {
+                outfit.surface(id).bvh();
+            });
             let mut scene = Scene::new(outfit);
             scene.put_at_rest(level, outfit);
             scene
         };
-        // The graph and the masks are worked out when first asked for, which would be on one thread.
-        let (scene, _) = rayon::join(scene_at_rest, || (all[SKIN].graph(), outfit.drawn_body()));
+        let graph_and_masks = || (outfit.body().surface().graph(), outfit.drawn_body());
+        let (scene, _) = rayon::join(scene_at_rest, graph_and_masks);
         let rest = Rest { level, outfit, scene: &scene };
 
+        // The skin is checked against every piece, and each lower layer against those over it.
         let parts = options.parts;
         let layers = (parts.layers || parts.holes).then(|| Layers::find(&rest, &set_layers));
-        let mut stacks = vec![(SKIN, (1..all.len()).collect::<Vec<usize>>())];
+        let mut stacks = vec![(SurfaceId::Skin, Vec::from_iter(0..pieces.len()))];
         for (piece, over) in layers.iter().flat_map(|layers| &layers.over).enumerate() {
-            let is_wanted =
-                |upper| parts.holes || options.focus.is_empty() || options.focus.contains(upper);
-            if over.iter().any(is_wanted) {
-                stacks.push((piece + 1, over.iter().map(|upper| upper + 1).collect()));
+            if over.iter().any(|&upper| parts.holes || scope.includes(upper)) {
+                stacks.push((SurfaceId::Piece(piece), over.clone()));
             }
         }
         let subjects =
-            stacks.into_par_iter().map(|(index, worn)| rest.subject(index, worn, parts)).collect();
+            stacks.into_par_iter().map(|(id, worn)| rest.subject(id, worn, parts)).collect();
+
+        let unknown_limbs =
+            |piece: &Piece| vec![OnceLock::new(); piece.surface().triangles().len()];
         Ok(Self {
             outfit: outfit.clone(),
             options: options.clone(),
+            scope,
             subjects,
             layers,
-            clearance: None,
-            exempt: outfit
-                .pieces()
-                .iter()
-                .map(|piece| exempt_bones(outfit, piece, options))
-                .collect(),
-            face_limbs: all
-                .iter()
-                .map(|own| vec![OnceLock::new(); own.triangles().len()])
-                .collect(),
+            exempt: pieces.iter().map(|piece| exempt_bones(outfit, piece, options)).collect(),
+            face_limbs: pieces.iter().map(unknown_limbs).collect(),
             hair: HairRule::new(outfit, options),
             level,
             idle_scenes: Mutex::new(vec![scene]),
         })
     }
 
+    /// The outfit that is checked.
     pub fn outfit(&self) -> &Outfit {
         &self.outfit
     }
 
+    /// The options that the checker was made with.
     pub fn options(&self) -> &Options {
         &self.options
     }
@@ -126,26 +143,12 @@ impl Checker {
         self.subjects[0].points[point].is_under
     }
 
-    /// Everything found in one pose, proud points short of the limit included.
-    pub fn findings(&self, pose: &Pose) -> Vec<Finding> {
-        let mut found = [Vec::new()];
-        self.examine(&[pose], &mut found);
-        let [found] = found;
-        found
-    }
-
-    /// Makes every place that is not `metres` clear of the cloth count as showing through it, and
-    /// leaves contact out.
-    pub(crate) fn demand_clearance(&mut self, metres: f32) {
-        self.clearance = Some(metres);
-    }
-
-    /// The pieces that lie over one. Needs the layers or the holes to be among the parts checked.
+    /// The pieces that lie over a piece. The list is empty unless layers or holes are checked.
     pub(crate) fn pieces_over(&self, piece: usize) -> &[usize] {
         self.layers.as_ref().map_or(&[], |layers| &layers.over[piece])
     }
 
-    /// A piece's layer, on the same condition.
+    /// A piece's layer. It is 0 unless layers or holes are checked.
     pub(crate) fn layer(&self, piece: usize) -> u8 {
         self.layers.as_ref().map_or(0, |layers| layers.numbers[piece])
     }
@@ -155,20 +158,7 @@ impl Checker {
         self.exempt[piece].get(bone) == Some(&true)
     }
 
-    /// Overwrites each list with the findings in the pose beside it; at most [`LANES`] poses.
-    pub(crate) fn examine(&self, poses: &[&Pose], found: &mut [Vec<Finding>]) {
-        assert!(poses.len() <= LANES.min(found.len()));
-        found.iter_mut().for_each(Vec::clear);
-        if !self.hair.judges_all(&self.outfit) {
-            self.with_scene(
-                |scene| dispatch!(self.level, simd => examine(simd, self, scene, poses, found)),
-            );
-        }
-        for (pose, found) in poses.iter().zip(found) {
-            self.hair.amend(&self.outfit, pose, self.clearance.is_none(), found);
-        }
-    }
-
+    /// Lends `work` a scene, which is in whatever poses it was last left in.
     pub(super) fn with_scene<T>(&self, work: impl FnOnce(&mut Scene) -> T) -> T {
         let idle = || self.idle_scenes.lock().unwrap_or_else(PoisonError::into_inner);
         let reused = idle().pop();
@@ -178,35 +168,54 @@ impl Checker {
         result
     }
 
-    pub(super) fn plays_once(&self, clip: Option<usize>) -> bool {
-        clip.is_some_and(|clip| !hair::loops(&self.outfit.body().clips()[clip]))
+    /// Whether a clip is played once and not in a loop. The rest pose is held, so it counts as a
+    /// loop.
+    pub(super) fn plays_once(&self, clip: ClipId) -> bool {
+        self.outfit.body().clip_info(clip).is_some_and(|info| !hair::loops(info))
     }
 
+    /// Whether a clip is shown but fails nothing.
+    pub(super) fn is_excused(&self, clip: ClipId) -> bool {
+        self.options.excuses_clip(self.outfit.body(), clip)
+    }
+
+    /// Whether a piece's verdict counts only the skin that the masks leave drawn.
     pub(crate) fn is_judged_masked(&self, piece: usize) -> bool {
         self.options.masked || self.outfit.pieces()[piece].wear.judge == Judge::Masked
     }
 
-    /// Whether a place that is under, at `position` at rest beside `point` of the surface `own`,
-    /// is proud of a face behind it: they are of one limb or were neighbours, and it is not exempt.
-    pub(super) fn can_fail(&self, own: usize, point: usize, position: Vec3, face: Face) -> bool {
+    /// Whether a covered place that shows through a worn `face` is proud, and not merely in
+    /// contact. The place is at `position` at rest, beside `point` of the surface `own`. It is
+    /// proud if its bone is not exempt, and it and the face are on one limb or were neighbours at
+    /// rest.
+    pub(super) fn can_fail(
+        &self,
+        own: SurfaceId,
+        point: usize,
+        position: Vec3,
+        face: Face,
+    ) -> bool {
         let body = self.outfit.body();
-        let worn = face.surface as usize;
-        let probed = surface(&self.outfit, own);
-        let exempt = &self.exempt[worn - 1];
-        if !exempt.is_empty() && exempt[probed.main_bone(point)] {
+        let piece = face.piece();
+        let exempt = &self.exempt[piece];
+        if !exempt.is_empty() && exempt[self.outfit.surface(own).main_bone(point)] {
             return false;
         }
-        let centre =
-            corners(surface(&self.outfit, worn).points(), face.corners).iter().sum::<Vec3>() / 3.0;
+        let worn = self.outfit.pieces()[piece].surface();
+        let centre = corners(worn.points(), face.corners).iter().sum::<Vec3>() / 3.0;
         if centre.distance(position) <= NEIGHBOURING * body.scale() {
             return true;
         }
-        let limb =
-            self.face_limbs[worn][face.index as usize].get_or_init(|| self.limb_near(centre));
-        *limb
-            == if own == SKIN { body.limb_of_point(point) as u32 } else { self.limb_near(position) }
+        let face_limb =
+            self.face_limbs[piece][face.index as usize].get_or_init(|| self.limb_near(centre));
+        let own_limb = match own {
+            SurfaceId::Skin => body.limb_of_point(point) as u32,
+            SurfaceId::Piece(_) => self.limb_near(position),
+        };
+        *face_limb == own_limb
     }
 
+    /// The limb of the skin that is nearest to a position at rest.
     fn limb_near(&self, position: Vec3) -> u32 {
         let body = self.outfit.body();
         let skin = self.outfit.body().surface();
@@ -215,6 +224,7 @@ impl Checker {
     }
 }
 
+/// For each piece, the layer that the options put it on, if they do.
 fn set_layers(outfit: &Outfit, options: &Options) -> Result<Vec<Option<u8>>> {
     let names: Vec<&str> = outfit.pieces().iter().map(|piece| piece.name.as_str()).collect();
     let mut set = vec![None; names.len()];
@@ -231,6 +241,8 @@ fn set_layers(outfit: &Outfit, options: &Options) -> Result<Vec<Option<u8>>> {
     Ok(set)
 }
 
+/// For each bone, whether the options or the piece exempt it or an ancestor; empty if none is
+/// exempt.
 fn exempt_bones(outfit: &Outfit, piece: &Piece, options: &Options) -> Vec<bool> {
     let mut exempt: Vec<bool> = Vec::new();
     for bone in outfit.body().skeleton().bones() {

@@ -1,38 +1,72 @@
 //! Putting the rule to every point and sample of an outfit, in eight poses at once.
+//!
+//! Each pass opens a [`Case`] for the places that might show, and settles the cases in batches: the
+//! questions of [`RayRule`] close them one after another, and what stays open is a finding.
 
-use fearless_simd::prelude::*;
+use fearless_simd::{dispatch, prelude::*};
 use fearless_simd_macros::simd;
 use glam::Vec3;
 
 use super::rule::{BEHIND, Case, Probe, RayRule};
-use super::scene::{SKIN, Scene, surface};
+use super::scene::Scene;
 use super::subject::{Hint, Subject};
 use super::{Checker, Finding, Kind, Site};
-use crate::geometry::lanes::{Vectors, set_bits};
+use crate::geometry::lanes::{LANES, Vectors, set_bits};
 use crate::geometry::{area_normal, blend};
-use crate::outfit::MM;
+use crate::outfit::{MM, SurfaceId};
 use crate::rig::Pose;
 
 const CM2_PER_M2: f32 = 1e4;
 
-/// Points are passed over this many at a time when far from any cloth. Those numbered alike mostly
-/// lie together.
-const RUN: usize = 16;
+/// Points are passed over this many at a time when they are far from any cloth. Points with
+/// neighbouring numbers mostly lie together.
+const POINTS_PER_RUN: usize = 16;
 
-/// Enough that the few which pass each question still go down a tree in company, and few enough to
-/// stay in the processor's cache.
+/// The size of a batch of cases. It is large enough that the few which pass each question still go
+/// down a tree in company, and small enough to stay in the processor's cache.
 const CASES_AT_ONCE: usize = 384;
 
-/// Poses the scene and appends what is found in each pose to the list beside it.
+impl Checker {
+    /// Everything found in one pose, proud points short of the limit included.
+    pub fn findings(&self, pose: &Pose) -> Vec<Finding> {
+        let mut found = [Vec::new()];
+        self.examine(&[pose], &mut found);
+        let [found] = found;
+        found
+    }
+
+    /// Overwrites each list with the findings in the pose beside it. There are at most [`LANES`]
+    /// poses.
+    pub(crate) fn examine(&self, poses: &[&Pose], found: &mut [Vec<Finding>]) {
+        assert!(poses.len() <= LANES.min(found.len()));
+        for findings in found.iter_mut() {
+            findings.clear();
+        }
+        if !self.hair.judges_all(&self.outfit) {
+            self.with_scene(
+                |scene| dispatch!(self.level, simd => examine(simd, self, scene, poses, found)),
+            );
+        }
+        for (pose, found) in poses.iter().zip(found) {
+            self.hair.drop_allowed(&self.outfit, found);
+            // The fit does not move hair to meet the rule for hair.
+            if self.scope.clearance.is_none() {
+                self.hair.add_faults(&self.outfit, pose, found);
+            }
+        }
+    }
+}
+
+/// Poses the scene and appends what the rule for cloth finds in each pose to the list beside it.
 #[simd]
-pub(super) fn examine<S: Simd>(
+fn examine<S: Simd>(
     simd: S,
     checker: &Checker,
     scene: &mut Scene,
     poses: &[&Pose],
     found: &mut [Vec<Finding>],
 ) {
-    let probed = |index: usize| checker.subjects.iter().any(|subject| subject.surface == index);
+    let probed = |id: SurfaceId| checker.subjects.iter().any(|subject| subject.surface == id);
     scene.pose(simd, &checker.outfit, poses, &probed);
     let parts = checker.options.parts;
     for subject in &checker.subjects {
@@ -43,7 +77,8 @@ pub(super) fn examine<S: Simd>(
             lanes: (1 << poses.len()) - 1,
             found: &mut *found,
         };
-        let wants_points = if subject.surface == SKIN { parts.skin } else { parts.layers };
+        let wants_points =
+            if subject.surface == SurfaceId::Skin { parts.skin } else { parts.layers };
         if wants_points {
             examiner.points(simd);
         }
@@ -54,24 +89,30 @@ pub(super) fn examine<S: Simd>(
     }
 }
 
+/// Examines one subject in a scene that has been posed.
 struct Examiner<'a> {
     checker: &'a Checker,
     subject: &'a Subject,
     rule: RayRule<'a>,
     /// A bit for each lane that holds a pose.
     lanes: u64,
+    /// The findings of each pose, which are appended to.
     found: &'a mut [Vec<Finding>],
 }
 
 impl Examiner<'_> {
+    /// Whether skin that passes through a piece without failing it is reported.
     fn wants_contact(&self) -> bool {
-        self.subject.surface == SKIN && self.checker.clearance.is_none()
+        self.subject.surface == SurfaceId::Skin && self.checker.scope.clearance.is_none()
     }
 
+    /// Finds the subject's points that come through a piece.
     #[simd]
     fn points<S: Simd>(&mut self, simd: S) {
         let mut cases = Vec::with_capacity(CASES_AT_ONCE);
-        for (run, first) in self.subject.points.chunks(RUN).zip((0..).step_by(RUN)) {
+        for (run, first) in
+            self.subject.points.chunks(POINTS_PER_RUN).zip((0..).step_by(POINTS_PER_RUN))
+        {
             if !self.comes_near(simd, first..first + run.len()) {
                 continue;
             }
@@ -88,9 +129,10 @@ impl Examiner<'_> {
         self.settle_points(simd, &mut cases);
     }
 
+    /// Turns a batch of cases at points into findings, and empties it.
     fn settle_points<S: Simd>(&mut self, simd: S, cases: &mut Vec<Case<S>>) {
         let own = self.subject.surface;
-        let rest = surface(&self.checker.outfit, own).points();
+        let rest = self.checker.outfit.surface(own).points();
 
         self.keep_coming_through(simd, cases);
         for (case, nearest) in cases.iter().zip(self.rule.nearest(simd, cases)) {
@@ -100,16 +142,16 @@ impl Examiner<'_> {
                 let is_proud = self.subject.points[point].is_under
                     && self.checker.can_fail(own, point, rest[point], face);
                 let kind = match is_proud {
-                    true if own == SKIN => Kind::Skin,
+                    true if own == SurfaceId::Skin => Kind::Skin,
                     true => Kind::Layer,
                     false if self.wants_contact() => Kind::Contact,
                     false => continue,
                 };
-                let finding = self.finding(kind, face.surface as usize - 1, point, case, lane);
+                let finding = self.finding(kind, face.piece(), point, case, lane);
                 let closest = self.rule.scene.face(&self.checker.outfit, nearest.face[lane]);
                 self.found[lane].push(Finding {
                     depth_mm: nearest.squared[lane].sqrt() / MM,
-                    nearest_face: (closest.surface == face.surface).then_some(closest.index),
+                    nearest_face: (closest.piece() == face.piece()).then_some(closest.index),
                     face: face.index,
                     ..finding
                 });
@@ -118,26 +160,24 @@ impl Examiner<'_> {
         cases.clear();
     }
 
+    /// Finds the area samples, inside the skin's triangles, that come through a piece.
     #[simd]
     fn samples<S: Simd>(&mut self, simd: S) {
         let mut cases = Vec::with_capacity(CASES_AT_ONCE);
         let mut index = 0;
         for samples in self.subject.samples.chunk_by(|a, b| a.corners == b.corners) {
-            let has_focus = !self.checker.options.focus.is_empty();
-            if has_focus && !self.comes_near(simd, samples[0].corners.map(|corner| corner as usize))
+            // When only some pieces are asked about, most of the skin is far from them.
+            let is_narrowed = !self.checker.scope.pieces.is_empty();
+            if is_narrowed
+                && !self.comes_near(simd, samples[0].corners.map(|corner| corner as usize))
             {
                 index += samples.len();
                 continue;
             }
             let corners = self.subject.at_corners(simd, self.rule.scene, samples[0].corners);
             for sample in samples {
-                self.open_case(
-                    simd,
-                    &mut cases,
-                    index,
-                    self.raised(sample.probe(&corners)),
-                    sample.hint,
-                );
+                let probe = self.raised(sample.probe(&corners));
+                self.open_case(simd, &mut cases, index, probe, sample.hint);
                 index += 1;
                 if cases.len() == CASES_AT_ONCE {
                     self.settle_samples(simd, &mut cases);
@@ -147,9 +187,10 @@ impl Examiner<'_> {
         self.settle_samples(simd, &mut cases);
     }
 
+    /// Turns a batch of cases at area samples into findings, and empties it.
     fn settle_samples<S: Simd>(&mut self, simd: S, cases: &mut Vec<Case<S>>) {
         let rest = self.checker.outfit.body().surface().points();
-        let posed = &self.rule.scene.surfaces[SKIN].points;
+        let posed = &self.rule.scene.surfaces[SurfaceId::Skin].points;
 
         self.keep_coming_through(simd, cases);
         for case in cases.iter() {
@@ -159,11 +200,10 @@ impl Examiner<'_> {
             let [a, b, c] = sample.corners.map(|corner| &posed[corner as usize]);
             for lane in set_bits(case.lanes) {
                 let face = self.rule.scene.face(&self.checker.outfit, case.face[lane]);
-                if self.checker.can_fail(SKIN, point, position, face) {
+                if self.checker.can_fail(SurfaceId::Skin, point, position, face) {
                     let area =
                         area_normal([a.lane(lane), b.lane(lane), c.lane(lane)]).length() / 2.0;
-                    let finding =
-                        self.finding(Kind::Area, face.surface as usize - 1, point, case, lane);
+                    let finding = self.finding(Kind::Area, face.piece(), point, case, lane);
                     self.found[lane].push(Finding {
                         depth_mm: finding.behind / MM,
                         area_cm2: area * sample.fraction * CM2_PER_M2,
@@ -178,19 +218,15 @@ impl Examiner<'_> {
         cases.clear();
     }
 
+    /// Finds the masked points that can be seen.
     #[simd]
     fn holes<S: Simd>(&mut self, simd: S) {
         let mut cases = Vec::with_capacity(CASES_AT_ONCE);
         for (point, at_rest) in self.subject.points.iter().enumerate() {
             if at_rest.hidden_by.is_some() {
                 let probe = self.subject.at_point(simd, self.rule.scene, point);
-                self.open_case(
-                    simd,
-                    &mut cases,
-                    point,
-                    probe,
-                    Hint { opposite: None, ..at_rest.hint },
-                );
+                let hint = Hint { opposite: None, ..at_rest.hint };
+                self.open_case(simd, &mut cases, point, probe, hint);
             }
             if cases.len() == CASES_AT_ONCE {
                 self.settle_holes(simd, &mut cases);
@@ -199,6 +235,7 @@ impl Examiner<'_> {
         self.settle_holes(simd, &mut cases);
     }
 
+    /// Turns a batch of cases at masked points into findings, and empties it.
     fn settle_holes<S: Simd>(&mut self, simd: S, cases: &mut Vec<Case<S>>) {
         self.rule.keep_holes(simd, cases);
         for case in cases.drain(..) {
@@ -210,10 +247,10 @@ impl Examiner<'_> {
         }
     }
 
-    /// False if no piece that is asked about can be behind any place between some points.
+    /// Whether a piece in scope might be behind any place in the box round some of the subject's
+    /// points.
     #[inline(always)]
     fn comes_near<S: Simd>(&self, simd: S, points: impl IntoIterator<Item = usize>) -> bool {
-        let focus = &self.checker.options.focus;
         let surfaces = &self.rule.scene.surfaces;
         let mut min = Vectors::splat(simd, Vec3::INFINITY);
         let mut max = -min;
@@ -222,20 +259,21 @@ impl Examiner<'_> {
             min = min.min(at);
             max = max.max(at);
         }
-        let reach = BEHIND * self.rule.scale + self.checker.clearance.unwrap_or(0.0);
-        for &worn in self.rule.worn {
-            let is_asked = focus.is_empty() || focus.contains(&(worn - 1));
-            if is_asked && surfaces[worn].comes_near(simd, min, max, reach) {
+        let reach = BEHIND * self.rule.scale + self.checker.scope.clearance.unwrap_or(0.0);
+        for &piece in self.rule.worn {
+            if self.checker.scope.includes(piece)
+                && surfaces[SurfaceId::Piece(piece)].comes_near(simd, min, max, reach)
+            {
                 return true;
             }
         }
         false
     }
 
-    /// The fit asks for clearance by standing each probe off the skin.
+    /// The probe, stood off the skin by the scope's clearance if there is one.
     #[inline(always)]
     fn raised<S: Simd>(&self, probe: Probe<S>) -> Probe<S> {
-        match self.checker.clearance {
+        match self.checker.scope.clearance {
             Some(height) => Probe { position: probe.position + probe.normal * height, ..probe },
             None => probe,
         }
@@ -257,20 +295,23 @@ impl Examiner<'_> {
         }
         if case.lanes != 0 {
             if let Some(face) = hint.opposite {
-                let clearance = self.checker.clearance.unwrap_or(0.0);
+                let clearance = self.checker.scope.clearance.unwrap_or(0.0);
                 case.distance = self.rule.half_way_to(simd, &probe, face, clearance);
             }
             cases.push(case);
         }
     }
 
+    /// Keeps the cases that have a worn face behind them and can be seen. The question that closes
+    /// most cases for the least work is asked first.
     fn keep_coming_through<S: Simd>(&self, simd: S, cases: &mut Vec<Case<S>>) {
         self.rule.keep_with_worn_behind(simd, cases);
         self.rule.keep_uncovered(simd, cases);
-        self.rule.keep_in_nearer_half(simd, cases, self.checker.clearance.unwrap_or(0.0));
+        self.rule.keep_in_nearer_half(simd, cases, self.checker.scope.clearance.unwrap_or(0.0));
         self.rule.keep_showing(simd, cases);
     }
 
+    /// What one lane of a case found, with the fields that depend on its kind left at zero.
     fn finding<S: Simd>(
         &self,
         kind: Kind,
@@ -282,7 +323,7 @@ impl Examiner<'_> {
         Finding {
             kind,
             piece,
-            lower: self.subject.surface.checked_sub(1),
+            lower: self.subject.surface.piece(),
             point,
             position: case.probe.position.lane(lane),
             normal: case.probe.normal.lane(lane),

@@ -3,7 +3,9 @@
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-/// What was found.
+use crate::outfit::SurfaceId;
+
+/// The kinds of thing that the check finds.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
@@ -45,38 +47,47 @@ impl Kind {
 /// Where on a surface the rule was asked.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Site {
+    /// The point with this index.
     Point(u32),
     /// One of the area samples inside a triangle.
-    Sample {
-        face: u32,
-        index: u32,
-    },
+    Sample { face: u32, index: u32 },
 }
 
 /// One thing found in one pose.
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
 pub struct Finding {
+    /// What was found.
     pub kind: Kind,
-    /// The index of the piece it comes through, or whose mask opened the hole.
+    /// The index of the piece that the place comes through, or whose mask opened the hole.
     pub piece: usize,
     /// The lower piece that `point` is on, or none for the body.
     pub lower: Option<usize>,
-    /// The point of that surface; for [`Kind::Area`], the one nearest the sample.
+    /// The index of the point in that surface; for [`Kind::Area`], of the one nearest the sample.
     pub point: usize,
-    /// In the posed world.
+    /// The place in the posed world, in metres.
     pub position: Vec3,
+    /// The surface's outward unit normal there, in the posed world.
     pub normal: Vec3,
-    /// The distance to the nearest worn face. For [`Kind::Area`], to the face behind; for a hole, 0.
+    /// The distance to the nearest worn face. For [`Kind::Area`] it is to the face behind, and for
+    /// a hole it is 0.
     pub depth_mm: f32,
     /// The skin that an area sample stands for; otherwise 0.
     pub area_cm2: f32,
-    /// Whether the masks leave it drawn.
+    /// Whether the masks leave the place drawn.
     pub is_drawn: bool,
     pub(crate) site: Site,
-    /// The piece's triangle behind it, and how far behind in metres.
+    /// The piece's triangle that is behind the place.
     pub(crate) face: u32,
     /// For a point, the face that its depth is measured to, if that is the same piece's.
     pub(crate) nearest_face: Option<u32>,
+    /// How far behind the place `face` is, in metres.
     pub(crate) behind: f32,
+}
+
+impl Finding {
+    /// The surface that `point` is on.
+    pub(crate) fn surface(&self) -> SurfaceId {
+        self.lower.into()
+    }
 }

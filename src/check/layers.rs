@@ -1,7 +1,7 @@
 //! Which piece lies over which.
 
 use super::rest::{Rays, Rest};
-use super::scene::SKIN;
+use crate::outfit::SurfaceId;
 
 /// How the pieces of an outfit are stacked.
 #[derive(Debug, Clone)]
@@ -13,8 +13,9 @@ pub(super) struct Layers {
 }
 
 impl Layers {
-    /// Rays out from the skin vote on each pair. Layers stored in both pieces outvote them, and so
-    /// does one `set` for either.
+    /// Works out the stacking. Rays out from the skin vote on each pair of pieces. Layers that are
+    /// stored in both pieces outvote the rays, and so does a layer that the options `set` for
+    /// either.
     pub fn find(rest: &Rest, set: &[Option<u8>]) -> Self {
         let pieces = rest.outfit.pieces();
         let votes = votes(rest);
@@ -27,13 +28,17 @@ impl Layers {
         let meet = |a: usize, b: usize| votes[a][b] + votes[b][a] > 0;
 
         let mut numbers: Vec<u8> = (0..count).map(|i| set[i].or(stored(i)).unwrap_or(0)).collect();
-        // Votes can form a ring, so the passes are counted rather than run until nothing moves.
+
+        // A piece with no layer of its own goes one above the highest that it lies over. Votes can
+        // form a ring, so the passes are counted rather than run until nothing moves.
         for _ in 1..count {
             for upper in (0..count).filter(|&i| set[i].or(stored(i)).is_none()) {
                 let lower = (0..count).filter(|&i| meet(upper, i) && lies_over(upper, i));
                 numbers[upper] = lower.map(|i| numbers[i].saturating_add(1)).max().unwrap_or(0);
             }
         }
+
+        // Only pieces that cover some of the same skin lie over one another.
         let is_over = |upper: usize, lower: usize| {
             let by_number = set[upper].or(set[lower]).is_some();
             let is_higher =
@@ -53,22 +58,18 @@ fn votes(rest: &Rest) -> Vec<Vec<usize>> {
     if count < 2 {
         return votes;
     }
-    let places = rest.places(SKIN, false);
+    let places = rest.places(SurfaceId::Skin, false);
     let scale = rest.outfit.body().scale();
     let seen: Vec<_> = (0..count)
-        .map(|piece| rest.look(SKIN, &[piece + 1], &places, Rays::AheadAndBehind))
+        .map(|piece| rest.look(SurfaceId::Skin, &[piece], &places, Rays::AheadAndBehind))
         .collect();
-    let mut met = Vec::new();
     for point in 0..places.len() {
-        met.clear();
-        met.extend(
-            seen.iter()
-                .enumerate()
-                .filter_map(|(piece, seen)| Some((piece, seen[point].height(scale)?))),
-        );
-        for &(upper, far) in &met {
-            for &(lower, near) in &met {
-                votes[upper][lower] += usize::from(far > near);
+        for (upper, seen_upper) in seen.iter().enumerate() {
+            let Some(upper_height) = seen_upper[point].height(scale) else { continue };
+            for (lower, seen_lower) in seen.iter().enumerate() {
+                let is_lower =
+                    seen_lower[point].height(scale).is_some_and(|height| upper_height > height);
+                votes[upper][lower] += usize::from(is_lower);
             }
         }
     }

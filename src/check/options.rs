@@ -3,7 +3,12 @@
 use serde::{Deserialize, Serialize};
 
 use crate::formats::matches_pattern;
+use crate::outfit::{Body, ClipId};
 use crate::{Error, Result};
+
+/// The clips that are excused unless the options say otherwise. A dying body folds through itself
+/// in ways that no garment could follow.
+pub(super) const DEFAULT_EXCUSED_CLIPS: &str = "*death*";
 
 /// Which parts of the rule are checked.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -20,8 +25,11 @@ pub struct Parts {
 }
 
 impl Parts {
+    /// The whole rule.
     pub const ALL: Self = Self { skin: true, area: true, layers: true, holes: true };
+    /// No part of the rule, to build a choice on.
     pub const NONE: Self = Self { skin: false, area: false, layers: false, holes: false };
+    /// Only proud points and contact.
     pub const SKIN: Self = Self { skin: true, ..Self::NONE };
 }
 
@@ -29,9 +37,12 @@ impl Parts {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Accepted {
+    /// The [`Spot::id`](super::Spot::id) of the spot.
     pub id: String,
+    /// The spot's worst point, in metres in the body's world at rest. The spot is also recognised
+    /// near here under another id.
     pub rest_position: [f32; 3],
-    /// It fails again once it is deeper than this.
+    /// The spot fails again once it is deeper than this.
     pub depth_mm: f32,
     /// A spot of area fails again once it is larger than this.
     #[serde(default)]
@@ -46,21 +57,22 @@ pub struct Options {
     pub limit_mm: f32,
     /// More skin than this showing through one piece in one pose fails it.
     pub area_limit_cm2: f32,
+    /// Which parts of the rule are checked.
     pub parts: Parts,
     /// Judge every piece by the skin that the masks leave drawn.
     pub masked: bool,
     /// Fail a piece when a lower one comes through it.
     pub fail_layers: bool,
-    /// Patterns of clips that are checked and shown but fail nothing.
+    /// Patterns of clips that are checked and shown but fail nothing. A pattern is matched against
+    /// a clip's name in its file; one with a `/` in it is also matched against `stem/name`.
     pub excused_clips: Vec<String>,
     /// Patterns of bones, such as a tail's, whose skin is never failed or hidden. Their
     /// descendants are included.
     pub exempt_bones: Vec<String>,
     /// Pieces by name, with the layer each is on whatever it lies over.
     pub layers: Vec<(String, u8)>,
+    /// The spots that a reviewer took as intended, which fail nothing unless they get worse.
     pub accepted: Vec<Accepted>,
-    /// If not empty, only these pieces' figures need be right, which spares the work on the rest.
-    pub(crate) focus: Vec<usize>,
 }
 
 impl Default for Options {
@@ -71,11 +83,10 @@ impl Default for Options {
             parts: Parts::ALL,
             masked: false,
             fail_layers: false,
-            excused_clips: vec!["*death*".to_owned()],
+            excused_clips: vec![DEFAULT_EXCUSED_CLIPS.to_owned()],
             exempt_bones: Vec::new(),
             layers: Vec::new(),
             accepted: Vec::new(),
-            focus: Vec::new(),
         }
     }
 }
@@ -84,6 +95,11 @@ impl Options {
     /// Whether a clip of this name fails nothing.
     pub fn excuses(&self, clip: &str) -> bool {
         matches_any(&self.excused_clips, clip)
+    }
+
+    /// Whether one of a body's clips fails nothing. The rest pose is never excused.
+    pub(crate) fn excuses_clip(&self, body: &Body, clip: ClipId) -> bool {
+        self.excused_clips.iter().any(|pattern| matches_clip(pattern, body, clip))
     }
 
     pub(super) fn validate(&self) -> Result<()> {
@@ -99,4 +115,12 @@ impl Options {
 /// Whether a name fits one of some patterns with `*` and `?`, in any letter case.
 pub(crate) fn matches_any<'a>(patterns: impl IntoIterator<Item = &'a String>, name: &str) -> bool {
     patterns.into_iter().any(|pattern| matches_pattern(pattern, name))
+}
+
+/// Whether a pattern names one of a body's clips. The stem of the clip's file only counts for a
+/// pattern that spells out a `/`, or `*death*` would take in every clip of `death_knight.glb`.
+pub(super) fn matches_clip(pattern: &str, body: &Body, clip: ClipId) -> bool {
+    let Some(info) = body.clip_info(clip) else { return false };
+    matches_pattern(pattern, &info.name_in_file())
+        || pattern.contains('/') && matches_pattern(pattern, &info.full_name())
 }

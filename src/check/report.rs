@@ -1,35 +1,48 @@
 //! The verdict and its figures, as `muslin check --json` prints them.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 
+use super::options::{DEFAULT_EXCUSED_CLIPS, matches_clip};
 use super::rule::UNDER;
-use super::{Checker, Spot, Sweep, Tally};
+use super::{Checker, Spot, Sweep, Tally, rounded};
 use crate::Error;
-use crate::outfit::{MM, Stuff};
+use crate::formats::matches_pattern;
+use crate::outfit::{ClipId, MM, Stuff};
 use crate::warning::{Warning, WarningKind, as_lines};
 
 /// What a report calls the rest pose.
 pub const REST_NAME: &str = crate::outfit::REST_NAME;
 
+/// The version of the report's JSON format.
 const VERSION: u32 = 1;
 
 /// The result of a check. Lengths are on the body checked, already scaled.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Report {
+    /// The version of the JSON format.
     pub version: u32,
+    /// Whether every piece passed.
     pub passed: bool,
+    /// The body's name.
     pub body: String,
+    /// The body's height at rest over 1.8 m.
     pub scale: f32,
+    /// The depth past which a proud point is a fault, on this body.
     pub limit_mm: f32,
+    /// The most skin that may show through one piece in one pose, on this body.
     pub area_limit_cm2: f32,
+    /// How many points the skin has, after welding.
     pub skin_points: usize,
-    /// The skin points that are under a piece at rest.
+    /// How many of the skin's points are under a piece at rest.
     pub under_points: usize,
-    /// The whole outfit: the rest pose, then each clip.
+    /// The figures of the whole outfit: for the rest pose, and then for each clip.
     pub clips: Vec<ClipReport>,
+    /// Each piece's verdict and figures, in the outfit's order.
     pub pieces: Vec<PieceReport>,
-    /// Those that fail first, and the worst of those first.
+    /// Every spot. Those that fail come first, then they go by kind, and then the worst first.
     pub spots: Vec<Spot>,
     /// Why the verdict may say less than it seems to.
     pub warnings: Vec<String>,
@@ -55,13 +68,18 @@ impl Report {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct PieceReport {
+    /// The piece's name in the outfit.
     pub name: String,
+    /// Whether the piece is on the body and has no spot that fails.
     pub passed: bool,
     /// Whether the verdict counts only the skin that the masks leave drawn.
     pub judged_masked: bool,
-    /// 0 is next to the skin. None if neither layers nor holes were checked.
+    /// The piece's layer, where 0 is next to the skin. None if neither layers nor holes were
+    /// checked.
     pub layer: Option<u8>,
+    /// How many triangles the piece has, with masks off.
     pub triangles: usize,
+    /// The piece's own figures: for the rest pose, and then for each clip.
     pub clips: Vec<ClipReport>,
 }
 
@@ -70,33 +88,36 @@ pub struct PieceReport {
 #[serde(default)]
 #[non_exhaustive]
 pub struct ClipReport {
+    /// The clip's name, or [`REST_NAME`].
     pub name: String,
+    /// How many frames were checked.
     pub frames: usize,
-    /// Whether it is shown but fails nothing.
+    /// Whether the clip is shown but fails nothing.
     pub excused: bool,
     /// Proud points at any depth.
     pub proud: u64,
+    /// Proud points past the limit.
     pub faults: u64,
+    /// Points past the limit that pass through a piece without failing it.
     pub contacts: u64,
     /// The deepest fault; 0 with none.
     pub worst_mm: f32,
-    /// The frame with the deepest proud point, or with none the most area.
+    /// The frame with the deepest proud point, or if there is none, with the most area.
     pub worst_frame: usize,
     /// The most skin showing in one frame.
     pub area_cm2: f32,
+    /// The skin showing in an average frame.
     pub mean_area_cm2: f32,
+    /// Points of lower pieces that show through higher ones, past the limit.
     pub layer_faults: u64,
+    /// The deepest of the `layer_faults`; 0 with none.
     pub layer_worst_mm: f32,
+    /// Masked points that can be seen.
     pub holes: u64,
-    /// What is left of `faults` and `area_cm2` with masks on.
+    /// What is left of `faults` with masks on.
     pub masked_faults: u64,
+    /// What is left of `area_cm2` with masks on.
     pub masked_area_cm2: f32,
-}
-
-pub(crate) fn rounded(value: f32, decimals: i32) -> f32 {
-    let steps = 10_f64.powi(decimals);
-    // Adding zero turns a negative zero into a plain one.
-    ((f64::from(value) * steps).round() / steps) as f32 + 0.0
 }
 
 impl Checker {
@@ -107,7 +128,7 @@ impl Checker {
         let body = self.outfit.body();
         let worn = self.outfit.pieces();
         let spots = self.spots(&sweeps);
-        let clips = |pieces: std::ops::Range<usize>| {
+        let clips = |pieces: Range<usize>| {
             sweeps.iter().map(|sweep| self.clip_report(sweep, pieces.clone())).collect()
         };
         let pieces: Vec<PieceReport> = (worn.iter().enumerate())
@@ -140,40 +161,42 @@ impl Checker {
         }
     }
 
-    pub(super) fn is_excused(&self, clip: Option<usize>) -> bool {
-        clip.is_some_and(|clip| self.options.excuses(&self.outfit.body().clips()[clip].name))
-    }
-
-    fn clip_report(&self, sweep: &Sweep, pieces: std::ops::Range<usize>) -> ClipReport {
+    /// One clip's figures, over a range of the outfit's pieces.
+    fn clip_report(&self, sweep: &Sweep, pieces: Range<usize>) -> ClipReport {
         let frames = || sweep.frames.iter().map(|tallies| &tallies[pieces.clone()]);
         let total =
             |count: fn(&Tally) -> u32| frames().flatten().map(|t| u64::from(count(t))).sum();
-        let most =
+        let highest =
             |figure: &dyn Fn(&[Tally]) -> f32| rounded(frames().map(figure).fold(0.0, f32::max), 2);
         let deepest =
             |frame: &[Tally], depth: fn(&Tally) -> f32| frame.iter().map(depth).fold(0.0, f32::max);
         let area = |frame: &[Tally]| frame.iter().map(|tally| tally.area_cm2).sum::<f32>();
         let badness = |frame: &[Tally]| (deepest(frame, |tally| tally.deepest_mm), area(frame));
-        let worst_frame = (frames().map(badness).enumerate())
+        // Frames are ranked by depth and then by area, and a tie goes to the earlier one.
+        let worst_frame = frames()
+            .map(badness)
+            .enumerate()
             .reduce(|worst, next| if next.1 > worst.1 { next } else { worst });
         let faults = total(|tally| tally.faults);
-        let clips = self.outfit.body().clips();
+        let clip = ClipId::from(sweep.clip);
         ClipReport {
-            name: sweep.clip.map_or(REST_NAME, |clip| &clips[clip].name).to_owned(),
+            name: self.outfit.body().clip_name(clip).to_owned(),
             frames: sweep.frames.len(),
-            excused: self.is_excused(sweep.clip),
+            excused: self.is_excused(clip),
             proud: total(|tally| tally.proud),
             faults,
             contacts: total(|tally| tally.contacts),
-            worst_mm: if faults > 0 { most(&|frame| badness(frame).0) } else { 0.0 },
-            worst_frame: worst_frame.map_or(0, |worst| worst.0),
-            area_cm2: most(&area),
+            worst_mm: if faults > 0 { highest(&|frame| badness(frame).0) } else { 0.0 },
+            worst_frame: worst_frame.map_or(0, |(frame, _)| frame),
+            area_cm2: highest(&area),
             mean_area_cm2: rounded(frames().map(area).sum::<f32>() / sweep.frames.len() as f32, 2),
             layer_faults: total(|tally| tally.layer_faults),
-            layer_worst_mm: most(&|frame| deepest(frame, |tally| tally.layer_worst_mm)),
+            layer_worst_mm: highest(&|frame| deepest(frame, |tally| tally.layer_worst_mm)),
             holes: total(|tally| tally.holes),
             masked_faults: total(|tally| tally.masked_faults),
-            masked_area_cm2: most(&|frame| frame.iter().map(|tally| tally.masked_area_cm2).sum()),
+            masked_area_cm2: highest(&|frame| {
+                frame.iter().map(|tally| tally.masked_area_cm2).sum()
+            }),
         }
     }
 
@@ -195,6 +218,7 @@ impl Checker {
         })
     }
 
+    /// Everything that makes the verdict say less than it seems to.
     fn warnings(&self) -> Vec<Warning> {
         let body = self.outfit.body();
         let mut warnings = Vec::new();
@@ -221,6 +245,33 @@ impl Checker {
                 let message = format!("{name} has no mask to be judged with");
                 let warning = Warning::new(WarningKind::NoMask, message);
                 warnings.push(warning.with_remedy("`muslin fit --mask-only` makes one"));
+            }
+        }
+        warnings.extend(self.unmatched_patterns());
+        warnings
+    }
+
+    /// A warning for each of the options' patterns that matches nothing, and so is likely a slip.
+    /// The default excuse is no slip, and the empty pattern is how one asks for no excuses.
+    fn unmatched_patterns(&self) -> Vec<Warning> {
+        let body = self.outfit.body();
+        let mut warnings = Vec::new();
+        let mut warn = |message: String| {
+            let warning = Warning::new(WarningKind::UnmatchedPattern, message);
+            if !warnings.contains(&warning) {
+                warnings.push(warning);
+            }
+        };
+        let name = body.name();
+        for pattern in &self.options.excused_clips {
+            let is_users = !pattern.is_empty() && pattern != DEFAULT_EXCUSED_CLIPS;
+            if is_users && !body.clip_ids().any(|clip| matches_clip(pattern, body, clip)) {
+                warn(format!("no clip of {name} matches \"{pattern}\", so it excuses nothing"));
+            }
+        }
+        for pattern in &self.options.exempt_bones {
+            if !body.skeleton().bones().iter().any(|bone| matches_pattern(pattern, &bone.name)) {
+                warn(format!("no bone of {name} matches \"{pattern}\", so it exempts nothing"));
             }
         }
         warnings

@@ -5,12 +5,22 @@ use glam::Vec3;
 use rayon::prelude::*;
 
 use super::rule::{BEHIND, CLEAR, Case, Probe, RayRule, UNDER};
-use super::scene::{Face, SKIN, Scene, surface};
+use super::scene::{Face, Scene};
 use super::subject::{Hint, PointAtRest, Sample, Subject, sample_barycentrics};
 use super::{Parts, Site};
 use crate::geometry::lanes::{LANES, StoredVectors, set_bits};
 use crate::geometry::{area_normal, blend, corners};
-use crate::outfit::{Drawn, MaskPoint, Outfit};
+use crate::outfit::{Drawn, MaskPoint, Outfit, SurfaceId};
+
+/// Places are shared between threads this many at a time, which is few enough that a few thousand
+/// still spread out.
+const PLACES_PER_TASK: usize = 64 * LANES;
+/// Enough of a piece's triangles to tell which way it faces, however many it has.
+const POLLED_TRIANGLES: usize = 256;
+/// A piece is inside out when the area that faces the skin exceeds the area that faces away by this
+/// share of the whole. A double wall faces both ways about equally, and must not be turned by a
+/// narrow vote.
+const INSIDE_OUT_MAJORITY: f32 = 0.5;
 
 /// The outfit at rest, in every lane. The lanes then hold eight places rather than eight poses.
 pub(super) struct Rest<'a> {
@@ -19,79 +29,90 @@ pub(super) struct Rest<'a> {
     pub scene: &'a Scene,
 }
 
+/// A place on a surface at rest.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Place {
+    pub position: Vec3,
+    /// The outward unit normal.
+    pub normal: Vec3,
+}
+
 /// What the rule's rays meet from one place at rest.
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Seen {
-    /// How far behind it a worn face is, if one is.
+    /// How far behind the place a worn face is, in metres, if one is.
     pub behind: Option<f32>,
-    /// It shows, with nothing behind. Only worked out when asked for.
+    /// Whether the place can be seen from outside. Only [`Rays::WhetherBare`] works this out.
     pub is_bare: bool,
-    /// The first worn face in front of it, before any skin, and how far off that is.
+    /// The first worn face in front of the place, before any skin, and its distance in metres.
     pub ahead: Option<(Face, f32)>,
-    /// The skin that its ray back meets. Only worked out when asked for.
+    /// The skin that the place's ray back meets. Only [`Rays::Opposite`] works this out.
     pub opposite: Option<Face>,
 }
 
 impl Seen {
     /// The face in front, if it is near enough to hide the place from every side.
     fn cover(&self, scale: f32) -> Option<Face> {
-        self.ahead.filter(|ahead| ahead.1 <= CLEAR * scale).map(|ahead| ahead.0)
+        let (face, distance) = self.ahead?;
+        (distance <= CLEAR * scale).then_some(face)
     }
 
     /// How far the worn face that covers the place stands over it; negative if it is behind.
     pub fn height(&self, scale: f32) -> Option<f32> {
-        let ahead = self.ahead.map(|ahead| ahead.1).filter(|&far| far <= BEHIND * scale);
+        let ahead = self.ahead.map(|(_, distance)| distance).filter(|&far| far <= BEHIND * scale);
         ahead.or(self.behind.map(|behind| -behind))
     }
 }
 
-/// Which rays to cast.
+/// Which rays to cast, and so which fields of [`Seen`] are filled in.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Rays {
+    /// Find the worn face in front.
     Ahead,
+    /// Find the worn faces in front and behind.
     AheadAndBehind,
+    /// Find whether the place shows.
     WhetherBare,
+    /// Find the skin on the far side of the limb.
     Opposite,
 }
 
 impl Rest<'_> {
-    /// Asks the rule at some places, each a position and a normal, of the surface `skin`.
-    pub fn look(
-        &self,
-        skin: usize,
-        worn: &[usize],
-        places: &[(Vec3, Vec3)],
-        rays: Rays,
-    ) -> Vec<Seen> {
-        /// Small enough that a few thousand places still share out between threads.
-        const BLOCK: usize = 64 * LANES;
+    /// Casts `rays` from some places of the surface `skin`, with the pieces `worn` over it.
+    pub fn look(&self, skin: SurfaceId, worn: &[usize], places: &[Place], rays: Rays) -> Vec<Seen> {
         let rule = RayRule { scene: self.scene, skin, worn, scale: self.outfit.body().scale() };
         let mut seen = vec![Seen::default(); places.len()];
-        seen.par_chunks_mut(BLOCK).zip(places.par_chunks(BLOCK)).for_each(|(seen, places)| {
-            dispatch!(self.level, simd => self.look_from(simd, rule, places, rays, seen));
-        });
+        seen.par_chunks_mut(PLACES_PER_TASK).zip(places.par_chunks(PLACES_PER_TASK)).for_each(
+            |(seen, places)| {
+                dispatch!(self.level, simd => self.look_from(simd, rule, places, rays, seen));
+            },
+        );
         seen
     }
 
+    /// Does the work of [`look`](Self::look) for one task's places.
     #[inline(always)]
     fn look_from<S: Simd>(
         &self,
         simd: S,
         rule: RayRule,
-        places: &[(Vec3, Vec3)],
+        places: &[Place],
         rays: Rays,
         seen: &mut [Seen],
     ) {
+        // Each case holds eight places, and its id is the index of the first.
         let mut cases = Vec::new();
         for (chunk, places) in places.chunks(LANES).enumerate() {
             let [mut positions, mut normals] = [StoredVectors::default(); 2];
-            for (lane, &(position, normal)) in places.iter().enumerate() {
+            for (lane, &Place { position, normal }) in places.iter().enumerate() {
                 positions.set_lane(lane, position);
                 normals.set_lane(lane, normal);
             }
             let probe = Probe { position: positions.load(simd), normal: normals.load(simd) };
             cases.push(Case::new(simd, chunk * LANES, probe, (1 << places.len()) - 1));
         }
+
+        // `note` writes something down for each place that is still open.
         let mut note = |cases: &[Case<S>], write: &dyn Fn(&mut Seen, u32, f32)| {
             for case in cases {
                 for lane in set_bits(case.lanes) {
@@ -123,41 +144,48 @@ impl Rest<'_> {
     }
 
     /// Each point of a surface, with its outward normal.
-    pub fn places(&self, index: usize, is_inside_out: bool) -> Vec<(Vec3, Vec3)> {
-        let own = surface(self.outfit, index);
+    pub fn places(&self, id: SurfaceId, is_inside_out: bool) -> Vec<Place> {
+        let own = self.outfit.surface(id);
         let sign = if is_inside_out { -1.0 } else { 1.0 };
-        own.points().iter().zip(own.normals()).map(|(&at, &normal)| (at, normal * sign)).collect()
+        own.points()
+            .iter()
+            .zip(own.normals())
+            .map(|(&at, &normal)| Place { position: at, normal: normal * sign })
+            .collect()
     }
 
-    /// Sets a surface up for the skin's role, under the surfaces `worn`.
-    pub fn subject(&self, index: usize, worn: Vec<usize>, parts: Parts) -> Subject {
-        let is_inside_out = self.is_inside_out(index);
-        let places = self.places(index, is_inside_out);
-        let seen = self.look(index, &worn, &places, Rays::AheadAndBehind);
-        let is_rim = self.rims(index, &worn, &places, &seen);
+    /// Sets a surface up for the skin's role, under the pieces `worn`.
+    pub fn subject(&self, id: SurfaceId, worn: Vec<usize>, parts: Parts) -> Subject {
+        let is_inside_out = self.is_inside_out(id);
+        let places = self.places(id, is_inside_out);
+        let seen = self.look(id, &worn, &places, Rays::AheadAndBehind);
+        let is_rim = self.rims(id, &worn, &places, &seen);
+
+        // A point is under if a piece is in front of it, or if it already pokes through one.
         let is_under = |point: usize| {
             seen[point].behind.is_some() && !is_rim[point] || seen[point].ahead.is_some()
         };
-        let is_cast_from =
-            |point| if index == SKIN { parts.skin } else { parts.layers && is_under(point) };
+        let is_cast_from = |point| {
+            if id == SurfaceId::Skin { parts.skin } else { parts.layers && is_under(point) }
+        };
         let at_rest =
             |(point, hint)| PointAtRest { is_under: is_under(point), hint, hidden_by: None };
-        let hints = self.hints(index, &places, &seen, is_cast_from);
+        let hints = self.hints(id, &places, &seen, is_cast_from);
         let points = hints.into_iter().enumerate().map(at_rest).collect();
-        let mut subject =
-            Subject { surface: index, worn, is_inside_out, points, samples: Vec::new() };
+        let mut subject = Subject { surface: id, worn, is_inside_out, points, samples: Vec::new() };
         let masked = self.note_hidden(&mut subject);
-        if index == SKIN && parts.area {
+        if id == SurfaceId::Skin && parts.area {
             subject.samples = self.samples(&subject, masked);
         }
         subject
     }
 
-    /// Each place's cover, and the skin opposite if a ray back `is_cast_from` it.
+    /// Each place's hint: the face that covers it, and, for those that `is_cast_from` accepts, the
+    /// skin opposite.
     fn hints(
         &self,
-        skin: usize,
-        places: &[(Vec3, Vec3)],
+        skin: SurfaceId,
+        places: &[Place],
         seen: &[Seen],
         is_cast_from: impl Fn(usize) -> bool,
     ) -> Vec<Hint> {
@@ -165,70 +193,72 @@ impl Rest<'_> {
             |seen: &Seen| Hint { cover: seen.cover(self.outfit.body().scale()), opposite: None };
         let mut hints: Vec<Hint> = seen.iter().map(hint).collect();
         let cast: Vec<usize> = (0..hints.len()).filter(|&place| is_cast_from(place)).collect();
-        let asked: Vec<(Vec3, Vec3)> = cast.iter().map(|&place| places[place]).collect();
+        let asked: Vec<Place> = cast.iter().map(|&place| places[place]).collect();
         for (place, seen) in cast.into_iter().zip(self.look(skin, &[], &asked, Rays::Opposite)) {
             hints[place].opposite = seen.opposite.map(|face| face.corners);
         }
         hints
     }
 
-    /// A point with a face behind it that shares a triangle with a bare point is a rim tucked into
-    /// the skin, as every good hairstyle has at the ears.
-    fn rims(
-        &self,
-        skin: usize,
-        worn: &[usize],
-        places: &[(Vec3, Vec3)],
-        seen: &[Seen],
-    ) -> Vec<bool> {
-        let graph = surface(self.outfit, skin).graph();
+    /// For each point, whether it shares a triangle with a bare point. Such a point with a worn
+    /// face behind it is no fault: the face is a rim tucked into the skin, as every good hairstyle
+    /// has at the ears.
+    fn rims(&self, skin: SurfaceId, worn: &[usize], places: &[Place], seen: &[Seen]) -> Vec<bool> {
+        let graph = self.outfit.surface(skin).graph();
         let is_behind = |point: usize| seen[point].behind.is_some();
         let candidates: Vec<usize> = (0..seen.len())
             .filter(|&point| !is_behind(point) && graph.around(point).any(is_behind))
             .collect();
-        let asked: Vec<(Vec3, Vec3)> = candidates.iter().map(|&point| places[point]).collect();
+        let asked: Vec<Place> = candidates.iter().map(|&point| places[point]).collect();
         let mut is_rim = vec![false; seen.len()];
         for (point, seen) in
             candidates.into_iter().zip(self.look(skin, worn, &asked, Rays::WhetherBare))
         {
             if seen.is_bare {
-                graph.around(point).for_each(|near| is_rim[near] = true);
+                for near in graph.around(point) {
+                    is_rim[near] = true;
+                }
             }
         }
         is_rim
     }
 
     /// Whether most of a piece faces the skin nearest to it.
-    fn is_inside_out(&self, index: usize) -> bool {
-        /// Enough triangles to tell, however many it has.
-        const POLLED: usize = 256;
-        if index == SKIN {
+    fn is_inside_out(&self, id: SurfaceId) -> bool {
+        if id == SurfaceId::Skin {
             return false;
         }
-        let own = surface(self.outfit, index);
+        let own = self.outfit.surface(id);
         let skin = self.outfit.body().surface();
-        let facing = |&triangle| {
+        let mut outward_area = 0.0;
+        let mut total_area = 0.0;
+        for &triangle in
+            own.triangles().iter().step_by(own.triangles().len() / POLLED_TRIANGLES + 1)
+        {
             let face = corners(own.points(), triangle);
-            let nearest = skin.bvh().closest(face[0], f32::INFINITY)?;
-            Some((area_normal(face).dot(skin.normal_at(&nearest)), area_normal(face).length()))
-        };
-        let polled = own.triangles().iter().step_by(own.triangles().len() / POLLED + 1);
-        let (outward, all) =
-            polled.filter_map(facing).fold((0.0, 0.0), |a, b| (a.0 + b.0, a.1 + b.1));
-        // A double wall faces both ways about equally, and must not be turned by a narrow vote.
-        outward < -0.5 * all
+            if let Some(nearest) = skin.bvh().closest(face[0], f32::INFINITY) {
+                outward_area += area_normal(face).dot(skin.normal_at(&nearest));
+                total_area += area_normal(face).length();
+            }
+        }
+        outward_area < -INSIDE_OUT_MAJORITY * total_area
     }
 
-    /// Marks the points that are in no drawn triangle, and returns which points are masked.
+    /// Notes which piece hides each of the subject's points that is in no drawn triangle. Returns
+    /// whether each point is masked, or an empty list if nothing wears a mask.
     fn note_hidden(&self, subject: &mut Subject) -> &[bool] {
         let outfit = self.outfit;
         let masks: Vec<usize> = (0..outfit.pieces().len())
-            .filter(|&piece| piece + 1 != subject.surface && outfit.mask_of(piece).is_some())
+            .filter(|&piece| {
+                SurfaceId::Piece(piece) != subject.surface && outfit.mask_of(piece).is_some()
+            })
             .collect();
         let Some(&first) = masks.first() else { return &[] };
-        let drawn: &Drawn =
-            subject.surface.checked_sub(1).map_or(outfit.drawn_body(), |i| outfit.drawn_piece(i));
-        let own = surface(outfit, subject.surface);
+        let drawn: &Drawn = match subject.surface {
+            SurfaceId::Skin => outfit.drawn_body(),
+            SurfaceId::Piece(piece) => outfit.drawn_piece(piece),
+        };
+        let own = outfit.surface(subject.surface);
         let covers = |piece: usize| -> rustc_hash::FxHashSet<MaskPoint> {
             outfit.mask_of(piece).iter().flat_map(|mask| &mask.covers).copied().collect()
         };
@@ -237,12 +267,13 @@ impl Rest<'_> {
             if is_hidden {
                 let name = MaskPoint::at(own.points()[point]);
                 let owner = covered.iter().find(|(_, covers)| covers.contains(&name));
-                subject.points[point].hidden_by = Some(owner.map_or(first, |owner| owner.0));
+                subject.points[point].hidden_by = Some(owner.map_or(first, |&(piece, _)| piece));
             }
         }
         &drawn.masked
     }
 
+    /// The area samples of every skin triangle whose corners are all under a piece.
     fn samples(&self, subject: &Subject, masked: &[bool]) -> Vec<Sample> {
         let skin = self.outfit.body().surface();
         let scale = self.outfit.body().scale();
@@ -258,21 +289,23 @@ impl Rest<'_> {
             let is_drawn = masked.is_empty() || corners(masked, triangle).contains(&false);
             for (barycentric, index) in all().zip(0..) {
                 let site = Site::Sample { face, index };
-                let corners = triangle;
                 samples.push(Sample {
                     site,
-                    corners,
+                    corners: triangle,
                     barycentric,
                     fraction,
                     hint: Hint::default(),
                     is_drawn,
                 });
                 let normal = blend(skin.normals(), triangle, barycentric).normalize_or_zero();
-                places.push((blend(skin.points(), triangle, barycentric), normal));
+                places
+                    .push(Place { position: blend(skin.points(), triangle, barycentric), normal });
             }
         }
-        let seen = self.look(SKIN, &subject.worn, &places, Rays::Ahead);
-        for (sample, hint) in samples.iter_mut().zip(self.hints(SKIN, &places, &seen, |_| true)) {
+        let seen = self.look(SurfaceId::Skin, &subject.worn, &places, Rays::Ahead);
+        for (sample, hint) in
+            samples.iter_mut().zip(self.hints(SurfaceId::Skin, &places, &seen, |_| true))
+        {
             sample.hint = hint;
         }
         samples

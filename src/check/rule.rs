@@ -1,7 +1,7 @@
 //! The questions the rule asks of places on the skin, in eight poses at once.
 //!
-//! Each question takes a list of cases, narrows each to the lanes where the answer is yes, and drops
-//! those with none left, so that the next question is asked of few.
+//! Each question takes a list of cases, narrows each to the lanes where the answer is yes, and
+//! drops those with none left, so that the next question is asked of few.
 
 use std::f32::consts::FRAC_1_SQRT_2;
 
@@ -13,7 +13,7 @@ use super::scene::{Face, Scene};
 use crate::geometry::Triangle;
 use crate::geometry::lanes::{Bools, Floats, Vectors};
 use crate::geometry::query::{AnyHit, FirstHit, Nearest, Query, ray_hits};
-use crate::outfit::MM;
+use crate::outfit::{MM, SurfaceId};
 
 /// How far behind a point a worn face counts. Unbounded, cloth on the far side of a limb does.
 pub(super) const BEHIND: f32 = 100.0 * MM;
@@ -46,14 +46,15 @@ pub(super) struct Probe<S: Simd> {
 /// A place that a question is still open for.
 #[derive(Clone, Copy)]
 pub(super) struct Case<S: Simd> {
-    /// Whatever the asker knows it by.
+    /// The number that the asker knows the place by, such as its point's index.
     pub id: usize,
     pub probe: Probe<S>,
-    /// A bit for each lane that it is open in.
+    /// A bit for each lane in which the case is open.
     pub lanes: u64,
-    /// The worn face last found behind or ahead of it.
+    /// The worn face last found behind or ahead of the place.
     pub face: u32x8<S>,
-    /// How far off that is. Until one is found, the furthest behind it that one could count.
+    /// How far off `face` is. Until one is found, the furthest behind the place that a face could
+    /// count.
     pub distance: Floats<S>,
 }
 
@@ -80,37 +81,46 @@ fn prune<S: Simd>(cases: &mut Vec<Case<S>>) {
 pub(super) struct RayRule<'a> {
     pub scene: &'a Scene,
     /// The surface in the skin's role.
-    pub skin: usize,
-    /// The surfaces worn over it.
+    pub skin: SurfaceId,
+    /// The indices of the pieces worn over that surface.
     pub worn: &'a [usize],
+    /// The body's scale, which every length of the rule is multiplied by.
     pub scale: f32,
 }
 
 impl RayRule<'_> {
+    /// A length of the rule, on this body, in every lane.
     #[inline(always)]
     fn length<S: Simd>(&self, simd: S, metres: f32) -> Floats<S> {
         Floats::splat(simd, metres * self.scale)
     }
 
+    /// Where a ray out from a place starts.
     #[inline(always)]
     fn lifted<S: Simd>(&self, probe: &Probe<S>) -> Vectors<S> {
         probe.position + probe.normal * (LIFT * self.scale)
     }
 
+    /// Puts queries to the pieces that are worn over the surface.
     fn ask_worn<S: Simd>(&self, simd: S, queries: &mut [impl Query<S>]) {
-        self.worn.iter().for_each(|&surface| self.scene.surfaces[surface].ask(simd, queries));
+        for &piece in self.worn {
+            self.scene.surfaces[SurfaceId::Piece(piece)].ask(simd, queries);
+        }
     }
 
-    /// Skin or worn. The skin comes last, since cloth is likelier to settle a ray.
+    /// Casts rays at every surface of the outfit. The skin comes last, since cloth is likelier to
+    /// settle a ray.
     fn ask_all<S: Simd>(&self, simd: S, rays: &mut [AnyHit<S>]) {
-        self.scene.surfaces.iter().rev().for_each(|surface| surface.ask(simd, rays));
+        for (_, surface) in self.scene.surfaces.iter().rev() {
+            surface.ask(simd, rays);
+        }
     }
 
     /// The lanes in which one given face is near enough in front to hide the place. This is what
     /// makes a sweep quick: the face that covers a place at rest nearly always still does.
     #[inline(always)]
     pub fn hidden_by<S: Simd>(&self, simd: S, probe: &Probe<S>, face: Face) -> u64 {
-        let corners = self.scene.surfaces[face.surface as usize].corners(simd, face.corners);
+        let corners = self.scene.corners(simd, face);
         ray_hits(corners, self.lifted(probe), probe.normal, self.length(simd, CLEAR)).0.to_bitmask()
     }
 
@@ -141,7 +151,8 @@ impl RayRule<'_> {
         keep_unblocked(cases, &rays);
     }
 
-    /// Behind, its first half: the ray back along the normal meets a worn face soon enough.
+    /// The first half of the rule's "behind": keeps the lanes in which the ray back along the
+    /// normal meets a worn face soon enough, and notes that face.
     #[simd]
     pub fn keep_with_worn_behind<S: Simd>(&self, simd: S, cases: &mut Vec<Case<S>>) {
         let mut rays = Vec::with_capacity(cases.len());
@@ -153,8 +164,9 @@ impl RayRule<'_> {
         keep_hits(cases, &rays);
     }
 
-    /// Behind, its second half: that face is within the nearer half of the ray's way to the next skin.
-    /// `clearance` is how far the probes stand off the skin.
+    /// The second half of the rule's "behind": keeps the lanes in which that face is within the
+    /// nearer half of the ray's way to the next skin. `clearance` is how far the probes stand off
+    /// the skin.
     #[simd]
     pub fn keep_in_nearer_half<S: Simd>(&self, simd: S, cases: &mut Vec<Case<S>>, clearance: f32) {
         let start = LIFT * self.scale + clearance;
@@ -168,7 +180,8 @@ impl RayRule<'_> {
         keep_unblocked(cases, &rays);
     }
 
-    /// Keeps the cases whose ray back meets the skin soon enough to bound [`BEHIND`], with that face.
+    /// Keeps the cases whose ray back meets the skin soon enough to bound [`BEHIND`], with that
+    /// face.
     #[simd]
     pub fn keep_with_skin_opposite<S: Simd>(&self, simd: S, cases: &mut Vec<Case<S>>) {
         let mut rays = Vec::with_capacity(cases.len());
@@ -185,7 +198,8 @@ impl RayRule<'_> {
         keep_hits(cases, &rays);
     }
 
-    /// The outward ray meets a worn face within `reach`, and before any skin.
+    /// Keeps the lanes in which the ray out meets a worn face within `reach` and before any skin,
+    /// and notes that face.
     #[simd]
     pub fn keep_with_face_ahead<S: Simd>(&self, simd: S, cases: &mut Vec<Case<S>>, reach: f32) {
         let mut rays = Vec::with_capacity(cases.len());
@@ -207,10 +221,12 @@ impl RayRule<'_> {
         keep_unblocked(cases, &rays);
     }
 
-    /// Shows: the ray out along the normal meets nothing; or it starts clear, and one of six rays
-    /// at 45 degrees round it meets nothing. For cases that [`keep_uncovered`](Self::keep_uncovered) left.
+    /// The rule's "shows": keeps the lanes in which the ray out along the normal meets nothing; or
+    /// in which it starts clear, and one of six rays at 45 degrees round it meets nothing. The
+    /// cases must have been through [`keep_uncovered`](Self::keep_uncovered).
     #[simd]
     pub fn keep_showing<S: Simd>(&self, simd: S, cases: &mut Vec<Case<S>>) {
+        // Close the lanes whose ray straight out is blocked, and set them aside as shaded.
         let mut rays = self.rays_out(simd, cases, f32::MAX);
         let mut shaded = Vec::new();
         self.ask_all(simd, &mut rays);
@@ -221,13 +237,18 @@ impl RayRule<'_> {
                 cases[index].lanes &= !lanes;
             }
         }
+
+        // A shaded place with any surface close in front is hidden from every side. The worn ones
+        // have been asked already.
         let mut near = self.rays_out(simd, &shaded, CLEAR * self.scale);
-        for (index, surface) in self.scene.surfaces.iter().enumerate() {
-            if !self.worn.contains(&index) {
+        for (id, surface) in self.scene.surfaces.iter() {
+            if id.piece().is_none_or(|piece| !self.worn.contains(&piece)) {
                 surface.ask(simd, &mut near);
             }
         }
         keep_unblocked(&mut shaded, &near);
+
+        // Open again the lanes in which a slanting ray gets out.
         for (case, rays) in shaded.iter().zip(self.cast_aslant(simd, &shaded).chunks(SIXTHS.len()))
         {
             for ray in rays {
@@ -237,7 +258,8 @@ impl RayRule<'_> {
         prune(cases);
     }
 
-    /// Hole: a masked point shows, and no worn face just behind or ahead of it fills the gap.
+    /// The rule's "hole": keeps the lanes in which a masked point shows, and no worn face just
+    /// behind or ahead of it fills the gap.
     #[simd]
     pub fn keep_holes<S: Simd>(&self, simd: S, cases: &mut Vec<Case<S>>) {
         // Most are settled by cloth close in front, and that is the shortest ray.
@@ -252,6 +274,7 @@ impl RayRule<'_> {
         self.keep_showing(simd, cases);
     }
 
+    /// A ray out along the normal from each case, `reach` metres long.
     #[inline(always)]
     fn rays_out<S: Simd>(&self, simd: S, cases: &[Case<S>], reach: f32) -> Vec<AnyHit<S>> {
         let mut rays = Vec::with_capacity(cases.len());
@@ -262,8 +285,8 @@ impl RayRule<'_> {
         rays
     }
 
-    /// Casts a ray at everything from each case toward each of [`SIXTHS`]. The six start in the same
-    /// boxes, so they cost less together than in turn.
+    /// Casts a ray at everything from each case toward each of [`SIXTHS`]. The six start in the
+    /// same boxes, so they cost less together than in turn.
     #[simd]
     fn cast_aslant<S: Simd>(&self, simd: S, cases: &[Case<S>]) -> Vec<AnyHit<S>> {
         let mut rays = Vec::with_capacity(cases.len() * SIXTHS.len());
@@ -298,6 +321,7 @@ impl RayRule<'_> {
     }
 }
 
+/// Closes the lanes in which each case's ray hit something.
 #[inline(always)]
 fn keep_unblocked<S: Simd>(cases: &mut Vec<Case<S>>, rays: &[AnyHit<S>]) {
     for (case, ray) in cases.iter_mut().zip(rays) {
@@ -306,6 +330,7 @@ fn keep_unblocked<S: Simd>(cases: &mut Vec<Case<S>>, rays: &[AnyHit<S>]) {
     prune(cases);
 }
 
+/// Keeps only the lanes in which each case's ray hit a face, and notes the face and its distance.
 #[inline(always)]
 fn keep_hits<S: Simd>(cases: &mut Vec<Case<S>>, rays: &[FirstHit<S>]) {
     for (case, ray) in cases.iter_mut().zip(rays) {

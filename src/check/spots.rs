@@ -1,299 +1,242 @@
 //! Grouping neighbouring faults, across frames, into ranked spots.
 
-use std::collections::BTreeMap;
+use std::collections::hash_map::Entry;
 
 use glam::Vec3;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::report::{REST_NAME, rounded};
-use super::scene::surface;
-use super::{Accepted, Checker, Finding, Kind, Sweep, Tally};
+use super::marks::{Group, Mark, Marks};
+use super::{Accepted, Checker, Kind, Sweep, rounded};
 use crate::outfit::MM;
 
 /// A spot's id names the cell of this size that its worst point is in at rest.
 const ID_CELL: f32 = 100.0 * MM;
-/// An accepted spot is also recognised this near to where it was, in case it crossed into the next cell.
+/// An accepted spot is also recognised this near to where it was, in case it crossed into the next
+/// cell.
 const SAME_PLACE: f32 = 30.0 * MM;
 /// Reports round to hundredths, so an accepted spot is not worse until it gains more than this.
-const ROUNDING: f32 = 0.05;
+const ROUNDING_SLACK: f32 = 0.05;
 
 /// Neighbouring faults across frames, as one finding.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Spot {
-    /// From its piece, its kind and its place on the body, so that a later run finds it again.
+    /// A name made from the spot's piece, its kind and its place on the body, so that a later run
+    /// finds it again.
     pub id: String,
+    /// What is wrong there.
     pub kind: Kind,
+    /// The name of the piece that is come through, or whose mask opened the hole.
     pub piece: String,
-    /// For a layer, or a hole in one, the lower piece.
+    /// For a layer, or a hole in one, the name of the lower piece.
     pub lower: Option<String>,
-    /// The bone that moves its worst point most.
+    /// The name of the bone that moves the worst point most.
     pub bone: String,
-    /// Its worst point, in metres in the body's world at rest.
+    /// The worst point, in metres in the body's world at rest.
     pub rest_position: [f32; 3],
     /// That point's index in the body's surface, or in the lower piece's.
     pub point: usize,
-    /// Where it is worst.
+    /// The name of the clip in which the spot is worst.
     pub clip: String,
+    /// The frame of that clip in which the spot is worst.
     pub frame: usize,
+    /// The depth of the worst point, in that frame.
     pub depth_mm: f32,
     /// The patch of skin showing round the worst point, in that frame.
     pub area_cm2: f32,
-    /// How many points it takes in.
+    /// How many points the spot takes in.
     pub points: usize,
-    /// In how many poses its most often faulty point is.
+    /// In how many poses the spot's most often faulty point is at fault.
     pub poses: usize,
+    /// Whether a reviewer accepted the spot, and it is no worse now than it was then.
     pub accepted: bool,
-    /// False if it is accepted, only in excused clips, or of a kind that is only reported.
+    /// Whether the spot fails its piece. It does not if it is accepted, only in excused clips, or
+    /// of a kind that is only reported.
     pub fails: bool,
 }
 
 impl Spot {
-    /// What to put in [`Options::accepted`](super::Options::accepted) so that it stops failing.
+    /// What to put in [`Options::accepted`](super::Options::accepted) so that the spot stops
+    /// failing.
     pub fn accept(&self) -> Accepted {
         let Self { rest_position, depth_mm, area_cm2, .. } = *self;
         Accepted { id: self.id.clone(), rest_position, depth_mm, area_cm2 }
     }
 }
 
-/// Faults of one kind, of one surface through one piece.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-struct Group {
-    piece: usize,
-    lower: Option<usize>,
-    kind: Kind,
+impl Accepted {
+    /// Whether this acceptance is of `spot`, however deep the spot is now: it has the same id, or
+    /// it is of the same piece and kind and within [`SAME_PLACE`] of it.
+    pub(crate) fn is_at(&self, spot: &Spot, body_scale: f32) -> bool {
+        let moved = Vec3::from(self.rest_position).distance(spot.rest_position.into());
+        let is_near = moved <= SAME_PLACE * body_scale;
+        self.id == spot.id || is_near && self.id.starts_with(&id_prefix(&spot.piece, spot.kind))
+    }
+
+    /// Whether a spot of this kind and severity is no worse than what was accepted.
+    fn allows(&self, kind: Kind, severity: f32) -> bool {
+        let accepted = if kind == Kind::Area { self.area_cm2 } else { self.depth_mm };
+        severity <= accepted + ROUNDING_SLACK
+    }
 }
 
-/// The worst that one point got.
-#[derive(Debug, Clone, Copy)]
-struct Mark {
-    /// What it is ranked by: its depth, or for area its patch.
+/// What the ids of one piece's spots of one kind start with.
+fn id_prefix(piece: &str, kind: Kind) -> String {
+    format!("{piece}:{}:", kind.name())
+}
+
+/// A spot, with the unrounded figure that it is ranked by.
+struct RankedSpot {
+    spot: Spot,
     severity: f32,
-    depth_mm: f32,
-    area_cm2: f32,
-    /// The clip and the frame.
-    moment: (Option<usize>, usize),
-    poses: usize,
-}
-
-impl Mark {
-    /// Ties go to the earlier moment, so the order of joining plays no part.
-    fn is_worse_than(&self, other: &Self) -> bool {
-        self.severity.total_cmp(&other.severity).then(other.moment.cmp(&self.moment)).is_gt()
-    }
-
-    fn join(&mut self, other: Self) {
-        let poses = self.poses + other.poses;
-        *self = Self { poses, ..if other.is_worse_than(self) { other } else { *self } };
-    }
-}
-
-/// Each faulty point's worst moment. It grows with the mesh, not with the number of frames.
-#[derive(Debug, Clone, Default)]
-pub(super) struct Marks(FxHashMap<(Group, usize), Mark>);
-
-impl Marks {
-    pub fn join(&mut self, other: &Self) {
-        other.0.iter().for_each(|(&key, &mark)| self.add(key, mark));
-    }
-
-    fn add(&mut self, key: (Group, usize), mark: Mark) {
-        self.0.entry(key).and_modify(|known| known.join(mark)).or_insert(mark);
-    }
-
-    /// Takes in the findings of one pose.
-    pub fn note(
-        &mut self,
-        checker: &Checker,
-        found: &[Finding],
-        tallies: &[Tally],
-        moment: (Option<usize>, usize),
-    ) {
-        let limit_mm = checker.limit_mm();
-        for (piece, tally) in tallies.iter().enumerate() {
-            let is_masked = checker.is_judged_masked(piece);
-            let own = found.iter().filter(|finding| {
-                finding.piece == piece
-                    && (finding.is_drawn || !is_masked || finding.kind == Kind::Hole)
-            });
-            let needs_patches = tally.area_cm2 > 0.0 && tally.faults > 0
-                || tally.area_cm2 > checker.area_limit_cm2();
-            let patches =
-                if needs_patches { Patches::new(checker, own.clone()) } else { Patches::default() };
-            // Area beside a fault belongs to the fault's spot. The rest is a finding only if it
-            // would fail the piece by itself.
-            let area_fails = patches.area_without_faults() > checker.area_limit_cm2();
-            let mut area_marked = rustc_hash::FxHashSet::default();
-            for finding in own {
-                let patch = patches.around(finding);
-                let counts = match finding.kind {
-                    Kind::Skin | Kind::Layer => finding.depth_mm > limit_mm,
-                    Kind::Area => {
-                        area_fails && !patch.has_fault && area_marked.insert(finding.point)
-                    }
-                    Kind::Hole | Kind::HairEdge | Kind::HairSunk | Kind::HairThrough => true,
-                    Kind::Contact => false,
-                };
-                if counts {
-                    let Finding { kind, lower, depth_mm, .. } = *finding;
-                    let area_cm2 = patch.area_cm2;
-                    let severity = if kind == Kind::Area { area_cm2 } else { depth_mm };
-                    let mark = Mark { severity, depth_mm, area_cm2, moment, poses: 1 };
-                    self.add((Group { piece, lower, kind }, finding.point), mark);
-                }
-            }
-        }
-    }
-
-    /// The holes, each as the lower piece it is in, if any, and its point.
-    pub fn holes(&self) -> impl Iterator<Item = (Option<usize>, usize)> + '_ {
-        self.0
-            .keys()
-            .filter(|key| key.0.kind == Kind::Hole)
-            .map(|&(group, point)| (group.lower, point))
-    }
-
-    fn grouped(&self) -> BTreeMap<Group, FxHashMap<usize, Mark>> {
-        let mut groups: BTreeMap<Group, FxHashMap<usize, Mark>> = BTreeMap::new();
-        for (&(group, point), &mark) in &self.0 {
-            groups.entry(group).or_default().insert(point, mark);
-        }
-        groups
-    }
-}
-
-/// The connected patches of skin that show through one piece in one pose.
-#[derive(Default)]
-struct Patches {
-    of_point: Vec<Option<u32>>,
-    patches: Vec<Patch>,
-}
-
-#[derive(Debug, Clone, Copy, Default)]
-struct Patch {
-    area_cm2: f32,
-    has_fault: bool,
-}
-
-impl Patches {
-    fn new<'a>(checker: &Checker, found: impl Iterator<Item = &'a Finding> + Clone) -> Self {
-        let skin = checker.outfit.body().surface();
-        let showing = found.filter(|finding| matches!(finding.kind, Kind::Skin | Kind::Area));
-        let mut of_point = vec![None; skin.point_count()];
-        showing.clone().for_each(|finding| of_point[finding.point] = Some(0));
-        let islands = skin.graph().islands(|point| of_point[point].is_some());
-        for (island, index) in islands.iter().zip(0..) {
-            island.iter().for_each(|&point| of_point[point] = Some(index));
-        }
-        let mut patches = vec![Patch::default(); islands.len()];
-        for finding in showing {
-            let patch = &mut patches[of_point[finding.point].unwrap_or(0) as usize];
-            patch.area_cm2 += finding.area_cm2;
-            patch.has_fault |= finding.kind == Kind::Skin && finding.depth_mm > checker.limit_mm();
-        }
-        Self { of_point, patches }
-    }
-
-    fn around(&self, finding: &Finding) -> Patch {
-        let index = self.of_point.get(finding.point).copied().flatten();
-        let index = index.filter(|_| matches!(finding.kind, Kind::Skin | Kind::Area));
-        index.map_or_else(Patch::default, |index| self.patches[index as usize])
-    }
-
-    fn area_without_faults(&self) -> f32 {
-        self.patches.iter().filter(|patch| !patch.has_fault).map(|patch| patch.area_cm2).sum()
-    }
 }
 
 impl Checker {
-    /// Those that fail come first, then by kind, then the worst first.
+    /// The spots of some sweeps. Those that fail come first, then they go by kind, and then the
+    /// worst first.
     pub(super) fn spots(&self, sweeps: &[&Sweep]) -> Vec<Spot> {
-        let [mut judged, mut excused] = [Marks::default(), Marks::default()];
+        // Marks that fail nothing are kept apart, so that a deep one cannot stand for a shallower
+        // one that does fail.
+        let mut judged = Marks::default();
+        let mut excused = Marks::default();
         for sweep in sweeps {
-            let is_excused = self.is_excused(sweep.clip);
-            let plays_once = self.plays_once(sweep.clip);
-            for (&key, &mark) in &sweep.marks.0 {
-                let only_reported = is_excused || plays_once && key.0.kind == Kind::HairThrough;
-                if only_reported { &mut excused } else { &mut judged }.add(key, mark);
+            let is_excused = self.is_excused(sweep.clip.into());
+            let plays_once = self.plays_once(sweep.clip.into());
+            for (group, point, mark) in sweep.marks.iter() {
+                let only_reported = is_excused || plays_once && group.kind == Kind::HairThrough;
+                let marks = if only_reported { &mut excused } else { &mut judged };
+                marks.add(group, point, mark);
             }
         }
         let judged = judged.grouped();
         let excused = excused.grouped();
-        let mut spots: Vec<(Spot, f32)> = Vec::new();
+
+        // Each island of marked points is a spot. An excused island is left out where a judged one
+        // already points to the place.
+        let mut ranked: Vec<RankedSpot> = Vec::new();
         for (groups, is_excused) in [(&judged, false), (&excused, true)] {
             for (&group, marks) in groups {
-                let known = judged.get(&group).filter(|_| is_excused);
-                let own = surface(&self.outfit, group.lower.map_or(0, |lower| lower + 1));
-                for island in own.graph().islands(|point| marks.contains_key(&point)) {
-                    if !known
-                        .is_some_and(|known| island.iter().any(|point| known.contains_key(point)))
-                    {
-                        spots.push(self.spot(group, &island, marks, is_excused));
+                let is_judged = |point: &usize| {
+                    judged.get(&group).is_some_and(|marks| marks.contains_key(point))
+                };
+                let graph = self.outfit.surface(group.surface).graph();
+                for island in graph.islands(|point| marks.contains_key(&point)) {
+                    if !(is_excused && island.iter().any(is_judged)) {
+                        ranked.push(self.spot(group, &island, marks, is_excused));
                     }
                 }
             }
         }
-        spots.sort_by(|(a, a_severity), (b, b_severity)| {
-            (b.fails.cmp(&a.fails).then(a.kind.cmp(&b.kind)))
-                .then(b_severity.total_cmp(a_severity))
-                .then(b.poses.cmp(&a.poses))
+        ranked.sort_by(|a, b| {
+            (b.spot.fails.cmp(&a.spot.fails))
+                .then(a.spot.kind.cmp(&b.spot.kind))
+                .then(b.severity.total_cmp(&a.severity))
+                .then(b.spot.poses.cmp(&a.spot.poses))
         });
-        let mut unique: Vec<Spot> = Vec::new();
-        for (spot, _) in spots {
-            match unique.iter_mut().find(|worse| worse.id == spot.id) {
-                Some(worse) => worse.points += spot.points,
-                None => unique.push(spot),
-            }
-        }
-        unique
+        merge_by_id(ranked.into_iter().map(|ranked| ranked.spot))
     }
 
+    /// Describes one island of marked points by its worst point.
     fn spot(
         &self,
         group: Group,
         island: &[usize],
         marks: &FxHashMap<usize, Mark>,
         is_excused: bool,
-    ) -> (Spot, f32) {
+    ) -> RankedSpot {
         let body = self.outfit.body();
         let pieces = self.outfit.pieces();
         let worse = |a: usize, b: usize| if marks[&b].is_worse_than(&marks[&a]) { b } else { a };
         let point = island.iter().copied().fold(island[0], worse);
         let mark = marks[&point];
-        let own = surface(&self.outfit, group.lower.map_or(0, |lower| lower + 1));
-        let position = own.points()[point];
-
+        let surface = self.outfit.surface(group.surface);
+        let position = surface.points()[point];
         let piece = pieces[group.piece].name.clone();
-        let family = format!("{piece}:{}:", group.kind.name());
         let [x, y, z] = (position / (ID_CELL * body.scale())).round().as_ivec3().to_array();
-        let id = format!("{family}{x},{y},{z}");
-        let accepted = self.options.accepted.iter().any(|accepted| {
-            let moved = Vec3::from_array(accepted.rest_position).distance(position);
-            let is_near = accepted.id.starts_with(&family) && moved <= SAME_PLACE * body.scale();
-            let allowed =
-                if group.kind == Kind::Area { accepted.area_cm2 } else { accepted.depth_mm };
-            (accepted.id == id || is_near) && mark.severity <= allowed + ROUNDING
-        });
-        let spot = Spot {
-            id,
+        let mut spot = Spot {
+            id: format!("{}{x},{y},{z}", id_prefix(&piece, group.kind)),
             kind: group.kind,
             piece,
-            lower: group.lower.map(|lower| pieces[lower].name.clone()),
-            bone: body.skeleton().bones()[own.main_bone(point)].name.clone(),
+            lower: group.surface.piece().map(|lower| pieces[lower].name.clone()),
+            bone: body.skeleton().bones()[surface.main_bone(point)].name.clone(),
             rest_position: position.to_array().map(|metres| rounded(metres, 4)),
             point,
-            clip: mark.moment.0.map_or(REST_NAME, |clip| &body.clips()[clip].name).to_owned(),
-            frame: mark.moment.1,
+            clip: body.clip_name(mark.moment.clip).to_owned(),
+            frame: mark.moment.frame,
             depth_mm: rounded(mark.depth_mm, 2),
             area_cm2: rounded(mark.area_cm2, 2),
             points: island.len(),
             poses: island.iter().map(|point| marks[point].poses).max().unwrap_or(0),
-            accepted,
-            fails: !accepted
-                && !is_excused
-                && (group.kind != Kind::Layer || self.options.fail_layers),
+            accepted: false,
+            fails: false,
         };
-        (spot, mark.severity)
+        spot.accepted = self.options.accepted.iter().any(|accepted| {
+            accepted.is_at(&spot, body.scale()) && accepted.allows(group.kind, mark.severity)
+        });
+        let kind_fails = group.kind != Kind::Layer || self.options.fail_layers;
+        spot.fails = kind_fails && !spot.accepted && !is_excused;
+        RankedSpot { spot, severity: mark.severity }
+    }
+}
+
+/// Keeps the first spot of each id, and counts the points of the later ones as its own.
+fn merge_by_id(spots: impl Iterator<Item = Spot>) -> Vec<Spot> {
+    let mut merged: Vec<Spot> = Vec::new();
+    let mut index_of_id: FxHashMap<String, usize> = FxHashMap::default();
+    for spot in spots {
+        match index_of_id.entry(spot.id.clone()) {
+            Entry::Occupied(first) => merged[*first.get()].points += spot.points,
+            Entry::Vacant(new) => {
+                new.insert(merged.len());
+                merged.push(spot);
+            }
+        }
+    }
+    merged
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A spot of one point at height `y`, which has the id of this `cell`.
+    fn spot(piece: &str, kind: Kind, cell: u8, y: f32) -> Spot {
+        Spot {
+            id: format!("{}0,{cell},0", id_prefix(piece, kind)),
+            kind,
+            piece: piece.to_owned(),
+            lower: None,
+            bone: String::new(),
+            rest_position: [0.0, y, 0.0],
+            point: 0,
+            clip: String::new(),
+            frame: 0,
+            depth_mm: 5.0,
+            area_cm2: 0.0,
+            points: 1,
+            poses: 1,
+            accepted: false,
+            fails: true,
+        }
+    }
+
+    #[test]
+    fn an_acceptance_follows_its_spot_into_the_next_cell_at_any_depth() {
+        let accepted = spot("shirt", Kind::Skin, 10, 1.04).accept();
+        let moved = Spot { depth_mm: 50.0, ..spot("shirt", Kind::Skin, 11, 1.06) };
+        assert!(accepted.is_at(&moved, 1.0));
+        assert!(!accepted.is_at(&moved, 0.5), "20 mm is far on a body half as tall");
+        assert!(accepted.is_at(&spot("shirt", Kind::Skin, 10, 0.96), 1.0));
+        assert!(!accepted.is_at(&spot("shirt", Kind::Hole, 10, 1.04), 1.0));
+        assert!(!accepted.is_at(&spot("vest", Kind::Skin, 10, 1.04), 1.0));
+    }
+
+    #[test]
+    fn spots_of_one_id_merge_into_the_first() {
+        let spots =
+            [(3, 0.31), (1, 0.1), (3, 0.29)].map(|(cell, y)| spot("shirt", Kind::Skin, cell, y));
+        let merged = merge_by_id(spots.clone().into_iter());
+        assert_eq!(merged, [Spot { points: 2, ..spots[0].clone() }, spots[1].clone()]);
     }
 }

@@ -7,40 +7,45 @@ use super::Site;
 use super::rule::{Probe, RayRule};
 use super::scene::{Face, Scene};
 use crate::geometry::Triangle;
+use crate::outfit::SurfaceId;
 
 /// One area sample stands for at most this much skin, in square metres on a 1.8 m body: a
 /// seventh of the default area limit.
 const SAMPLE_AREA: f32 = 1.5e-4;
-/// Bounds the samples in one very large triangle.
+/// A triangle's edges are cut into at most this many parts, which bounds the samples in a very
+/// large one.
 const MAX_DIVISIONS: f32 = 12.0;
 
 /// The skin, or a piece with others over it.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone)]
 pub(super) struct Subject {
-    pub surface: usize,
-    /// The surfaces worn over it.
+    pub surface: SurfaceId,
+    /// The indices of the pieces worn over the surface.
     pub worn: Vec<usize>,
-    /// Whether its triangles wind inward, as inside-out cloth's do.
+    /// Whether the surface's triangles wind inward, as inside-out cloth's do.
     pub is_inside_out: bool,
     /// What each point was found to be at rest.
     pub points: Vec<PointAtRest>,
+    /// The area samples. Only the skin has any.
     pub samples: Vec<Sample>,
 }
 
+/// What the rule decides at rest about one point.
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct PointAtRest {
+    /// Whether a piece covers the point, so that showing through is a fault and not contact.
     pub is_under: bool,
     pub hint: Hint,
-    /// The piece whose mask leaves it in no drawn triangle.
+    /// The piece whose mask leaves the point in no drawn triangle.
     pub hidden_by: Option<usize>,
 }
 
 /// The faces that a place's rays meet at rest, and are likely to meet in any pose.
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Hint {
-    /// The worn face in front of it, if that is near enough to hide it.
+    /// The worn face in front of the place, if that is near enough to hide it.
     pub cover: Option<Face>,
-    /// The skin on the far side of its limb.
+    /// The triangle of skin on the far side of the place's limb.
     pub opposite: Option<Triangle>,
 }
 
@@ -50,9 +55,10 @@ pub(super) struct Sample {
     pub site: Site,
     pub corners: Triangle,
     pub barycentric: Vec3,
-    /// The part of its triangle that it stands for.
+    /// The share of the triangle's area that the sample stands for.
     pub fraction: f32,
     pub hint: Hint,
+    /// Whether the masks leave the triangle drawn.
     pub is_drawn: bool,
 }
 
@@ -61,6 +67,7 @@ impl Subject {
         RayRule { scene, skin: self.surface, worn: &self.worn, scale }
     }
 
+    /// The position and outward normal of one point, in each pose of the scene.
     #[inline(always)]
     pub fn at_point<S: Simd>(&self, simd: S, scene: &Scene, point: usize) -> Probe<S> {
         let normal = scene.normal_sums[self.surface][point].load(simd).normalized();
@@ -81,6 +88,7 @@ impl Subject {
 }
 
 impl Sample {
+    /// The sample's position and normal, given those of its triangle's corners.
     #[inline(always)]
     pub fn probe<S: Simd>(&self, [a, b, c]: &[Probe<S>; 3]) -> Probe<S> {
         let Vec3 { x, y, z } = self.barycentric;
@@ -91,11 +99,13 @@ impl Sample {
     }
 }
 
-/// The centres of the equal parts of a triangle, as its corners' shares. `area` is on a 1.8 m body.
+/// Cuts a triangle into equal smaller ones, and returns the barycentric coordinates of their
+/// centres. `area` is in square metres on a 1.8 m body.
 pub(super) fn sample_barycentrics(area: f32) -> impl Iterator<Item = Vec3> {
     let divisions = (area / SAMPLE_AREA).sqrt().ceil().clamp(1.0, MAX_DIVISIONS) as usize;
     let cells = (0..divisions).flat_map(move |u| (0..divisions - u).map(move |v| (u, v)));
     cells.flat_map(move |(u, v)| {
+        // Each cell of the grid holds two small triangles, except along the long edge.
         let thirds = if u + v + 1 < divisions { &[1.0, 2.0][..] } else { &[1.0] };
         thirds.iter().map(move |third| {
             let [u, v] = [u, v].map(|cell| (cell as f32 + third / 3.0) / divisions as f32);

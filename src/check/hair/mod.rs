@@ -10,9 +10,9 @@ mod still;
 use glam::Vec3;
 
 use super::{Finding, Kind, Options, Site};
-use crate::outfit::{MM, Outfit, Piece, is_long_hair};
+use crate::outfit::{ClipInfo, MM, Outfit, Piece, is_long_hair};
 use crate::pose;
-use crate::rig::{Clip, Pose, Region, words};
+use crate::rig::{Pose, Region, words};
 use inside::PosedSkin;
 use samples::{Sample, samples};
 use still::HeadBone;
@@ -23,8 +23,9 @@ const TOLERANCE_MM: f32 = 0.5;
 /// How the names of clips that repeat begin, word by word.
 const LOOP_WORDS: [&str; 7] = ["loop", "cycle", "idle", "walk", "run", "jog", "sprint"];
 
-/// Whether a clip repeats. Its ends do not tell: an attack also ends as it began.
-pub(super) fn loops(clip: &Clip) -> bool {
+/// Whether a clip repeats, by its own name and not its file's. Its first and last frames do not
+/// tell: an attack also ends as it began.
+pub(super) fn loops(clip: &ClipInfo) -> bool {
     words(&clip.name).iter().any(|word| LOOP_WORDS.iter().any(|start| word.starts_with(start)))
 }
 
@@ -32,18 +33,22 @@ pub(super) fn loops(clip: &Clip) -> bool {
 #[derive(Default)]
 pub(super) struct HairRule {
     worn: Vec<WornHair>,
-    /// For each bone.
+    /// The region of the body that each bone is in.
     regions: Vec<Region>,
-    /// For each skin point.
+    /// For each skin point, whether it is on an ear.
     is_ear: Vec<bool>,
     head: HeadBone,
     /// The middle of the head at rest.
     centre: Vec3,
+    /// The check's limit on this body.
     limit_mm: f32,
+    /// Whether the options ask for the skin to be checked, which hair is part of.
     is_wanted: bool,
 }
 
+/// One piece of hair, or a beard.
 struct WornHair {
+    /// The piece's index in the outfit.
     piece: usize,
     is_grown: bool,
     /// Short hair lets the ears through, and so does long hair that masks them.
@@ -52,7 +57,8 @@ struct WornHair {
 }
 
 impl HairRule {
-    /// A body with no head to be found leaves its hair to the rule for cloth.
+    /// Samples each piece of hair at rest. A body with no head to be found leaves its hair to the
+    /// rule for cloth.
     pub fn new(outfit: &Outfit, options: &Options) -> Self {
         let body = outfit.body();
         let pieces = outfit.pieces();
@@ -63,14 +69,14 @@ impl HairRule {
         let skin = PosedSkin::at_rest(body.surface());
         let mut rule = Self {
             worn: Vec::new(),
-            regions: humanoid.regions(body.skeleton()).iter().map(|region| region.0).collect(),
+            regions: humanoid.regions(body.skeleton()).iter().map(|&(region, _)| region).collect(),
             is_ear: survey.is_ear.clone(),
             head: HeadBone { index: humanoid.head, at_rest },
             centre: survey.world_from_head.translation.into(),
             limit_mm: options.limit_mm * body.scale(),
             is_wanted: options.parts.skin,
         };
-        for (index, piece) in pieces.iter().enumerate().filter(|pair| pair.1.is_hair()) {
+        for (index, piece) in pieces.iter().enumerate().filter(|(_, piece)| piece.is_hair()) {
             let is_grown = piece.wear.rooted;
             let mut samples = samples(piece.surface());
             if !is_grown {
@@ -78,7 +84,7 @@ impl HairRule {
             }
             for sample in &mut samples {
                 let at = sample.position(piece.surface().points());
-                let is_right = skin.holds(at, rule.centre, sample.is_edge) == sample.is_edge;
+                let is_right = skin.contains(at, rule.centre, sample.is_edge) == sample.is_edge;
                 sample.right_at_height = is_right.then_some(at.y);
             }
             let masks_ears = is_grown && piece.wear.mask.is_some();
@@ -88,20 +94,21 @@ impl HairRule {
         rule
     }
 
-    /// An edge in the open at rest is a card's, and belongs there. Anything else under the scalp at
-    /// rest is a buried root, and may stay or not.
+    /// Sorts the samples of brought hair by where they are at rest. An edge in the open is a
+    /// card's, and belongs there. Anything else under the scalp is a buried root, and is not asked
+    /// about.
     fn allowing_for_cards(&self, outfit: &Outfit, piece: &Piece, all: Vec<Sample>) -> Vec<Sample> {
         let surface = outfit.body().surface();
         let skin = PosedSkin::at_rest(surface);
-        let sort = |sample: Sample| {
+        let classify = |sample: Sample| {
             let at = sample.position(piece.surface().points());
             let nearest = skin.bvh.closest(at, f32::INFINITY)?;
             let region = self.regions[surface.main_bone(surface.point_at(&nearest))];
-            let is_buried =
-                matches!(region, Region::Head | Region::Neck) && skin.holds(at, self.centre, false);
+            let is_buried = matches!(region, Region::Head | Region::Neck)
+                && skin.contains(at, self.centre, false);
             (!is_buried || sample.is_edge).then_some(Sample { is_edge: is_buried, ..sample })
         };
-        all.into_iter().filter_map(sort).collect()
+        all.into_iter().filter_map(classify).collect()
     }
 
     /// Whether all that is worn is grown hair, so that the rule for cloth has nothing to add.
@@ -109,24 +116,29 @@ impl HairRule {
         self.worn.iter().filter(|hair| hair.is_grown).count() == outfit.pieces().len()
     }
 
-    /// Takes out what the rule for cloth found that hair is allowed. If it `adds`, what this rule
-    /// finds goes in; the fit has no use for that.
-    pub fn amend(&self, outfit: &Outfit, pose: &Pose, adds: bool, found: &mut Vec<Finding>) {
+    /// Takes out of the findings of the rule for cloth those that hair is allowed.
+    pub fn drop_allowed(&self, outfit: &Outfit, found: &mut Vec<Finding>) {
         for hair in &self.worn {
             let is_hidden = outfit.is_under_helmet(hair.piece);
-            found.retain(|finding| match finding.lower {
-                Some(lower) => lower != hair.piece && finding.piece != hair.piece,
-                None if finding.piece != hair.piece => true,
+            let is_allowed = |finding: &Finding| match finding.lower {
+                // Hair is no layer: it may cross any piece, and any piece may cross it.
+                Some(lower) => lower == hair.piece || finding.piece == hair.piece,
+                None if finding.piece != hair.piece => false,
                 None => {
-                    !(hair.is_grown
+                    hair.is_grown
                         || is_hidden
-                        || hair.lets_ears_through && self.is_ear[finding.point])
+                        || hair.lets_ears_through && self.is_ear[finding.point]
                 }
-            });
+            };
+            found.retain(|finding| !is_allowed(finding));
         }
+    }
+
+    /// Appends what the rule for hair finds in a pose.
+    pub fn add_faults(&self, outfit: &Outfit, pose: &Pose, found: &mut Vec<Finding>) {
         let mut drawn =
             self.worn.iter().filter(|hair| !outfit.is_under_helmet(hair.piece)).peekable();
-        if !(adds && self.is_wanted) || drawn.peek().is_none() {
+        if !self.is_wanted || drawn.peek().is_none() {
             return;
         }
         let surface = outfit.body().surface();
@@ -142,9 +154,14 @@ impl HairRule {
         for hair in drawn {
             let own = outfit.pieces()[hair.piece].surface();
             let posed = pose::points(own, pose);
+
+            // A sample that is right at rest, and above all that has moved against the head, is
+            // still right.
             let still = skin_still.max(self.head.still_above(own, &posed, pose));
-            let in_doubt =
-                hair.samples.iter().filter(|it| it.right_at_height.is_none_or(|y| y <= still));
+            let in_doubt = hair
+                .samples
+                .iter()
+                .filter(|sample| sample.right_at_height.is_none_or(|y| y <= still));
             let judge = |sample: &Sample| {
                 self.judge(outfit, centre, &skin, hair, *sample, sample.position(&posed))
             };
@@ -152,6 +169,8 @@ impl HairRule {
         }
     }
 
+    /// The fault, if any, at one sample that is `at` a place in the posed world. `centre` is the
+    /// middle of the posed head.
     fn judge(
         &self,
         outfit: &Outfit,
@@ -161,9 +180,12 @@ impl HairRule {
         sample: Sample,
         at: Vec3,
     ) -> Option<Finding> {
-        if skin.holds(at, centre, sample.is_edge) == sample.is_edge {
+        if skin.contains(at, centre, sample.is_edge) == sample.is_edge {
             return None;
         }
+
+        // The sample is on the wrong side of the skin. The nearest skin says what kind of fault
+        // that is.
         let body = outfit.body();
         let nearest = skin.bvh.closest(at, f32::INFINITY)?;
         let point = body.surface().point_at(&nearest);
@@ -192,5 +214,23 @@ impl HairRule {
             behind: 0.0,
             nearest_face: None,
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::outfit::ClipKind;
+
+    #[test]
+    fn a_clip_loops_by_its_own_name_and_not_its_files() {
+        let clip = |stem: &str, name: &str| ClipInfo {
+            stem: stem.to_owned(),
+            name: name.to_owned(),
+            occurrence: 1,
+            kind: ClipKind::Authored,
+        };
+        assert!(loops(&clip("attacks", "Walking_A")));
+        assert!(!loops(&clip("runner", "attack")));
     }
 }

@@ -8,15 +8,16 @@ use crate::geometry::{Triangle, border_edges};
 use crate::outfit::Surface;
 
 /// Hair with more triangles than this has points close enough together to stand for its faces.
-const DENSE: usize = 1000;
+const DENSE_TRIANGLES: usize = 1000;
 
+/// One place on a piece of hair.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Sample {
-    /// It lies midway between these points.
+    /// The sample is at the mean of these three points, which need not differ.
     pub between: Triangle,
-    /// Whether it belongs under the skin.
+    /// Whether the sample belongs under the skin.
     pub is_edge: bool,
-    /// Its height at rest, if it is then where it belongs.
+    /// The sample's height at rest, if at rest it is on the side of the skin where it belongs.
     pub right_at_height: Option<f32>,
 }
 
@@ -27,17 +28,19 @@ impl Sample {
     }
 }
 
-/// The border, and the faces that do not touch it. Those that do lead from under the skin to over
-/// it, and may be either.
+/// Samples the hair's border, and the faces that do not touch the border. Those that do touch it
+/// lead from under the skin to over it, and may be on either side.
 pub(super) fn samples(hair: &Surface) -> Vec<Sample> {
-    let is_dense = hair.triangles().len() > DENSE;
+    let is_dense = hair.triangles().len() > DENSE_TRIANGLES;
     let mut on_border = vec![false; hair.point_count()];
     let mut places: BTreeSet<(bool, Triangle)> = BTreeSet::new();
     for [a, b] in border_edges(hair.triangles()) {
         on_border[a as usize] = true;
         on_border[b as usize] = true;
         places.insert((true, [a; 3]));
-        places.extend((!is_dense).then_some((true, [a, a, b])));
+        if !is_dense {
+            places.insert((true, [a, a, b]));
+        }
     }
     for &[a, b, c] in hair.triangles() {
         let inner = |point: &u32| !on_border[*point as usize];

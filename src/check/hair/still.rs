@@ -6,8 +6,9 @@ use glam::{Affine3A, Vec3};
 use crate::outfit::{MM, Surface};
 use crate::rig::Pose;
 
-/// Skinning rounds by about this much, far less than any tolerance of the rule.
-const UNMOVED: f32 = 0.02 * MM;
+/// A point that is within this distance of where the head alone would carry it has not moved.
+/// Skinning rounds by about this much, which is far less than any tolerance of the rule.
+const UNMOVED_TOLERANCE: f32 = 0.02 * MM;
 
 /// A head's bone, and where it is at rest.
 #[derive(Default)]
@@ -27,8 +28,9 @@ impl HeadBone {
         let back = self.motion(pose).inverse();
         let carried: Vec<Vec3> = points.iter().map(|&at| back.transform_point3(at)).collect();
         let rest = surface.points();
-        let has_moved =
-            |&point: &u32| !carried[point as usize].abs_diff_eq(rest[point as usize], UNMOVED);
+        let has_moved = |&point: &u32| {
+            !carried[point as usize].abs_diff_eq(rest[point as usize], UNMOVED_TOLERANCE)
+        };
         let moved = surface.triangles().iter().filter(|face| face.iter().any(has_moved));
         let height = |&point: &u32| carried[point as usize].y.max(rest[point as usize].y);
         moved.flatten().map(height).fold(f32::MIN, f32::max)

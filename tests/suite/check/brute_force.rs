@@ -64,7 +64,9 @@ impl Posed {
         let skin = faces(surface, pose);
         let mut normals = vec![DVec3::ZERO; surface.point_count()];
         for (triangle, &face) in surface.triangles().iter().zip(&skin) {
-            triangle.iter().for_each(|&corner| normals[corner as usize] += normal(face));
+            for &corner in triangle.iter() {
+                normals[corner as usize] += normal(face);
+            }
         }
         Self {
             points: muslin::pose::points(surface, pose).into_iter().map(Vec3::as_dvec3).collect(),

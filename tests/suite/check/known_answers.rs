@@ -135,7 +135,9 @@ fn a_piece_s_own_skin_is_not_worn() {
         let mut model: Model = piece("arms", &sleeve(|_, _| 0.2));
         let mut own = piece("arms", &pinched(0.007)).meshes.remove(0);
         own.material = Arc::new(Material { name: material.to_owned(), ..Material::default() });
-        model.meshes[0].positions.iter_mut().for_each(|at| at.y = at.y * 0.1 + 1.6);
+        for at in &mut model.meshes[0].positions {
+            at.y = at.y * 0.1 + 1.6;
+        }
         model.meshes.push(own);
         report(&wearing(limb::body(), [model])).clips[0].faults
     };
@@ -170,7 +172,9 @@ fn a_lower_layer_coming_through_is_reported_and_fails_on_request() {
 fn lengths_follow_the_body_s_scale() {
     let [mut body, mut cloth] = [limb::body(), piece("sleeve", &pinched(0.007))];
     for model in [&mut body, &mut cloth] {
-        model.meshes[0].positions.iter_mut().for_each(|at| *at *= 100.0);
+        for at in &mut model.meshes[0].positions {
+            *at *= 100.0;
+        }
     }
     let report = report(&wearing(body, [cloth]));
     assert_eq!((report.limit_mm, report.clips[0].faults), (400.0, PINCHED_POINTS));

@@ -2,6 +2,7 @@
 
 mod brute_force;
 pub mod corpus;
+mod hand_made;
 mod known_answers;
 mod old_processor;
 mod random_meshes;

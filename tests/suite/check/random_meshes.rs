@@ -36,7 +36,9 @@ pub fn random_outfit(seed: u64) -> Outfit {
         let sides = rng.u32(7..11);
         let mut tube = Shape::tube(heights, [rng.u32(9..14), sides], |_, _| radius);
         for ring in tube.points.chunks_mut(sides as usize + 1) {
-            ring.iter_mut().for_each(|point| *point += jitter(rng, lumps));
+            for point in ring.iter_mut() {
+                *point += jitter(rng, lumps);
+            }
             ring[sides as usize] = ring[0];
         }
         tube.moved(Vec3::X * x)

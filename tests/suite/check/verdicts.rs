@@ -1,6 +1,6 @@
 use muslin::check::{Checker, Kind, Options, check};
 use muslin::glam::Vec3;
-use muslin::outfit::{Mask, MaskPoint, Outfit, Piece};
+use muslin::outfit::{Body, Mask, MaskPoint, Model, Outfit, Piece};
 use muslin::rig::Weights;
 use muslin::{Error, Progress};
 
@@ -114,4 +114,47 @@ fn a_cancelled_check_stops() {
     progress.cancel();
     let result = check(&bending(&[("Bend", 5.0)]), &Options::default(), &progress);
     assert!(matches!(result, Err(Error::Cancelled)));
+}
+
+/// The limb's own file and `death_knight` each have a `walk`, and only the second bends.
+fn with_a_knights_walk() -> Outfit {
+    let still = bending(&[("walk", 0.0)]);
+    let mut body = Body::clone(still.body());
+    let clips = vec![limb::bend("walk", 5.0)];
+    body.add_clips(&Model { name: "death_knight".to_owned(), clips, ..limb::body() }).unwrap();
+    let mut outfit = Outfit::new(body);
+    outfit.add(still.pieces()[0].clone());
+    outfit
+}
+
+#[test]
+fn a_files_stem_excuses_its_clips_only_where_a_pattern_spells_it_out() {
+    let outfit = with_a_knights_walk();
+    let plain = report(&outfit);
+    assert_eq!(plain.clips[2].name, "death_knight/walk");
+    assert!(!plain.clips[2].excused && !plain.passed);
+    for pattern in ["death_knight/walk", "*knight/*"] {
+        let told = report_with(&outfit, |options| options.excused_clips = vec![pattern.to_owned()]);
+        assert!(told.passed && told.clips[2].excused && !told.clips[1].excused, "{pattern}");
+        assert_eq!(told.warnings, [""; 0]);
+    }
+}
+
+#[test]
+fn a_files_stem_does_not_keep_its_clips_out_of_the_fit() {
+    let fitted = crate::fit::fitted(&with_a_knights_walk());
+    assert_eq!(fitted.report.clips[2].faults, 0);
+}
+
+#[test]
+fn a_pattern_that_matches_nothing_is_a_warning() {
+    let outfit = bending(&[("Bend", 0.2)]);
+    let warnings = report_with(&outfit, |options| {
+        options.excused_clips.extend(["", "b*", "bned"].map(String::from));
+        options.exempt_bones.extend(["UPPER", "tail*"].map(String::from));
+    })
+    .warnings;
+    assert_eq!(warnings.len(), 2, "{warnings:?}");
+    assert!(warnings[0].contains("no clip of limb matches \"bned\""));
+    assert!(warnings[1].contains("no bone of limb matches \"tail*\""));
 }
