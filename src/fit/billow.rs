@@ -4,19 +4,22 @@ use super::mask::{also_keep, mask};
 use crate::outfit::{Looseness, Outfit};
 use crate::{Progress, Result, check};
 
-/// The looseness that was taken from each loose piece.
+/// The index of each loose piece, and the looseness that was taken from it.
 pub(super) struct SuspendedBillow(Vec<(usize, Looseness)>);
 
 impl SuspendedBillow {
+    /// Makes every piece of the outfit tight, until [`restore_billow`](Self::restore_billow).
     pub fn suspend_billow(outfit: &mut Outfit) -> Result<Self> {
         let all = outfit.pieces().iter().map(|piece| piece.wear.looseness).enumerate();
         let loose: Vec<_> = all.filter(|(_, looseness)| !looseness.is_tight()).collect();
-        loose.iter().try_for_each(|&(index, _)| set(outfit, index, Looseness::default()))?;
+        for &(index, _) in &loose {
+            set_looseness(outfit, index, Looseness::default())?;
+        }
         Ok(Self(loose))
     }
 
-    /// A billowing hem shows skin that a still one hides, so the pieces that were just `masked`
-    /// also keep the points that would then be holes.
+    /// Gives the pieces their looseness back. A billowing hem shows skin that a still one hides, so
+    /// the pieces that were just `masked` also keep the points that would then be holes.
     pub fn restore_billow(
         self,
         outfit: &mut Outfit,
@@ -24,18 +27,22 @@ impl SuspendedBillow {
         rule: &check::Options,
         progress: &Progress,
     ) -> Result<()> {
-        self.0.iter().try_for_each(|&(index, looseness)| set(outfit, index, looseness))?;
+        for &(index, looseness) in &self.0 {
+            set_looseness(outfit, index, looseness)?;
+        }
         if self.0.is_empty() || masked.is_empty() {
             return Ok(());
         }
         let still = outfit.clone();
         mask(outfit, masked, rule, progress)?;
-        masked.iter().for_each(|&index| also_keep(outfit, index, still.mask_of(index)));
+        for &index in masked.iter() {
+            also_keep(outfit, index, still.mask_of(index));
+        }
         Ok(())
     }
 }
 
-fn set(outfit: &mut Outfit, index: usize, looseness: Looseness) -> Result<()> {
+fn set_looseness(outfit: &mut Outfit, index: usize, looseness: Looseness) -> Result<()> {
     let piece = outfit.pieces()[index].reworn(outfit.body(), |wear| wear.looseness = looseness)?;
     outfit.replace(index, piece);
     Ok(())

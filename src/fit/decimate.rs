@@ -6,15 +6,17 @@ use meshopt::{SimplifyOptions, VertexDataAdapter};
 use crate::Result;
 use crate::outfit::{Mesh, Model};
 
-/// Tried in turn. Seams and hard edges are kept for as long as the budget allows; a mesh that is
-/// all seams, as a scan's is, has to cross them, and in the end small loose parts go.
+/// The simplifier's options, which are tried in turn. Seams and hard edges are kept for as long as
+/// the budget allows. A mesh that is all seams, as a scan's is, has to cross them, and in the end
+/// small loose parts go.
 const ATTEMPTS: [SimplifyOptions; 3] = [
     SimplifyOptions::None,
     SimplifyOptions::Permissive,
     SimplifyOptions::Permissive.union(SimplifyOptions::Prune),
 ];
 
-/// Each mesh gets a share of the budget in proportion to its triangles.
+/// The model with at most `budget` triangles. Each mesh gets a share of the budget in proportion to
+/// the triangles it has.
 pub(super) fn decimated(model: &Model, budget: usize) -> Result<Model> {
     let mut thinned = model.clone();
     let total = model.triangle_count();
@@ -33,6 +35,7 @@ pub(super) fn decimated(model: &Model, budget: usize) -> Result<Model> {
     Ok(thinned)
 }
 
+/// The indices of a mesh thinned toward this many triangles, over the vertices that it has.
 fn simplified(mesh: &Mesh, triangles: usize) -> meshopt::Result<Vec<u32>> {
     let vertices =
         VertexDataAdapter::new(bytemuck::cast_slice(&mesh.positions), size_of::<Vec3>(), 0)?;

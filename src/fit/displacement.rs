@@ -1,7 +1,8 @@
-//! The smallest, smoothest outward movement of a piece that meets a list of demands.
+//! The smallest, smoothest outward movement of a piece that meets a list of constraints.
 //!
 //! With its weights fixed, a posed point is linear in its position at rest, so each poke in each
-//! pose is one linear inequality. They are met as one-sided springs, by an active-set method.
+//! pose is one linear inequality. The inequalities are met as one-sided springs, by an active-set
+//! method. The unknowns are the movements of the nodes of a [`Field`], and not of the points.
 
 use glam::{Vec3, Vec3A};
 
@@ -25,23 +26,29 @@ const BOUND_WEIGHT: f32 = 200.0;
 const UNFOLDED_SHARE: f32 = 0.2;
 
 /// A face met at a shallower angle than this sine is grazed.
-const GRAZING: f32 = 0.5;
+const GRAZING_SINE: f32 = 0.5;
 
-/// The active set is chosen afresh this often, and after that only grows, so that it cannot cycle.
+/// The active set is chosen afresh in this many passes, and after that only grows, so that it
+/// cannot cycle.
 const FREE_PASSES: usize = 4;
+/// A solve that has not settled by then is near enough: the next round starts from it.
 const MAX_PASSES: usize = 8;
+/// The most steps of conjugate gradients in one pass.
 const STEPS_PER_PASS: usize = 50;
 
-/// The corners of one face must move so that the sum of `pull . movement` reaches `least`.
+/// A linear inequality on the nodes' movements: the sum over `terms` of `coefficient . movement`
+/// must reach `minimum`.
 #[derive(Debug, Clone)]
 pub(super) struct NodeConstraint {
-    /// Sparse over the nodes.
+    /// The nodes that count, each with its coefficient.
     terms: Vec<(u32, Vec3A)>,
-    least: f32,
+    minimum: f32,
+    /// The stiffness of the spring that stands for the constraint while it is not met.
     weight: f32,
 }
 
 impl NodeConstraint {
+    /// The left side of the inequality, for these movements of the nodes.
     fn value(&self, nodes: &[Vec3A]) -> f32 {
         let products = self.terms.iter().map(|&(node, term)| term * nodes[node as usize]);
         products.sum::<Vec3A>().element_sum()
@@ -58,14 +65,14 @@ pub(super) struct Push {
 }
 
 impl Push {
-    /// Straight from a `place` on a face to a `point`, and beyond.
+    /// The push straight from a `place` on a face to a `point`, and `clearance` metres beyond.
     pub fn through(place: Vec3, point: Vec3, clearance: f32) -> Self {
         let (direction, gap) = (point - place).normalize_and_length();
         Self { direction, distance: gap + clearance, is_grazing: false }
     }
-    /// For a face that is `behind` a point along its `normal`. The push is half way between the
-    /// two normals: along the skin's alone, a grazing face would be thrown far, and along the
-    /// face's alone, a strap's edge would slide sideways.
+    /// The push for a face that is `behind` metres behind a point, along the point's `normal`. It
+    /// is half way between the two normals: along the skin's alone, a grazing face would be thrown
+    /// far, and along the face's alone, a strap's edge would slide sideways.
     pub fn past(face: [Vec3; 3], normal: Vec3, behind: f32, clearance: f32) -> Self {
         let across = area_normal(face).normalize_or(normal);
         let across = across * across.dot(normal).signum();
@@ -73,20 +80,24 @@ impl Push {
         Self {
             direction,
             distance: behind * across.dot(normal) / across.dot(direction) + clearance,
-            is_grazing: across.dot(normal) < GRAZING,
+            is_grazing: across.dot(normal) < GRAZING_SINE,
         }
     }
 }
 
-/// One stage's movement of one piece.
+/// Works out one stage's movement of one piece.
 #[derive(Debug, Clone)]
 pub(super) struct DisplacementSolver {
     field: Field,
-    /// The movement of earlier stages.
-    before: Vec<Vec3>,
+    /// Each point's movement in earlier stages, which this stage adds to.
+    earlier_moves: Vec<Vec3>,
+    /// Each node's movement in this stage.
     pub nodes: Vec<Vec3A>,
+    /// The furthest that a node may move, in metres.
     cap: f32,
+    /// What the costs of stretching and bending are multiplied by.
     stiffness: f32,
+    /// The constraints that keep faces which once folded from folding again.
     unfolding: Vec<NodeConstraint>,
 }
 
@@ -103,7 +114,7 @@ impl DisplacementSolver {
         Self {
             nodes: vec![Vec3A::ZERO; field.node_count()],
             field,
-            before: working.moves.clone(),
+            earlier_moves: working.moves.clone(),
             cap,
             stiffness: if is_plate { PLATE_STIFFNESS } else { 1.0 },
             unfolding: Vec::new(),
@@ -114,31 +125,36 @@ impl DisplacementSolver {
         &self.field
     }
 
-    /// Asks that the sum of `pull . movement` over a face's corners grow by `more` from now. None
-    /// if that cannot be done within the cap: nothing is moved for a point that would stay bare.
-    pub fn demand(
+    /// The constraint that the sum of `pull . movement` over a face's corners grow by `increase`
+    /// from what it is now. Returns none if that cannot be done within the cap: nothing is moved
+    /// for a point that would stay bare.
+    pub fn constraint(
         &self,
         face: Triangle,
         pulls: [Vec3; 3],
-        more: f32,
+        increase: f32,
         weight: f32,
     ) -> Option<NodeConstraint> {
         let mut terms = Vec::new();
-        face.iter()
-            .zip(pulls)
-            .for_each(|(&point, pull)| self.field.terms(point as usize, pull, &mut terms));
-        terms.sort_by_key(|term| term.0);
-        let runs = terms.chunk_by(|a, b| a.0 == b.0);
-        let terms = runs.map(|run| (run[0].0, run.iter().map(|term| term.1).sum())).collect();
-        let mut demand = NodeConstraint { terms, least: more, weight };
-        demand.least += demand.value(&self.nodes);
-        let most = self.cap * demand.terms.iter().map(|term| term.1.length()).sum::<f32>();
-        (demand.least <= most).then_some(demand)
+        for (&point, pull) in face.iter().zip(pulls) {
+            self.field.terms(point as usize, pull, &mut terms);
+        }
+
+        // The corners share nodes, so the terms of each node are summed.
+        terms.sort_by_key(|&(node, _)| node);
+        let runs = terms.chunk_by(|(a, _), (b, _)| a == b);
+        let terms = runs.map(|run| (run[0].0, run.iter().map(|&(_, term)| term).sum())).collect();
+        let mut constraint = NodeConstraint { terms, minimum: increase, weight };
+        constraint.minimum += constraint.value(&self.nodes);
+        let reachable =
+            self.cap * constraint.terms.iter().map(|(_, term)| term.length()).sum::<f32>();
+        (constraint.minimum <= reachable).then_some(constraint)
     }
 
-    /// Moves the draft to meet the demands, and once more if that folded any face.
-    pub fn meet(&mut self, demands: &[&NodeConstraint], working: &mut WorkingPiece) {
-        self.solve(demands);
+    /// Moves the working piece to meet the constraints, and solves once more if that folded any
+    /// face.
+    pub fn meet(&mut self, constraints: &[&NodeConstraint], working: &mut WorkingPiece) {
+        self.solve(constraints);
         self.apply(working);
         let folded = working.flipped();
         if !folded.is_empty() {
@@ -146,18 +162,21 @@ impl DisplacementSolver {
             let unfolding: Vec<NodeConstraint> =
                 folded.into_iter().filter_map(|face| self.unfold(working, &now, face)).collect();
             self.unfolding.extend(unfolding);
-            self.solve(demands);
+            self.solve(constraints);
             self.apply(working);
         }
     }
 
+    /// Sets the working piece's movement from the nodes'.
     pub fn apply(&self, working: &mut WorkingPiece) {
         for (point, by) in working.moves.iter_mut().enumerate() {
-            *by = self.before[point] + self.field.movement(&self.nodes, point);
+            *by = self.earlier_moves[point] + self.field.movement(&self.nodes, point);
         }
     }
 
-    /// The face's area, seen along the normal it started with, is near enough linear in its corners.
+    /// The constraint that opens a folded face again, given the points as they are `now`. The
+    /// face's area, seen along the normal that it started with, is near enough linear in its
+    /// corners.
     fn unfold(&self, working: &WorkingPiece, now: &[Vec3], face: usize) -> Option<NodeConstraint> {
         let triangle = working.surface().triangles()[face];
         let was = area_normal(corners(working.surface().points(), triangle));
@@ -165,31 +184,43 @@ impl DisplacementSolver {
         let normal = was.try_normalize()?;
         let longest = a.distance(b).max(b.distance(c)).max(c.distance(a));
         let pulls = [c - b, a - c, b - a].map(|edge| normal.cross(edge) / longest);
-        let more = (UNFOLDED_SHARE * was.length() - area_normal([a, b, c]).dot(normal)) / longest;
-        self.demand(triangle, pulls, more, BOUND_WEIGHT)
+        let increase =
+            (UNFOLDED_SHARE * was.length() - area_normal([a, b, c]).dot(normal)) / longest;
+        self.constraint(triangle, pulls, increase, BOUND_WEIGHT)
     }
 
-    fn solve(&mut self, demands: &[&NodeConstraint]) {
+    /// Finds the nodes' movements, starting from the last ones.
+    fn solve(&mut self, constraints: &[&NodeConstraint]) {
         let mut nodes = std::mem::take(&mut self.nodes);
-        let all: Vec<&NodeConstraint> = demands.iter().copied().chain(&self.unfolding).collect();
+        let all: Vec<&NodeConstraint> =
+            constraints.iter().copied().chain(&self.unfolding).collect();
         let mut is_active = vec![false; all.len()];
         let mut bounds: Vec<NodeConstraint> = Vec::new();
         for pass in 0..MAX_PASSES {
-            let keeps = pass >= FREE_PASSES;
+            // The constraints that are not met are active.
+            let only_grows = pass >= FREE_PASSES;
             let mut has_changed = pass == 0;
-            for (is_active, demand) in is_active.iter_mut().zip(&all) {
-                let now = demand.value(&nodes) < demand.least || keeps && *is_active;
+            for (is_active, constraint) in is_active.iter_mut().zip(&all) {
+                let now = constraint.value(&nodes) < constraint.minimum || only_grows && *is_active;
                 has_changed |= std::mem::replace(is_active, now) != now;
             }
             let broken = self.broken_bounds(&nodes);
             if !has_changed && broken.len() == bounds.len() {
                 break;
             }
+
+            // Solve with the active constraints and the broken bounds as springs.
             bounds = broken;
-            let active = all.iter().zip(&is_active).filter(|pair| *pair.1).map(|pair| *pair.0);
+            let active = all
+                .iter()
+                .zip(&is_active)
+                .filter(|&(_, &is_active)| is_active)
+                .map(|(&constraint, _)| constraint);
             self.relax(&active.chain(&bounds).collect::<Vec<_>>(), &mut nodes);
         }
-        // A point's movement is a mean of its nodes', so these bounds hold for every point too.
+
+        // Springs leave the bounds a little broken, so clamp. A point's movement is a mean of its
+        // nodes', so the bounds then hold for every point too.
         for (node, &outward) in nodes.iter_mut().zip(&self.field.outward) {
             let outward = Vec3A::from(outward);
             *node = (*node - outward * node.dot(outward).min(0.0)).clamp_length_max(self.cap);
@@ -197,35 +228,46 @@ impl DisplacementSolver {
         self.nodes = nodes;
     }
 
+    /// A constraint for each node that has moved inward, or past the cap.
     fn broken_bounds(&self, nodes: &[Vec3A]) -> Vec<NodeConstraint> {
         let broken = |(node, (&by, &outward)): (usize, (&Vec3A, &Vec3))| {
-            let (term, least) = if by.length() > self.cap {
+            let (term, minimum) = if by.length() > self.cap {
                 (-by.normalize(), -self.cap)
             } else {
                 (Vec3A::from(outward), 0.0)
             };
             let terms = vec![(node as u32, term)];
-            (term.dot(by) < least).then_some(NodeConstraint { terms, least, weight: BOUND_WEIGHT })
+            (term.dot(by) < minimum).then_some(NodeConstraint {
+                terms,
+                minimum,
+                weight: BOUND_WEIGHT,
+            })
         };
         nodes.iter().zip(&self.field.outward).enumerate().filter_map(broken).collect()
     }
 
-    /// Finds the rest of the nodes with these demands as plain springs.
+    /// Moves the nodes to where they come to rest with these constraints as plain, two-sided
+    /// springs.
     fn relax(&self, springs: &[&NodeConstraint], nodes: &mut [Vec3A]) {
         let links = &self.field.links;
         let stretch = STRETCH_COST * self.stiffness;
         let bend = BEND_COST * self.stiffness;
         let size = |node: usize| SIZE_COST * self.field.loads[node].max(1.0);
         let degree = |node: usize| links.around(node).len() as f32;
+
+        // The system's diagonal, for the preconditioner, and its right-hand side.
         let mut diagonal: Vec<f32> =
             (0..nodes.len()).map(|node| size(node) + stretch * degree(node) + bend).collect();
         let mut rhs = vec![Vec3A::ZERO; nodes.len()];
         for spring in springs {
             for &(node, term) in &spring.terms {
                 diagonal[node as usize] += spring.weight * term.length_squared();
-                rhs[node as usize] += term * (spring.weight * spring.least);
+                rhs[node as usize] += term * (spring.weight * spring.minimum);
             }
         }
+
+        // The system's matrix: size, stretch (the Laplacian), bend (the Laplacian twice), and
+        // springs.
         let multiply = |x: &[Vec3A], out: &mut [Vec3A]| {
             let laplacian = |x: &[Vec3A], node: usize| {
                 links.around(node).map(|near| x[node] - x[near]).sum::<Vec3A>()
@@ -236,10 +278,14 @@ impl DisplacementSolver {
                 *out = x[node] * size(node) + difference * stretch;
                 curvature.push(difference * (bend / degree(node).max(1.0).powi(2)));
             }
-            out.iter_mut().enumerate().for_each(|(node, out)| *out += laplacian(&curvature, node));
+            for (node, out) in out.iter_mut().enumerate() {
+                *out += laplacian(&curvature, node);
+            }
             for spring in springs {
                 let force = spring.weight * spring.value(x);
-                spring.terms.iter().for_each(|&(node, term)| out[node as usize] += term * force);
+                for &(node, term) in spring.terms.iter() {
+                    out[node as usize] += term * force;
+                }
             }
         };
         conjugate_gradients(multiply, &diagonal, &rhs, nodes, STEPS_PER_PASS);

@@ -9,34 +9,52 @@ use super::mirror::Mirror;
 use crate::geometry::{Bounds, Graph, PointGrid};
 use crate::outfit::{MM, Surface};
 
+/// No two nodes that face the same way are nearer than this.
 const NODE_SPACING: f32 = 16.0 * MM;
-/// Over twice the spacing, so that the field has no dimples between nodes.
+/// How far a node's movement is felt. It is over twice the spacing, so that the field has no
+/// dimples between nodes.
 const NODE_REACH: f32 = 34.0 * MM;
 /// A node stands for a point only if their outward directions agree this well: the two insides of
 /// a pair of thighs are near each other and must move apart.
-const SAME_SIDE: f32 = 0.6;
+const SAME_SIDE_COSINE: f32 = 0.6;
 /// An island smaller than this across is a buckle or a button, and keeps its shape exactly.
 const RIGID_SIZE: f32 = 70.0 * MM;
 /// Passes that even out the outward directions, which jump where the nearest skin does.
 const OUTWARD_PASSES: usize = 3;
 
-/// Nodes and their shares, which sum to 1.
-type Shares = Vec<(u32, f32)>;
+/// A node with less than this share of a point is dropped from it, which keeps the system sparse.
+const NEGLIGIBLE_SHARE: f32 = 0.002;
+/// A point links its heaviest node to the others among this many of its heaviest.
+const LINKED_NODES: usize = 3;
 
+/// One node's part in moving one point.
+#[derive(Debug, Clone, Copy)]
+struct Influence {
+    node: u32,
+    share: f32,
+}
+
+/// The nodes that move one point, the heaviest first. Their shares sum to 1.
+type Shares = Vec<Influence>;
+
+/// The nodes over one piece, and how each point follows them.
 #[derive(Debug, Clone)]
 pub(super) struct Field {
     /// Each node's direction away from the body.
     pub outward: Vec<Vec3>,
     /// How many points each node carries.
     pub loads: Vec<f32>,
+    /// Which nodes are neighbours, and so should move alike.
     pub links: Graph,
     /// The piece's buckles and buttons, as their points.
     pub small_islands: Vec<Vec<usize>>,
+    /// The nodes that each point follows.
     shares: Vec<Shares>,
     /// For a symmetric piece, the shares at each point's reflection.
     reflected: Option<(Mirror, Vec<Shares>)>,
 }
 
+/// The nodes while they are being laid out.
 struct Nodes {
     grid: PointGrid,
     outward: Vec<Vec3>,
@@ -44,21 +62,23 @@ struct Nodes {
 }
 
 impl Nodes {
+    /// Whether a node already stands for a point at this position with this outward direction.
     fn is_near(&self, at: Vec3, outward: Vec3) -> bool {
         let mut is_near = false;
         self.grid.for_each_near(at, |node, distance| {
             is_near |= distance < NODE_SPACING * self.scale
-                && self.outward[node as usize].dot(outward) > SAME_SIDE;
+                && self.outward[node as usize].dot(outward) > SAME_SIDE_COSINE;
         });
         is_near
     }
 
+    /// The nodes that move a point: those in reach, by how near they are and how alike they face.
     fn shares(&self, at: Vec3, outward: Vec3) -> Shares {
         let mut shares = Shares::new();
         self.grid.for_each_near(at, |node, distance| {
             let nearness = 1.0 - (distance / (NODE_REACH * self.scale)).powi(2);
             let agreement = self.outward[node as usize].dot(outward).max(0.0);
-            shares.push((node, nearness.powi(3) * agreement.powi(2)));
+            shares.push(Influence { node, share: nearness.powi(3) * agreement.powi(2) });
         });
         normalised(shares)
     }
@@ -66,22 +86,23 @@ impl Nodes {
 
 /// Sums repeated nodes, drops those that hardly count, and puts the heaviest first.
 fn normalised(mut shares: Shares) -> Shares {
-    const NEGLIGIBLE: f32 = 0.002;
-    shares.sort_by_key(|share| share.0);
-    let runs = shares.chunk_by(|a, b| a.0 == b.0);
-    shares = runs.map(|run| (run[0].0, run.iter().map(|share| share.1).sum())).collect();
-    let total = |shares: &Shares| shares.iter().map(|share| share.1).sum::<f32>();
-    let least = NEGLIGIBLE * total(&shares);
-    shares.retain(|share| share.1 > least);
-    let total = total(&shares);
-    shares.iter_mut().for_each(|share| share.1 /= total);
-    shares.sort_by(|a, b| b.1.total_cmp(&a.1));
+    let sum = |shares: &[Influence]| shares.iter().map(|influence| influence.share).sum::<f32>();
+    shares.sort_by_key(|influence| influence.node);
+    let runs = shares.chunk_by(|a, b| a.node == b.node);
+    shares = runs.map(|run| Influence { node: run[0].node, share: sum(run) }).collect();
+    let negligible = NEGLIGIBLE_SHARE * sum(&shares);
+    shares.retain(|influence| influence.share > negligible);
+    let total = sum(&shares);
+    for influence in &mut shares {
+        influence.share /= total;
+    }
+    shares.sort_by(|a, b| b.share.total_cmp(&a.share));
     shares
 }
 
 impl Field {
-    /// `outward` is each point's direction away from the body. With a `mirror`, a symmetric piece
-    /// gets a field that can only move it symmetrically.
+    /// Lays nodes over a piece. `outward` is each point's direction away from the body. With a
+    /// `mirror`, a symmetric piece gets a field that can only move it symmetrically.
     pub fn new(piece: &Surface, outward: Vec<Vec3>, scale: f32, mirror: Option<Mirror>) -> Self {
         let points = piece.points();
         let graph = piece.graph();
@@ -90,6 +111,8 @@ impl Field {
                 |point: usize| graph.around(point).fold(now[point], |sum, near| sum + now[near]);
             (0..now.len()).map(|point| even(point).normalize_or(Vec3::Y)).collect()
         });
+
+        // A point becomes a node unless one is near it already.
         let mut nodes =
             Nodes { grid: PointGrid::new(NODE_REACH * scale, &[]), outward: Vec::new(), scale };
         for (&at, &outward) in points.iter().zip(&outward) {
@@ -101,15 +124,17 @@ impl Field {
         let mut shares: Vec<Shares> =
             points.iter().zip(&outward).map(|(&at, &outward)| nodes.shares(at, outward)).collect();
 
-        let main_node = |point: usize| shares[point][0].0;
+        // Nodes are linked where they share a point, and where an edge joins their points.
+        let main_node = |point: usize| shares[point][0].node;
         let links = (0..points.len()).flat_map(|point| {
-            let in_space = shares[point].iter().take(3).map(|share| share.0);
+            let in_space = shares[point].iter().take(LINKED_NODES).map(|influence| influence.node);
             in_space
                 .chain(graph.around(point).map(main_node))
                 .map(move |node| [main_node(point), node])
         });
         let links = Graph::of_edges(nodes.outward.len(), links);
 
+        // All the points of a small island follow the same nodes, so it moves as one.
         let mut small_islands = graph.islands(|_| true);
         small_islands.retain(|island| {
             Bounds::of(island.iter().map(|&point| points[point])).size().length()
@@ -119,11 +144,15 @@ impl Field {
             for island in &small_islands {
                 let mean =
                     normalised(island.iter().flat_map(|&p| shares[p].iter().copied()).collect());
-                island.iter().for_each(|&point| shares[point].clone_from(&mean));
+                for &point in island.iter() {
+                    shares[point].clone_from(&mean);
+                }
             }
         };
         stiffen(&mut shares);
 
+        // A point of a symmetric piece moves by the mean of its own movement and the mirror image
+        // of its reflection's.
         let reflected = mirror.and_then(|mirror| {
             let of_reflection = |(point, twin): (usize, Option<u32>)| match twin {
                 Some(twin) => shares[twin as usize].clone(),
@@ -135,7 +164,9 @@ impl Field {
             Some((mirror, reflected))
         });
         let mut loads = vec![0.0; nodes.outward.len()];
-        shares.iter().flatten().for_each(|&(node, share)| loads[node as usize] += share);
+        for &Influence { node, share } in shares.iter().flatten() {
+            loads[node as usize] += share;
+        }
         Self { outward: nodes.outward, loads, links, small_islands, shares, reflected }
     }
 
@@ -145,14 +176,17 @@ impl Field {
 
     /// The nodes that a point draws on, and how much.
     pub fn shares(&self, point: usize) -> impl Iterator<Item = (usize, f32)> + '_ {
-        self.shares[point].iter().map(|&(node, share)| (node as usize, share))
+        self.shares[point].iter().map(|&Influence { node, share }| (node as usize, share))
     }
 
     /// A point's movement, given the nodes'.
     pub fn movement(&self, nodes: &[Vec3A], point: usize) -> Vec3 {
         let sum = |shares: &Shares| {
             Vec3::from(
-                shares.iter().map(|&(node, share)| nodes[node as usize] * share).sum::<Vec3A>(),
+                shares
+                    .iter()
+                    .map(|&Influence { node, share }| nodes[node as usize] * share)
+                    .sum::<Vec3A>(),
             )
         };
         match self.reflection(point) {
@@ -164,8 +198,11 @@ impl Field {
     /// Appends the terms of `direction . movement(point)`, one for each node it draws on.
     pub fn terms(&self, point: usize, direction: Vec3, terms: &mut Vec<(u32, Vec3A)>) {
         let mut append = |shares: &Shares, direction: Vec3| {
-            terms
-                .extend(shares.iter().map(|&(node, share)| (node, Vec3A::from(direction * share))));
+            terms.extend(
+                shares
+                    .iter()
+                    .map(|&Influence { node, share }| (node, Vec3A::from(direction * share))),
+            );
         };
         match self.reflection(point) {
             Some((mirror, shares)) => {
@@ -176,6 +213,8 @@ impl Field {
         }
     }
 
+    /// The mirror, and the nodes at a point's reflection, if the piece is symmetric and any are in
+    /// reach.
     fn reflection(&self, point: usize) -> Option<(Mirror, &Shares)> {
         let (mirror, shares) = self.reflected.as_ref()?;
         (!shares[point].is_empty()).then(|| (*mirror, &shares[point]))

@@ -17,20 +17,21 @@ pub(super) fn mask(
 ) -> Result<()> {
     let mut rule = rule.clone();
     rule.parts = Parts { holes: true, ..Parts::NONE };
-    rule.focus = Vec::new();
+    // First each mask hides all that its piece covers.
     let hides = |piece: &Piece| !piece.wear.sheer && piece.wear.stuff != Stuff::Held;
     let checker = Checker::new(outfit, &rule)?;
     for &index in pieces {
         let mask = hides(&outfit.pieces()[index]).then(|| Mask {
             body_hash: outfit.body().hash().to_owned(),
             body_points: outfit.body().surface().point_count(),
-            covers: named(checker.covered_by(index)).into_iter().collect(),
+            covers: mask_points(checker.covered_by(index)).into_iter().collect(),
             keeps: Vec::new(),
         });
         rewear(outfit, index, |piece| piece.wear.mask = mask);
     }
 
-    let in_company = named(Checker::new(outfit, &rule)?.holes(progress)?);
+    // Then it keeps the points that this makes into holes.
+    let in_company = mask_points(Checker::new(outfit, &rule)?.holes(progress)?);
     let unfitted = (0..outfit.pieces().len()).filter(|index| !pieces.contains(index));
     let others: BTreeSet<MaskPoint> = unfitted
         .filter_map(|index| outfit.mask_of(index))
@@ -44,9 +45,10 @@ pub(super) fn mask(
         if outfit.pieces().len() > 1 {
             let mut alone = Outfit::new(outfit.body().clone());
             alone.add(piece.clone());
-            holes.extend(named(Checker::new(&alone, &rule)?.holes(progress)?));
+            holes.extend(mask_points(Checker::new(&alone, &rule)?.holes(progress)?));
         }
-        // Joined to this one, the mask of a piece that is not being fitted hides more than it did.
+        // The mask of a piece that is not being fitted hides more once it is joined to this one, so
+        // this one keeps those holes too.
         let is_own =
             |point: &MaskPoint| mask.covers.binary_search(point).is_ok() || others.contains(point);
         mask.keeps = holes.into_iter().filter(is_own).collect();
@@ -55,7 +57,7 @@ pub(super) fn mask(
     Ok(())
 }
 
-/// Makes a piece's mask keep the points that another mask of it does.
+/// Makes a piece's mask also keep the points that `other`, another mask of the same piece, keeps.
 pub(super) fn also_keep(outfit: &mut Outfit, index: usize, other: Option<&Mask>) {
     rewear(outfit, index, |piece| {
         if let Some((mask, other)) = piece.wear.mask.as_mut().zip(other) {
@@ -66,7 +68,7 @@ pub(super) fn also_keep(outfit: &mut Outfit, index: usize, other: Option<&Mask>)
     });
 }
 
-fn named(positions: Vec<glam::Vec3>) -> BTreeSet<MaskPoint> {
+fn mask_points(positions: Vec<glam::Vec3>) -> BTreeSet<MaskPoint> {
     positions.into_iter().map(MaskPoint::at).collect()
 }
 

@@ -6,6 +6,7 @@
 mod affix;
 mod billow;
 mod blend;
+mod constraint;
 mod constraint_set;
 mod decimate;
 mod displacement;
@@ -15,12 +16,14 @@ mod mask;
 mod mirror;
 mod options;
 mod outcome;
+mod own_clips;
 mod pipeline;
 mod place;
 mod rebase;
 mod reshape;
 mod roll;
 mod scan;
+mod schedule;
 mod solve;
 mod split;
 mod stuck;
@@ -38,6 +41,6 @@ pub use roll::roll;
 pub use stuck::{Cause, Stuck};
 
 /// Counts the changes to Muslin that alter a grown or fitted shape, or a verdict. It is part of
-/// every manifest's `inputs_hash`, so raising it makes built files stale and a new version of Muslin
-/// alone does not. `tests/suite/release` fails when a shape changes and this does not.
+/// every manifest's `inputs_hash`, so raising it makes built files stale and a new version of
+/// Muslin alone does not. `tests/suite/release` fails when a shape changes and this does not.
 pub(crate) const FIT_REVISION: u32 = 1;

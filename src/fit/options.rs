@@ -11,17 +11,18 @@ pub struct Stages {
     pub place: bool,
     /// Grow the piece until it holds the body, and the layers under it, at rest.
     pub enclose: bool,
-    /// Give it the weights of the skin under it.
+    /// Give the piece the weights of the skin under it.
     pub weigh: bool,
-    /// Move it out until nothing pokes in any frame.
+    /// Move the piece out until nothing pokes in any frame.
     pub solve: bool,
-    /// List the points that it hides.
+    /// List the points that the piece hides.
     pub mask: bool,
 }
 
 impl Stages {
+    /// Every stage.
     pub const ALL: Self = Self { place: true, enclose: true, weigh: true, solve: true, mask: true };
-    /// Leaves the mesh as it is.
+    /// Only makes the mask, and leaves the mesh as it is.
     pub const MASK_ONLY: Self =
         Self { place: false, enclose: false, weigh: false, solve: false, mask: true };
 }
@@ -33,7 +34,9 @@ pub struct Options {
     /// The rule to pass. With `masked` set, only what the masks leave showing is fitted, and the
     /// pieces are marked to be judged that way from then on.
     pub rule: check::Options,
+    /// Which stages run.
     pub stages: Stages,
+    /// Corrections to where the pieces are placed.
     pub placement: Placement,
     /// The furthest that the solve in the clips moves any point.
     pub cap_mm: f32,
@@ -48,7 +51,8 @@ pub struct Options {
 }
 
 impl Options {
-    /// For a piece that is in place, holds the body and has its weights, as a grown one does.
+    /// These options for a piece that is in place, holds the body and has its weights, as a grown
+    /// one does.
     pub(crate) fn for_shaped(self) -> Self {
         let stages = Stages { place: false, enclose: false, ..self.stages };
         Self { stages, is_weighed: true, ..self }

@@ -23,24 +23,29 @@ pub struct Fitted {
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct PieceFit {
-    /// Its index in the outfit.
+    /// The piece's index in the outfit.
     #[serde(skip)]
     pub index: usize,
+    /// The piece's name in the outfit.
     pub name: String,
-    /// The slot it was placed in, if it came unrigged.
+    /// The slot that the piece was placed in, if it came unrigged.
     pub placed_in: Option<String>,
-    /// Whether it took the skin's weights. It keeps its own when they poke less.
+    /// Whether the piece took the skin's weights. It keeps its own when they poke less.
     pub reweighed: bool,
+    /// How far the average vertex moved.
     pub mean_move_mm: f32,
+    /// How far the vertex that moved most did.
     pub most_move_mm: f32,
     /// For each mesh, how far each vertex moved.
     #[serde(skip)]
     pub moves_mm: Vec<Vec<f32>>,
+    /// How many triangles the piece has now.
     pub triangles: usize,
-    /// Triangles that now face the other way.
+    /// How many triangles now face the other way.
     pub flipped_triangles: usize,
-    /// The skin points it covers at rest, and how many of those are masked in this outfit.
+    /// How many skin points the piece covers at rest.
     pub covered_points: usize,
+    /// How many of the covered points are masked in this outfit.
     pub masked_points: usize,
     /// The points that could not be covered, deepest first.
     pub stuck: Vec<Stuck>,

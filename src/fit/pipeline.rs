@@ -7,7 +7,7 @@ use super::mask::{mask, rewear};
 use super::reshape::reshape;
 use super::scan::FitContext;
 use super::{Fitted, Options, PieceFit, Placement, place};
-use crate::check::{self, Checker, Parts};
+use crate::check::{self, Checker, Parts, Scope};
 use crate::outfit::{Judge, Outfit, Piece, Place, guess_places};
 use crate::{Error, Progress, Result};
 
@@ -26,7 +26,8 @@ pub fn fit(
     Ok(Fitted { outfit, pieces, report })
 }
 
-/// [`fit`] less its report, for a caller that does its own checking.
+/// Does what [`fit`] does but makes no report, for a caller that does its own checking. The checks
+/// within the fit look only at the listed pieces, wherever the others make no difference.
 pub(crate) fn fit_unchecked(
     outfit: &Outfit,
     pieces: &[usize],
@@ -35,6 +36,8 @@ pub(crate) fn fit_unchecked(
 ) -> Result<(Outfit, Vec<PieceFit>)> {
     validate(outfit, pieces, options)?;
     let mut outfit = outfit.clone();
+
+    // Thin and place each piece, and decide which lies over which.
     progress.begin("Placing", pieces.len());
     let mut fits = Vec::new();
     for &index in pieces {
@@ -44,6 +47,8 @@ pub(crate) fn fit_unchecked(
     let rule = settle_layers(&mut outfit, pieces, &options.rule)?;
     let billow = SuspendedBillow::suspend_billow(&mut outfit)?;
 
+    // Enclose, weigh and solve. A piece that is judged masked needs a mask to be solved with, and
+    // every piece needs the body's morph targets, as a clip may drive them.
     let stages = options.stages;
     if stages.enclose || stages.weigh || stages.solve {
         if rule.masked && stages.mask {
@@ -59,6 +64,8 @@ pub(crate) fn fit_unchecked(
             solve_extremes(&mut outfit, fit.index, options, &progress.quiet())?;
         }
     }
+
+    // Mask the final shapes: still, billowing, and at the far end of each morph target.
     if stages.mask {
         progress.begin("Masking", 1);
         mask(&mut outfit, pieces, &rule, &progress.quiet())?;
@@ -66,7 +73,9 @@ pub(crate) fn fit_unchecked(
     let masked = if stages.mask { pieces } else { &[] };
     billow.restore_billow(&mut outfit, masked, &rule, &progress.quiet())?;
     mask_extremes(&mut outfit, masked, &rule, &progress.quiet())?;
-    fits.iter_mut().for_each(|fit| count(&outfit, fit));
+    for fit in fits.iter_mut() {
+        count_results(&outfit, fit);
+    }
     Ok((outfit, fits))
 }
 
@@ -96,8 +105,9 @@ fn prepare(outfit: &mut Outfit, index: usize, options: &Options) -> Result<Piece
     if let Some(budget) = options.decimate_to {
         piece = Piece::new(&body, decimated(piece.model(), budget)?)?;
     }
-    let places = options.stages.place && (!was_rigged || options.placement != Placement::default());
-    if places {
+    let is_placed =
+        options.stages.place && (!was_rigged || options.placement != Placement::default());
+    if is_placed {
         piece = Piece::new(&body, place(&body, piece.model(), &options.placement)?)?;
     }
     let slot = piece.wear.places.first().map(|place| place.slot.clone());
@@ -116,7 +126,7 @@ fn prepare(outfit: &mut Outfit, index: usize, options: &Options) -> Result<Piece
     Ok(PieceFit {
         index,
         name,
-        placed_in: slot.filter(|_| places && !was_rigged),
+        placed_in: slot.filter(|_| is_placed && !was_rigged),
         ..PieceFit::default()
     })
 }
@@ -131,7 +141,7 @@ fn settle_layers(
     let mut rule = rule.clone();
     let mut layers_only = rule.clone();
     layers_only.parts = Parts { layers: true, ..Parts::NONE };
-    let checker = Checker::new(outfit, &layers_only)?;
+    let checker = Checker::with_scope(outfit, &layers_only, Scope::of_pieces(pieces))?;
     if let Some(stray) = pieces.iter().find_map(|&piece| checker.stray(piece)) {
         return Err(stray);
     }
@@ -151,13 +161,16 @@ fn settle_layers(
     Ok(rule)
 }
 
-fn count(outfit: &Outfit, fit: &mut PieceFit) {
+/// Fills in a fit's counts of triangles, covered points and masked points.
+fn count_results(outfit: &Outfit, fit: &mut PieceFit) {
     fit.triangles = outfit.pieces()[fit.index].model().triangle_count();
     if let Some(mask) = outfit.mask_of(fit.index) {
         let covered = mask.covered_points(outfit.body().surface());
-        let masked =
-            covered.iter().zip(&outfit.drawn_body().masked).filter(|pair| *pair.0 && *pair.1);
-        fit.covered_points = covered.iter().filter(|&&is| is).count();
-        fit.masked_points = masked.count();
+        let masked = covered
+            .iter()
+            .zip(&outfit.drawn_body().masked)
+            .filter(|&(&is_covered, &is_masked)| is_covered && is_masked);
+        fit.covered_points = covered.iter().filter(|&&is_covered| is_covered).count_results();
+        fit.masked_points = masked.count_results();
     }
 }

@@ -1,12 +1,14 @@
 //! Moving a piece onto the body's own skeleton, with its vertices in the body's world at rest.
 //! There a vertex's movement is the same for the fit, the check and the written file.
 
+use super::own_clips::{OwnBone, keep_clips};
 use crate::Result;
 use crate::outfit::{Body, Carry, Mesh, Model, Piece};
 use crate::rig::{Bone, Skeleton, Skin, Transform, Weights, match_bones};
 
-/// A garment gets the body's bones, at the same indices, and then its own. A piece whose meshes
-/// each ride one bone becomes rigid, and gets none.
+/// The piece's model on the body's skeleton, with its own clips. A garment gets the body's bones,
+/// at the same indices, and then its own. A piece whose meshes each ride one bone becomes rigid,
+/// and gets no bones.
 pub(super) fn rebased(body: &Body, piece: &Piece) -> Result<Model> {
     let source = piece.model();
     let is_rigid = piece.is_rigged() && source.meshes.iter().all(|mesh| !mesh.is_skinned);
@@ -15,12 +17,13 @@ pub(super) fn rebased(body: &Body, piece: &Piece) -> Result<Model> {
     let rebase = |(bound, own): (&Mesh, &Mesh)| {
         let mut mesh = bound.clone();
         mesh.transform(&bound.world_from_vertices(body.skeleton().rest()));
-        mesh.morphs.iter_mut().for_each(|morph| morph.slot = None);
         if is_rigid {
-            ride(&mut mesh, &body.skeleton().bones()[bound.skin.joints[0].bone].name);
+            let bone = bound.skin.joints.first().map_or(0, |joint| joint.bone);
+            ride(&mut mesh, &body.skeleton().bones()[bone].name);
         } else {
             let bone_of = |joint: usize| {
-                own_bones[own.skin.joints[joint].bone].unwrap_or(bound.skin.joints[joint].bone)
+                let own_bone: Option<OwnBone> = own_bones[own.skin.joints[joint].bone];
+                own_bone.map_or(bound.skin.joints[joint].bone, |bone| bone.index)
             };
             let weights: Vec<Weights> =
                 own.skin.weights.iter().map(|weights| weights.renumbered(bone_of)).collect();
@@ -33,19 +36,31 @@ pub(super) fn rebased(body: &Body, piece: &Piece) -> Result<Model> {
     if is_rigid && wear.carry == Carry::Skinned {
         wear.carry = Carry::Rigid;
     }
-    Ok(Model {
+    let mut model = Model {
         name: piece.name.clone(),
         path: source.path.clone(),
         source: source.source.clone(),
         skeleton,
         meshes,
         wear,
-        ..Model::default()
-    })
+        warnings: source.warnings.clone(),
+        clips: Vec::new(),
+    };
+    keep_clips(source, (!is_rigid).then(|| body.skeleton()), &own_bones, &mut model)?;
+    Ok(model)
+}
+
+/// Takes the bones from a model whose meshes all [`ride`] the body's. Its clips keep only their
+/// morph tracks.
+pub(super) fn drop_bones(model: &mut Model) -> Result<()> {
+    let source = model.clone();
+    model.skeleton = boneless()?;
+    model.clips.clear();
+    keep_clips(&source, None, &[], model)
 }
 
 /// The one node that a rigid piece's meshes hang from.
-pub(super) fn boneless() -> Result<Skeleton> {
+fn boneless() -> Result<Skeleton> {
     let root =
         Bone { name: String::new(), parent: None, rest: Transform::IDENTITY, is_joint: false };
     Skeleton::new(vec![root], Vec::new())
@@ -65,22 +80,29 @@ pub(super) fn skin(mesh: &mut Mesh, skeleton: &Skeleton, weights: &[Weights]) {
     mesh.rides = None;
 }
 
-/// The body's bones and then the joints that only the piece has, such as a skirt's; and where in
-/// that list each of those went.
-fn with_own_bones(body: &Body, own: &Skeleton) -> Result<(Skeleton, Vec<Option<usize>>)> {
+/// A skeleton of the body's bones and then the joints that only the piece has, such as a skirt's.
+/// Also returns, for each bone of `own` that is such a joint, where it went.
+fn with_own_bones(body: &Body, own: &Skeleton) -> Result<(Skeleton, Vec<Option<OwnBone>>)> {
     let mut bones = body.skeleton().bones().to_vec();
     let mut matches = match_bones(own, body.skeleton());
-    matches.iter_mut().for_each(|found| *found = found.filter(|&bone| bones[bone].is_joint));
-    let mut added: Vec<Option<usize>> = vec![None; matches.len()];
+    for found in matches.iter_mut() {
+        *found = found.filter(|&bone| bones[bone].is_joint);
+    }
+    let mut added: Vec<Option<OwnBone>> = vec![None; matches.len()];
     for (index, bone) in own.bones().iter().enumerate() {
         let is_own = bone.is_joint && matches[index].is_none();
-        // Plain nodes between it and the joint above are folded into it.
+        // Plain nodes between a joint and the joint above it are folded into the lower one.
         let mut above = own.lineage(index).skip(1);
-        let anchor = above.find_map(|above| Some((above, matches[above].or(added[above])?)));
+        let new_index = |bone: usize| matches[bone].or(added[bone].map(|added| added.index));
+        let anchor = above.find_map(|above| Some((above, new_index(above)?)));
         if let Some((above, parent)) = anchor.filter(|_| is_own) {
             let world = &own.rest().world_from_bone;
             let rest = Transform::from_affine(world[above].inverse() * world[index]);
-            added[index] = Some(bones.len());
+            let folded = match bone.parent.filter(|&node| node != above) {
+                Some(node) => Transform::from_affine(world[above].inverse() * world[node]),
+                None => Transform::IDENTITY,
+            };
+            added[index] = Some(OwnBone { index: bones.len(), folded });
             bones.push(Bone { parent: Some(parent), rest, ..bone.clone() });
         }
     }

@@ -9,14 +9,15 @@ use super::weigh::WeightTransfer;
 use super::working_piece::WorkingPiece;
 use super::{Options, PieceFit};
 use crate::Result;
-use crate::check::{Checker, rounded};
+use crate::check::{Checker, Scope, rounded};
 use crate::geometry::PointGrid;
 use crate::outfit::{MM, Stuff, Surface};
 
 /// About how many rounds the solve takes, for its progress bar.
 const USUAL_ROUNDS: usize = 10;
 
-/// Encloses, weighs and solves.
+/// Encloses, weighs and solves the pieces that `fits` name, as far as the options' stages allow.
+/// The context's outfit ends up wearing the results, and each fit says what was done.
 pub(super) fn reshape(
     context: &mut FitContext,
     fits: &mut [PieceFit],
@@ -42,13 +43,16 @@ pub(super) fn reshape(
     if options.stages.weigh && !options.is_weighed {
         progress.begin("Weighing", 1);
         let reweighed = weigh_all(context, &mut working_pieces, &mut scans, &unrigged)?;
-        fits.iter_mut().zip(reweighed).for_each(|(fit, reweighed)| fit.reweighed = reweighed);
+        for (fit, reweighed) in fits.iter_mut().zip(reweighed) {
+            fit.reweighed = reweighed;
+        }
     }
     if options.stages.solve {
         progress.begin("Solving in the clips", USUAL_ROUNDS);
         scans = solve_all(context, &mut working_pieces, scans, options)?;
     }
 
+    // Note what was done.
     for ((fit, working), scan) in fits.into_iter().zip(&working_pieces).zip(&scans) {
         let lengths = |moves: Vec<glam::Vec3>| moves.iter().map(|by| by.length() / MM).collect();
         fit.moves_mm = working.vertex_moves(&body).into_iter().map(lengths).collect();
@@ -61,15 +65,16 @@ pub(super) fn reshape(
     Ok(())
 }
 
-/// Lowest layer first, so that each piece holds the others as they end up. A piece that nothing
-/// comes through is left as its artist made it.
+/// Encloses the lowest layer first, so that each piece holds the others as they end up. A piece
+/// that nothing comes through is left as its artist made it.
 fn enclose_all(
     context: &mut FitContext,
     working_pieces: &mut [WorkingPiece],
     scans: &[Scan],
 ) -> Result<()> {
     let body = context.outfit.body().clone();
-    let checker = Checker::new(&context.outfit, &context.rule)?;
+    let indices: Vec<usize> = working_pieces.iter().map(|working| working.index).collect();
+    let checker = Checker::with_scope(&context.outfit, &context.rule, Scope::of_pieces(&indices))?;
     let hidden = body.surface().graph().shrunk(&context.outfit.drawn_body().masked);
     let mut order: Vec<usize> = (0..working_pieces.len()).collect();
     order.sort_by_key(|&own| checker.layer(working_pieces[own].index));
@@ -96,7 +101,8 @@ fn enclose_all(
     Ok(())
 }
 
-/// Each garment keeps whichever weights poke less, its own or the skin's. Returns which changed.
+/// Gives each garment whichever weights poke less, its own or the skin's, and brings the `scans` up
+/// to date. Returns whether each took the skin's.
 fn weigh_all(
     context: &mut FitContext,
     working_pieces: &mut [WorkingPiece],
@@ -104,6 +110,8 @@ fn weigh_all(
     unrigged: &[bool],
 ) -> Result<Vec<bool>> {
     let body = context.outfit.body().clone();
+
+    // Try the skin's weights on each piece that has none of its own, or that needs work.
     let mut authored = vec![None; working_pieces.len()];
     for (own, working) in working_pieces.iter_mut().enumerate() {
         if !working.is_rigid() && (unrigged[own] || scans[own].needs_work) {
@@ -113,6 +121,8 @@ fn weigh_all(
             authored[own] = Some(std::mem::replace(&mut working.weights, weights));
         }
     }
+
+    // Give a piece its own weights back if it did better with them.
     let mut reweighed: Vec<bool> = authored.iter().map(Option::is_some).collect();
     if reweighed.contains(&true) {
         let before = std::mem::replace(scans, context.scan(working_pieces, 0.0)?);
@@ -146,6 +156,7 @@ fn solve_all(
     let scans = solve(context, working_pieces, scans, cap, options.stages.weigh)?;
     let Some(budget) = options.split_to else { return Ok(scans) };
 
+    // Split the faces that still fail, in the pieces as they were before the solve.
     let mut has_split = false;
     for (working, scan) in finer.iter_mut().zip(&scans).filter(|(working, _)| !working.is_rigid()) {
         let worn = &context.outfit.pieces()[working.index];
@@ -172,6 +183,8 @@ fn solve_all(
             has_split = true;
         }
     }
+
+    // Keep the finer pieces only if they solve better.
     if has_split {
         let unsolved = context.scan(&finer, 0.0)?;
         let finer_scans = solve(context, &mut finer, unsolved, cap, options.stages.weigh)?;

@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use rayon::prelude::*;
 
 use super::working_piece::WorkingPiece;
-use crate::check::{self, Checker, Finding, Kind, Parts, Site};
+use crate::check::{self, Checker, Finding, Kind, Parts, Scope, Site};
 use crate::geometry::lanes::LANES;
-use crate::outfit::{MM, Outfit};
+use crate::outfit::{MM, Moment, Outfit, SurfaceId};
 use crate::rig::Pose;
 use crate::{Progress, Result};
 
@@ -20,17 +20,21 @@ const FOLD_COST: f32 = 100.0;
 
 /// Skin showing is left alone up to this share of the area limit: chasing the last sample in a
 /// crease costs rounds and moves cloth for nothing that can be seen.
-const SPECK: f32 = 0.2;
+const SPECK_SHARE: f32 = 0.2;
+
+/// How many batches of poses are scanned before their findings are joined, so that memory does not
+/// grow with the clips.
+const BATCHES_AT_ONCE: usize = 64;
 
 /// The outfit, the rule and the poses that a fit answers to.
 pub(super) struct FitContext<'a> {
-    /// With each piece as it was last scanned.
+    /// The outfit, with each piece as it was last scanned.
     pub outfit: Outfit,
     pub rule: check::Options,
     /// The rest pose, then every frame of every clip that is not excused.
     pub poses: Vec<Pose>,
     /// The clip and frame of each pose.
-    pub moments: Vec<(Option<usize>, usize)>,
+    pub moments: Vec<Moment>,
     pub progress: &'a Progress,
 }
 
@@ -41,19 +45,28 @@ pub(super) struct Poke {
     pub pose: usize,
 }
 
-/// What comes through one piece.
+/// One place, coming through one face of a piece.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct PokeKey {
+    surface: SurfaceId,
+    site: Site,
+    face: u32,
+}
+
+/// What comes through one piece, over all the poses.
 #[derive(Debug, Clone, Default)]
 pub(super) struct Scan {
     /// The worst poke of each place through each face.
-    pub pokes: BTreeMap<(Option<usize>, Site, u32), Poke>,
-    /// Zero when nothing comes through.
+    pub pokes: BTreeMap<PokeKey, Poke>,
+    /// How bad the pokes and folds are in all. It is zero when there are none.
     pub score: f32,
+    /// Whether anything comes through in the rest pose.
     pub pokes_at_rest: bool,
     /// Whether any pose has a fault, of the skin or a layer, or more than a speck of skin showing.
     pub needs_work: bool,
     /// Whether more skin than the limit shows in any pose.
     pub fails_on_area: bool,
-    /// Whether it would fail the rule.
+    /// Whether the piece would fail the rule.
     pub fails: bool,
 }
 
@@ -62,11 +75,25 @@ pub(super) fn total_score(scans: &[Scan]) -> f32 {
 }
 
 impl Scan {
+    /// Keeps a poke if it is the deepest so far of its place through its face.
     fn add(&mut self, poke: Poke) {
-        let Finding { lower, site, face, depth_mm, .. } = poke.finding;
-        let worst = self.pokes.entry((lower, site, face)).or_insert(poke);
+        let Finding { site, face, depth_mm, .. } = poke.finding;
+        let key = PokeKey { surface: poke.finding.surface(), site, face };
+        let worst = self.pokes.entry(key).or_insert(poke);
         if depth_mm > worst.finding.depth_mm {
             *worst = poke;
+        }
+    }
+
+    /// Takes in the scan of some later poses.
+    fn join(&mut self, later: Self) {
+        self.score += later.score;
+        self.pokes_at_rest |= later.pokes_at_rest;
+        self.needs_work |= later.needs_work;
+        self.fails_on_area |= later.fails_on_area;
+        self.fails |= later.fails || later.fails_on_area;
+        for poke in later.pokes.into_values() {
+            self.add(poke);
         }
     }
 }
@@ -74,25 +101,23 @@ impl Scan {
 impl<'a> FitContext<'a> {
     pub fn new(outfit: Outfit, rule: &check::Options, progress: &'a Progress) -> Self {
         let body = outfit.body();
-        let mut moments = vec![(None, 0)];
-        for (index, clip) in
-            body.clips().iter().enumerate().filter(|(_, clip)| !rule.excuses(&clip.name))
-        {
-            moments.extend((0..clip.frames()).map(|frame| (Some(index), frame)));
+        let mut moments = Vec::new();
+        for clip in body.clip_ids().filter(|&clip| !rule.excuses_clip(body, clip)) {
+            moments.extend((0..body.frame_count(clip)).map(|frame| Moment { clip, frame }));
         }
-        let pose = |&(clip, frame): &(Option<usize>, usize)| match clip {
-            Some(clip) => body.clips()[clip].pose(body.skeleton(), frame),
-            None => body.skeleton().rest().clone(),
-        };
+        let poses = moments.par_iter().map(|&moment| body.pose_at(moment)).collect();
+        // Holes are the masks' concern, and no movement of cloth is asked for them.
         let mut rule = rule.clone();
         rule.parts = Parts { holes: false, ..rule.parts };
-        Self { poses: moments.par_iter().map(pose).collect(), moments, outfit, rule, progress }
+        Self { poses, moments, outfit, rule, progress }
     }
 
+    /// The rule's limit on this body.
     pub fn limit_mm(&self) -> f32 {
         self.rule.limit_mm * self.outfit.body().scale()
     }
 
+    /// Puts the working pieces, as they are now, into the outfit.
     pub fn wear(&mut self, working_pieces: &[WorkingPiece]) -> Result<()> {
         let body = self.outfit.body().clone();
         let pieces: Result<Vec<_>> =
@@ -103,75 +128,93 @@ impl<'a> FitContext<'a> {
         Ok(())
     }
 
-    /// Puts the drafts on and scans each. With a `clearance`, in metres, cloth that is nearer to
-    /// the skin than that counts as a poke.
+    /// Puts the working pieces on and scans each. Cloth that is nearer to the skin than `clearance`
+    /// metres counts as a poke.
     pub fn scan(&mut self, working_pieces: &[WorkingPiece], clearance: f32) -> Result<Vec<Scan>> {
         self.wear(working_pieces)?;
-        self.rule.focus = working_pieces.iter().map(|working| working.index).collect();
-        let mut checker = Checker::new(&self.outfit, &self.rule)?;
-        checker.demand_clearance(clearance);
-        let scale = self.outfit.body().scale();
-        let limit_mm = self.limit_mm().max(f32::EPSILON);
-        let cost = |finding: &Finding| {
-            let depth = (finding.depth_mm - clearance / MM).max(0.0) / limit_mm;
-            match finding.kind {
-                Kind::Skin if depth > 1.0 => FAULT_COST * depth,
-                Kind::Skin => 1.0 + depth,
-                Kind::Layer if depth > 1.0 && self.rule.fail_layers => FAULT_COST * depth / 2.0,
-                Kind::Layer => LAYER_COST * depth.min(2.0),
-                _ => AREA_COST * finding.area_cm2 / (scale * scale),
-            }
-        };
+        let pieces = working_pieces.iter().map(|working| working.index).collect();
+        let scope = Scope { pieces, clearance: Some(clearance) };
+        let checker = Checker::with_scope(&self.outfit, &self.rule, scope)?;
         let scan_batch = |found: &mut [Vec<Finding>; LANES], (batch, poses): (usize, &[Pose])| {
             self.progress.advance(0)?;
-            checker.examine(&poses.iter().collect::<Vec<_>>(), found);
+            checker.examine(&Vec::from_iter(poses), found);
             let mut scans = vec![Scan::default(); working_pieces.len()];
             for (found, pose) in found.iter().zip(batch * LANES..) {
-                let mut areas = vec![0.0; working_pieces.len()];
-                for &finding in
-                    found.iter().filter(|f| f.is_drawn || !checker.is_judged_masked(f.piece))
-                {
-                    if let Some(own) =
-                        working_pieces.iter().position(|working| working.index == finding.piece)
-                    {
-                        scans[own].score += cost(&finding);
-                        scans[own].pokes_at_rest |= pose == 0;
-                        areas[own] += finding.area_cm2;
-                        let counts = finding.kind == Kind::Skin
-                            || finding.kind == Kind::Layer && self.rule.fail_layers;
-                        scans[own].fails |= counts && finding.depth_mm > limit_mm;
-                        scans[own].fails_on_area |= areas[own] > checker.area_limit_cm2();
-                        scans[own].needs_work |= areas[own] > SPECK * checker.area_limit_cm2()
-                            || finding.kind != Kind::Area && finding.depth_mm > limit_mm;
-                        scans[own].add(Poke { finding, pose });
-                    }
+                for (scan, working) in scans.iter_mut().zip(working_pieces) {
+                    self.note_pose(&checker, clearance, working.index, pose, found, scan);
                 }
             }
             Ok(scans)
         };
-        let folds = |working: &WorkingPiece| FOLD_COST * working.flipped().len() as f32;
-        let mut scans: Vec<Scan> = working_pieces
-            .iter()
-            .map(|working| Scan { score: folds(working), ..Scan::default() })
-            .collect();
-        // Joined in order, so that the sums do not depend on the threads; a stretch at a time, so
-        // that memory does not grow with the clips.
-        const BATCHES_AT_ONCE: usize = 64;
+
+        // A score starts with the piece's folded faces. The batches are then joined in order, so
+        // that the sums do not depend on the threads.
+        let of_folds = |working: &WorkingPiece| Scan {
+            score: FOLD_COST * working.flipped().len() as f32,
+            ..Scan::default()
+        };
+        let mut scans: Vec<Scan> = working_pieces.iter().map(of_folds).collect();
         let batches: Vec<(usize, &[Pose])> = self.poses.chunks(LANES).enumerate().collect();
         for stretch in batches.chunks(BATCHES_AT_ONCE) {
-            let parts: Result<Vec<Vec<Scan>>> =
+            let scanned: Result<Vec<Vec<Scan>>> =
                 stretch.par_iter().copied().map_init(Default::default, scan_batch).collect();
-            for part in parts? {
-                for (scan, part) in scans.iter_mut().zip(part) {
-                    scan.score += part.score;
-                    scan.pokes_at_rest |= part.pokes_at_rest;
-                    scan.needs_work |= part.needs_work;
-                    scan.fails_on_area |= part.fails_on_area;
-                    scan.fails |= part.fails || part.fails_on_area;
-                    part.pokes.into_values().for_each(|poke| scan.add(poke));
+            for of_batch in scanned? {
+                for (scan, later) in scans.iter_mut().zip(of_batch) {
+                    scan.join(later);
                 }
             }
         }
         Ok(scans)
+    }
+
+    /// Adds to one piece's scan its part of what was `found` in one pose.
+    fn note_pose(
+        &self,
+        checker: &Checker,
+        clearance: f32,
+        piece: usize,
+        pose: usize,
+        found: &[Finding],
+        scan: &mut Scan,
+    ) {
+        let limit_mm = self.nonzero_limit_mm();
+        let area_limit_cm2 = checker.area_limit_cm2();
+        let is_masked = checker.is_judged_masked(piece);
+        let mut area_cm2 = 0.0;
+        for &finding in found {
+            if finding.piece != piece || is_masked && !finding.is_drawn {
+                continue;
+            }
+            let is_past_limit = finding.depth_mm > limit_mm;
+            let can_fail =
+                finding.kind == Kind::Skin || finding.kind == Kind::Layer && self.rule.fail_layers;
+            area_cm2 += finding.area_cm2;
+            scan.score += self.cost(&finding, clearance);
+            scan.pokes_at_rest |= pose == 0;
+            scan.fails |= can_fail && is_past_limit;
+            scan.fails_on_area |= area_cm2 > area_limit_cm2;
+            scan.needs_work |= area_cm2 > SPECK_SHARE * area_limit_cm2
+                || finding.kind != Kind::Area && is_past_limit;
+            scan.add(Poke { finding, pose });
+        }
+    }
+
+    /// What one finding adds to its piece's score, in a scan with this `clearance`.
+    fn cost(&self, finding: &Finding, clearance: f32) -> f32 {
+        let scale = self.outfit.body().scale();
+        // The depth is in limits, so past 1 the finding is a fault.
+        let depth = (finding.depth_mm - clearance / MM).max(0.0) / self.nonzero_limit_mm();
+        match finding.kind {
+            Kind::Skin if depth > 1.0 => FAULT_COST * depth,
+            Kind::Skin => 1.0 + depth,
+            Kind::Layer if depth > 1.0 && self.rule.fail_layers => FAULT_COST * depth / 2.0,
+            Kind::Layer => LAYER_COST * depth.min(2.0),
+            _ => AREA_COST * finding.area_cm2 / (scale * scale),
+        }
+    }
+
+    /// The limit, made safe to divide by.
+    fn nonzero_limit_mm(&self) -> f32 {
+        self.limit_mm().max(f32::EPSILON)
     }
 }

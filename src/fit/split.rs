@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::mirror::Mirror;
-use super::working_piece::{WorkingPiece, vertices};
+use super::working_piece::{WorkingPiece, WornVertex, vertices};
 use crate::Result;
 use crate::geometry::Triangle;
 use crate::outfit::{Body, MM, Mesh};
@@ -12,14 +12,15 @@ use crate::rig::Weights;
 /// Shorter edges than this already follow the skin as well as any could.
 const SHORTEST_SPLIT: f32 = 20.0 * MM;
 
+/// Two points or vertices, the lower index first.
 type Edge = [u32; 2];
 
 fn edge(a: u32, b: u32) -> Edge {
     [a.min(b), a.max(b)]
 }
 
-/// The draft with the long edges of these faces halved, the most urgent first, while it stays
-/// within `budget` triangles. None if nothing could be split.
+/// The working piece with the long edges of these faces halved, in the faces' order, for as long as
+/// it stays within `budget` triangles. Returns none if nothing could be split.
 pub(super) fn split(
     body: &Body,
     working: &WorkingPiece,
@@ -44,13 +45,14 @@ pub(super) fn split(
         }
     }
     let mut finer = WorkingPiece::of_rebased(body, working.index, model)?;
-    for (mesh, vertex, point) in vertices(&finer.start) {
+    for WornVertex { mesh, vertex, point } in vertices(&finer.start) {
         finer.moves[point] = moves[mesh][vertex];
     }
     Ok(Some(finer))
 }
 
-/// On a symmetric piece an edge is split together with its twin.
+/// The long edges of these faces that fit within the budget. On a symmetric piece an edge is split
+/// together with its twin.
 fn choose_edges(
     body: &Body,
     working: &WorkingPiece,
@@ -81,13 +83,16 @@ fn choose_edges(
     edges
 }
 
-/// Adds a vertex to each edge that `cut` gives a share for, that far from its lower end to its
+/// Adds a vertex to each edge that `cut` gives a share for, that far from its lower vertex to its
 /// higher. Returns the edge of each new vertex.
 pub(super) fn cut_edges(mesh: &mut Mesh, cut: impl Fn(Edge) -> Option<f32>) -> Vec<Edge> {
     let vertices = mesh.positions.len() as u32;
     let mut middles = BTreeMap::<Edge, u32>::new();
     let mut cuts = Vec::new();
     let mut open: Vec<Triangle> = std::mem::take(&mut mesh.triangles).into_iter().rev().collect();
+
+    // A triangle is cut along its longest edge first, which makes the fewest slivers, and then its
+    // halves are looked at again. Edges that end at a new vertex are never cut.
     while let Some([a, b, c]) = open.pop() {
         let length =
             |[a, b, _]: Triangle| mesh.positions[a as usize].distance(mesh.positions[b as usize]);
@@ -95,7 +100,7 @@ pub(super) fn cut_edges(mesh: &mut Mesh, cut: impl Fn(Edge) -> Option<f32>) -> V
             .into_iter()
             .filter(|&[a, b, _]| a.max(b) < vertices)
             .filter_map(|face| Some((face, cut(edge(face[0], face[1]))?)))
-            .max_by(|x, y| length(x.0).total_cmp(&length(y.0)));
+            .max_by(|(a, _), (b, _)| length(*a).total_cmp(&length(*b)));
         match longest {
             Some(([a, b, c], share)) => {
                 let middle = *middles.entry(edge(a, b)).or_insert_with(|| {
@@ -113,6 +118,7 @@ pub(super) fn cut_edges(mesh: &mut Mesh, cut: impl Fn(Edge) -> Option<f32>) -> V
     cuts
 }
 
+/// Adds a vertex this `share` of the way between two others, and returns its index.
 fn add_between(mesh: &mut Mesh, ends: [usize; 2], share: f32) -> u32 {
     fn mix<T: Copy + std::ops::Add<Output = T> + std::ops::Mul<f32, Output = T>>(
         values: &mut Vec<T>,
@@ -131,7 +137,10 @@ fn add_between(mesh: &mut Mesh, ends: [usize; 2], share: f32) -> u32 {
         mix(&mut morph.normals, ends, share);
     }
     let [a, b] = ends;
-    mesh.normals.push(mesh.normals[a].lerp(mesh.normals[b], share).normalize_or(mesh.normals[a]));
+    if !mesh.normals.is_empty() {
+        mesh.normals
+            .push(mesh.normals[a].lerp(mesh.normals[b], share).normalize_or(mesh.normals[a]));
+    }
     mesh.tangents.extend(mesh.tangents.get(a).copied());
     let weights = &mut mesh.skin.weights;
     weights.push(Weights::mix([(&weights[a], 1.0 - share), (&weights[b], share)]));

@@ -6,8 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use super::scan::{FitContext, Poke, Scan};
 use super::weigh::difference;
-use crate::check::{Kind, REST_NAME, rounded};
+use crate::check::{Kind, rounded};
 use crate::geometry::{border_edges, corners};
+use crate::outfit::Moment;
 use crate::rig::Weights;
 
 /// Cloth whose weights differ from the skin's by more than this goes its own way.
@@ -20,9 +21,13 @@ const COARSE_RATIO: f32 = 2.5;
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Cause {
+    /// The cloth there follows other bones than the skin does.
     Weights,
+    /// The faces there are too large to bend as the skin does.
     TooCoarse,
+    /// The skin slides out past an open edge of the piece.
     SlidingHem,
+    /// Covering the point would take more movement than the cap allows.
     TooDeep,
 }
 
@@ -50,13 +55,17 @@ impl Cause {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Stuck {
-    /// In metres, in the body's world at rest.
+    /// The point, in metres in the body's world at rest.
     pub rest_position: [f32; 3],
+    /// The name of the bone that moves the point most.
     pub bone: String,
-    /// Where it is deepest.
+    /// The name of the clip in which the point is deepest.
     pub clip: String,
+    /// The frame of that clip in which the point is deepest.
     pub frame: usize,
+    /// How far the point comes through in that frame.
     pub depth_mm: f32,
+    /// The likely reason that it could not be covered.
     pub cause: Cause,
 }
 
@@ -66,6 +75,8 @@ pub(super) fn faults(context: &FitContext, scan: &Scan) -> Vec<Poke> {
     pokes.retain(|poke| {
         poke.finding.kind == Kind::Skin && poke.finding.depth_mm > context.limit_mm()
     });
+
+    // The map keeps the last poke of each point, which after this sort is its deepest.
     pokes.sort_by(|a, b| a.finding.depth_mm.total_cmp(&b.finding.depth_mm));
     let deepest: BTreeMap<usize, Poke> =
         pokes.into_iter().map(|poke| (poke.finding.point, poke)).collect();
@@ -90,6 +101,7 @@ pub(super) fn failures(context: &FitContext, scan: &Scan) -> Vec<Poke> {
     pokes
 }
 
+/// Describes each fault that is left in a piece's last scan, the deepest first.
 pub(super) fn stuck_points(context: &FitContext, piece: usize, scan: &Scan) -> Vec<Stuck> {
     let body = context.outfit.body();
     let cloth = context.outfit.pieces()[piece].surface();
@@ -116,11 +128,11 @@ pub(super) fn stuck_points(context: &FitContext, piece: usize, scan: &Scan) -> V
         } else {
             Cause::TooDeep
         };
-        let (clip, frame) = context.moments[poke.pose];
+        let Moment { clip, frame } = context.moments[poke.pose];
         Stuck {
             rest_position: at.to_array().map(|metres| rounded(metres, 4)),
             bone: body.skeleton().bones()[skin.main_bone(point)].name.clone(),
-            clip: clip.map_or(REST_NAME, |clip| &body.clips()[clip].name).to_owned(),
+            clip: body.clip_name(clip).to_owned(),
             frame,
             depth_mm: rounded(poke.finding.depth_mm, 2),
             cause,

@@ -1,28 +1,31 @@
-//! Shifting weight between bones, by as little as meets the asks that shape could not.
+//! Shifting weight between bones, by as little as meets the constraints that shape could not.
 //!
 //! With its place at rest fixed, a posed point is linear in its weights, so this too is a least
-//! squares problem with one-sided springs. A shift costs what it moves the cloth over all the poses:
-//! priced by the asks alone, cloth would leave its limb in every pose that nothing had asked about.
-//! It is solved one node and one pair of bones at a time, which keeps every weight positive.
+//! squares problem with one-sided springs. A shift costs what it moves the cloth over all the
+//! poses: priced by the constraints alone, cloth would leave its limb in every pose that has none.
+//! The problem is solved one node and one pair of bones at a time, which keeps every weight
+//! positive.
 
 use glam::{Mat4, Vec3};
 use rustc_hash::FxHashMap;
 
-use super::constraint_set::{PoseConstraint, Posing};
+use super::constraint::{PoseConstraint, Posing};
 use super::field::Field;
 use crate::outfit::{MM, Surface};
 use crate::rig::Weights;
 
-/// What it costs a point to move, by its mean square over the poses, against an ask's own weight.
+/// What it costs a point to move, by its mean square over the poses, against a constraint's own
+/// weight.
 const DRIFT_COST: f32 = 20.0;
-/// A node is tuned when one of its asks is this far short of its clearance.
+/// A node is tuned when one of its constraints is this far short of its level.
 const TUNED_SHORTFALL: f32 = 1.0 * MM;
-/// The shares of one bone's weight that a step may hand to another. Small, since an ask holds only
-/// while its face stays near.
+/// The shares of one bone's weight that a step may hand to another. They are small, since a
+/// constraint holds only while its face stays near.
 const SHIFTS: [f32; 5] = [0.1, 0.05, 0.025, 0.0125, 0.006];
-/// The steps at each node in one round.
+/// How many steps are taken at each node in one round.
 const PASSES: usize = 12;
 
+/// All that one round of tuning reads.
 pub(super) struct Tuner<'a> {
     pub constraints: &'a [PoseConstraint],
     pub posing: &'a Posing<'a>,
@@ -34,39 +37,51 @@ pub(super) struct Tuner<'a> {
     pub scale: f32,
 }
 
-/// The points that one node carries, and the asks on them.
+/// The points that one node carries, and the constraints on them.
 #[derive(Clone, Default)]
 struct Patch {
-    /// Each with its share; the largest is 1.
+    /// Each point's index, and the node's share of it, scaled so that the largest is 1.
     points: Vec<(usize, f32)>,
-    /// Each with its corners' shares.
+    /// Each constraint's index, and the node's share of each corner of its face, on the same scale.
     constraints: Vec<(usize, Vec3)>,
 }
 
-/// Hands this share of one bone's weight to another.
+/// Hands a share of one bone's weight to another bone, over a patch.
 #[derive(Clone, Copy)]
 struct Shift {
     from: usize,
     to: usize,
     share: f32,
+    /// How much the shift lowers the cost.
     gain: f32,
 }
 
+/// One constraint, as a function of the share that is shifted.
+struct Spring {
+    weight: f32,
+    /// How far short the constraint is with no shift, in metres.
+    shortfall: f32,
+    /// How far a shift of all the weight would move the place toward its level, in metres.
+    rise: f32,
+}
+
 impl Tuner<'_> {
+    /// Changes `weights` by the best shift at each node in turn, [`PASSES`] times over.
     pub fn tune(&self, field: &Field, weights: &mut [Weights]) {
         let patches = self.patches(field);
         let mut spreads = Spreads { posing: self.posing, of_pair: FxHashMap::default() };
-        let whole = |constraint: &PoseConstraint, weights: &[Weights]| {
+        let full_shortfall = |constraint: &PoseConstraint, weights: &[Weights]| {
             constraint.shortfall_with(self.posing, weights, self.points)
         };
         // Only what fails pulls, and the rest must not get worse. Skin that shows a little at a hem
-        // can have its face far behind it, and weights that met that ask would drag the hem away.
+        // can have its face far behind it, and weights that met that constraint would drag the hem
+        // away.
         let excused = |constraint: &PoseConstraint| {
-            if constraint.is_urgent { 0.0 } else { whole(constraint, weights).max(0.0) }
+            if constraint.is_urgent { 0.0 } else { full_shortfall(constraint, weights).max(0.0) }
         };
         let excused: Vec<f32> = self.constraints.iter().map(excused).collect();
         let shortfall = |constraint: usize, weights: &[Weights]| {
-            whole(&self.constraints[constraint], weights) - excused[constraint]
+            full_shortfall(&self.constraints[constraint], weights) - excused[constraint]
         };
         let mut shortfalls: Vec<f32> =
             (0..self.constraints.len()).map(|constraint| shortfall(constraint, weights)).collect();
@@ -82,39 +97,47 @@ impl Tuner<'_> {
                     });
                     weights[point] = Weights::new(left.chain([(shift.to, moved)])).four();
                 }
-                patch.constraints.iter().for_each(|&(constraint, _)| {
-                    shortfalls[constraint] = shortfall(constraint, weights)
-                });
+                for &(constraint, _) in patch.constraints.iter() {
+                    shortfalls[constraint] = shortfall(constraint, weights);
+                }
             }
         }
     }
 
+    /// The patch of each node that has a constraint on it.
     fn patches(&self, field: &Field) -> Vec<Patch> {
         let mut patches = vec![Patch::default(); field.node_count()];
         for point in 0..self.points.len() {
-            field.shares(point).for_each(|(node, share)| patches[node].points.push((point, share)));
+            for (node, share) in field.shares(point) {
+                patches[node].points.push((point, share));
+            }
         }
         for (index, constraint) in self.constraints.iter().enumerate() {
             for (corner, &point) in constraint.face.iter().enumerate() {
                 for (node, share) in field.shares(point as usize) {
                     let constraints = &mut patches[node].constraints;
                     let known = constraints
-                        .pop_if(|last| last.0 == index)
-                        .map_or(Vec3::ZERO, |last| last.1);
+                        .pop_if(|(last, _)| *last == index)
+                        .map_or(Vec3::ZERO, |(_, corner_shares)| corner_shares);
                     constraints.push((index, known + Vec3::AXES[corner] * share));
                 }
             }
         }
         patches.retain(|patch| !patch.constraints.is_empty());
         for patch in &mut patches {
-            let largest = patch.points.iter().map(|point| point.1).fold(0.0, f32::max);
-            patch.points.iter_mut().for_each(|point| point.1 /= largest);
-            patch.constraints.iter_mut().for_each(|constraint| constraint.1 /= largest);
+            let largest = patch.points.iter().map(|&(_, share)| share).fold(0.0, f32::max);
+            for (_, share) in &mut patch.points {
+                *share /= largest;
+            }
+            for (_, corner_shares) in &mut patch.constraints {
+                *corner_shares /= largest;
+            }
         }
         patches
     }
 
-    /// Among the bones of the cloth and of the skin that is left wanting.
+    /// The shift that gains most in a patch, if any of its constraints is unmet. Weight goes from a
+    /// bone of the cloth to another of the cloth's, or to one of the skin that is still bare.
     fn best_shift(
         &self,
         patch: &Patch,
@@ -123,22 +146,23 @@ impl Tuner<'_> {
         spreads: &mut Spreads,
     ) -> Option<Shift> {
         let least = TUNED_SHORTFALL * self.scale;
-        let wanting = patch
+        let unmet = patch
             .constraints
             .iter()
-            .filter(|constraint| shortfalls[constraint.0] > least)
-            .map(|constraint| &self.constraints[constraint.0]);
-        wanting.clone().next()?;
+            .filter(|&&(index, _)| shortfalls[index] > least)
+            .map(|&(index, _)| &self.constraints[index]);
+        unmet.clone().next()?;
         let of_cloth =
             Weights::mix(patch.points.iter().map(|&(point, share)| (&weights[point], share)))
                 .four();
         let of_skin: Vec<Weights> =
-            wanting.filter_map(|constraint| Some(self.skin.weights(constraint.point?))).collect();
-        let of_skin = Weights::mix(of_skin.iter().map(|it| (it, 1.0))).four();
+            unmet.filter_map(|constraint| Some(self.skin.weights(constraint.point?))).collect();
+        let of_skin = Weights::mix(of_skin.iter().map(|weights| (weights, 1.0))).four();
         let either = Weights::mix([(&of_cloth, 1.0), (&of_skin, 1.0)]);
-        let pairs = of_cloth.iter().flat_map(|from| either.iter().map(move |to| (from.0, to.0)));
+        let pairs =
+            of_cloth.iter().flat_map(|(from, _)| either.iter().map(move |(to, _)| (from, to)));
         let shifts = pairs
-            .filter(|pair| pair.0 != pair.1)
+            .filter(|(from, to)| from != to)
             .filter_map(|pair| self.shift(patch, pair, weights, shortfalls, spreads));
         shifts.max_by(|a, b| a.gain.total_cmp(&b.gain))
     }
@@ -152,7 +176,7 @@ impl Tuner<'_> {
         shortfalls: &[f32],
         spreads: &mut Spreads,
     ) -> Option<Shift> {
-        let spring = |&(index, barycentric): &(usize, Vec3)| {
+        let spring = |&(index, corner_shares): &(usize, Vec3)| {
             let constraint = &self.constraints[index];
             let [old, new] = [from, to].map(|bone| self.posing.of_bone(constraint.pose, bone));
             let rise = |corner: u32| {
@@ -160,13 +184,14 @@ impl Tuner<'_> {
                 (new.transform_point3(at) - old.transform_point3(at)).dot(constraint.direction)
                     * weights[corner as usize].on(from)
             };
-            (
-                constraint.weight,
-                shortfalls[index],
-                (barycentric * constraint.barycentric).dot(constraint.face.map(rise).into()),
-            )
+            Spring {
+                weight: constraint.weight,
+                shortfall: shortfalls[index],
+                rise: (corner_shares * constraint.barycentric)
+                    .dot(constraint.face.map(rise).into()),
+            }
         };
-        let springs: Vec<(f32, f32, f32)> = patch.constraints.iter().map(spring).collect();
+        let springs: Vec<Spring> = patch.constraints.iter().map(spring).collect();
 
         // The drift's cost is `curve * share^2 + slope * share`.
         let mut curve = 0.0;
@@ -185,7 +210,7 @@ impl Tuner<'_> {
             }
         }
         let cost = |share: f32| {
-            let stretch = |&(weight, shortfall, rise): &(f32, f32, f32)| {
+            let stretch = |&Spring { weight, shortfall, rise }: &Spring| {
                 weight * (shortfall - rise * share).max(0.0).powi(2)
             };
             springs.iter().map(stretch).sum::<f32>() + DRIFT_COST * share * (curve * share + slope)
@@ -201,11 +226,12 @@ impl Tuner<'_> {
 /// How far apart two bones carry a place, as the mean square over the poses.
 struct Spreads<'a> {
     posing: &'a Posing<'a>,
-    /// Quadratic forms in the place.
+    /// For each pair of bones asked about so far, the spread as a quadratic form in the place.
     of_pair: FxHashMap<(usize, usize), Mat4>,
 }
 
 impl Spreads<'_> {
+    /// The mean squared distance between where bones `a` and `b` carry a place, in square metres.
     fn between(&mut self, a: usize, b: usize, at: Vec3) -> f32 {
         let form = self.of_pair.entry((a.min(b), a.max(b))).or_insert_with(|| {
             let square = |pose: usize| {

@@ -7,46 +7,49 @@ use glam::{Vec3, Vec3A};
 use rayon::prelude::*;
 
 use super::field::Field;
-use crate::geometry::{Bvh, blend, conjugate_gradients};
+use crate::geometry::{Bvh, blend, conjugate_gradients, smooth_ramp};
 use crate::outfit::{Body, MM, Surface};
 use crate::rig::Weights;
 
 /// The skin's weights are trusted wholly up to the first distance, and not at all from the second.
 const TRUSTED_DISTANCES: [f32; 2] = [12.0 * MM, 50.0 * MM];
-/// The same for the cosine between the cloth's normal and the skin's: a sleeve's underside is near
-/// the ribs but faces them.
+/// The skin is trusted wholly where the cosine between its normal and the cloth's is above the
+/// first value, and not at all below the second: a sleeve's underside is near the ribs but faces
+/// them.
 const TRUSTED_COSINES: [f32; 2] = [0.8, 0.3];
-/// The same for how much a point's skin weights differ from those of the cloth all round it.
+/// A point takes its nearest skin's weights directly while their [`difference`] from those all
+/// round it is below the first value, and not at all from the second.
 const TRUSTED_DIFFERENCES: [f32; 2] = [0.4, 0.7];
 /// Every point counts this much, so that a loose part far from any skin still gets weights.
 const MIN_TRUST: f32 = 1e-3;
 /// How strongly a node is drawn to each neighbour, against 1 for skin that is wholly trusted.
-const SPREAD: f32 = 0.15;
+const NEIGHBOUR_PULL: f32 = 0.15;
+/// The most steps of conjugate gradients. Weights spread about one node in a step, and this crosses
+/// any garment.
 const MAX_STEPS: usize = 300;
 /// Inpainting leaves traces of every bone everywhere; below this they are dropped.
-const TRACE: f32 = 0.005;
+const MIN_WEIGHT: f32 = 0.005;
 
-/// The body's skin in the pose that the piece is in.
+/// Gives pieces the weights of a body's skin, with that skin in the pose that the piece is in.
 pub(super) struct WeightTransfer<'a> {
     pub body: &'a Body,
+    /// The skin's triangles in that pose.
     pub bvh: &'a Bvh,
+    /// The normals of the skin's points in that pose.
     pub normals: &'a [Vec3],
 }
 
 /// The skin nearest one point of the piece.
-struct Touch {
+struct NearestSkin {
     weights: Weights,
     normal: Vec3,
     limb: usize,
+    /// How far the skin is trusted for its distance alone, from 0 to 1.
     nearness: f32,
 }
 
-fn ramp([full, none]: [f32; 2], value: f32) -> f32 {
-    let along = ((value - none) / (full - none)).clamp(0.0, 1.0);
-    along * along * (3.0 - 2.0 * along)
-}
-
-/// Half the sum of the differences: 0 for the same weights, 1 for no bone in common.
+/// How unlike two sets of weights are, as half the sum of their differences: 0 for the same
+/// weights, 1 for no bone in common.
 pub(super) fn difference(a: &Weights, b: &Weights) -> f32 {
     1.0 - a.iter().map(|(bone, weight)| weight.min(b.on(bone))).sum::<f32>()
 }
@@ -65,80 +68,106 @@ impl<'a> WeightTransfer<'a> {
         points: &[Vec3],
         authored: Option<&[Weights]>,
     ) -> Vec<Weights> {
-        let touches: Vec<Touch> =
-            points.par_iter().filter_map(|&point| self.touch(point)).collect();
-        if touches.len() < points.len() {
+        let nearest: Vec<NearestSkin> =
+            points.par_iter().filter_map(|&point| self.nearest_skin(point)).collect();
+        if nearest.len() < points.len() {
             return authored.map_or_else(|| vec![Weights::only(0); points.len()], <[_]>::to_vec);
         }
+
+        // Inpaint both the skin's weights and the authored ones. The authored weights less their
+        // inpainted selves are the artist's pattern, which is added to the inpainted skin's.
         let bones = self.body.skeleton().bones().len();
-        let on_body = |all: &Weights| Weights::new(all.iter().filter(|pair| pair.0 < bones));
+        let on_body = |all: &Weights| Weights::new(all.iter().filter(|&(bone, _)| bone < bones));
         let base: Vec<Weights> = (0..points.len())
-            .map(|i| authored.map(|all| on_body(&all[i])).unwrap_or_default())
+            .map(|point| authored.map(|all| on_body(&all[point])).unwrap_or_default())
             .collect();
 
-        let trust = self.trust(piece, &touches, &base);
-        let field =
-            Field::new(piece, touches.iter().map(|t| t.normal).collect(), self.body.scale(), None);
-        let of_skin = inpainted(&field, &trust, touches.iter().map(|touch| &touch.weights));
+        let trust = self.trust(piece, &nearest, &base);
+        let field = Field::new(
+            piece,
+            nearest.iter().map(|skin| skin.normal).collect(),
+            self.body.scale(),
+            None,
+        );
+        let of_skin =
+            inpainted(&field, &trust, nearest.iter().map(|nearest_skin| &nearest_skin.weights));
         let of_base = inpainted(&field, &trust, base.iter());
 
-        let weigh_point = |(point, touch): (usize, &Touch)| {
+        let weigh_point = |(point, nearest_skin): (usize, &NearestSkin)| {
             let mut around = vec![0.0; bones];
             let mut changed = vec![0.0; bones];
-            base[point].iter().for_each(|(bone, weight)| changed[bone] = weight);
+            for (bone, weight) in base[point].iter() {
+                changed[bone] = weight;
+            }
             for (node, share) in field.shares(point) {
-                of_skin.iter().for_each(|(bone, nodes)| around[*bone] += share * nodes[node]);
+                for (bone, nodes) in of_skin.iter() {
+                    around[*bone] += share * nodes[node];
+                }
                 if base[point].heaviest().is_some() {
-                    of_base.iter().for_each(|(bone, nodes)| changed[*bone] -= share * nodes[node]);
+                    for (bone, nodes) in of_base.iter() {
+                        changed[*bone] -= share * nodes[node];
+                    }
                 }
             }
-            let clean =
-                |all: Vec<f32>| Weights::new(all.into_iter().enumerate().filter(|w| w.1 > TRACE));
-            changed.iter_mut().zip(&around).for_each(|(changed, around)| *changed += around);
+            let clean = |all: Vec<f32>| {
+                Weights::new(all.into_iter().enumerate().filter(|&(_, weight)| weight > MIN_WEIGHT))
+            };
+            for (changed, around) in changed.iter_mut().zip(&around) {
+                *changed += around;
+            }
             let around = clean(around);
             let changed = clean(changed);
-            let direct =
-                touch.nearness * ramp(TRUSTED_DIFFERENCES, difference(&touch.weights, &around));
-            Weights::mix([(&touch.weights, direct.max(MIN_TRUST)), (&changed, 1.0 - direct)])
+            let direct = nearest_skin.nearness
+                * smooth_ramp(TRUSTED_DIFFERENCES, difference(&nearest_skin.weights, &around));
+            Weights::mix([(&nearest_skin.weights, direct.max(MIN_TRUST)), (&changed, 1.0 - direct)])
         };
-        let mut weights: Vec<Weights> = touches.par_iter().enumerate().map(weigh_point).collect();
+        let mut weights: Vec<Weights> = nearest.par_iter().enumerate().map(weigh_point).collect();
+
+        // A buckle or a button gets one set of weights, so that it keeps its shape.
         for island in &field.small_islands {
             let mean = Weights::mix(island.iter().map(|&point| (&weights[point], 1.0)));
-            island.iter().for_each(|&point| weights[point].clone_from(&mean));
+            for &point in island.iter() {
+                weights[point].clone_from(&mean);
+            }
         }
+
+        // The bones that only the piece has keep their share.
         let with_own_bones = |(point, new): (usize, Weights)| {
-            let own =
-                authored.iter().flat_map(|all| all[point].iter()).filter(|pair| pair.0 >= bones);
-            let left = 1.0 - own.clone().map(|pair| pair.1).sum::<f32>();
+            let own = authored
+                .iter()
+                .flat_map(|all| all[point].iter())
+                .filter(|&(bone, _)| bone >= bones);
+            let left = 1.0 - own.clone().map(|(_, weight)| weight).sum::<f32>();
             Weights::new(own.chain(new.iter().map(|(bone, weight)| (bone, weight * left)))).four()
         };
         weights.into_iter().enumerate().map(with_own_bones).collect()
     }
 
-    fn touch(&self, point: Vec3) -> Option<Touch> {
+    fn nearest_skin(&self, point: Vec3) -> Option<NearestSkin> {
         let skin = self.body.surface();
         let hit = self.bvh.closest(point, f32::INFINITY)?;
-        Some(Touch {
+        Some(NearestSkin {
             weights: skin.weights_at(&hit),
             normal: blend(self.normals, skin.triangles()[hit.face], hit.barycentric)
                 .normalize_or(Vec3::Y),
             limb: self.body.limb_of_point(skin.point_at(&hit)),
-            nearness: ramp(TRUSTED_DISTANCES, hit.distance / self.body.scale()),
+            nearness: smooth_ramp(TRUSTED_DISTANCES, hit.distance / self.body.scale()),
         })
     }
 
     /// How far each point's nearest skin can be taken for the skin that it dresses.
-    fn trust(&self, piece: &Surface, touches: &[Touch], authored: &[Weights]) -> Vec<f32> {
-        let facing = |point: usize| piece.normals()[point].dot(touches[point].normal);
+    fn trust(&self, piece: &Surface, nearest: &[NearestSkin], authored: &[Weights]) -> Vec<f32> {
+        // The sum's sign says whether the piece's normals face out or in.
+        let facing = |point: usize| piece.normals()[point].dot(nearest[point].normal);
         let outward: f32 =
-            (0..touches.len()).map(|point| facing(point) * touches[point].nearness).sum();
+            (0..nearest.len()).map(|point| facing(point) * nearest[point].nearness).sum();
         let skeleton = self.body.skeleton();
         let is_above =
             |upper: usize, lower: usize| skeleton.lineage(lower).any(|bone| bone == upper);
         // One sock lies against the other shin, and its own weights know better.
         let is_related = |point: usize| {
-            let limb = touches[point].limb;
-            let mut bones = authored[point].iter().map(|pair| pair.0).peekable();
+            let limb = nearest[point].limb;
+            let mut bones = authored[point].iter().map(|(bone, _)| bone).peekable();
             bones.peek().is_none()
                 || bones.any(|bone| {
                     let own = self.body.limb_of_bone(bone);
@@ -146,10 +175,10 @@ impl<'a> WeightTransfer<'a> {
                 })
         };
         let trust = |point: usize| {
-            let agreement = ramp(TRUSTED_COSINES, facing(point) * outward.signum());
-            (touches[point].nearness * agreement * f32::from(is_related(point))).max(MIN_TRUST)
+            let agreement = smooth_ramp(TRUSTED_COSINES, facing(point) * outward.signum());
+            (nearest[point].nearness * agreement * f32::from(is_related(point))).max(MIN_TRUST)
         };
-        (0..touches.len()).map(trust).collect()
+        (0..nearest.len()).map(trust).collect()
     }
 }
 
@@ -161,6 +190,8 @@ fn inpainted<'a>(
     weights: impl Iterator<Item = &'a Weights> + Clone + Sync,
 ) -> Vec<(usize, Vec<f32>)> {
     let count = field.node_count();
+
+    // Each node is held to its points' weights by their mean trust, and is drawn to its neighbours.
     let mut support = vec![f32::MIN_POSITIVE; count];
     let mut trusted = vec![0.0; count];
     for (point, trust) in trust.iter().enumerate() {
@@ -172,24 +203,26 @@ fn inpainted<'a>(
     let hold: Vec<f32> =
         (0..count).map(|node| (trusted[node] / support[node]).max(MIN_TRUST / 2.0)).collect();
     let diagonal: Vec<f32> = (0..count)
-        .map(|node| hold[node] + SPREAD * field.links.around(node).len() as f32)
+        .map(|node| hold[node] + NEIGHBOUR_PULL * field.links.around(node).len() as f32)
         .collect();
     let multiply = |x: &[Vec3A], out: &mut [Vec3A]| {
         for (node, out) in out.iter_mut().enumerate() {
             let around: Vec3A = field.links.around(node).map(|near| x[near]).sum();
-            *out = x[node] * diagonal[node] - around * SPREAD;
+            *out = x[node] * diagonal[node] - around * NEIGHBOUR_PULL;
         }
     };
+
+    // The solver works on vectors, so it takes three bones at once.
     let bones: BTreeSet<usize> =
-        weights.clone().flat_map(Weights::iter).map(|pair| pair.0).collect();
+        weights.clone().flat_map(Weights::iter).map(|(bone, _)| bone).collect();
     let solve_three = |bones: &[usize]| {
         let mut rhs = vec![Vec3A::ZERO; count];
         for (point, weights) in weights.clone().enumerate() {
             let on = |axis: usize| bones.get(axis).map_or(0.0, |&bone| weights.on(bone));
             let value = Vec3A::new(on(0), on(1), on(2)) * trust[point];
-            field
-                .shares(point)
-                .for_each(|(node, share)| rhs[node] += value * (share / support[node]));
+            for (node, share) in field.shares(point) {
+                rhs[node] += value * (share / support[node]);
+            }
         }
         let mut values: Vec<Vec3A> =
             rhs.iter().zip(&hold).map(|(&rhs, hold)| rhs / *hold).collect();

@@ -11,16 +11,22 @@ use crate::rig::Weights;
 /// A piece's own skin, such as the hand at a cuff, follows the cloth this near to it.
 const OWN_SKIN_FOLLOWS: f32 = 30.0 * MM;
 
-/// Points are welded, so a seam's vertices share their movement and weights and cannot part.
+/// A normal is only turned with the surface if the cosine of that turn is above this. Where the
+/// faces round a vertex all but cancel, their sum says nothing of how it turned.
+const MIN_TURN_COSINE: f32 = 0.5;
+
+/// A piece while it is being fitted. Points are welded, so a seam's vertices share their movement
+/// and weights and cannot part.
 #[derive(Debug, Clone)]
 pub(super) struct WorkingPiece {
-    /// Its index in the outfit.
+    /// The piece's index in the outfit.
     pub index: usize,
-    /// The piece before it moved, its model in the body's world at rest.
+    /// The piece before it moved, with its model in the body's world at rest.
     pub start: Piece,
     pub wear: Wear,
+    /// How far each point has moved from `start`.
     pub moves: Vec<Vec3>,
-    /// Over the bones of `start`'s model.
+    /// Each point's weights, over the bones of `start`'s model.
     pub weights: Vec<Weights>,
 }
 
@@ -29,20 +35,25 @@ impl WorkingPiece {
         Self::of_rebased(body, index, rebased(body, piece)?)
     }
 
+    /// A working piece, as yet unmoved, from a model that is already [`rebased`].
     pub fn of_rebased(body: &Body, index: usize, model: Model) -> Result<Self> {
         let start = Piece::new(body, model)?;
         let count = start.surface().point_count();
         let mut weights = vec![Weights::default(); count];
-        for (mesh, vertex, point) in vertices(&start).rev() {
+
+        // Going backward leaves each point with its first vertex's weights.
+        for WornVertex { mesh, vertex, point } in vertices(&start).rev() {
             weights[point] = start.model().meshes[mesh].skin.bone_weights(vertex).four();
         }
         Ok(Self { index, wear: start.wear.clone(), start, moves: vec![Vec3::ZERO; count], weights })
     }
 
+    /// The welded points and triangles, before any movement.
     pub fn surface(&self) -> &Surface {
         self.start.surface()
     }
 
+    /// Whether the piece rides bones, and so has no weights to change.
     pub fn is_rigid(&self) -> bool {
         self.start.model().meshes.iter().all(|mesh| mesh.rides.is_some())
     }
@@ -89,7 +100,8 @@ impl WorkingPiece {
         model
     }
 
-    /// For each mesh, each vertex's movement.
+    /// For each mesh, each vertex's movement. A mesh that is the piece's own skin has no points,
+    /// and follows the nearest cloth.
     pub fn vertex_moves(&self, body: &Body) -> Vec<Vec<Vec3>> {
         let surface = self.surface();
         let reach = OWN_SKIN_FOLLOWS * body.scale();
@@ -110,21 +122,30 @@ impl WorkingPiece {
         self.start.model().meshes.iter().enumerate().map(of_mesh).collect()
     }
 
-    /// For each point of a piece made by [`piece`](Self::piece), which is welded anew, ours.
-    pub fn point_map_from(&self, made: &Piece) -> Vec<u32> {
-        let mut own = vec![0; made.surface().point_count()];
-        for (mesh, vertex, point) in vertices(made) {
+    /// Maps each point of `rebuilt`, which was made by [`piece`](Self::piece), to this working
+    /// piece's point. Welding again can renumber them.
+    pub fn point_map_from(&self, rebuilt: &Piece) -> Vec<u32> {
+        let mut own = vec![0; rebuilt.surface().point_count()];
+        for WornVertex { mesh, vertex, point } in vertices(rebuilt) {
             own[point] = self.surface().points_of_mesh(mesh)[vertex];
         }
         own
     }
 }
 
-/// Each worn vertex, as its mesh, its index there and its point.
-pub(super) fn vertices(piece: &Piece) -> impl DoubleEndedIterator<Item = (usize, usize, usize)> {
+/// One vertex of a piece, and the point that it was welded into.
+pub(super) struct WornVertex {
+    pub mesh: usize,
+    /// The vertex's index in its mesh.
+    pub vertex: usize,
+    pub point: usize,
+}
+
+/// Every vertex of the meshes that are part of a piece's surface.
+pub(super) fn vertices(piece: &Piece) -> impl DoubleEndedIterator<Item = WornVertex> {
     (0..piece.meshes().len()).flat_map(|mesh| {
         let points = piece.surface().points_of_mesh(mesh).iter().enumerate();
-        points.map(move |(vertex, &point)| (mesh, vertex, point as usize))
+        points.map(move |(vertex, &point)| WornVertex { mesh, vertex, point: point as usize })
     })
 }
 
@@ -134,6 +155,13 @@ pub(super) fn displace(mesh: &mut Mesh, moves: &[Vec3]) {
     if moves.iter().all(|&by| by == Vec3::ZERO) {
         return;
     }
+    if mesh.normals.is_empty() {
+        for (at, &by) in mesh.positions.iter_mut().zip(moves) {
+            *at += by;
+        }
+        return;
+    }
+
     // Vertices along a UV seam share a normal, and must turn together or the seam would show.
     let mut firsts = rustc_hash::FxHashMap::default();
     let key = |vertex: usize| {
@@ -146,13 +174,14 @@ pub(super) fn displace(mesh: &mut Mesh, moves: &[Vec3]) {
         mesh.triangles.iter().map(|&face| corners(&shared, face)).collect();
 
     let before = point_normals(&mesh.positions, &triangles);
-    mesh.positions.iter_mut().zip(moves).for_each(|(at, &by)| *at += by);
+    for (at, &by) in mesh.positions.iter_mut().zip(moves) {
+        *at += by;
+    }
     let after = point_normals(&mesh.positions, &triangles);
     for (vertex, &first) in shared.iter().enumerate() {
         let from = before[first as usize];
         let to = after[first as usize];
-        // Where the faces round a vertex all but cancel, their sum says nothing of how it turned.
-        if from.dot(to) > 0.5 {
+        if from.dot(to) > MIN_TURN_COSINE {
             let turn = Quat::from_rotation_arc(from, to);
             mesh.normals[vertex] = (turn * mesh.normals[vertex]).normalize_or(to);
             if let Some(tangent) = mesh.tangents.get_mut(vertex) {

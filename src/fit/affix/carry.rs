@@ -12,26 +12,29 @@ use crate::outfit::{Body, Mesh, Model, Piece};
 
 /// Two meshes are alike when they share this much of their edges. Exporters split a quad along
 /// whichever diagonal is shorter, which changes up to a third.
-const SHARED_EDGES: f32 = 0.6;
+const MIN_SHARED_EDGES: f32 = 0.6;
 /// This share of a piece may lie over skin that the new body lacks, as a collar's tip does over a
 /// different head.
-const MAX_ADRIFT: f32 = 0.25;
+const MAX_UNMATCHED_SHARE: f32 = 0.25;
 
 /// A piece that is worn on `old`, moved onto `new` by the skin faces that its vertices lie over. It
 /// keeps its weights, by bone name, and loses its mask; fit it next.
 ///
 /// Fails unless the skin under it has the same vertices, in the same order, on both bodies.
 pub fn carry(old: &Body, new: &Body, piece: &Piece) -> Result<Model> {
+    let piece = &piece.bound_to(old);
     if !piece.is_rigged() {
         let cause = format!("is not rigged to {0}; fit it to {0} first", old.name());
         return Err(piece.model().error(cause));
     }
+
+    // Tie the piece to the old skin, and find where that skin is on the new body.
     let surface = whole_surface(old, piece.meshes());
     let affixed = Affixed::new(old, &surface).ok_or_else(|| piece.model().error("has no faces"))?;
     let matched = matched_points(old, new);
     let under = affixed.anchors.iter().map(|anchor| old.surface().point_at(anchor));
-    let adrift = under.filter(|&point| matched[point].is_none()).count();
-    if adrift as f32 > MAX_ADRIFT * surface.point_count() as f32 {
+    let unmatched = under.filter(|&point| matched[point].is_none()).count();
+    if unmatched as f32 > MAX_UNMATCHED_SHARE * surface.point_count() as f32 {
         return Err(new.model().error(format!(
             "has not the topology of {} under \"{}\": no mesh has the same vertices in the same \
              order; fit the piece without carrying it",
@@ -40,15 +43,20 @@ pub fn carry(old: &Body, new: &Body, piece: &Piece) -> Result<Model> {
         )));
     }
     let growth = new.scale() / old.scale();
-    let wanted = affixed.follow(&filled(old, &matched, growth), growth);
+    let wanted = affixed.follow(&with_gaps_filled(old, &matched, growth), growth);
 
+    // The mask and the copied morph targets were the old body's.
     let mut model = rebased(old, piece)?;
     model.wear.mask = None;
     for name in std::mem::take(&mut model.wear.affixed) {
         let rest = old.morph_weight(old.skeleton().rest(), &name);
-        model.meshes.iter_mut().for_each(|mesh| remove_target(mesh, &name, rest));
+        for mesh in &mut model.meshes {
+            remove_target(mesh, &name, rest);
+        }
     }
-    // The new bones take it most of the way, and turn its normals.
+
+    // The new bones take the piece most of the way, and turn its normals. Each vertex then moves
+    // the rest of the way.
     let mut model = rebased(new, &Piece::new(new, model)?)?;
     let bound = Piece::new(new, model.clone())?;
     for (index, (mesh, bound)) in model.meshes.iter_mut().zip(bound.meshes()).enumerate() {
@@ -61,7 +69,8 @@ pub fn carry(old: &Body, new: &Body, piece: &Piece) -> Result<Model> {
     Ok(model)
 }
 
-/// Where each of the old skin's points is on the new, if its mesh has a like there.
+/// The position on the new body of each point of the old skin, if the new body has a mesh like the
+/// one that the point is in. Among like meshes, one of the same name is preferred.
 fn matched_points(old: &Body, new: &Body) -> Vec<Option<Vec3>> {
     let mut matched = vec![None; old.surface().point_count()];
     let mut free: Vec<usize> = (0..new.meshes().len()).collect();
@@ -78,6 +87,7 @@ fn matched_points(old: &Body, new: &Body) -> Vec<Option<Vec3>> {
     matched
 }
 
+/// Whether two meshes have the same vertices in the same order, judged by the edges they share.
 fn are_alike(a: &Mesh, b: &Mesh) -> bool {
     let edges = |mesh: &Mesh| -> FxHashSet<[u32; 2]> {
         mesh.triangles.iter().flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]]).collect()
@@ -85,15 +95,16 @@ fn are_alike(a: &Mesh, b: &Mesh) -> bool {
     a.positions.len() == b.positions.len() && {
         let a = edges(a);
         let b = edges(b);
-        a.intersection(&b).count() as f32 >= SHARED_EDGES * a.len() as f32
+        a.intersection(&b).count() as f32 >= MIN_SHARED_EDGES * a.len() as f32
     }
 }
 
-/// Skin with no match goes along with the nearest that has one.
-fn filled(old: &Body, matched: &[Option<Vec3>], growth: f32) -> Vec<Vec3> {
+/// A position on the new body for every point of the old skin. A point with no match goes along
+/// with the nearest that has one.
+fn with_gaps_filled(old: &Body, matched: &[Option<Vec3>], growth: f32) -> Vec<Vec3> {
     let skin = old.surface();
     let is_matched =
-        |face: usize| skin.triangles()[face].iter().all(|&it| matched[it as usize].is_some());
+        |face: usize| skin.triangles()[face].iter().all(|&point| matched[point as usize].is_some());
     let beside = |at: Vec3| {
         let near = skin.point_at(&skin.bvh().closest_where(at, f32::INFINITY, is_matched)?);
         Some(matched[near]? + (at - skin.points()[near]) * growth)

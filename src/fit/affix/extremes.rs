@@ -6,16 +6,18 @@ use crate::fit::{Options, Stages, fit_unchecked};
 use crate::outfit::{Body, Model, Outfit, Piece};
 use crate::{Progress, Result};
 
-/// Each target costs two sweeps, and a character maker can have dozens.
+/// How many targets a piece is made to hold at. Each costs two sweeps, and a character maker can
+/// have dozens.
 const MAX_TARGETS: usize = 4;
-/// Turns of tuning the weights for a target and then without it.
+/// How many times the weights are tuned with a target at 1 and then at 0, before giving up.
 const MAX_TURNS: usize = 3;
 
-/// The targets that move a piece most, of those that it was given and that no clip animates.
-fn builds(body: &Body, piece: &Piece) -> Vec<String> {
+/// The morph targets that change the body's build, and that move the piece most. They are among
+/// those that the piece was given by [`affix`](super::affix), and no clip animates them.
+fn build_targets(body: &Body, piece: &Piece) -> Vec<String> {
     let movement = |name: &str| -> f32 {
         let own = piece.surface().morphs.iter().filter(|morph| morph.name == name);
-        own.flat_map(|morph| &morph.positions).map(|offset| offset.length()).sum()
+        own.flat_map(|morph| &morph.offsets).map(|offset| offset.length()).sum()
     };
     let mut names = piece.wear.affixed.clone();
     names.retain(|name| body.morph_names().contains(&name.as_str()) && !body.is_expression(name));
@@ -24,19 +26,22 @@ fn builds(body: &Body, piece: &Piece) -> Vec<String> {
     names
 }
 
+/// An outfit of one piece.
 fn alone(body: Body, piece: &Piece) -> Outfit {
     let mut outfit = Outfit::new(body);
     outfit.add(piece.clone());
     outfit
 }
 
-fn held(body: &Body, name: &str) -> Body {
+/// The body with one target at weight 1 through every clip.
+fn holding_morph(body: &Body, name: &str) -> Body {
     let mut body = body.clone();
     body.hold_morph(name, 1.0);
     body
 }
 
-/// Where skin comes through at weight 1, solves there. What moves goes into the target alone.
+/// Solves a piece again for each target at whose weight 1 skin comes through. The movement goes
+/// into the piece's target alone, so its shape at weight 0 stays as it was.
 pub(in crate::fit) fn solve_extremes(
     outfit: &mut Outfit,
     index: usize,
@@ -45,16 +50,15 @@ pub(in crate::fit) fn solve_extremes(
 ) -> Result<()> {
     let body = outfit.body().clone();
     let parts = Parts { layers: false, holes: false, ..options.rule.parts };
-    // Both lists name pieces of the whole company.
-    let rule =
-        check::Options { parts, layers: Vec::new(), focus: Vec::new(), ..options.rule.clone() };
-    let solver = Solver { rule, cap_mm: options.cap_mm, progress };
-    let mut open = builds(&body, &outfit.pieces()[index]);
+    // The rule's layers name pieces of the whole outfit, and here the piece is worn alone.
+    let rule = check::Options { parts, layers: Vec::new(), ..options.rule.clone() };
+    let solver = ExtremeSolver { rule, cap_mm: options.cap_mm, progress };
+    let mut unsolved = build_targets(&body, &outfit.pieces()[index]);
     let mut done = Vec::new();
     let mut may_reweigh = options.stages.weigh;
-    while let Some(name) = open.pop() {
+    while let Some(name) = unsolved.pop() {
         let piece = &outfit.pieces()[index];
-        let shaped = alone(held(&body, &name), piece);
+        let shaped = alone(holding_morph(&body, &name), piece);
         // Movement put into a target that has weight at rest would move the piece at rest too.
         if body.morph_weight(body.skeleton().rest(), &name) == 0.0 && !solver.passes(&shaped, 0)? {
             let mut solved = solver.solve(&shaped, 0, false)?;
@@ -63,16 +67,20 @@ pub(in crate::fit) fn solve_extremes(
                 && let Some(shared) = solver.solve_both(outfit, index, &shaped)?
             {
                 // The other targets were solved with the old weights.
-                open.append(&mut done);
+                unsolved.append(&mut done);
                 solved = shared;
                 may_reweigh = false;
             }
+
+            // Add what the solve moved to the target's offsets.
             let mut model = with_weights(piece, &solved.pieces()[0]);
             for (mesh, solved) in model.meshes.iter_mut().zip(&solved.pieces()[0].model().meshes) {
                 for morph in mesh.morphs.iter_mut().filter(|morph| morph.name == name) {
                     let moves =
                         solved.positions.iter().zip(&mesh.positions).map(|(to, from)| to - from);
-                    morph.positions.iter_mut().zip(moves).for_each(|(offset, by)| *offset += by);
+                    for (offset, by) in morph.positions.iter_mut().zip(moves) {
+                        *offset += by;
+                    }
                 }
             }
             outfit.replace(index, Piece::new(&body, model)?);
@@ -82,38 +90,43 @@ pub(in crate::fit) fn solve_extremes(
     Ok(())
 }
 
-struct Solver<'a> {
+/// Checks and solves one piece with the rule and the cap of the fit that asked.
+struct ExtremeSolver<'a> {
     rule: check::Options,
     cap_mm: f32,
     progress: &'a Progress,
 }
 
-impl Solver<'_> {
+impl ExtremeSolver<'_> {
     fn passes(&self, outfit: &Outfit, index: usize) -> Result<bool> {
-        Ok(check::check(outfit, &self.rule, self.progress)?.pieces[index].passed)
+        Ok(check::check_piece(outfit, &self.rule, index, self.progress)?.pieces[index].passed)
     }
 
+    /// The outfit with the piece at `index` solved. Its weights may be tuned only if `weigh` is
+    /// set.
     fn solve(&self, outfit: &Outfit, index: usize, weigh: bool) -> Result<Outfit> {
         let mut outfit = outfit.clone();
-        // As if its artist had made its targets, or this fit would make and solve them again.
+        // The targets are passed off as the artist's, or the inner fit would make and solve them
+        // again.
         let own = outfit.pieces()[index].reworn(outfit.body(), |wear| wear.affixed.clear())?;
         outfit.replace(index, own);
         let stages = Stages { weigh, mask: false, ..Stages::ALL };
         let options =
             Options { rule: self.rule.clone(), stages, cap_mm: self.cap_mm, ..Options::default() };
-        Ok(fit_unchecked(&outfit, &[index], &options.for_shaped(), self.progress)?.0)
+        let (solved, _) = fit_unchecked(&outfit, &[index], &options.for_shaped(), self.progress)?;
+        Ok(solved)
     }
 
     /// A target cannot have weights of its own, so they are tuned at weight 1 and at weight 0 in
     /// turn. Returns `shaped` solved, if one set of weights comes to pass both.
     fn solve_both(&self, plain: &Outfit, index: usize, shaped: &Outfit) -> Result<Option<Outfit>> {
         let weighed_as = |outfit: &Outfit, index: usize, other: &Piece| -> Result<Outfit> {
-            let (mut outfit, model) =
-                (outfit.clone(), with_weights(&outfit.pieces()[index], other));
+            let model = with_weights(&outfit.pieces()[index], other);
+            let mut outfit = outfit.clone();
             outfit.replace(index, Piece::new(outfit.body(), model)?);
             Ok(outfit)
         };
-        let unmoving = Solver { rule: self.rule.clone(), cap_mm: 0.0, ..*self };
+        let weights_only = ExtremeSolver { rule: self.rule.clone(), cap_mm: 0.0, ..*self };
         let mut shaped = shaped.clone();
         for _ in 0..MAX_TURNS {
             let solved = self.solve(&shaped, 0, true)?;
@@ -121,7 +134,8 @@ impl Solver<'_> {
             if self.passes(&plain, index)? {
                 return Ok(self.passes(&solved, 0)?.then_some(solved));
             }
-            shaped = weighed_as(&shaped, 0, &unmoving.solve(&plain, index, true)?.pieces()[index])?;
+            shaped =
+                weighed_as(&shaped, 0, &weights_only.solve(&plain, index, true)?.pieces()[index])?;
         }
         Ok(None)
     }
@@ -147,8 +161,11 @@ pub(in crate::fit) fn mask_extremes(
     let rule = check::Options { layers: Vec::new(), ..rule.clone() };
     for &index in pieces {
         let piece = outfit.pieces()[index].clone();
-        for name in builds(&body, &piece).iter().filter(|_| piece.wear.mask.is_some()) {
-            let mut shaped = alone(held(&body, name), &piece);
+        if piece.wear.mask.is_none() {
+            continue;
+        }
+        for name in &build_targets(&body, &piece) {
+            let mut shaped = alone(holding_morph(&body, name), &piece);
             mask(&mut shaped, &[0], &rule, progress)?;
             also_keep(outfit, index, shaped.mask_of(0));
         }

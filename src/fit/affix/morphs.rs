@@ -9,12 +9,12 @@ use crate::fit::working_piece::displace;
 use crate::outfit::{Body, MM, Mesh, Morph, Outfit, Piece, Stuff};
 
 /// A target that moves no point this far is left out: a shirt needs no blink.
-const MIN_MOVE: f32 = 0.5 * MM;
+const MIN_TARGET_MOVE: f32 = 0.5 * MM;
 
 /// The piece with a morph target, of the same name, for each of the body's that moves the skin
 /// under it. A target that its artist gave it is kept. [`fit`](crate::fit::fit) does this itself.
 pub fn affix(body: &Body, piece: &Piece) -> Result<Piece> {
-    affix_where(body, piece, |_| true)
+    affix_where(body, &piece.bound_to(body), |_| true)
 }
 
 /// Affixes the listed pieces. Once they are `solved`, a target that some clip drives is left as the
@@ -22,47 +22,63 @@ pub fn affix(body: &Body, piece: &Piece) -> Result<Piece> {
 pub(in crate::fit) fn affix_all(outfit: &mut Outfit, pieces: &[usize], solved: bool) -> Result<()> {
     let body = outfit.body().clone();
     for &index in pieces {
-        let is_open = |name: &str| !solved || !body.clips().iter().any(|it| body.drives(it, name));
-        let piece = affix_where(&body, &outfit.pieces()[index], is_open)?;
+        let may_change =
+            |name: &str| !solved || !body.clips().iter().any(|clip| body.drives(clip, name));
+        let piece = affix_where(&body, &outfit.pieces()[index], may_change)?;
         outfit.replace(index, piece);
     }
     Ok(())
 }
 
-fn affix_where(body: &Body, piece: &Piece, is_open: impl Fn(&str) -> bool) -> Result<Piece> {
-    let is_ours = |name: &str| piece.wear.affixed.iter().any(|own| own == name);
-    let has =
-        |name: &str| piece.meshes().iter().flat_map(|it| &it.morphs).any(|it| it.name == name);
+/// Does what [`affix`] does, for the targets whose names `may_change` accepts.
+fn affix_where(body: &Body, piece: &Piece, may_change: impl Fn(&str) -> bool) -> Result<Piece> {
+    let is_affixed = |name: &str| piece.wear.affixed.iter().any(|own| own == name);
+    let has_target = |name: &str| {
+        piece.meshes().iter().flat_map(|mesh| &mesh.morphs).any(|morph| morph.name == name)
+    };
     // A helmet grows with a build, but does not raise its brows.
     let suits = |name: &str| piece.wear.stuff == Stuff::Cloth || !body.is_expression(name);
     let mut names = body.morph_names();
-    names.retain(|&name| is_open(name) && suits(name) && (is_ours(name) || !has(name)));
+    names
+        .retain(|&name| may_change(name) && suits(name) && (is_affixed(name) || !has_target(name)));
     if names.is_empty() || !piece.is_rigged() || piece.is_hair() || piece.wear.stuff == Stuff::Held
     {
         return Ok(piece.clone());
     }
+
+    // Work out each target's offsets. A piece that gains and loses nothing is left as it is.
     let surface = whole_surface(body, piece.meshes());
     let Some(affixed) = Affixed::new(body, &surface) else { return Ok(piece.clone()) };
     let targets: Vec<(&str, Option<Vec<Vec3>>)> =
         names.iter().map(|&name| (name, offsets(&affixed, name))).collect();
-    if targets.iter().all(|(name, offsets)| offsets.is_none() && !is_ours(name)) {
+    if targets.iter().all(|(name, offsets)| offsets.is_none() && !is_affixed(name)) {
         return Ok(piece.clone());
     }
 
+    // Replace the targets in the model.
     let mut model = rebased(body, piece)?;
     for (name, offsets) in targets {
         model.wear.affixed.retain(|own| own != name);
-        model.wear.affixed.extend(offsets.is_some().then(|| name.to_owned()));
+        if offsets.is_some() {
+            model.wear.affixed.push(name.to_owned());
+        }
         let rest = body.morph_weight(body.skeleton().rest(), name);
         for (index, mesh) in model.meshes.iter_mut().enumerate() {
             remove_target(mesh, name, rest);
             if let Some(offsets) = &offsets {
                 let points = surface.points_of_mesh(index).iter();
-                add_target(mesh, name, rest, points.map(|&it| offsets[it as usize]).collect());
+                add_target(
+                    mesh,
+                    name,
+                    rest,
+                    points.map(|&point| offsets[point as usize]).collect(),
+                );
             }
         }
     }
-    // In the body's order, after the artist's, however many fits it has been through.
+
+    // The copied targets go after the artist's and in the body's order, however many fits the piece
+    // has been through.
     let order = body.morph_names();
     let ours = &mut model.wear.affixed;
     let rank = |name: &String| order.iter().position(|known| known == name);
@@ -73,30 +89,35 @@ fn affix_where(body: &Body, piece: &Piece, is_open: impl Fn(&str) -> bool) -> Re
     Piece::new(body, model)
 }
 
-/// How far each point moves for one more unit of a target's weight; None if too little to matter.
+/// How far each point moves for one more unit of a target's weight. Returns none if the skin under
+/// the piece moves too little to matter.
 fn offsets(affixed: &Affixed, name: &str) -> Option<Vec<Vec3>> {
     let body = affixed.body;
-    let least = MIN_MOVE * affixed.body.scale();
+    let least = MIN_TARGET_MOVE * affixed.body.scale();
     let mut pose = body.skeleton().rest().clone();
     let weight = body.morph_weight(&pose, name) + 1.0;
     body.set_morph(&mut pose, name, weight);
     let skin = body.surface().skinned(&pose);
     let has_moved = |point: usize| skin[point].distance(body.surface().points()[point]) >= least;
     let under = affixed.anchors.iter().map(|anchor| body.surface().point_at(anchor));
-    under.chain(affixed.covers.iter().map(|cover| cover.0)).any(has_moved).then(|| {
+    under.chain(affixed.covers.iter().map(|&(point, _)| point)).any(has_moved).then(|| {
         let followed = affixed.follow(&skin, 1.0);
         followed.iter().zip(affixed.piece.points()).map(|(to, from)| to - from).collect()
     })
 }
 
-/// Leaves the mesh where it is at the weight `rest`.
+/// Takes a morph target off a mesh. `rest` is the target's weight at rest, and the mesh keeps the
+/// shape that it had at that weight.
 pub(super) fn remove_target(mesh: &mut Mesh, name: &str, rest: f32) {
     for morph in mesh.morphs.extract_if(.., |morph| morph.name == name).filter(|_| rest != 0.0) {
-        mesh.positions.iter_mut().zip(&morph.positions).for_each(|(at, by)| *at += by * rest);
+        for (at, by) in mesh.positions.iter_mut().zip(&morph.positions) {
+            *at += by * rest;
+        }
     }
 }
 
-/// Likewise.
+/// Gives a mesh a morph target with these offsets. `rest` is the target's weight at rest, and at
+/// that weight the mesh has the shape that it has now.
 fn add_target(mesh: &mut Mesh, name: &str, rest: f32, positions: Vec<Vec3>) {
     let mut moved = Mesh {
         positions: mesh.positions.clone(),
@@ -106,6 +127,8 @@ fn add_target(mesh: &mut Mesh, name: &str, rest: f32, positions: Vec<Vec3>) {
     };
     displace(&mut moved, &positions);
     let normals = moved.normals.iter().zip(&mesh.normals).map(|(to, from)| to - from).collect();
-    mesh.positions.iter_mut().zip(&positions).for_each(|(at, by)| *at -= by * rest);
+    for (at, by) in mesh.positions.iter_mut().zip(&positions) {
+        *at -= by * rest;
+    }
     mesh.morphs.push(Morph { name: name.to_owned(), slot: None, rest, positions, normals });
 }

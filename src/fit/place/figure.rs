@@ -8,10 +8,11 @@ use crate::fit::mirror::Mirror;
 use crate::outfit::Body;
 use crate::rig::Region;
 
-/// The trunk, then on each side the upper arm, the forearm, the leg and the foot.
+/// How many rigid parts the figure has: the trunk, then on each side the upper arm, the forearm,
+/// the leg and the foot.
 pub(super) const PARTS: usize = 9;
 
-/// Radians from the rest pose, the same on both sides.
+/// The angles of the limbs, in radians from the rest pose. They are the same on both sides.
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Swing {
     pub arm_down: f32,
@@ -20,8 +21,10 @@ pub(super) struct Swing {
     pub leg_out: f32,
 }
 
+/// A body whose arms and legs can be swung to meet a piece's sleeves and legs.
 pub(super) struct PosableBody {
     pub world_from_figure: Affine3A,
+    /// For each bone, its region of the body and its side: 0 for the left, 1 for the right.
     pub regions: Vec<(Region, Option<usize>)>,
     /// The left shoulder, elbow, hip and ankle.
     joints: [Vec3; 4],
@@ -45,6 +48,7 @@ impl PosableBody {
         Ok(Self { world_from_figure, regions: humanoid.regions(body.skeleton()), joints })
     }
 
+    /// The index, among the [`PARTS`], of the part that a bone moves with.
     pub fn part_of(&self, bone: usize) -> usize {
         let (region, side) = self.regions[bone];
         let within = match region {
@@ -63,7 +67,7 @@ impl PosableBody {
         (-arm.y).atan2(arm.x)
     }
 
-    /// Each part's movement from rest.
+    /// Each part's movement from rest, in the figure's frame.
     pub fn parts(&self, swing: Swing) -> [Affine3A; PARTS] {
         let [shoulder, elbow, hip, ankle] = self.joints;
         let about = |pivot: Vec3, turn: Quat| {
@@ -75,6 +79,8 @@ impl PosableBody {
         let forearm = upper_arm * about(elbow, Quat::from_axis_angle(hinge, swing.elbow));
         let leg = about(hip, Quat::from_rotation_z(swing.leg_out));
         let foot = leg * about(ankle, Quat::from_rotation_z(-swing.leg_out));
+
+        // The right side is the left's mirror image.
         let flip = Affine3A::from_scale(Vec3::new(-1.0, 1.0, 1.0));
         let [a, b, c, d] = [upper_arm, forearm, leg, foot].map(|left| flip * left * flip);
         [Affine3A::IDENTITY, upper_arm, forearm, leg, foot, a, b, c, d]

@@ -14,7 +14,7 @@ mod targets;
 use glam::{Affine3A, EulerRot, Quat, Vec3};
 
 use super::mirror::Mirror;
-use super::rebase::{boneless, rebased, ride, skin};
+use super::rebase::{drop_bones, rebased, ride, skin};
 use super::weigh::WeightTransfer;
 use crate::geometry::{Bounds, point_normals};
 use crate::outfit::{
@@ -28,24 +28,30 @@ use search::Found;
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct Placement {
-    /// The slot, if the guess from its shape and name is wrong.
+    /// The slot, if the guess from the piece's shape and name is wrong.
     pub slot: Option<String>,
-    /// Toward the body's left, up and forward.
+    /// How far to move the piece toward the body's left, up and forward.
     pub move_mm: Vec3,
-    /// About the piece's centre, round the same three axes.
+    /// How far to turn the piece about its centre, round the same three axes.
     pub turn_degrees: Vec3,
+    /// What to multiply the piece's size by, about its centre.
     pub scale: f32,
-    /// Make it ride its slot's bone, with no weights.
+    /// Make the piece ride its slot's bone, with no weights.
     pub rigid: bool,
-    /// Add its mirror image on the other side, as for a lone boot.
+    /// Add the piece's mirror image on the other side, as for a lone boot.
     pub mirror: bool,
 }
 
 impl Default for Placement {
     fn default() -> Self {
-        let move_mm = Vec3::ZERO;
-        let turn_degrees = Vec3::ZERO;
-        Self { slot: None, move_mm, turn_degrees, scale: 1.0, rigid: false, mirror: false }
+        Self {
+            slot: None,
+            move_mm: Vec3::ZERO,
+            turn_degrees: Vec3::ZERO,
+            scale: 1.0,
+            rigid: false,
+            mirror: false,
+        }
     }
 }
 
@@ -67,6 +73,8 @@ pub fn place(body: &Body, model: &Model, placement: &Placement) -> Result<Model>
         slot = found.as_ref().map(|found| found.slot).or(slot);
         put_on(body, &mut placed, found.as_ref())?;
     }
+
+    // A slot that the user named replaces the stored places. A guessed one only fills a gap.
     if let Some(slot) = slot.filter(|&slot| Some(slot) != stored)
         && (placement.slot.is_some() || placed.wear.places.is_empty())
     {
@@ -103,11 +111,13 @@ fn put_on(body: &Body, model: &mut Model, found: Option<&Found>) -> Result<()> {
             mesh.transform(&matrices);
         }
     }
+
+    // Pose the skin as the piece was made, and take its weights there.
     let cloth = Surface::new(&model.meshes, |_| true, &model.skeleton, body.scale());
     let own = body.surface();
     let bones = found.map_or_else(
         || vec![Affine3A::IDENTITY; model.skeleton.bones().len()],
-        |f| f.bones.clone(),
+        |found| found.bones.clone(),
     );
     let posing = |weights: &Weights| weights.blend(|bone| bones[bone]);
     let posed: Vec<Vec3> = (0..own.point_count())
@@ -118,9 +128,13 @@ fn put_on(body: &Body, model: &mut Model, found: Option<&Found>) -> Result<()> {
     let weights =
         WeightTransfer { body, bvh: &bvh, normals: &normals }.weigh(&cloth, cloth.points(), None);
 
+    // With those weights, swing each vertex back to the rest pose.
     for (index, mesh) in model.meshes.iter_mut().enumerate() {
-        let weights: Vec<Weights> =
-            cloth.points_of_mesh(index).iter().map(|&p| weights[p as usize].clone()).collect();
+        let weights: Vec<Weights> = cloth
+            .points_of_mesh(index)
+            .iter()
+            .map(|&point| weights[point as usize].clone())
+            .collect();
         mesh.transform(
             &weights.iter().map(|weights| posing(weights).inverse()).collect::<Vec<_>>(),
         );
@@ -132,7 +146,8 @@ fn put_on(body: &Body, model: &mut Model, found: Option<&Found>) -> Result<()> {
     Ok(())
 }
 
-/// The two halves of a pair are corrected as mirror images, each about its own centre.
+/// Applies a placement's move, turn and scale. The two halves of a pair are corrected as mirror
+/// images, each about its own centre.
 fn correct(body: &Body, model: &mut Model, placement: &Placement) {
     let mirror = Mirror::of_body(body);
     let frame = figure::frame(body);
@@ -145,6 +160,8 @@ fn correct(body: &Body, model: &mut Model, placement: &Placement) {
             .map(sides)
             .any(|sides| !sides.iter().all(|side| side * sides[0] > 0.0))
     };
+
+    // A pair has vertices on both sides of the body, and no triangle across the middle.
     let is_pair = !model.meshes.iter().any(crosses)
         && all().any(|at| side(at) > 0.0)
         && all().any(|at| side(at) < 0.0);
@@ -164,13 +181,17 @@ fn correct(body: &Body, model: &mut Model, placement: &Placement) {
     }
 }
 
-/// A piece that is on both sides already is left as it is.
+/// Adds a reflected copy of each mesh, on the bones of the other side. A piece that is on both
+/// sides already is left as it is.
 fn add_mirror_image(body: &Body, model: &mut Model) -> Result<()> {
     let mirror = Mirror::of_body(body);
     let points: Vec<Vec3> = model.meshes.iter().flat_map(|mesh| mesh.positions.clone()).collect();
     if mirror.twins(&points, body.scale()).is_some() {
         return Ok(());
     }
+
+    // A bone's twin is the joint nearest to its reflection, among those as deep in the skeleton if
+    // any are.
     let twin_bone = |skeleton: &Skeleton, bone: usize| {
         let wanted = mirror.point(skeleton.rest().position(bone));
         let distance = |&other: &usize| {
@@ -185,7 +206,9 @@ fn add_mirror_image(body: &Body, model: &mut Model) -> Result<()> {
     for mut mesh in model.meshes.clone() {
         let count = mesh.positions.len();
         mesh.transform(&vec![mirror.matrix(); count]);
-        mesh.triangles.iter_mut().for_each(|face| face.swap(1, 2));
+        for face in &mut mesh.triangles {
+            face.swap(1, 2);
+        }
         mesh.name = format!("{}_mirrored", mesh.name);
         mesh.origin = None;
         match mesh.rides.as_deref().and_then(|name| body.skeleton().find(name)) {
@@ -200,8 +223,12 @@ fn add_mirror_image(body: &Body, model: &mut Model) -> Result<()> {
                     .iter()
                     .map(|joint| twin_bone(&model.skeleton, joint.bone))
                     .collect();
-                let weights: Vec<Weights> =
-                    mesh.skin.weights.iter().map(|w| w.renumbered(|joint| twins[joint])).collect();
+                let weights: Vec<Weights> = mesh
+                    .skin
+                    .weights
+                    .iter()
+                    .map(|weights| weights.renumbered(|joint| twins[joint]))
+                    .collect();
                 skin(&mut mesh, &model.skeleton, &weights);
             }
         }
@@ -210,8 +237,8 @@ fn add_mirror_image(body: &Body, model: &mut Model) -> Result<()> {
     Ok(())
 }
 
-/// Each mesh rides the nearer of the slot's bones, or with no slot the bone it follows most. A
-/// mesh that holds both halves of a pair cannot ride two bones, so it is cut in two.
+/// Makes each mesh ride the nearer of the slot's bones, or with no slot the bone that it follows
+/// most. A mesh that holds both halves of a pair cannot ride two bones, so it is cut in two.
 fn make_rigid(body: &Body, model: &mut Model, slot: Option<&Slot>) -> Result<()> {
     let skeleton = body.skeleton();
     let bones = match slot {
@@ -246,12 +273,14 @@ fn make_rigid(body: &Body, model: &mut Model, slot: Option<&Slot>) -> Result<()>
                 side.name = format!("{}_{}", mesh.name, skeleton.bones()[bone].name);
             }
             ride(&mut side, &skeleton.bones()[bone].name);
-            sides.extend((!indices.is_empty()).then_some(side));
+            if !indices.is_empty() {
+                sides.push(side);
+            }
         }
     }
     let is_paired = sides.iter().any(|side| side.rides != sides[0].rides);
     model.meshes = sides;
-    model.skeleton = boneless()?;
+    drop_bones(model)?;
     model.wear.carry = if is_paired { Carry::Paired } else { Carry::Rigid };
     if model.wear.stuff == Stuff::Cloth {
         model.wear.stuff = Stuff::Plate;

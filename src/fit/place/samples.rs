@@ -7,7 +7,8 @@ use crate::geometry::{Bounds, Bvh, Triangle, area_normal, blend, corners};
 /// Another wall within this share of a piece's size makes a double wall.
 const WALL_THICKNESS: f32 = 0.02;
 
-/// `count` places by area, each as a triangle's index and its corners' shares.
+/// Spreads `count` places evenly by area. Each is a triangle's index and barycentric coordinates in
+/// it.
 pub(super) fn spread(points: &[Vec3], triangles: &[Triangle], count: usize) -> Vec<(usize, Vec3)> {
     let areas: Vec<f32> =
         triangles.iter().map(|&face| area_normal(corners(points, face)).length()).collect();
@@ -31,11 +32,13 @@ pub(super) fn spread(points: &[Vec3], triangles: &[Triangle], count: usize) -> V
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Cloth {
     pub position: Vec3,
-    /// Outward, unless it is on a double wall, where either way might be.
+    /// The outward normal, unless the place is on a double wall, where either way might be outward.
     pub normal: Vec3,
+    /// Whether another wall lies close in front of or behind the place.
     pub is_double: bool,
 }
 
+/// Samples a piece at `count` places. The normals face outward whichever way its triangles wind.
 pub(super) fn cloth(
     points: &[Vec3],
     triangles: &[Triangle],
@@ -56,8 +59,12 @@ pub(super) fn cloth(
     };
     let mut samples: Vec<Cloth> =
         spread(points, triangles, count).into_iter().map(&mut sample).collect();
+
+    // More rays escape outward than inward, so if the opposite was found the piece is inside out.
     if inward_escapes > 0 {
-        samples.iter_mut().for_each(|sample| sample.normal = -sample.normal);
+        for sample in samples.iter_mut() {
+            sample.normal = -sample.normal;
+        }
     }
     samples
 }

@@ -13,6 +13,7 @@ use crate::fit::mirror::Mirror;
 use crate::geometry::{Bounds, Bvh, Triangle};
 use crate::outfit::{Body, MM, Model, Slot};
 
+/// How many places stand for the piece. Matching compares each with every sample of the skin.
 const CLOTH_SAMPLES: usize = 400;
 /// Every start gets a few steps on a share of the samples; the best few, and each slot's best, get
 /// many on all.
@@ -26,7 +27,7 @@ const FINAL_STEPS: usize = 30;
 const TIPPED_COST: f32 = 0.1;
 const BACKWARD_COST: f32 = 0.05;
 const MISNAMED_COST: f32 = 0.5;
-/// The same for putting the left half of a pair on the right.
+/// What a match costs extra for putting the left half of a pair on the right.
 const CROSSED_COST: f32 = 0.1;
 
 /// Starting sizes against the core skin's: close fitting, and with a brim, a flare or a shaft.
@@ -34,22 +35,28 @@ const START_SIZES: [f32; 2] = [1.1, 1.7];
 /// Starting angles of sleeves below level.
 const START_DROOPS: [f32; 3] = [0.0, 0.75, 1.25];
 
-/// A piece already lies on the body if this much of it is within the first distance of the skin and
-/// faces as it does, and hardly any of it is deeper in the skin than the second.
-const TOUCHING: (f32, f32) = (0.2, 25.0 * MM);
-const SUNK: (f32, f32) = (0.04, 12.0 * MM);
+/// A piece already lies on the body if at least this share of it touches the skin: it is within
+/// this distance, and the cosine between their normals is at least this.
+const MIN_TOUCHING_SHARE: f32 = 0.2;
+const TOUCHING_DISTANCE: f32 = 25.0 * MM;
+const TOUCHING_COSINE: f32 = 0.7;
+/// No more than this share of such a piece may be deeper in the skin than this.
+const MAX_SUNK_SHARE: f32 = 0.04;
+const SUNK_DEPTH: f32 = 12.0 * MM;
 
 /// Where a piece belongs.
 pub(super) struct Found {
     pub slot: &'static Slot,
     /// Each bone's movement from rest to the pose that the piece was made in.
     pub bones: Vec<Affine3A>,
-    /// For a pair, the plane between its halves; the first matrix is for the half in front of it.
+    /// For a pair, the plane between its halves.
     between: Option<Mirror>,
+    /// The matrix for what is in front of that plane, and the matrix for what is behind it.
     world_from_file: [Affine3A; 2],
 }
 
 impl Found {
+    /// The matrix that places the vertex at this position in the file.
     pub fn world_from_file(&self, at: Vec3) -> Affine3A {
         let is_behind = self.between.is_some_and(|plane| at.dot(plane.normal) < plane.offset);
         self.world_from_file[usize::from(is_behind)]
@@ -59,17 +66,22 @@ impl Found {
 /// The piece, or one half of a pair.
 struct Shape {
     cloth: Vec<Cloth>,
+    /// The few samples that the first steps use.
     thinned: Vec<Cloth>,
+    /// For one half of a pair, the plane that it is in front of.
     between: Option<Mirror>,
 }
 
+/// One way of wearing the piece that the search tries.
 struct Start<'a> {
     attempt: Attempt<'a>,
     shape: &'a Shape,
+    /// What is added to the attempt's cost for being an unlikely way.
     handicap: f32,
 }
 
-/// None if the model already lies on the body.
+/// Finds where an unrigged model belongs, in the given `slot` or in any. Returns none if the model
+/// already lies on the body.
 pub(super) fn find(
     body: &Body,
     model: &Model,
@@ -89,6 +101,8 @@ pub(super) fn find(
     if lies_on(body, &cloth) {
         return Ok(None);
     }
+
+    // Find the piece's own axes, and whether it is a pair.
     let figure = PosableBody::new(body)?;
     let square = Square::find(&points, &triangles, &bvh, &cloth);
     let half = plane_between_halves(&square, &points, &triangles).map(|plane| {
@@ -97,6 +111,7 @@ pub(super) fn find(
     });
     let whole = Shape::new(cloth, None);
 
+    // Make a start for every way of standing it up in every slot that it might fill.
     let named = slot_in_name(&model.name).filter(|_| slot.is_none());
     let by_shape =
         BY_SHAPE.iter().filter_map(|name| Slot::named(name)).filter(|&other| Some(other) != named);
@@ -111,6 +126,7 @@ pub(super) fn find(
         all.extend(starts(&figure, target, &square, shape, misnamed));
     }
 
+    // Give every start a few steps, keep the finalists, and give those many.
     let cost = |start: &Start| start.attempt.cost + start.handicap;
     all.par_iter_mut()
         .for_each(|start| start.attempt.improve(&figure, &start.shape.thinned, FIRST_STEPS));
@@ -138,8 +154,8 @@ impl Shape {
     }
 }
 
+/// Whether a piece with these samples is on the body as its file has it.
 fn lies_on(body: &Body, cloth: &[Cloth]) -> bool {
-    const ALIGNED: f32 = 0.7;
     let skin = body.surface();
     let scale = body.scale();
     let mut touching = 0.0;
@@ -149,11 +165,13 @@ fn lies_on(body: &Body, cloth: &[Cloth]) -> bool {
         let normal = skin.normal_at(&hit);
         let is_inside = (sample.position - hit.position).dot(normal) < 0.0;
         touching += f32::from(
-            hit.distance < TOUCHING.1 * scale && normal.dot(sample.normal).abs() > ALIGNED,
+            hit.distance < TOUCHING_DISTANCE * scale
+                && normal.dot(sample.normal).abs() > TOUCHING_COSINE,
         );
-        sunk += f32::from(is_inside && hit.distance > SUNK.1 * scale);
+        sunk += f32::from(is_inside && hit.distance > SUNK_DEPTH * scale);
     }
-    touching >= TOUCHING.0 * cloth.len() as f32 && sunk <= SUNK.0 * cloth.len() as f32
+    touching >= MIN_TOUCHING_SHARE * cloth.len() as f32
+        && sunk <= MAX_SUNK_SHARE * cloth.len() as f32
 }
 
 /// A plane of symmetry that no triangle crosses.
@@ -169,6 +187,8 @@ fn plane_between_halves(
     })
 }
 
+/// Every start for one slot: each way up, mirrored or not, at each size, with each droop of the
+/// arms.
 fn starts<'a>(
     figure: &PosableBody,
     target: &'a Target,
@@ -205,6 +225,9 @@ fn starts<'a>(
                 // Depth is what sleeves, legs and shafts add least to.
                 let scale = size * target.core.size().z / bounds.size().z;
                 let spare = (scale * bounds.size().y - target.core.size().y) / 2.0;
+
+                // A piece taller than the core stands on the sole, hangs from the top, or is
+                // centred.
                 let rise = match target.slot.name {
                     "feet" => spare,
                     "chest" | "legs" | "head" | "hair" => target.size / 4.0 - spare,
@@ -226,12 +249,15 @@ fn starts<'a>(
     starts
 }
 
+/// Takes the best start from the figure's frame to the body's world.
 fn found(body: &Body, figure: &PosableBody, best: &Start) -> Found {
     let to_world = figure.world_from_figure;
     let parts = figure.parts(best.attempt.swing());
     let bones = (0..figure.regions.len())
         .map(|bone| to_world * parts[figure.part_of(bone)] * to_world.inverse());
     let mirror = Mirror::of_body(body).matrix();
+
+    // A half that matched the left side only once it was mirrored belongs on the right.
     let unmirrored = |matrix: Affine3A| {
         if matrix.matrix3.determinant() < 0.0 { mirror * matrix } else { matrix }
     };

@@ -5,23 +5,28 @@ use glam::{Mat3, Vec3};
 use super::samples::Cloth;
 use crate::geometry::{Bounds, Bvh, Triangle, area_normal, corners};
 
-/// A plane is one of symmetry when reflections miss the surface by less than this share of its size.
-const SYMMETRIC: f32 = 0.012;
+/// A plane is one of symmetry when reflections miss the surface by less than this share of its
+/// size.
+const MAX_ASYMMETRY: f32 = 0.012;
 /// The file's axes are kept unless others are this much more symmetric, as a share of its size.
 const CLEARLY_BETTER: f32 = 0.003;
 /// The sine of the most that a standing piece leans to one side.
 const NEARLY_LEVEL: f32 = 0.25;
+/// Jacobi's method converges quadratically, so a 3 by 3 matrix is done well within this many
+/// sweeps.
 const JACOBI_SWEEPS: usize = 8;
 
-/// A piece's centre and axes in its file.
+/// A piece's centre and its own axes, in its file.
 pub(super) struct Square {
     pub centre: Vec3,
     pub axes: Mat3,
-    /// For each axis, whether the piece is symmetric across it.
+    /// For each axis, whether the piece is symmetric across the plane that is square to it.
     pub is_symmetric: [bool; 3],
 }
 
 impl Square {
+    /// Chooses the axes about which the piece is most symmetric, and keeps the file's unless others
+    /// are clearly better.
     pub fn find(points: &[Vec3], triangles: &[Triangle], bvh: &Bvh, samples: &[Cloth]) -> Self {
         let size = Bounds::of(points.iter().copied()).size().length();
         let (centre, spread) = moments(points, triangles);
@@ -44,11 +49,12 @@ impl Square {
         level.z_axis.y = 0.0;
         let mut axes = Mat3::IDENTITY;
         for other in [principal_axes(level), principal_axes(spread)] {
-            if least(&other) < SYMMETRIC && least(&other) + CLEARLY_BETTER < least(&axes) {
+            if least(&other) < MAX_ASYMMETRY && least(&other) + CLEARLY_BETTER < least(&axes) {
                 axes = other;
             }
         }
-        // Within the plane, the principal axes of a boot lean, and the file's vertical is the better guess.
+        // Within the plane, the principal axes of a boot lean, and the file's vertical is the
+        // better guess.
         let normal =
             (0..3).map(|axis| axes.col(axis)).min_by_key(|&axis| asymmetry(axis).to_bits());
         if let Some(normal) =
@@ -57,15 +63,16 @@ impl Square {
             let up = Vec3::Y.reject_from(normal).normalize();
             axes = Mat3::from_cols(normal, up, normal.cross(up));
         }
-        Self { centre, axes, is_symmetric: misses(&axes).map(|miss| miss < SYMMETRIC) }
+        Self { centre, axes, is_symmetric: misses(&axes).map(|miss| miss < MAX_ASYMMETRY) }
     }
 
-    /// The 24 rotations that take its axes to the body's, each with the own axis that goes to X.
+    /// The 24 rotations that take the piece's axes to the body's, each with the index of the
+    /// piece's axis that goes to X.
     pub fn turns(&self) -> impl Iterator<Item = (Mat3, usize)> + '_ {
         let signed =
             || (0..3).flat_map(|axis| [1.0, -1.0].map(|sign| (axis, self.axes.col(axis) * sign)));
         signed().flat_map(move |(across, x)| {
-            let others = signed().filter(move |other| other.0 != across);
+            let others = signed().filter(move |&(axis, _)| axis != across);
             others.map(move |(_, y)| (Mat3::from_cols(x, y, x.cross(y)).transpose(), across))
         })
     }
@@ -79,7 +86,7 @@ fn moments(points: &[Vec3], triangles: &[Triangle]) -> (Vec3, Mat3) {
             .map(|&face| corners(points, face))
             .map(|face| (face, area_normal(face).length()))
     };
-    let total: f32 = faces().map(|face| face.1).sum();
+    let total: f32 = faces().map(|(_, area)| area).sum();
     let centre =
         faces().map(|([a, b, c], area)| (a + b + c) * (area / (3.0 * total))).sum::<Vec3>();
     let outer = |v: Vec3| Mat3::from_cols(v * v.x, v * v.y, v * v.z);
@@ -91,7 +98,8 @@ fn moments(points: &[Vec3], triangles: &[Triangle]) -> (Vec3, Mat3) {
     (centre, faces().flat_map(of_face).sum())
 }
 
-/// The eigenvectors of a symmetric matrix, by Jacobi's rotations: the nearest such axes to the file's.
+/// The eigenvectors of a symmetric matrix, by Jacobi's rotations: the nearest such axes to the
+/// file's.
 fn principal_axes(spread: Mat3) -> Mat3 {
     let mut axes = Mat3::IDENTITY;
     for normal in (0..3).cycle().take(3 * JACOBI_SWEEPS) {

@@ -8,12 +8,13 @@ use crate::geometry::{Bounds, Triangle, blend};
 use crate::outfit::{Body, Slot};
 use crate::rig::{Region, Weights, words};
 
+/// How many places stand for one slot's skin.
 const SKIN_SAMPLES: usize = 600;
 
 /// The slots that shape alone can tell apart. The others are only tried when they are named.
 pub(super) const BY_SHAPE: [&str; 5] = ["chest", "legs", "head", "feet", "hands"];
 
-/// Words in a file's name that say what it is.
+/// For each slot, the words in a file's name that suggest it.
 const NAMES: [(&str, &str); 12] = [
     ("hair", "hair"),
     ("beard", "beard moustache"),
@@ -49,26 +50,29 @@ pub(super) fn slot_in_name(name: &str) -> Option<&'static Slot> {
 pub(super) struct SkinSample {
     pub position: Vec3,
     pub normal: Vec3,
-    /// Over the figure's parts.
+    /// The place's weights over the figure's parts.
     pub parts: Weights,
-    /// Whether any piece for the slot would cover it.
+    /// Whether any piece for the slot would cover the place.
     pub is_core: bool,
 }
 
+/// The skin that a piece is matched against for one slot.
 pub(super) struct Target {
     pub slot: &'static Slot,
-    /// For a paired slot, the left side's only.
+    /// The samples; for a paired slot, those of the left side only.
     pub skin: Vec<SkinSample>,
+    /// The box round the samples that any piece for the slot would cover.
     pub core: Bounds,
     /// About the radius of the limb: the length that misses are measured against.
     pub size: f32,
 }
 
 impl Target {
-    /// None if the body has no skin there.
+    /// Samples a slot's skin. Returns none if the body has no skin there.
     pub fn new(body: &Body, figure: &PosableBody, slot: &'static Slot) -> Option<Self> {
         use Region::*;
-        // What it may lie on; what it must, and between which shares of that skin's height.
+        // The regions that a piece may lie on, those that it must cover, and between which shares
+        // of their height it must.
         let (allowed, core, band): (&[Region], &[Region], [f32; 2]) = match slot.name {
             "chest" => (
                 &[Neck, Chest, Waist, Hips, Clavicle, UpperArm, Forearm, Thigh],
@@ -105,12 +109,14 @@ impl Target {
         let mut skin: Vec<SkinSample> =
             spread(skin.points(), &faces, SKIN_SAMPLES).into_iter().map(sample).collect();
 
-        let bounds =
-            |skin: &[SkinSample]| Bounds::of(skin.iter().filter(|s| s.is_core).map(|s| s.position));
+        let bounds = |skin: &[SkinSample]| {
+            Bounds::of(skin.iter().filter(|sample| sample.is_core).map(|sample| sample.position))
+        };
         let whole = bounds(&skin);
         let [low, high] = band.map(|share| whole.min.y + share * whole.size().y);
-        skin.iter_mut()
-            .for_each(|sample| sample.is_core &= (low..=high).contains(&sample.position.y));
+        for sample in skin.iter_mut() {
+            sample.is_core &= (low..=high).contains(&sample.position.y);
+        }
         let size = 0.25 * (whole.size().element_sum() - whole.size().max_element());
         let core = bounds(&skin);
         (core.size().min_element() > 0.0).then_some(Self { slot, skin, core, size })

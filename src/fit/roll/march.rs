@@ -15,6 +15,7 @@ const STEP_IN: f32 = 0.004;
 /// More faces than lie along any limb.
 const MAX_STEPS: usize = 600;
 
+/// Walks over one body's skin.
 pub(super) struct Marcher<'a> {
     skin: &'a Surface,
     look_ahead: f32,
@@ -25,14 +26,15 @@ pub(super) struct Marcher<'a> {
 impl<'a> Marcher<'a> {
     pub fn new(body: &'a Body) -> Self {
         let skin = body.surface();
-        let edges =
-            |(face, &[a, b, c]): (usize, &[u32; 3])| [[a, b], [b, c], [c, a]].map(|it| (it, face));
+        let edges = |(face, &[a, b, c]): (usize, &[u32; 3])| {
+            [[a, b], [b, c], [c, a]].map(|edge| (edge, face))
+        };
         let face_of_edge = skin.triangles().iter().enumerate().flat_map(edges).collect();
         Self { skin, look_ahead: LOOK_AHEAD * body.scale(), face_of_edge }
     }
 
-    /// Where a place on the skin lands when it is pushed up a limb to `goal`. Where the skin ends on
-    /// the way, as on a body cut into parts, it slides along the bone instead.
+    /// Where a place on the skin lands when it is pushed up a limb to `goal`. Where the skin ends
+    /// on the way, as on a body cut into parts, it slides along the bone instead.
     pub fn land(&self, limb: &Limb, from: Hit, goal: Bearing) -> Hit {
         let slid = || {
             let centre = limb.centre(goal.along);
@@ -45,6 +47,8 @@ impl<'a> Marcher<'a> {
         self.march(limb, from, goal).or_else(slid).unwrap_or(from)
     }
 
+    /// Walks from a place on the skin up a limb, until it is as far up as `goal`. Returns none if
+    /// the skin ends on the way.
     fn march(&self, limb: &Limb, mut at: Hit, goal: Bearing) -> Option<Hit> {
         for _ in 0..MAX_STEPS {
             let face = self.skin.triangles()[at.face];
@@ -52,9 +56,13 @@ impl<'a> Marcher<'a> {
             if here.along <= goal.along {
                 return Some(at);
             }
+
+            // Head up the limb, and find where that leaves this face.
             let ahead = Bearing { along: here.along - self.look_ahead, round: goal.round, ..here };
-            let rates =
-                share_rates(corners(self.skin.points(), face), limb.place(ahead) - at.position);
+            let rates = barycentric_rates(
+                corners(self.skin.points(), face),
+                limb.place(ahead) - at.position,
+            );
             let until_edge =
                 Vec3::select(rates.cmplt(Vec3::ZERO), -at.barycentric / rates, Vec3::MAX);
             let exit = at.barycentric + rates * until_edge.min_element();
@@ -66,10 +74,12 @@ impl<'a> Marcher<'a> {
                 let part = (here.along - goal.along) / (here.along - there.along);
                 return Some(self.hit(at.face, at.barycentric.lerp(exit, part)));
             }
+
+            // Cross the edge into the next face.
             let [a, b] = [1, 2].map(|step| (until_edge.min_position() + step) % 3);
             let next = *self.face_of_edge.get(&[face[b], face[a]])?;
             let share_of = |point: u32| {
-                [a, b].iter().find(|&&it| face[it] == point).map_or(0.0, |&it| exit[it])
+                [a, b].iter().find(|&&end| face[end] == point).map_or(0.0, |&end| exit[end])
             };
             let entry = Vec3::from(self.skin.triangles()[next].map(share_of));
             at = self.hit(next, entry.lerp(Vec3::splat(1.0 / 3.0), STEP_IN));
@@ -83,8 +93,9 @@ impl<'a> Marcher<'a> {
     }
 }
 
-/// How each corner's share changes along a heading, once that is laid flat on the triangle.
-fn share_rates([a, b, c]: [Vec3; 3], heading: Vec3) -> Vec3 {
+/// How fast each barycentric coordinate changes along a heading, once that is laid flat on the
+/// triangle.
+fn barycentric_rates([a, b, c]: [Vec3; 3], heading: Vec3) -> Vec3 {
     let normal = area_normal([a, b, c]);
     Vec3::from([c - b, a - c, b - a].map(|edge| normal.cross(edge).dot(heading)))
         / normal.length_squared()

@@ -48,13 +48,16 @@ const MOVE_STEPS: usize = 6;
 
 /// A garment with its sleeves and trouser legs pushed up by `amount`: at 0 they are as they were,
 /// and at 1 they end above the elbow or the knee. The cloth takes the weights of the skin where it
-/// lands and bunches into folds, for which rings of vertices are added. It has no mask; fit it next.
+/// lands and bunches into folds, for which rings of vertices are added. It has no mask; fit it
+/// next.
 ///
-/// None if there is nothing to roll. Fails on an amount out of range, or a body that is no humanoid.
+/// None if there is nothing to roll. Fails on an amount out of range, or a body that is no
+/// humanoid.
 pub fn roll(body: &Body, piece: &Piece, amount: f32) -> Result<Option<Model>> {
     if !(0.0..=1.0).contains(&amount) {
         return Err(Error::input(format!("roll is {amount}, and must be from 0 to 1")));
     }
+    let piece = &piece.bound_to(body);
     let is_garment = piece.is_rigged() && piece.meshes().iter().any(|mesh| mesh.is_skinned);
     if amount == 0.0 || piece.wear.stuff != Stuff::Cloth || !is_garment {
         return Ok(None);
@@ -79,9 +82,11 @@ pub fn roll(body: &Body, piece: &Piece, amount: f32) -> Result<Option<Model>> {
 struct Bunch<'a> {
     body: &'a Body,
     limb: &'a Limb,
-    /// Along the limb: where the cloth starts to move, where it ended, and where it will end.
+    /// Where the cloth starts to move, in metres along the limb.
     start: f32,
+    /// Where the cloth ended, in metres along the limb.
     old_hem: f32,
+    /// Where the cloth will end, in metres along the limb.
     new_hem: f32,
 }
 
@@ -91,8 +96,11 @@ fn anchor_on(body: &Body, limb: &Limb, piece: &Surface, point: usize) -> Option<
 }
 
 impl<'a> Bunch<'a> {
+    /// The piece's sleeve or leg on this limb. Returns none if it has none that is long enough to
+    /// roll.
     fn new(body: &'a Body, limb: &'a Limb, piece: &Surface, amount: f32) -> Option<Self> {
-        let own = (0..piece.point_count()).filter(|&it| anchor_on(body, limb, piece, it).is_some());
+        let own =
+            (0..piece.point_count()).filter(|&point| anchor_on(body, limb, piece, point).is_some());
         let alongs: Vec<f32> = own.map(|point| limb.bearing(piece.points()[point]).along).collect();
         let old_hem = alongs.iter().copied().reduce(f32::max)?;
         let [fixed, highest] = [FIXED_ABOVE, HIGHEST_HEM].map(|share| share * limb.upper_length);
@@ -118,7 +126,7 @@ impl<'a> Bunch<'a> {
         })
     }
 
-    /// 0 where the cloth starts to move and 1 at its hem.
+    /// How far down the moving cloth a place is: 0 where it starts to move and 1 at its hem.
     fn share(&self, bearing: Bearing) -> f32 {
         (bearing.along - self.start) / (self.old_hem - self.start)
     }
@@ -139,7 +147,8 @@ impl<'a> Bunch<'a> {
         (CREASE_LIFT + FOLD_HEIGHT * arch * uneven) * slack.sqrt() * self.body.scale()
     }
 
-    /// A coarse sleeve has too few rings to fold, so it is cut along each crest and crease.
+    /// Cuts the cloth along each crest and crease, since a coarse sleeve has too few rings of
+    /// vertices to fold.
     fn cut_rings(&self, piece: &Surface, model: &mut Model) {
         let phase_of = |point: usize| {
             let is_own = anchor_on(self.body, self.limb, piece, point).is_some();
@@ -149,8 +158,11 @@ impl<'a> Bunch<'a> {
         let rings = (0..FOLDS).flat_map(|fold| RINGS_IN_FOLD.map(|share| fold as f32 + share));
         for (index, mesh) in worn_meshes(piece, model) {
             let points = piece.points_of_mesh(index).iter();
-            let mut phases: Vec<Option<f32>> = points.map(|&it| of_points[it as usize]).collect();
-            for ring in std::iter::once(0.0).chain(rings.clone()).filter(|&it| it < FOLDS as f32) {
+            let mut phases: Vec<Option<f32>> =
+                points.map(|&point| of_points[point as usize]).collect();
+            for ring in
+                std::iter::once(0.0).chain(rings.clone()).filter(|&ring| ring < FOLDS as f32)
+            {
                 cut_edges(mesh, |[a, b]| {
                     let [a, b] = [phases[a as usize]? - ring, phases[b as usize]? - ring];
                     (a * b < 0.0 && a.abs().min(b.abs()) > NEAREST_CUT).then(|| a / (a - b))
@@ -167,6 +179,8 @@ impl<'a> Bunch<'a> {
         let bearing = self.limb.bearing(at);
         let share = Some(self.share(bearing)).filter(|&share| share > 0.0)?;
         let from = anchor_on(self.body, self.limb, piece, point)?;
+
+        // Slide the skin under the point up the limb, and stand the point off where that lands.
         let goal = Bearing { along: self.start + (self.new_hem - self.start) * share, ..bearing };
         let to = marcher.land(self.limb, from, goal);
 
@@ -178,17 +192,22 @@ impl<'a> Bunch<'a> {
         Some(Landing { shift, weights: skin.weights_at(&to), settled })
     }
 
+    /// Moves the model's vertices to where they land, and gives them the weights of the skin there.
     fn push_up(&self, marcher: &Marcher, piece: &Surface, model: &mut Model) {
         let landings: Vec<Option<Landing>> =
             (0..piece.point_count()).map(|point| self.landing(marcher, piece, point)).collect();
         let skeleton = model.skeleton.clone();
         for (index, mesh) in worn_meshes(piece, model) {
-            let own =
-                || piece.points_of_mesh(index).iter().map(|&it| landings[it as usize].as_ref());
-            let step =
-                |it: Option<&Landing>| it.map_or(Vec3::ZERO, |it| it.shift / MOVE_STEPS as f32);
+            let own = || {
+                piece.points_of_mesh(index).iter().map(|&point| landings[point as usize].as_ref())
+            };
+            let step = |landing: Option<&Landing>| {
+                landing.map_or(Vec3::ZERO, |landing| landing.shift / MOVE_STEPS as f32)
+            };
             let steps: Vec<Vec3> = own().map(step).collect();
-            (0..MOVE_STEPS).for_each(|_| displace(mesh, &steps));
+            for _ in 0..MOVE_STEPS {
+                displace(mesh, &steps);
+            }
             let weigh = |(vertex, landing): (usize, Option<&Landing>)| {
                 let old = mesh.skin.bone_weights(vertex);
                 let Some(Landing { weights, settled, .. }) = landing else { return old };
@@ -200,14 +219,18 @@ impl<'a> Bunch<'a> {
     }
 }
 
+/// Where one point of the cloth ends up.
 struct Landing {
+    /// The point's movement.
     shift: Vec3,
+    /// The weights of the skin that it lands on.
     weights: Weights,
-    /// How wholly the point takes them.
+    /// How wholly the point takes those weights, from 0 to 1.
     settled: f32,
 }
 
-/// A piece's own skin, such as a hand at the cuff, stays where it is.
+/// The model's meshes that are part of the surface, with their indices. A piece's own skin, such as
+/// a hand at the cuff, stays where it is.
 fn worn_meshes<'a>(
     piece: &'a Surface,
     model: &'a mut Model,

@@ -41,7 +41,11 @@ fn the_open_side_swells_outward_as_far_as_looseness_lets_it() {
 
 #[test]
 fn inside_out_cloth_swells_outward_too() {
-    let flip = |model: &mut Model| model.meshes[0].triangles.iter_mut().for_each(|it| it.reverse());
+    let flip = |model: &mut Model| {
+        for triangle in &mut model.meshes[0].triangles {
+            triangle.reverse();
+        }
+    };
     let loose = Looseness::Even(1.0);
     assert_eq!(swells(&sleeved(loose, flip)), swells(&sleeved(loose, |_| {})));
 }

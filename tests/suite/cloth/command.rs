@@ -22,8 +22,12 @@ fn files() -> (TempDir, [PathBuf; 3]) {
 fn run(command: &str, paths: &[&Path], words: &str) -> Run {
     let words: Vec<&str> = words.split(' ').collect();
     let mut args: Vec<&dyn AsRef<std::ffi::OsStr>> = vec![&command];
-    paths.iter().for_each(|path| args.push(path));
-    words.iter().for_each(|word| args.push(word));
+    for path in paths.iter() {
+        args.push(path);
+    }
+    for word in words.iter() {
+        args.push(word);
+    }
     muslin(&args)
 }
 

@@ -33,7 +33,9 @@ fn the_ranger_trousers_follow_a_swelling_body() {
     body.hold_morphs("swell", 1.0).unwrap();
     body.sweep_morphs("swell").unwrap();
     assert_passes(&report(&worn_on(body.clone(), &trousers)));
-    trousers.meshes.iter_mut().for_each(|mesh| mesh.morphs.clear());
+    for mesh in &mut trousers.meshes {
+        mesh.morphs.clear();
+    }
     assert!(!report(&worn_on(body, &trousers)).passed);
 }
 

@@ -29,7 +29,9 @@ static SHIRT: LazyLock<Fitted> = LazyLock::new(|| grown(member("human"), "shirt"
 /// A built-in recipe with some sliders set, grown and fitted.
 fn grown(body: &Body, name: &str, sliders: &[(&str, f32)]) -> Fitted {
     let mut recipe = Recipe::built_in(name).unwrap();
-    sliders.iter().for_each(|(key, value)| recipe.set(key, value, None).unwrap());
+    for (key, value) in sliders.iter() {
+        recipe.set(key, value, None).unwrap();
+    }
     let tailor = Tailor::new(body).unwrap();
     let bare = Outfit::new(body.clone());
     tailor.grow_and_fit(&bare, &[&recipe], &Options::default(), &Progress::default()).unwrap()

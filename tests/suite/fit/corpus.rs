@@ -98,7 +98,9 @@ fn a_fit_to_half_the_clips_holds_in_the_other_half() {
         let mut index = parity;
         body.retain_clips(|_| (index % 2 == 0, index += 1).0);
         let mut halved = Outfit::new(body);
-        outfit.pieces().iter().for_each(|piece| halved.add(piece.clone()));
+        for piece in outfit.pieces().iter() {
+            halved.add(piece.clone());
+        }
         halved
     };
     for parity in [0, 1] {

@@ -3,6 +3,7 @@
 mod command;
 mod corpus;
 mod masks;
+mod own_clips;
 mod placing;
 mod shaping;
 
@@ -18,6 +19,6 @@ fn fitted_with(outfit: &Outfit, set: impl FnOnce(&mut Options)) -> Fitted {
     fit(outfit, &all, &options, &Progress::default()).unwrap()
 }
 
-fn fitted(outfit: &Outfit) -> Fitted {
+pub fn fitted(outfit: &Outfit) -> Fitted {
     fitted_with(outfit, |_| ())
 }

@@ -124,11 +124,9 @@ fn a_lone_boot_goes_on_one_foot_and_can_be_mirrored() {
     let mesh = &mut model.meshes[0];
     mesh.triangles.retain(|face| home[face[0] as usize].x < 0.0);
     let kept = mesh.positions[mesh.triangles[0][0] as usize];
-    mesh.positions
-        .iter_mut()
-        .zip(&home)
-        .filter(|pair| pair.1.x > 0.0)
-        .for_each(|pair| *pair.0 = kept);
+    for (at, _) in mesh.positions.iter_mut().zip(&home).filter(|(_, home)| home.x > 0.0) {
+        *at = kept;
+    }
 
     let mut placement = Placement::default();
     let lone = at_rest(&body, &place(&body, &model, &placement).unwrap());
