@@ -92,11 +92,8 @@ impl<'a> Workshop<'a> {
                 ([], []) => self.check(super::digest(&written.file), &outfit, &rule)?,
                 _ => {
                     let parts = Parts { area: true, ..Parts::SKIN };
-                    check::check(
-                        &outfit,
-                        &check::Options { parts, focus: vec![earlier.len()], ..rule.clone() },
-                        &self.progress,
-                    )?
+                    let options = check::Options { parts, ..rule.clone() };
+                    check::check_piece(&outfit, &options, earlier.len(), &self.progress)?
                 }
             };
             if !report.pieces[earlier.len()].passed {
@@ -179,9 +176,8 @@ impl<'a> Workshop<'a> {
         &self,
         outfit: &Outfit,
         own: usize,
-        mut options: fit::Options,
+        options: fit::Options,
     ) -> Result<(Piece, Vec<Stuck>)> {
-        options.rule.focus = vec![own];
         let (outfit, mut fits) = fit::fit_unchecked(outfit, &[own], &options, &self.progress)?;
         Ok((outfit.pieces()[own].clone(), fits.remove(0).stuck))
     }

@@ -8,30 +8,10 @@ use crate::rig::{Joint, Skeleton, Skin, Weights};
 
 /// Fails on a mesh whose lists disagree, which would make a file that no one can open.
 pub(super) fn validate(mesh: &Mesh, skeleton: &Skeleton) -> Parsed<()> {
-    let count = mesh.positions.len();
-    let optional = [mesh.normals.len(), mesh.tangents.len(), mesh.uvs.len(), mesh.colours.len()];
-    let mut optional = optional.into_iter().chain(mesh.morphs.iter().map(|it| it.normals.len()));
-    let mut offsets = mesh.morphs.iter().flat_map(|morph| &morph.positions);
-    let joints = &mesh.skin.joints;
-    let fault = if optional.any(|length| length != 0 && length != count)
-        || mesh.skin.weights.len() != count
-        || mesh.morphs.iter().any(|morph| morph.positions.len() != count)
-    {
-        "its per-vertex lists differ in length"
-    } else if mesh.triangles.iter().flatten().any(|&vertex| vertex as usize >= count) {
-        "a triangle's corner is out of range"
-    } else if joints.is_empty()
-        || joints.iter().any(|joint| joint.bone >= skeleton.bones().len())
-        || mesh.skin.weights.iter().flat_map(Weights::iter).any(|pair| pair.0 >= joints.len())
-    {
-        "a joint is out of range"
-    } else if !(mesh.positions.iter().all(|at| at.is_finite()) && offsets.all(|it| it.is_finite()))
-    {
-        "a position is NaN or infinite"
-    } else {
-        return Ok(());
-    };
-    Err(format!("mesh \"{}\" cannot be written: {fault}", mesh.name))
+    match mesh.defect(skeleton) {
+        Some(defect) => Err(format!("mesh \"{}\" cannot be written: {defect}", mesh.name)),
+        None => Ok(()),
+    }
 }
 
 /// The same mesh, either rigid in its bone's own space, or skinned to every joint of the skeleton
