@@ -32,7 +32,10 @@ pub(super) fn cloth_vertices(wrinkles: &Wrinkles, mesh: &Mesh, points: &[u32]) -
         let own = &wrinkles.flex.points[point as usize];
         ClothVertex {
             pulls: own.pulls.map(|it| [it.side.x, it.side.y, it.twist, it.hinge as f32]),
-            swell: mesh.billow.as_ref().map_or([0.0; 4], |billow| billow.swells[index].1.into()),
+            swell: mesh.billow.as_ref().map_or([0.0; 4], |billow| {
+                let swell = billow.swells[index];
+                swell.direction.extend(swell.max_distance).into()
+            }),
             chart: own.chart,
         }
     };
