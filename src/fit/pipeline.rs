@@ -170,7 +170,7 @@ fn count_results(outfit: &Outfit, fit: &mut PieceFit) {
             .iter()
             .zip(&outfit.drawn_body().masked)
             .filter(|&(&is_covered, &is_masked)| is_covered && is_masked);
-        fit.covered_points = covered.iter().filter(|&&is_covered| is_covered).count_results();
-        fit.masked_points = masked.count_results();
+        fit.covered_points = covered.iter().filter(|&&is_covered| is_covered).count();
+        fit.masked_points = masked.count();
     }
 }

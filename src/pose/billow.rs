@@ -37,8 +37,8 @@ pub(super) fn swell_lanes<S: Simd>(
     let Some(billow) = &surface.billow else { return };
     let mut turns = vec![StoredVectors::default(); billow.flex.hinges.len()];
     for (stored, hinge) in turns.iter_mut().zip(&billow.flex.hinges) {
-        for lane in 0..LANES {
-            stored.set_lane(lane, hinge.turn(poses[lane]));
+        for (lane, pose) in poses.into_iter().enumerate() {
+            stored.set_lane(lane, hinge.turn(pose));
         }
     }
     for (stored, &Swell { point, direction, max_distance }) in points.iter_mut().zip(&billow.swells)

@@ -4,6 +4,7 @@
 pub(crate) mod batch;
 mod billow;
 mod folds;
+mod matrices;
 mod wrinkles;
 
 use glam::Vec3;

@@ -184,7 +184,7 @@ impl<'a> Attempt<'a> {
             })
             .collect();
         let turned_away = |on_cloth: usize, on_skin: usize| {
-            let cosine = placed[on_cloth].normal.dot(skin[on_skin].1);
+            let cosine = placed[on_cloth].normal.dot(skin[on_skin].normal);
             1.0 - if cloth[on_cloth].is_double { cosine.abs() } else { cosine }
         };
 
@@ -229,7 +229,7 @@ impl<'a> Attempt<'a> {
         let pair = |(on_cloth, on_skin, share, along): (usize, usize, f32, f32)| {
             let miss =
                 placed[on_cloth].position - skin[on_skin].position - skin[on_skin].normal * EASE;
-            let height = miss.dot(skin[on_skin].1);
+            let height = miss.dot(skin[on_skin].normal);
             let across = if height < 0.0 { INSIDE_WEIGHT } else { 1.0 };
             let squared = (across * height * height + along * miss.length_squared())
                 / (OUTLIER_MISS * OUTLIER_MISS);

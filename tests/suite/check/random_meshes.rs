@@ -133,8 +133,8 @@ fn assert_agrees_with_brute_force(outfit_of: impl Fn(u64) -> Outfit) {
                 };
                 let counted = [tally.faults, tally.contacts].map(|count| count as usize);
                 assert_eq!(counted, [past(Kind::Skin), past(Kind::Contact)], "seed {seed}");
-                proud = proud + tally.faults;
-                contacts = contacts + tally.contacts;
+                proud += tally.faults;
+                contacts += tally.contacts;
             }
         }
     }

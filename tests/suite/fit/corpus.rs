@@ -70,8 +70,8 @@ fn the_ranger_passes_and_is_still_the_ranger() {
                 let [old, new] = [&was, &now]
                     .map(|at| face.map(|i| at[i as usize]))
                     .map(|[a, b, c]| (b - a).cross(c - a));
-                flipped = flipped + usize::from(old.dot(new) < 0.0);
-                triangles = triangles + 1;
+                flipped += usize::from(old.dot(new) < 0.0);
+                triangles += 1;
             }
         }
     }
@@ -96,7 +96,7 @@ fn a_fit_to_half_the_clips_holds_in_the_other_half() {
     let with_half = |outfit: &Outfit, parity: usize| {
         let mut body = Body::clone(authored.body());
         let mut index = parity;
-        body.retain_clips(|_| (index % 2 == 0, index += 1).0);
+        body.retain_clips(|_| (index.is_multiple_of(2), index += 1).0);
         let mut halved = Outfit::new(body);
         for piece in outfit.pieces().iter() {
             halved.add(piece.clone());
