@@ -73,7 +73,7 @@ pub(crate) fn fit_unchecked(
     let masked = if stages.mask { pieces } else { &[] };
     billow.restore_billow(&mut outfit, masked, &rule, &progress.quiet())?;
     mask_extremes(&mut outfit, masked, &rule, &progress.quiet())?;
-    for fit in fits.iter_mut() {
+    for fit in &mut fits {
         count_results(&outfit, fit);
     }
     Ok((outfit, fits))

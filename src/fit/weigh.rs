@@ -83,14 +83,9 @@ impl<'a> WeightTransfer<'a> {
             .collect();
 
         let trust = self.trust(piece, &nearest, &base);
-        let field = Field::new(
-            piece,
-            nearest.iter().map(|skin| skin.normal).collect(),
-            self.body.scale(),
-            None,
-        );
-        let of_skin =
-            inpainted(&field, &trust, nearest.iter().map(|nearest_skin| &nearest_skin.weights));
+        let outward = nearest.iter().map(|skin| skin.normal).collect();
+        let field = Field::new(piece, outward, self.body.scale(), None);
+        let of_skin = inpainted(&field, &trust, nearest.iter().map(|skin| &skin.weights));
         let of_base = inpainted(&field, &trust, base.iter());
 
         let weigh_point = |(point, nearest_skin): (usize, &NearestSkin)| {
@@ -100,11 +95,11 @@ impl<'a> WeightTransfer<'a> {
                 changed[bone] = weight;
             }
             for (node, share) in field.shares(point) {
-                for (bone, nodes) in of_skin.iter() {
+                for (bone, nodes) in &of_skin {
                     around[*bone] += share * nodes[node];
                 }
                 if base[point].heaviest().is_some() {
-                    for (bone, nodes) in of_base.iter() {
+                    for (bone, nodes) in &of_base {
                         changed[*bone] -= share * nodes[node];
                     }
                 }
@@ -117,6 +112,9 @@ impl<'a> WeightTransfer<'a> {
             }
             let around = clean(around);
             let changed = clean(changed);
+
+            // Close skin that agrees with the cloth round it gives its weights directly, since
+            // inpainting blurs them.
             let direct = nearest_skin.nearness
                 * smooth_ramp(TRUSTED_DIFFERENCES, difference(&nearest_skin.weights, &around));
             Weights::mix([(&nearest_skin.weights, direct.max(MIN_TRUST)), (&changed, 1.0 - direct)])

@@ -67,12 +67,8 @@ fn affix_where(body: &Body, piece: &Piece, may_change: impl Fn(&str) -> bool) ->
             remove_target(mesh, name, rest);
             if let Some(offsets) = &offsets {
                 let points = surface.points_of_mesh(index).iter();
-                add_target(
-                    mesh,
-                    name,
-                    rest,
-                    points.map(|&point| offsets[point as usize]).collect(),
-                );
+                let of_vertices = points.map(|&point| offsets[point as usize]).collect();
+                add_target(mesh, name, rest, of_vertices);
             }
         }
     }
@@ -80,11 +76,11 @@ fn affix_where(body: &Body, piece: &Piece, may_change: impl Fn(&str) -> bool) ->
     // The copied targets go after the artist's and in the body's order, however many fits the piece
     // has been through.
     let order = body.morph_names();
-    let ours = &mut model.wear.affixed;
+    let copied = &mut model.wear.affixed;
     let rank = |name: &String| order.iter().position(|known| known == name);
-    ours.sort_by_key(rank);
+    copied.sort_by_key(rank);
     for mesh in &mut model.meshes {
-        mesh.morphs.sort_by_key(|morph| ours.iter().position(|own| *own == morph.name));
+        mesh.morphs.sort_by_key(|morph| copied.iter().position(|own| *own == morph.name));
     }
     Piece::new(body, model)
 }
