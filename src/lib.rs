@@ -21,6 +21,10 @@ pub mod formats;
 
 pub mod check;
 
+// Only the window and the sheets call some of this, though none of it needs them.
+#[cfg_attr(not(feature = "gui"), allow(dead_code, unused_imports))]
+mod findings;
+
 pub mod fit;
 
 pub mod kit;

@@ -3,6 +3,8 @@
 use glam::camera::rh::{proj::opengl, view::look_to_mat4};
 use glam::{Mat4, Quat, Vec2, Vec3};
 
+use crate::findings::Ray;
+
 /// A portrait lens: little distortion, and still a sense of depth.
 const DEFAULT_FOV: f32 = 30_f32.to_radians();
 
@@ -34,8 +36,13 @@ pub struct Camera {
 impl Camera {
     /// Far enough back that a ball of this radius fills the picture's height.
     pub fn framing(target: Vec3, radius: f32, yaw: f32, pitch: f32) -> Self {
-        let distance = radius / (DEFAULT_FOV / 2.0).tan();
+        let distance = Self::distance_to_frame(radius);
         Self { target, yaw, pitch, distance, fov: DEFAULT_FOV, orthographic: false }
+    }
+
+    /// How far from a ball the default lens must be for the ball to fill the picture's height.
+    pub(super) fn distance_to_frame(radius: f32) -> f32 {
+        radius / (DEFAULT_FOV / 2.0).tan()
     }
 
     /// The same, with the eye in a given direction from the target.
@@ -81,14 +88,14 @@ impl Camera {
         (clip.w > 0.0).then(|| Vec2::new(clip.x, clip.y) / clip.w)
     }
 
-    /// The origin and unit direction of the ray through a place in the picture.
-    pub(crate) fn ray(&self, place: Vec2, aspect: f32) -> (Vec3, Vec3) {
+    /// The ray from the eye through a place in the picture, given from -1 to 1 with Y up.
+    pub(crate) fn ray(&self, place: Vec2, aspect: f32) -> Ray {
         let across = Vec3::new(place.x * aspect, place.y, 0.0) * self.half_height();
         let across = self.world_from_view() * across;
         if self.orthographic {
-            (self.eye() + across, -self.toward_eye())
+            Ray { origin: self.eye() + across, direction: -self.toward_eye() }
         } else {
-            (self.eye(), (self.target + across - self.eye()).normalize())
+            Ray { origin: self.eye(), direction: (self.target + across - self.eye()).normalize() }
         }
     }
 }

@@ -1,12 +1,15 @@
-//! How what the check finds is shown: as marks, in a legend, in words and in close-up.
+//! How the check's findings are drawn: as marks, in a legend and in close-up.
 
 use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, vec2};
 
-use super::sight::Sight;
 use super::{Camera, Mark, colours};
-use crate::check::{Checker, Finding, Kind, Report, Spot};
-use crate::outfit::Body;
+use crate::check::{Checker, Finding, Kind, Spot};
+use crate::findings::Sight;
+use crate::outfit::{MM, SurfaceId};
 use crate::rig::Pose;
+
+/// Half the height of a spot's close-up on a 1.8 m body: enough to tell where the spot is.
+const CLOSE_UP_RADIUS: f32 = 190.0 * MM;
 
 /// A fault's colour is at its darkest this many limits deep.
 const DEEPEST: f32 = 5.0;
@@ -134,18 +137,6 @@ impl Pen<'_> {
     }
 }
 
-/// The index of the clip that a report names; none for the rest pose.
-pub(crate) fn clip_named(body: &Body, name: &str) -> Option<usize> {
-    body.clips().iter().position(|clip| clip.name == name)
-}
-
-pub(crate) fn pose_at(body: &Body, clip: Option<usize>, frame: usize) -> Pose {
-    clip.map_or_else(
-        || body.skeleton().rest().clone(),
-        |clip| body.clips()[clip].pose(body.skeleton(), frame),
-    )
-}
-
 /// A camera with the spot in plain view at its target, in the pose where it is worst.
 pub(crate) fn close_up_of(
     checker: &Checker,
@@ -159,35 +150,14 @@ pub(crate) fn close_up_of(
     let found = findings
         .iter()
         .find(|found| (found.kind, found.lower, found.point) == (spot.kind, lower, spot.point));
-    let (position, normal) = found
-        .map_or_else(|| sight.point(lower, spot.point), |found| (found.position, found.normal));
-    sight.close_up(position, normal)
-}
-
-/// How bad a spot is, in a word or two.
-pub(crate) fn size_of_spot(spot: &Spot) -> String {
-    match spot.kind {
-        Kind::Skin => format!("{:.1} mm", spot.depth_mm),
-        Kind::Area => format!("{:.0} cm²", spot.area_cm2),
-        Kind::Hole => "hole".to_owned(),
-        _ => format!("{:.1} mm {}", spot.depth_mm, spot.kind.name().replace('_', " ")),
-    }
-}
-
-/// A report's verdict with its main reason.
-pub(crate) fn verdict_of(report: &Report) -> String {
-    let failing: Vec<&Spot> = report.spots.iter().filter(|spot| spot.fails).collect();
-    let accepted = report.spots.iter().filter(|spot| spot.accepted).count();
-    match failing.first() {
-        Some(worst) => {
-            format!("Fails: {}, worst {}", counted(failing.len(), "spot"), size_of_spot(worst))
+    let (position, normal) = match found {
+        Some(found) => (found.position, found.normal),
+        None => {
+            let surface = SurfaceId::from(lower);
+            (sight.points(surface)[spot.point], sight.normal(surface, spot.point))
         }
-        None if !report.passed => "Fails: a piece is not on the body".to_owned(),
-        None if accepted > 0 => format!("Passes, with {} accepted", counted(accepted, "spot")),
-        None => "Passes".to_owned(),
-    }
-}
-
-pub(crate) fn counted(count: usize, thing: &str) -> String {
-    format!("{count} {thing}{}", if count == 1 { "" } else { "s" })
+    };
+    let radius = CLOSE_UP_RADIUS * outfit.body().scale();
+    let distance = Camera::distance_to_frame(radius);
+    Camera::facing(position, radius, sight.clearest_direction(position, normal, distance))
 }

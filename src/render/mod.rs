@@ -9,7 +9,6 @@ mod headless;
 mod pictures;
 pub(crate) mod scene;
 pub mod sheet;
-pub(crate) mod sight;
 mod viewer;
 
 pub use camera::Camera;

@@ -6,11 +6,12 @@ use image::RgbaImage;
 use rayon::prelude::*;
 
 use crate::outfit::{Outfit, Texture};
+use crate::warning::{Warning, WarningKind};
 
 /// Larger pictures are shrunk to this: no review needs more, and every GL 3.3 driver takes it.
 const LONGEST_SIDE: u32 = 2048;
 
-type Decoded = Result<Arc<RgbaImage>, String>;
+type Decoded = Result<Arc<RgbaImage>, Warning>;
 
 /// Decoded textures, kept for as long as a model holds their bytes. Clones share them.
 #[derive(Clone, Default)]
@@ -23,7 +24,7 @@ struct Known {
 
 impl Pictures {
     /// Decodes every texture of an outfit, and returns a warning for each that cannot be.
-    pub fn prepare(&self, outfit: &Outfit) -> Vec<String> {
+    pub fn prepare(&self, outfit: &Outfit) -> Vec<Warning> {
         let worn = outfit.pieces().iter().flat_map(|piece| piece.meshes());
         let mut textures: Vec<&Texture> = Vec::new();
         for material in outfit.body().meshes().iter().chain(worn).map(|mesh| &mesh.material) {
@@ -62,7 +63,8 @@ pub(super) fn same_bytes(a: &Arc<[u8]>, b: &Arc<[u8]>) -> bool {
 
 fn decode(texture: &Texture) -> Decoded {
     let mut picture = image::load_from_memory(&texture.bytes).map_err(|error| {
-        format!("{}: cannot be decoded, so a plain colour is drawn: {error}", texture.name)
+        let message = format!("cannot be decoded, so a plain colour is drawn: {error}");
+        Warning::about(WarningKind::File, &texture.name, message)
     })?;
     if picture.width().max(picture.height()) > LONGEST_SIDE {
         picture = picture.thumbnail(LONGEST_SIDE, LONGEST_SIDE);

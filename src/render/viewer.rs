@@ -7,6 +7,7 @@ use super::gpu::Renderer;
 use super::pictures::Pictures;
 use crate::Error;
 use crate::outfit::Outfit;
+use crate::warning::Warning;
 
 /// A renderer for one GL context, made when it first draws. Clones share it.
 #[derive(Clone, Default)]
@@ -27,8 +28,9 @@ impl Viewer {
         Self { state: Arc::default(), pictures: self.pictures.clone() }
     }
 
-    /// Does, on any thread, the slow part of an outfit's first frame. Returns warnings.
-    pub fn prepare(&self, outfit: &Outfit) -> Vec<String> {
+    /// Does the slow part of an outfit's first frame ahead of time, on any thread. Returns a
+    /// warning for each texture that cannot be decoded.
+    pub fn prepare(&self, outfit: &Outfit) -> Vec<Warning> {
         outfit.drawn_body();
         self.pictures.prepare(outfit)
     }

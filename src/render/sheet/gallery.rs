@@ -27,7 +27,7 @@ impl Sheet {
         let mut sheet = Self::of_many(title, subjects, options)?;
         let scenes = scenes_of(subjects, options)?;
         sheet.notes.push(
-            [subjects[0].describe(subjects[0].when(&options.moment)?)]
+            [subjects[0].describe(subjects[0].resolve(&options.moment)?)]
                 .into_iter()
                 .chain(subjects[0].extent_of_check())
                 .collect::<Vec<_>>()
@@ -180,6 +180,6 @@ impl Sheet {
 fn scenes_of(subjects: &[Subject], options: &Options) -> Result<Vec<Scene>> {
     subjects
         .iter()
-        .map(|subject| Ok(subject.scene(subject.when(&options.moment)?, options)))
+        .map(|subject| Ok(subject.scene(subject.resolve(&options.moment)?, options)))
         .collect()
 }

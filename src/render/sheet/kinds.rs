@@ -1,10 +1,10 @@
 //! Which rows each kind of sheet has.
 
 use super::page::{Cell, GAP, Row};
-use super::rows::{self, CLOSE_SIDE, VIEWS};
-use super::subject::When;
+use super::rows::{self, CLOSE_SIDE, CloseUp, VIEWS};
 use super::{Options, Sheet, Subject};
-use crate::render::findings::counted;
+use crate::findings::counted;
+use crate::outfit::Moment;
 use crate::render::{Scene, Wrinkling};
 use crate::{Error, Result};
 
@@ -44,7 +44,7 @@ impl Sheet {
         let first = versions[0].1;
         let last = versions[versions.len() - 1].1;
         let body = first.outfit.body();
-        let when = first.when(&options.moment)?;
+        let when = first.resolve(&options.moment)?;
         let mut scenes: Vec<Scene> =
             versions.iter().map(|version| version.1.scene(when, options)).collect();
         scenes.iter_mut().zip(ways).for_each(|(scene, &way)| scene.style.wrinkles = way);
@@ -93,17 +93,17 @@ impl Sheet {
 fn close_ups(versions: &[(&str, &Subject)], side: u32, options: &Options) -> Vec<Row> {
     let first = versions[0].1;
     let spots = first.report().into_iter().flat_map(|report| &report.spots).take(options.close_ups);
-    let cells: Vec<(Cell, When)> =
+    let close_ups: Vec<CloseUp> =
         spots.filter_map(|spot| rows::of_spot(first, spot, side, options)).collect();
     let mut rows = Vec::new();
-    for cells in cells.chunks(VIEWS.len()) {
+    for close_ups in close_ups.chunks(VIEWS.len()) {
         rows.push(Row::new(
             rows::titled(versions[0].0, "Worst spots"),
             side,
-            cells.iter().map(|cell| cell.0.clone()),
+            close_ups.iter().map(|close_up| close_up.cell.clone()),
         ));
         for (name, later) in &versions[1..] {
-            let again = |(cell, when): &(Cell, When)| {
+            let again = |CloseUp { cell, when }: &CloseUp| {
                 Cell::new(
                     Scene { camera: cell.scene.camera, ..later.scene(*when, options) },
                     side,
@@ -113,14 +113,14 @@ fn close_ups(versions: &[(&str, &Subject)], side: u32, options: &Options) -> Vec
             rows.push(Row::new(
                 rows::titled(name, "The same places"),
                 side,
-                cells.iter().map(again),
+                close_ups.iter().map(again),
             ));
         }
     }
     rows
 }
 
-fn facts(subject: &Subject, when: When, options: &Options) -> String {
+fn facts(subject: &Subject, when: Moment, options: &Options) -> String {
     let outfit = &subject.outfit;
     let mut facts = vec![subject.describe(when)];
     let worn: usize = outfit.pieces().iter().map(|piece| piece.model().triangle_count()).sum();

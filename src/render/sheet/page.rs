@@ -10,6 +10,7 @@ use image::{ImageEncoder, Rgba, RgbaImage, buffer::ConvertBuffer, codecs::png::P
 use super::{Options, Subject};
 use crate::render::findings::paint_legend;
 use crate::render::{Canvas, Scene, Viewer, colours};
+use crate::warning::{self, Warning};
 use crate::{Error, Progress, Result, formats};
 
 /// The pixels between two cells.
@@ -159,24 +160,30 @@ impl Sheet {
         labels
     }
 
-    /// Draws it and writes it as a PNG. Returns a warning for each texture that was left out.
+    /// Draws the sheet and writes it as a PNG. Returns a warning for each texture that was left
+    /// out.
     pub fn save(
         &self,
         canvas: &mut Canvas,
         path: &Path,
         progress: &Progress,
     ) -> Result<Vec<String>> {
+        Ok(warning::as_lines(&self.save_with_warnings(canvas, path, progress)?))
+    }
+
+    /// Does the work of [`save`](Self::save), and returns its warnings typed.
+    pub(crate) fn save_with_warnings(
+        &self,
+        canvas: &mut Canvas,
+        path: &Path,
+        progress: &Progress,
+    ) -> Result<Vec<Warning>> {
         if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png")) {
             return Err(Error::file(path, "a sheet is a PNG, so its name must end in .png"));
         }
         let mut warnings = Vec::new();
-        for row in &self.rows {
-            warnings.extend(
-                row.cells
-                    .iter()
-                    .take(1)
-                    .flat_map(|cell| canvas.viewer().prepare(&cell.scene.outfit)),
-            );
+        for cell in self.rows.iter().filter_map(|row| row.cells.first()) {
+            warnings.extend(canvas.viewer().prepare(&cell.scene.outfit));
         }
         warnings.sort();
         warnings.dedup();

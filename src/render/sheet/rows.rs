@@ -5,12 +5,12 @@ use std::f32::consts::{FRAC_PI_2, FRAC_PI_4, PI};
 use glam::{Vec2, Vec3};
 
 use super::page::{Cell, Row};
-use super::subject::When;
 use super::{Options, Subject};
 use crate::check::Spot;
+use crate::findings::size_of_spot;
 use crate::geometry::Bounds;
-use crate::outfit::{Body, MM};
-use crate::render::findings::{clip_named, close_up_of, size_of_spot};
+use crate::outfit::{Body, MM, Moment};
+use crate::render::findings::close_up_of;
 use crate::render::scene::{front_yaw, posed_points};
 use crate::render::{Camera, Scene};
 use crate::rig::Pose;
@@ -163,15 +163,22 @@ pub(super) fn ball_round(body: &Body, pose: &Pose, bone: usize) -> (Vec3, f32) {
     (bounds.centre(), bounds.size().max_element().max(MIN_SPAN * body.scale()) / 2.0 * AIR)
 }
 
+/// A close view of one spot, and the moment that the view shows.
+pub(super) struct CloseUp {
+    pub cell: Cell,
+    pub when: Moment,
+}
+
 /// A spot of one subject, ringed, in the frame where it is worst. Its camera serves for others too.
 pub(super) fn of_spot(
     subject: &Subject,
     spot: &Spot,
     side: u32,
     options: &Options,
-) -> Option<(Cell, When)> {
+) -> Option<CloseUp> {
     let (checker, _) = subject.review.as_ref()?;
-    let when = (clip_named(subject.outfit.body(), &spot.clip), spot.frame);
+    let clip = subject.outfit.body().clip_named(&spot.clip).unwrap_or_default();
+    let when = Moment { clip, frame: spot.frame };
     let mut scene = subject.scene(when, options);
     scene.camera = close_up_of(checker, spot, &scene.pose, &checker.findings(&scene.pose));
     let status = match (spot.accepted, spot.fails) {
@@ -186,5 +193,6 @@ pub(super) fn of_spot(
         spot.piece,
         subject.describe(when)
     );
-    Some((Cell { is_ringed: options.marks, ..Cell::new(scene, side, &caption) }, when))
+    let cell = Cell { is_ringed: options.marks, ..Cell::new(scene, side, &caption) };
+    Some(CloseUp { cell, when })
 }

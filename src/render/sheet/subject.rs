@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use glam::Vec4;
 
+use super::Options;
 use super::page::{Cell, Verdict};
-use super::{Moment, Options};
 use crate::check::{self, Checker, REST_NAME, Report};
-use crate::outfit::Outfit;
-use crate::render::findings::{clip_named, counted, pose_at, verdict_of};
+use crate::findings::{counted, verdict_of};
+use crate::outfit::{ClipId, Moment, Outfit};
 use crate::render::{Mark, Scene};
 use crate::{Error, Progress, Result};
 
@@ -25,9 +25,6 @@ pub struct Subject {
     pub(super) gate: Option<bool>,
     pub(super) review: Option<(Arc<Checker>, Arc<Report>)>,
 }
-
-/// A clip, or none for the rest pose, and a frame of it.
-pub(super) type When = (Option<usize>, usize);
 
 impl Subject {
     /// Pictured only: it gets no marks, close-ups or verdict.
@@ -75,33 +72,45 @@ impl Subject {
         self.report().map(|report| Verdict { passed: report.passed, text: verdict_of(report) })
     }
 
-    pub(super) fn when(&self, moment: &Moment) -> Result<When> {
+    /// The clip and frame that a sheet's choice of pose means for this outfit.
+    pub(super) fn resolve(&self, choice: &super::Moment) -> Result<Moment> {
         let body = self.outfit.body();
-        match moment {
-            Moment::Rest => Ok((None, 0)),
-            Moment::Worst => Ok(self
-                .report()
-                .and_then(worst_of)
-                .map_or((None, 0), |(clip, frame)| (clip_named(body, clip), frame))),
-            Moment::Frame(name, frame) => {
-                let clip = clip_named(body, name).ok_or_else(|| {
+        match choice {
+            super::Moment::Rest => Ok(Moment::default()),
+            super::Moment::Worst => Ok(self.worst_moment().unwrap_or_default()),
+            super::Moment::Frame(name, frame) => {
+                let clip = body.clip_named(name).ok_or_else(|| {
                     Error::input(format!("{} has no clip \"{name}\"", body.name()))
                 })?;
-                let last = body.clips()[clip].frames() - 1;
+                let last = body.frame_count(clip) - 1;
                 if *frame > last {
                     return Err(Error::input(format!(
                         "{name} has no frame {frame}; its frames are 0 to {last}"
                     )));
                 }
-                Ok((Some(clip), *frame))
+                Ok(Moment { clip, frame: *frame })
             }
         }
     }
 
-    pub(super) fn describe(&self, (clip, frame): When) -> String {
-        clip.map_or("rest pose".to_owned(), |clip| {
-            format!("{}, frame {frame}", self.outfit.body().clips()[clip].name)
-        })
+    /// The frame of the worst failing spot or, with none, the frame where most skin shows.
+    fn worst_moment(&self) -> Option<Moment> {
+        let report = self.report()?;
+        let body = self.outfit.body();
+        if let Some(spot) = report.spots.first().filter(|spot| spot.fails) {
+            return Some(Moment { clip: body.clip_named(&spot.clip)?, frame: spot.frame });
+        }
+        let clips = report.clips.iter().filter(|clip| !clip.excused && clip.name != REST_NAME);
+        let barest = clips.rev().max_by(|a, b| a.area_cm2.total_cmp(&b.area_cm2))?;
+        Some(Moment { clip: body.clip_named(&barest.name)?, frame: barest.worst_frame })
+    }
+
+    /// A moment in words, for a caption.
+    pub(super) fn describe(&self, when: Moment) -> String {
+        match when.clip {
+            ClipId::Rest => "rest pose".to_owned(),
+            clip => format!("{}, frame {}", self.outfit.body().clip_name(clip), when.frame),
+        }
     }
 
     /// How much its verdict stands on.
@@ -121,8 +130,9 @@ impl Subject {
         if names.is_empty() { "nothing worn".to_owned() } else { names.join(", ") }
     }
 
-    pub(super) fn scene(&self, (clip, frame): When, options: &Options) -> Scene {
-        let mut scene = Scene::new(self.outfit.clone(), pose_at(self.outfit.body(), clip, frame));
+    /// The outfit at one moment, with its marks if the options ask for them.
+    pub(super) fn scene(&self, when: Moment, options: &Options) -> Scene {
+        let mut scene = Scene::new(self.outfit.clone(), self.outfit.body().pose_at(when));
         scene.style = options.style;
         scene.tint = self.tint;
         if let Some((checker, _)) = self.review.as_ref().filter(|_| options.marks) {
@@ -134,13 +144,4 @@ impl Subject {
         }
         scene
     }
-}
-
-fn worst_of(report: &Report) -> Option<(&str, usize)> {
-    let spot = report.spots.first().filter(|spot| spot.fails);
-    spot.map(|spot| (spot.clip.as_str(), spot.frame)).or_else(|| {
-        let clips = report.clips.iter().filter(|clip| !clip.excused && clip.name != REST_NAME);
-        let most = clips.rev().max_by(|a, b| a.area_cm2.total_cmp(&b.area_cm2))?;
-        Some((most.name.as_str(), most.worst_frame))
-    })
 }

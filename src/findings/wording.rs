@@ -1,0 +1,33 @@
+//! The words for counts, spots and verdicts, shared by the window and the sheets.
+
+use crate::check::{Kind, Report, Spot};
+
+/// A count and its noun, such as "1 spot" or "3 spots". The noun's plural must end in a plain "s".
+pub(crate) fn counted(count: usize, noun: &str) -> String {
+    let ending = if count == 1 { "" } else { "s" };
+    format!("{count} {noun}{ending}")
+}
+
+/// How bad a spot is, in a word or two.
+pub(crate) fn size_of_spot(spot: &Spot) -> String {
+    match spot.kind {
+        Kind::Skin => format!("{:.1} mm", spot.depth_mm),
+        Kind::Area => format!("{:.0} cm²", spot.area_cm2),
+        Kind::Hole => "hole".to_owned(),
+        _ => format!("{:.1} mm {}", spot.depth_mm, spot.kind.name().replace('_', " ")),
+    }
+}
+
+/// A report's verdict with its main reason.
+pub(crate) fn verdict_of(report: &Report) -> String {
+    let failing: Vec<&Spot> = report.spots.iter().filter(|spot| spot.fails).collect();
+    let accepted = report.spots.iter().filter(|spot| spot.accepted).count();
+    match failing.first() {
+        Some(worst) => {
+            format!("Fails: {}, worst {}", counted(failing.len(), "spot"), size_of_spot(worst))
+        }
+        None if !report.passed => "Fails: a piece is not on the body".to_owned(),
+        None if accepted > 0 => format!("Passes, with {} accepted", counted(accepted, "spot")),
+        None => "Passes".to_owned(),
+    }
+}
