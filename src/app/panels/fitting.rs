@@ -8,8 +8,8 @@ use crate::app::actions::Action;
 use crate::app::command::Command;
 use crate::app::state::Key;
 use crate::app::theme;
+use crate::findings::counted;
 use crate::fit::{PieceFit, Stages};
-use crate::render::findings::counted;
 
 pub(super) fn show(ui: &mut Ui, panel: &mut PanelContext, key: Option<&Key>) {
     let state = panel.state;

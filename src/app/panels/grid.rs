@@ -10,7 +10,7 @@ use crate::app::actions::Action;
 use crate::app::command::Command;
 use crate::app::state::Stock;
 use crate::app::theme::{self, BODY_SIZE, SMALL_SIZE};
-use crate::render::findings::size_of_spot;
+use crate::findings::size_of_spot;
 use crate::wardrobe::{Cell, State, Verdict};
 
 const NAME_WIDTH: f32 = 220.0;

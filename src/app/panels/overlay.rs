@@ -12,8 +12,9 @@ use crate::app::command::Command;
 use crate::app::state::{Inspection, Level, Probe, Side, State};
 use crate::app::theme::{self, SMALL_SIZE};
 use crate::check::Kind;
+use crate::findings::verdict_of;
 use crate::render::Wrinkling;
-use crate::render::findings::{paint_channels_legend, paint_heat_legend, paint_legend, verdict_of};
+use crate::render::findings::{paint_channels_legend, paint_heat_legend, paint_legend};
 use crate::rig::Weights;
 
 const MARGIN: f32 = 10.0;
@@ -230,9 +231,12 @@ fn numbers(ui: &mut Ui, panel: &mut PanelContext, probe: &Probe) {
     bars(ui, "Skin", &probe.skin_weights);
     ui.add_space(4.0);
     match &probe.cloth {
-        Some((piece, weights)) => {
+        Some(cloth) => {
+            let weights = &cloth.weights;
+            let piece = cloth.piece;
             ui.add(
-                Label::new(RichText::new(format!("{piece}, over it")).small().weak()).truncate(),
+                Label::new(RichText::new(format!("piece {piece}, over it")).small().weak())
+                    .truncate(),
             );
             bars(ui, "Cloth", weights);
         }

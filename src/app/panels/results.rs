@@ -9,8 +9,9 @@ use crate::app::command::Command;
 use crate::app::state::{Review, State};
 use crate::app::theme::{self, BODY_SIZE, ROW_HEIGHT, SMALL_SIZE};
 use crate::check::{ClipReport, REST_NAME, Spot};
+use crate::findings::size_of_spot;
 use crate::render::colours;
-use crate::render::findings::{colour_of, size_of_spot};
+use crate::render::findings::colour_of;
 
 const SPOT_HEIGHT: f32 = 38.0;
 

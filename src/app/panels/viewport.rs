@@ -128,7 +128,10 @@ fn mouse(ui: &Ui, panel: &mut PanelContext, response: &Response, camera: &Camera
     if let Some(pointer) = response.interact_pointer_pos().filter(|_| response.clicked()) {
         let place = (pointer - rect.center()) / (rect.size() / 2.0);
         panel.send(Command::Click(
-            camera.ray(Vec2::new(place.x, -place.y), rect.aspect_ratio()),
+            {
+                let ray = camera.ray(Vec2::new(place.x, -place.y), rect.aspect_ratio());
+                (ray.origin, ray.direction)
+            },
             response.double_clicked(),
         ));
     }

@@ -146,7 +146,7 @@ impl State {
         let viewer = self.viewers[0].clone();
         self.dressing = Some(Job::start(&self.context, move |progress| {
             let mut dressed = Dressed::new(plan, &body, &library, sheds, progress)?;
-            dressed.warnings.extend(viewer.prepare(&dressed.outfit));
+            dressed.warnings.extend(crate::warning::as_lines(&viewer.prepare(&dressed.outfit)));
             Ok(dressed)
         }));
     }

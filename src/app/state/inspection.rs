@@ -7,8 +7,6 @@ use crate::app::job::Job;
 use crate::check::{self, Checker, Finding, Kind, Report, Sweep};
 use crate::outfit::Outfit;
 use crate::render::Mark;
-use crate::render::findings::clip_named;
-use crate::render::sight::surface_of;
 use crate::rig::Pose;
 use crate::{Error, Progress, Result, pose};
 
@@ -28,7 +26,7 @@ impl Review {
     /// The results in the clip of this name, or at rest.
     pub fn sweep(&self, clip: Option<&str>) -> Option<&Sweep> {
         let clip = match clip {
-            Some(name) => Some(clip_named(self.outfit.body(), name)?),
+            Some(name) => Some(self.outfit.body().clip_named(name)?.index()?),
             None => None,
         };
         self.sweeps.iter().find(|sweep| sweep.clip == clip).map(Arc::as_ref)
@@ -238,7 +236,7 @@ impl Inspection {
             for finding in &mut findings {
                 let points = posed
                     .entry(finding.lower)
-                    .or_insert_with(|| pose::points(surface_of(outfit, finding.lower), pose));
+                    .or_insert_with(|| pose::points(outfit.surface(finding.lower.into()), pose));
                 finding.position = points[finding.point];
             }
         }

@@ -16,7 +16,6 @@ mod opening;
 mod orbit;
 mod plan;
 mod playhead;
-mod probe;
 mod saving;
 mod sheets;
 mod stock;
@@ -27,6 +26,7 @@ mod watch;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+pub(super) use crate::findings::Probe;
 pub(super) use dialog::{Dialog, Leaving, Scope, SheetKind, SheetRequest, Writing, typed_path};
 pub(super) use dials::Dial;
 pub(super) use dressing::Dressed;
@@ -34,15 +34,14 @@ pub(super) use inspection::{Inspection, Review};
 pub(super) use library::Use;
 pub(super) use plan::{BodyKey, Key, Placing};
 pub(super) use playhead::SPEEDS;
-pub(super) use probe::Probe;
 pub(super) use stock::Stock;
 pub(super) use view::{Measure, Side};
 
 use super::job::Job;
 
 use crate::outfit::Body;
+use crate::outfit::Moment;
 use crate::render::Viewer;
-use crate::render::findings::pose_at;
 use crate::rig::Pose;
 use crate::{Error, check, fit};
 use inspection::Wanted;
@@ -180,7 +179,10 @@ impl State {
         if let Some(wait) = self.playhead.advance(&body, now) {
             context.request_repaint_after(wait);
         }
-        self.pose = pose_at(&body, self.playhead.clip_of(&body), self.playhead.frame);
+        self.pose = body.pose_at(Moment {
+            clip: self.playhead.clip_of(&body).into(),
+            frame: self.playhead.frame,
+        });
         for (slot, weight) in body.skeleton().morphs().iter().zip(&mut self.pose.morphs) {
             *weight = self.view.morphs.get(&slot.name).copied().unwrap_or(*weight);
         }

@@ -3,7 +3,6 @@
 use std::time::Duration;
 
 use crate::outfit::Body;
-use crate::render::findings::clip_named;
 use crate::rig::FRAMES_PER_SECOND;
 
 pub(in crate::app) const SPEEDS: [f32; 5] = [0.1, 0.25, 0.5, 1.0, 2.0];
@@ -28,7 +27,7 @@ impl Default for Playhead {
 
 impl Playhead {
     pub fn clip_of(&self, body: &Body) -> Option<usize> {
-        clip_named(body, self.clip.as_ref()?)
+        body.clip_named(self.clip.as_ref()?)?.index()
     }
 
     pub fn last_frame(&self, body: &Body) -> usize {

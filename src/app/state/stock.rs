@@ -9,8 +9,8 @@ use super::plan::{BodyKey, Key, Plan};
 use super::watch::resolved;
 use super::{Level, State};
 use crate::check::Spot;
+use crate::findings::counted;
 use crate::outfit::{Hairdo, Look};
-use crate::render::findings::counted;
 use crate::wardrobe::{self, BuildOptions, Cell, Verdict, Wardrobe};
 use crate::{Error, Progress, Result};
 

@@ -8,11 +8,12 @@ use glam::{Vec3, Vec4};
 use super::State;
 use super::orbit::Orbit;
 use super::plan::Key;
-use super::probe::Probe;
 use super::visit::Visit;
 use crate::app::actions::Toward;
 use crate::check::{Spot, Tally};
+use crate::findings::{Probe, Ray};
 use crate::geometry::Bounds;
+use crate::outfit::SurfaceId;
 use crate::pose;
 use crate::render::scene::{front_yaw, posed_points};
 use crate::render::{Camera, Scene, Style};
@@ -207,12 +208,13 @@ impl State {
             .map(|found| found.point)
             .collect();
         self.errand(None, Some("click"), move |_| {
-            let shown = |part: Option<usize>| {
-                part.map_or(!scene.hides_body, |index| !scene.hidden.contains(&index))
+            let ray = Ray { origin: ray.0, direction: ray.1 };
+            let shown = |part: SurfaceId| {
+                part.piece().map_or(!scene.hides_body, |index| !scene.hidden.contains(&index))
             };
             // X-ray is for reaching the skin.
             let under = Probe::along(&scene.outfit, &scene.pose, ray, &marked, |part| {
-                part.is_none() && shown(part)
+                part == SurfaceId::Skin && shown(part)
             });
             let probe = under
                 .filter(|_| scene.style.x_ray)
@@ -230,8 +232,8 @@ impl State {
                     let distance = (now.distance * FOCUS_ZOOM).max(nearest).min(now.distance);
                     state.view.orbit.glide_to(Camera { target: probe.position, distance, ..now });
                 }
-                if let Some(name) = probe.as_ref().and_then(|probe| probe.clicked.as_ref()) {
-                    state.select_named(name);
+                if let Some(piece) = probe.as_ref().and_then(|probe| probe.clicked.piece()) {
+                    state.select_named(&scene.outfit.pieces()[piece].name);
                 }
                 state.view.probe = probe;
             })

@@ -5,7 +5,7 @@ use glam::Vec3;
 use super::State;
 use crate::check::{REST_NAME, Spot};
 use crate::render::Camera;
-use crate::render::findings::{clip_named, close_up_of, pose_at};
+use crate::render::findings::close_up_of;
 
 /// The spot last gone to. Its ring stays when a change cures it, to show where it was.
 pub(in crate::app) struct Visit {
@@ -69,7 +69,7 @@ impl State {
         let Some(spot) = review.report.spots.iter().find(|spot| spot.id == id).cloned() else {
             return;
         };
-        let clip = clip_named(review.outfit.body(), &spot.clip);
+        let clip = review.outfit.body().clip_named(&spot.clip).and_then(|clip| clip.index());
         self.playhead.seek(clip.map(|_| spot.clip.clone()), spot.frame);
         self.select_named(&spot.piece);
         let view = &mut self.view;
@@ -85,7 +85,10 @@ impl State {
         view.spot = Some(visit);
         view.probe = None;
         self.errand(None, Some("spot"), move |_| {
-            let pose = pose_at(review.outfit.body(), clip, spot.frame);
+            let pose = review
+                .outfit
+                .body()
+                .pose_at(crate::outfit::Moment { clip: clip.into(), frame: spot.frame });
             let camera =
                 close_up_of(&review.checker, &spot, &pose, &review.checker.findings(&pose));
             Ok(move |state: &mut State| {
