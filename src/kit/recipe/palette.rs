@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use glam::{Vec3, Vec4};
 
-use crate::formats::unknown;
+use crate::formats::{srgb_from_hex, unknown};
 use crate::outfit::linear_from_srgb;
 use crate::{Error, Result};
 
@@ -36,8 +36,7 @@ impl Palette {
     }
 }
 
+/// The opaque linear colour that `#rrggbb` stands for.
 fn linear(hex: &str) -> Option<Vec4> {
-    let digits = hex.strip_prefix('#').filter(|digits| digits.len() == 6)?;
-    let [_, red, green, blue] = u32::from_str_radix(digits, 16).ok()?.to_be_bytes();
-    Some(Vec3::from_array([red, green, blue].map(linear_from_srgb)).extend(1.0))
+    Some(Vec3::from_array(srgb_from_hex(hex)?.map(linear_from_srgb)).extend(1.0))
 }
