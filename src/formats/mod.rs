@@ -1,5 +1,6 @@
 //! glTF and OBJ, in and out.
 
+mod colour;
 mod disk;
 mod dressed;
 mod glb_out;
@@ -14,6 +15,7 @@ mod units;
 
 use std::path::{Path, PathBuf};
 
+pub(crate) use colour::srgb_from_hex;
 pub use disk::write_atomic;
 pub(crate) use disk::{is_leftover, read_file};
 pub use dressed::{Undressed, split_dressed};
