@@ -15,13 +15,10 @@ use crate::outfit::{Body, Landmarks, Model, Piece, Place, Scalp};
 use crate::{Error, Result};
 use chart::Chart;
 use sculpture::Sculpture;
-use spec::Spec;
+use spec::{MAX_TRIANGLES, Spec};
 
 /// The newest format of style that this Muslin reads.
 const VERSION: u32 = 1;
-
-/// The most triangles that a style may have.
-const MAX_TRIANGLES: usize = 300;
 
 macro_rules! styles {
     ($($name:literal),*) => {
@@ -131,7 +128,8 @@ impl Style {
         let mut sculpture = Sculpture::default();
         self.spec.mass.iter().for_each(|mass| mass.add_to(&mut sculpture, &chart));
         self.spec.lock.iter().for_each(|lock| lock.add_to(&mut sculpture, &chart));
-        let triangles = sculpture.settle(&chart);
+        // Counted before settling, which is the slow step.
+        let triangles = sculpture.triangles(0);
         if triangles.len() > MAX_TRIANGLES {
             let count = triangles.len();
             let cause = format!(
@@ -139,6 +137,7 @@ impl Style {
             );
             return Err(Error::file(&self.path, cause));
         }
+        sculpture.settle(&chart, &triangles);
         finish::model(self, scalp, &sculpture, &triangles)
     }
 

@@ -57,11 +57,10 @@ impl Sculpture {
         all.filter(|&[a, b, c]| a != b && b != c && c != a).collect()
     }
 
-    /// Lifts the faces that show until they clear the skin, and sinks the edge until all of it is
-    /// under. Returns the triangles that this holds for.
-    pub fn settle(&mut self, chart: &Chart) -> Vec<Triangle> {
-        let triangles = self.triangles(0);
-        let edges = border_edges(&triangles);
+    /// Lifts the visible `triangles` until they clear the skin, and sinks their border until all of
+    /// the border is under the skin.
+    pub fn settle(&mut self, chart: &Chart, triangles: &[Triangle]) {
+        let edges = border_edges(triangles);
         let shows =
             |face: &&Triangle| face.iter().all(|&point| !self.points[point as usize].is_root);
         let showing: Vec<Triangle> = triangles.iter().filter(shows).copied().collect();
@@ -87,7 +86,6 @@ impl Sculpture {
                     point.out * length.min(clearance) * if point.is_root { -1.0 } else { 1.0 };
             }
         }
-        triangles
     }
 }
 

@@ -3,7 +3,17 @@
 use glam::{Vec2, Vec3};
 use serde::Deserialize;
 
-use super::MAX_TRIANGLES;
+use crate::kit::recipe::limits::at_most;
+
+/// The most triangles that a style may have.
+pub(super) const MAX_TRIANGLES: usize = 300;
+
+/// The most masses, and the most locks. Each has three triangles or more, so further ones could
+/// only be grown to be refused.
+const MAX_MASSES_OR_LOCKS: usize = MAX_TRIANGLES / 3;
+
+/// The most strokes on one mass. Each is applied to every point.
+const MAX_STROKES: usize = 256;
 
 /// No angle or length in a style is larger than this, in degrees or millimetres.
 const LARGEST: f32 = 1000.0;
@@ -93,8 +103,11 @@ impl Spec {
         let require = |holds: bool, rule: &str| if holds { Ok(()) } else { Err(rule.to_owned()) };
         let fits = |columns: usize, rows: usize| columns.saturating_mul(rows) <= MAX_TRIANGLES;
         require(!self.mass.is_empty(), "a style needs at least one [[mass]]")?;
+        at_most(MAX_MASSES_OR_LOCKS, self.mass.len(), "masses")?;
+        at_most(MAX_MASSES_OR_LOCKS, self.lock.len(), "locks")?;
         let mut numbers: Vec<f32> = Vec::new();
         for mass in &self.mass {
+            at_most(MAX_STROKES, mass.stroke.len(), "strokes on one mass")?;
             require(
                 mass.edge.len() >= 2 + usize::from(mass.whole),
                 "a mass's `edge` is too short",

@@ -2,14 +2,18 @@
 
 use toml_edit::{Item, Table, TableLike, Value};
 
+use super::limits::MAX_KEY_DEPTH;
 use crate::formats::same_name;
 
 /// No length or angle in a recipe comes near this; it keeps the arithmetic finite.
 const LARGEST_NUMBER: f64 = 1e4;
 
-/// Sets a value, keeping the comments round the old one. A list's entry is picked by its name or
-/// its number from 0.
+/// Sets the value at `key`, making any tables on the way and keeping the comments round the old
+/// value. A list's entry is picked by its name or its number from 0.
 pub(super) fn set(item: &mut Item, key: &[&str], mut value: Value) -> Result<(), String> {
+    if key.len() > MAX_KEY_DEPTH {
+        return Err(format!("a key is {} names deep, and the limit is {MAX_KEY_DEPTH}", key.len()));
+    }
     let Some((&step, rest)) = key.split_first() else {
         match item.as_value() {
             Some(old) => *value.decor_mut() = old.decor().clone(),
@@ -51,18 +55,37 @@ fn entry_number(list: &Item, step: &str) -> Option<usize> {
     names.position(|name| name == Some(step)).or(step.parse().ok())
 }
 
-/// Every value in a table and the tables inside it, with its key.
-pub(super) fn leaves(table: &dyn TableLike) -> Vec<(Vec<&str>, Value)> {
+/// A value, and the names on the way to it.
+pub(super) struct Leaf<'a> {
+    pub key: Vec<&'a str>,
+    pub value: Value,
+}
+
+/// Every value in a table and in the tables inside it. A quoted name with dots counts as several.
+pub(super) fn leaves(table: &dyn TableLike) -> Vec<Leaf<'_>> {
     let mut found = Vec::new();
     for (name, item) in table.iter() {
-        let below = match (item.as_table_like(), item.clone().into_value()) {
-            (Some(inner), _) => leaves(inner),
-            (None, value) => value.into_iter().map(|value| (Vec::new(), value)).collect(),
-        };
-        let keyed = |(key, value)| ([name.split('.').collect(), key].concat(), value);
-        found.extend(below.into_iter().map(keyed));
+        let key: Vec<&str> = name.split('.').collect();
+        if let Some(inner) = item.as_table_like() {
+            // A key that is already too deep is refused by `set` whatever follows, so it is not
+            // copied for every value below.
+            let wanted = if key.len() > MAX_KEY_DEPTH { 1 } else { usize::MAX };
+            for leaf in leaves(inner).into_iter().take(wanted) {
+                found.push(Leaf { key: [key.as_slice(), &leaf.key].concat(), value: leaf.value });
+            }
+        } else if let Ok(value) = item.clone().into_value() {
+            found.push(Leaf { key, value });
+        }
     }
     found
+}
+
+/// A dotted key as an error shows it: cut short where it passes the limit on depth.
+pub(super) fn shortened(key: &str) -> String {
+    match key.match_indices('.').nth(MAX_KEY_DEPTH - 1) {
+        Some((end, _)) => format!("{}...", &key[..end]),
+        None => key.to_owned(),
+    }
 }
 
 pub(super) fn number(item: &Item) -> Option<f64> {

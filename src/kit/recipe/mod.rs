@@ -2,6 +2,7 @@
 
 mod built_in;
 mod keys;
+pub(super) mod limits;
 mod palette;
 pub(super) mod profile;
 mod sliders;
@@ -17,6 +18,8 @@ use crate::fingerprint::{ContentHash, Fingerprint};
 use crate::formats::{Toml, canonical};
 use crate::outfit::{Carry, Place};
 use crate::{Error, Result};
+use keys::Leaf;
+use limits::{MAX_BODIES, MAX_OVERRIDES, at_most};
 pub use palette::Palette;
 pub use sliders::{Drape, SLIDERS, Slider};
 use spec::Spec;
@@ -84,11 +87,16 @@ impl Recipe {
         let shared = Variant { spec: validated(toml, toml.get()?)?, hash: hash_of(&document) };
         let mut by_body = BTreeMap::new();
         let bodies = keys::get(toml.table(), &["body"]).and_then(Item::as_table_like);
+        let body_count = bodies.map_or(0, |bodies| bodies.len());
+        at_most(MAX_BODIES, body_count, "[body] tables")
+            .map_err(|cause| toml.error(None, cause))?;
         for (body, changes) in bodies.iter().flat_map(|bodies| bodies.iter()) {
             let blame = |cause| toml.error(changes.span(), format!("[body.{body}]: {cause}"));
             let changes = changes.as_table_like().ok_or_else(|| blame("is no table".to_owned()))?;
+            let overrides = keys::leaves(changes);
+            at_most(MAX_OVERRIDES, overrides.len(), "keys").map_err(blame)?;
             let mut own = document.clone();
-            for (key, value) in keys::leaves(changes) {
+            for Leaf { key, value } in overrides {
                 keys::set(own.as_item_mut(), &key, value).map_err(blame)?;
             }
             let spec = toml.item(own.as_item()).and_then(|spec| validated(toml, spec));
@@ -144,7 +152,9 @@ impl Recipe {
         let value = text.trim().parse().unwrap_or_else(|_| Value::from(text.trim()));
         let prefix = body.iter().flat_map(|&body| ["body", body]);
         let steps: Vec<&str> = prefix.chain(key.trim().split('.')).collect();
-        let refuse = |cause: String| self.error(format!("cannot set {key} to {text}: {cause}"));
+        let refuse = |cause: String| {
+            self.error(format!("cannot set {} to {text}: {cause}", keys::shortened(key)))
+        };
         let mut document = self.document.clone();
         keys::set(document.as_item_mut(), &steps, value).map_err(refuse)?;
         let changed = Toml::parse(&self.name, &document.to_string())

@@ -6,6 +6,8 @@ use std::marker::PhantomData;
 use serde::de::value::SeqAccessDeserializer;
 use serde::de::{self, Deserialize, Deserializer, IntoDeserializer, SeqAccess, Visitor};
 
+use super::limits::MAX_COLUMNS;
+
 /// A landmark, or a place near one: `elbow`, `elbow-20mm`, `elbow+40%`.
 #[derive(Debug, Clone, PartialEq, serde::Deserialize)]
 #[serde(try_from = "String")]
@@ -100,8 +102,6 @@ impl<'de, T: Deserialize<'de>> Visitor<'de> for OneOrMany<T> {
 pub(crate) struct Columns(pub Vec<f32>);
 
 impl Columns {
-    const MOST: usize = 64;
-
     pub fn even(count: usize) -> Self {
         Self((0..=count / 2).map(|column| 360.0 * column as f32 / count as f32).collect())
     }
@@ -114,13 +114,12 @@ impl TryFrom<Profile<f32>> for Columns {
         let in_order = values.is_sorted_by(|a, b| a < b)
             && values.iter().all(|angle| (0.0..=180.0).contains(angle));
         match values[..] {
-            [count] if count.fract() == 0.0 && (3.0..=Self::MOST as f32).contains(&count) => {
+            [count] if count.fract() == 0.0 && (3.0..=MAX_COLUMNS as f32).contains(&count) => {
                 Ok(Self::even(count as usize))
             }
-            [_, _, _, ..] if in_order && values.len() <= Self::MOST / 2 => Ok(Self(values)),
+            [_, _, _, ..] if in_order && values.len() <= MAX_COLUMNS / 2 => Ok(Self(values)),
             _ => Err(format!(
-                "columns is a count from 3 to {}, or three or more angles rising from 0 to 180",
-                Self::MOST
+                "columns is a count from 3 to {MAX_COLUMNS}, or three or more angles rising from 0 to 180"
             )),
         }
     }

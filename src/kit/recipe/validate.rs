@@ -1,11 +1,9 @@
 //! What a recipe must hold to beyond its types, so that growing can trust it.
 
 use super::SLIDERS;
+use super::limits::{MAX_GRID_POINTS, MAX_LIST_ENTRIES, MAX_PARTS, MAX_RINGS, at_most};
 use super::spec::{Along, Part, Spec};
 use crate::outfit::Carry;
-
-/// More rings than this in a part would make a slider lag.
-const MAX_RINGS: usize = 64;
 
 pub(super) fn validate(spec: &Spec) -> Result<(), String> {
     for (slider, value) in SLIDERS.iter().zip(spec.slider_values()) {
@@ -16,8 +14,12 @@ pub(super) fn validate(spec: &Spec) -> Result<(), String> {
     if spec.parts.is_empty() {
         return Err("it has no [[part]]".to_owned());
     }
+    at_most(MAX_PARTS, spec.parts.len(), "parts")?;
     for (index, part) in spec.parts.iter().enumerate() {
-        let checked = rings(part).and(references(part)).and(company(part, &spec.parts[..index]));
+        let checked = check_rings(part)
+            .and_then(|()| check_list_lengths(part))
+            .and_then(|()| check_references(part))
+            .and_then(|()| check_against_earlier(part, &spec.parts[..index]));
         checked.map_err(|cause| format!("part \"{}\": {cause}", part.name))?;
         let is_limb = matches!(part.along, Along::Arm | Along::Fingers | Along::Leg | Along::Sole);
         match spec.carry {
@@ -33,7 +35,27 @@ pub(super) fn validate(spec: &Spec) -> Result<(), String> {
             _ => {}
         }
     }
-    Ok(())
+    let points = spec.parts.iter().map(grid_points).sum();
+    at_most(MAX_GRID_POINTS, points, "points in its rings")
+}
+
+/// About how many points a part's rings hold, on a body with five fingers to a hand.
+fn grid_points(part: &Part) -> usize {
+    let tubes = match part.along {
+        Along::Trunk | Along::Head | Along::Grip => 1,
+        Along::Arm | Along::Leg | Along::Sole | Along::Slot => 2,
+        Along::Fingers => 10,
+    };
+    // The angles are those of one side, with both ends.
+    let columns = 2 * (part.columns.0.len() - 1);
+    tubes * part.rings.len() * columns
+}
+
+fn check_list_lengths(part: &Part) -> Result<(), String> {
+    at_most(MAX_LIST_ENTRIES, part.cut.len(), "entries in `cut`")?;
+    at_most(MAX_LIST_ENTRIES, part.paint.len(), "entries in `paint`")?;
+    at_most(MAX_LIST_ENTRIES, part.patches.len(), "entries in `patches`")?;
+    at_most(MAX_LIST_ENTRIES, part.creases.len(), "entries in `creases`")
 }
 
 fn within(key: &str, value: Option<f32>, min: f32, max: f32) -> Result<(), String> {
@@ -45,7 +67,8 @@ fn within(key: &str, value: Option<f32>, min: f32, max: f32) -> Result<(), Strin
     }
 }
 
-fn rings(part: &Part) -> Result<(), String> {
+/// Checks a part's own numbers, and that its rings suit the line that they are threaded on.
+fn check_rings(part: &Part) -> Result<(), String> {
     let rings = &part.rings;
     within("span", part.span, 0.0, 1.0)?;
     within("taut", part.taut, 0.0, 1.0)?;
@@ -76,7 +99,8 @@ fn rings(part: &Part) -> Result<(), String> {
     }
 }
 
-fn references(part: &Part) -> Result<(), String> {
+/// Checks that the rings and columns that a part refers to exist. The part must have rings.
+fn check_references(part: &Part) -> Result<(), String> {
     let last = part.rings.len() - 1;
     let cells = part.cut.iter().chain(&part.paint).filter_map(|cells| cells.rings).flatten();
     if let Some(ring) = cells.chain(part.patches.iter().map(|p| p.ring + 1)).find(|&r| r > last) {
@@ -98,7 +122,8 @@ fn references(part: &Part) -> Result<(), String> {
     }
 }
 
-fn company(part: &Part, earlier: &[Part]) -> Result<(), String> {
+/// Checks that a part's name is new, and that the part it joins can take it.
+fn check_against_earlier(part: &Part, earlier: &[Part]) -> Result<(), String> {
     if earlier.iter().any(|other| other.name == part.name) {
         return Err("another part has this name".to_owned());
     }

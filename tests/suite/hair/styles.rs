@@ -86,6 +86,24 @@ fn a_bad_style_is_refused_with_its_cause() {
 }
 
 #[test]
+fn a_style_too_large_to_grow_is_refused_when_it_is_read() {
+    let mass =
+        "[[mass]]\nedge = [[0, 30, 1], [90, 0, 1]]\nfar = [[180, 66]]\nrows = [[0, 5], [1, 5]]\n";
+    let lock = "[[lock]]\nsides = 3\nrings = [[0, 0, 0, 5, 5], [0, 9, 0, 0, 0]]\n";
+    let stroke = "[[mass.stroke]]\nreach = 10\n";
+    for (entry, allowed, cause) in [
+        (mass, 99, "101 masses, and the limit is 100"),
+        (lock, 100, "101 locks, and the limit is 100"),
+        (stroke, 256, "257 strokes on one mass, and the limit is 256"),
+    ] {
+        let style = |count| Style::parse("mine", &format!("{mass}{}", entry.repeat(count)));
+        style(allowed).unwrap();
+        let message = style(allowed + 1).unwrap_err().to_string();
+        assert!(message.starts_with("mine") && message.contains(cause), "{message}");
+    }
+}
+
+#[test]
 fn the_command_grows_hair_that_then_checks_from_its_file() {
     let folder = tempfile::tempdir().unwrap();
     let body = folder.path().join("elf.glb");

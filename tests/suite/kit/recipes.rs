@@ -83,6 +83,69 @@ fn mistakes_are_named() {
     assert!(Recipe::built_in("shrit").unwrap_err().to_string().contains("\"shirt\""));
 }
 
+/// The cuff with `count` more lines, each made from its number.
+fn cuff_with(count: usize, line: impl Fn(usize) -> String) -> String {
+    CUFF.to_owned() + &(0..count).map(|number| line(number) + "\n").collect::<String>()
+}
+
+/// Asserts that the recipe which `text_with` writes is read at `limit` and refused just past it.
+fn assert_limit(limit: usize, cause: &str, text_with: impl Fn(usize) -> String) {
+    Recipe::parse("cuff", &text_with(limit)).unwrap();
+    let message = Recipe::parse("cuff", &text_with(limit + 1)).unwrap_err().to_string();
+    assert!(message.starts_with("cuff: ") && message.contains(cause), "{message}");
+}
+
+fn part(number: usize, along: &str, columns: usize, rings: usize) -> String {
+    let rings = "{ at = 'wrist' },".repeat(rings);
+    format!(
+        "[[part]]\nname = 'p{number}'\nalong = '{along}'\ncolumns = {columns}\nrings = [{rings}]"
+    )
+}
+
+#[test]
+fn a_recipe_too_large_to_grow_is_refused() {
+    assert_limit(64, "65 parts, and the limit is 64", |count| {
+        cuff_with(count - 1, |number| part(number, "arm", 8, 2))
+    });
+    // The cuff has 2 x 2 x 8 points, and each of these parts has 10 x 64 x 64.
+    assert_limit(2, "122912 points in its rings, and the limit is 100000", |count| {
+        cuff_with(count, |number| part(number, "fingers", 64, 64))
+    });
+    for (list, entry) in [
+        ("cut", "{ degrees = [0, 10] },"),
+        ("paint", "{ colour = 'moss' },"),
+        ("patches", "{ ring = 0, degrees = 0, size = [4, 4], colour = 'moss' },"),
+        ("creases", "0,"),
+    ] {
+        assert_limit(256, &format!("257 entries in `{list}`, and the limit is 256"), |count| {
+            format!("{CUFF}{list} = [{}]", entry.repeat(count))
+        });
+    }
+}
+
+#[test]
+fn too_many_overrides_are_refused() {
+    assert_limit(256, "257 [body] tables, and the limit is 256", |count| {
+        cuff_with(count, |number| format!("[body.b{number}]"))
+    });
+    let keys: String = (0..1001).map(|number| format!("k{number} = 1\n")).collect();
+    let error = Recipe::parse("cuff", &format!("{CUFF}[body.orc]\n{keys}")).unwrap_err();
+    assert!(error.to_string().contains("[body.orc]: it has 1001 keys, and the limit is 1000"));
+}
+
+#[test]
+fn a_key_too_deep_for_the_stack_is_refused() {
+    let key = "a.".repeat(100_000) + "a";
+    let mut cuff = Recipe::parse("cuff", CUFF).unwrap();
+    let when_set = cuff.set(&key, 1, None).unwrap_err();
+    let when_read = Recipe::parse("cuff", &format!("{CUFF}[body.orc]\n'{key}' = 1")).unwrap_err();
+    for message in [when_set.to_string(), when_read.to_string()] {
+        assert!(message.len() < 200, "the message repeats the whole key");
+        assert!(message.contains("100001 names deep, and the limit is 16"), "{message}");
+    }
+    assert_eq!(cuff.to_toml(), CUFF);
+}
+
 /// Each number of a real recipe in turn is swapped for an awkward one.
 #[test]
 fn odd_numbers_give_a_piece_or_an_error() {
