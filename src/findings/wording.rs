@@ -8,7 +8,7 @@ pub(crate) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{ending}")
 }
 
-/// How bad a spot is, in a word or two.
+/// How bad a spot is, in a word or two: "6.2 mm", "14 cm²" or "hole".
 pub(crate) fn size_of_spot(spot: &Spot) -> String {
     match spot.kind {
         Kind::Skin => format!("{:.1} mm", spot.depth_mm),
@@ -18,7 +18,7 @@ pub(crate) fn size_of_spot(spot: &Spot) -> String {
     }
 }
 
-/// A report's verdict with its main reason.
+/// A report's verdict with its main reason, such as "Fails: 3 spots, worst 6.2 mm".
 pub(crate) fn verdict_of(report: &Report) -> String {
     let failing: Vec<&Spot> = report.spots.iter().filter(|spot| spot.fails).collect();
     let accepted = report.spots.iter().filter(|spot| spot.accepted).count();
@@ -29,5 +29,18 @@ pub(crate) fn verdict_of(report: &Report) -> String {
         None if !report.passed => "Fails: a piece is not on the body".to_owned(),
         None if accepted > 0 => format!("Passes, with {} accepted", counted(accepted, "spot")),
         None => "Passes".to_owned(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::counted;
+
+    #[test]
+    fn only_one_of_a_thing_is_singular() {
+        assert_eq!(
+            [0, 1, 21].map(|count| counted(count, "spot")),
+            ["0 spots", "1 spot", "21 spots"]
+        );
     }
 }

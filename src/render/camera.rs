@@ -12,7 +12,8 @@ const DEFAULT_FOV: f32 = 30_f32.to_radians();
 const NEAR: f32 = 0.02;
 const FAR: f32 = 200.0;
 
-/// An orthographic view also shows what is behind its eye; this deep, in the same multiples.
+/// An orthographic view also shows what is behind its eye. It reaches this many times the distance
+/// to the target, both ways.
 const FLAT_DEPTH: f32 = 50.0;
 
 /// Where a scene is seen from. Angles are in radians.
@@ -34,7 +35,7 @@ pub struct Camera {
 }
 
 impl Camera {
-    /// Far enough back that a ball of this radius fills the picture's height.
+    /// A camera far enough back that a ball of this radius, in metres, fills the picture's height.
     pub fn framing(target: Vec3, radius: f32, yaw: f32, pitch: f32) -> Self {
         let distance = Self::distance_to_frame(radius);
         Self { target, yaw, pitch, distance, fov: DEFAULT_FOV, orthographic: false }
@@ -45,7 +46,7 @@ impl Camera {
         radius / (DEFAULT_FOV / 2.0).tan()
     }
 
-    /// The same, with the eye in a given direction from the target.
+    /// Frames a ball as [`framing`](Self::framing) does, from the unit direction `toward_eye`.
     pub(crate) fn facing(target: Vec3, radius: f32, toward_eye: Vec3) -> Self {
         let pitch = toward_eye.y.clamp(-1.0, 1.0).asin();
         Self::framing(target, radius, toward_eye.x.atan2(toward_eye.z), pitch)
@@ -55,6 +56,7 @@ impl Camera {
         Quat::from_rotation_y(self.yaw) * Quat::from_rotation_x(-self.pitch)
     }
 
+    /// The unit direction from the target to the eye.
     pub(crate) fn toward_eye(&self) -> Vec3 {
         self.world_from_view() * Vec3::Z
     }
@@ -68,6 +70,7 @@ impl Camera {
         self.distance * (self.fov / 2.0).tan()
     }
 
+    /// The view and projection matrix, for a picture whose width over its height is `aspect`.
     pub(crate) fn clip_from_world(&self, aspect: f32) -> Mat4 {
         let up = self.world_from_view() * Vec3::Y;
         let view = look_to_mat4(self.eye(), -self.toward_eye(), up);
@@ -81,8 +84,8 @@ impl Camera {
         projection * view
     }
 
-    /// Where a point is in a picture of this width over height: from -1 to 1, with Y up. Nowhere
-    /// if it is behind the eye.
+    /// Where a point of the world falls in a picture whose width over its height is `aspect`: from
+    /// -1 to 1, with Y up. A point behind the eye gives `None`.
     pub fn project(&self, point: Vec3, aspect: f32) -> Option<Vec2> {
         let clip = self.clip_from_world(aspect) * point.extend(1.0);
         (clip.w > 0.0).then(|| Vec2::new(clip.x, clip.y) / clip.w)

@@ -4,7 +4,7 @@ use egui::{Pos2, Rect};
 use glam::UVec2;
 use image::RgbaImage;
 
-use super::gpu::{self, Target};
+use super::gpu::{self, RenderTarget};
 use super::headless::Headless;
 use super::{Scene, Viewer, colours};
 use crate::{Error, Result};
@@ -13,8 +13,10 @@ use crate::{Error, Result};
 pub struct Canvas {
     viewer: Viewer,
     painter: egui_glow::Painter,
+    /// Lays out the text and shapes that are drawn over a scene.
     labels: egui::Context,
-    target: Option<Target>,
+    /// What the last picture was drawn into, kept while the size stays the same.
+    target: Option<RenderTarget>,
     // Declared last so that it outlives everything made on it.
     headless: Headless,
 }
@@ -29,7 +31,7 @@ impl Canvas {
         Ok(Self { viewer: Viewer::default(), painter, labels, target: None, headless })
     }
 
-    /// A picture of a scene.
+    /// Draws a scene at a size in pixels.
     pub fn draw(&mut self, scene: &Scene, width: u32, height: u32) -> Result<RgbaImage> {
         self.paint(UVec2::new(width, height), |painter, viewer| {
             viewer.paint(painter, painter.clip_rect(), scene.clone());
@@ -57,8 +59,9 @@ impl Canvas {
         }
         let target = match &mut self.target {
             Some(target) => target,
-            empty => empty
-                .insert(Target::colour(&self.headless.gl, size).inspect_err(|_| textures.clear())?),
+            empty => empty.insert(
+                RenderTarget::colour(&self.headless.gl, size).inspect_err(|_| textures.clear())?,
+            ),
         };
         target.bind();
         self.painter.clear(size.into(), colours::PAGE.to_normalized_gamma_f32());

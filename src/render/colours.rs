@@ -2,13 +2,16 @@
 
 use egui::Color32;
 
+/// The background of the window and of a sheet.
 pub const PAGE: Color32 = Color32::from_rgb(24, 26, 31);
 pub const TEXT: Color32 = Color32::from_rgb(232, 234, 239);
 pub const FAINT_TEXT: Color32 = Color32::from_rgb(158, 165, 178);
 pub const PASS: Color32 = Color32::from_rgb(104, 211, 145);
 pub const FAIL: Color32 = Color32::from_rgb(255, 112, 102);
 
+/// The body in clay shading.
 pub const CLAY_SKIN: Color32 = Color32::from_rgb(222, 196, 174);
+/// The body under `Style::loud_skin`: a colour that no garment has.
 pub const LOUD_SKIN: Color32 = Color32::from_rgb(255, 30, 215);
 
 /// Cool and muted, so that neither skin nor a mark can be taken for a piece.

@@ -11,10 +11,11 @@ use crate::rig::Pose;
 /// Half the height of a spot's close-up on a 1.8 m body: enough to tell where the spot is.
 const CLOSE_UP_RADIUS: f32 = 190.0 * MM;
 
-/// A fault's colour is at its darkest this many limits deep.
-const DEEPEST: f32 = 5.0;
+/// A fault's colour is at its darkest when its depth is this many times the limit.
+const DARKEST_AT_LIMITS: f32 = 5.0;
 
 const WITHIN_LIMIT: Color32 = Color32::from_rgb(255, 244, 170);
+/// The ramp of a fault's colour, from just past the limit to the darkest.
 const FAULT: [Color32; 3] = [
     Color32::from_rgb(255, 190, 40),
     Color32::from_rgb(255, 110, 30),
@@ -24,14 +25,15 @@ pub(crate) const HOLE: Color32 = Color32::from_rgb(40, 240, 255);
 pub(crate) const LAYER: Color32 = Color32::from_rgb(186, 120, 255);
 const CONTACT: Color32 = Color32::from_rgb(140, 170, 205);
 
+/// The colour of a finding or a spot, in the viewport and in lists.
 pub(crate) fn colour_of(kind: Kind, depth_mm: f32, limit_mm: f32) -> Color32 {
     match kind {
         Kind::Skin if depth_mm > limit_mm => {
-            along(&FAULT, (depth_mm / limit_mm - 1.0) / (DEEPEST - 1.0))
+            colour_on_ramp(&FAULT, (depth_mm / limit_mm - 1.0) / (DARKEST_AT_LIMITS - 1.0))
         }
         Kind::Skin | Kind::Area => WITHIN_LIMIT,
         Kind::HairEdge | Kind::HairSunk | Kind::HairThrough => {
-            along(&FAULT, depth_mm / limit_mm / DEEPEST)
+            colour_on_ramp(&FAULT, depth_mm / limit_mm / DARKEST_AT_LIMITS)
         }
         Kind::Hole => HOLE,
         Kind::Layer => LAYER,
@@ -39,7 +41,8 @@ pub(crate) fn colour_of(kind: Kind, depth_mm: f32, limit_mm: f32) -> Color32 {
     }
 }
 
-fn along(ramp: &[Color32], share: f32) -> Color32 {
+/// The colour a `share` of the way, from 0 to 1, along two or more evenly spaced stops.
+fn colour_on_ramp(ramp: &[Color32], share: f32) -> Color32 {
     let place = share.clamp(0.0, 1.0) * (ramp.len() - 1) as f32;
     let stop = (place as usize).min(ramp.len() - 2);
     ramp[stop].lerp_to_gamma(ramp[stop + 1], place - stop as f32)
@@ -57,10 +60,13 @@ impl Mark {
             (Kind::Contact, true) => Some(0.6),
             (Kind::Area | Kind::Layer | Kind::Contact, _) => None,
         };
-        let mut shown: Vec<(f32, &Finding)> =
-            findings.iter().filter_map(|finding| Some((size(finding)?, finding))).collect();
-        shown.sort_by(|a, b| a.0.total_cmp(&b.0).then(a.1.depth_mm.total_cmp(&b.1.depth_mm)));
-        let mark = |(size, finding): (f32, &Finding)| {
+        let mut shown: Vec<(&Finding, f32)> =
+            findings.iter().filter_map(|finding| Some((finding, size(finding)?))).collect();
+        // Later marks are drawn over earlier ones.
+        shown.sort_by(|(a, a_size), (b, b_size)| {
+            a_size.total_cmp(b_size).then(a.depth_mm.total_cmp(&b.depth_mm))
+        });
+        let mark = |(finding, size): (&Finding, f32)| {
             let colour = colour_of(finding.kind, finding.depth_mm, limit_mm);
             Self::new(finding.position, [colour.r(), colour.g(), colour.b()], size)
         };
@@ -68,33 +74,35 @@ impl Mark {
     }
 }
 
-/// Draws the key to the marks in one line from `left` (its left edge and middle), and returns
-/// where it ends.
+/// Draws the key to the marks in one line that starts at `left`, the middle of its left edge.
+/// Returns the x at which the line ends.
 pub(crate) fn paint_legend(painter: &Painter, left: Pos2, limit_mm: f32, text_size: f32) -> f32 {
-    let mut pen = Pen { painter, at: left, size: text_size };
+    let mut pen = LegendPen { painter, at: left, size: text_size };
     pen.dot(WITHIN_LIMIT, "within limit");
-    pen.ramp(&FAULT, &format!("{limit_mm:.1}"), &format!("{:.0} mm", limit_mm * DEEPEST));
+    pen.ramp(&FAULT, &format!("{limit_mm:.1}"), &format!("{:.0} mm", limit_mm * DARKEST_AT_LIMITS));
     pen.dot(LAYER, "layer");
     pen.dot(HOLE, "hole");
     pen.dot(CONTACT, "contact");
     pen.at.x
 }
 
-/// The same for a heat map whose hottest colour is `most_mm` of movement.
+/// Draws the key to a heat map whose hottest colour is `most_mm` of movement. The line starts at
+/// `left`, and the x at which it ends is returned.
 pub(crate) fn paint_heat_legend(
     painter: &Painter,
     left: Pos2,
     most_mm: f32,
     text_size: f32,
 ) -> f32 {
-    let mut pen = Pen { painter, at: left, size: text_size };
+    let mut pen = LegendPen { painter, at: left, size: text_size };
     pen.ramp(&colours::HEAT, "moved 0", &format!("{most_mm:.1} mm"));
     pen.at.x
 }
 
-/// The same for the raw channels of wrinkles.
+/// Draws the key to the raw channels of wrinkles. The line starts at `left`, and the x at which it
+/// ends is returned.
 pub(crate) fn paint_channels_legend(painter: &Painter, left: Pos2, text_size: f32) -> f32 {
-    let mut pen = Pen { painter, at: left, size: text_size };
+    let mut pen = LegendPen { painter, at: left, size: text_size };
     pen.dot(Color32::RED, "compression");
     pen.dot(Color32::GREEN, "clockwise");
     pen.dot(Color32::from_rgb(60, 90, 255), "counter-clockwise");
@@ -102,13 +110,16 @@ pub(crate) fn paint_channels_legend(painter: &Painter, left: Pos2, text_size: f3
     pen.at.x
 }
 
-struct Pen<'a> {
+/// Writes a legend from left to right.
+struct LegendPen<'a> {
     painter: &'a Painter,
+    /// The middle of the next item's left edge.
     at: Pos2,
+    /// The text's height, which is also the unit of every gap.
     size: f32,
 }
 
-impl Pen<'_> {
+impl LegendPen<'_> {
     fn text(&mut self, text: &str, gap: f32) {
         let font = FontId::proportional(self.size);
         self.at.x =
@@ -130,7 +141,7 @@ impl Pen<'_> {
                 self.at + vec2(step as f32, 0.0),
                 vec2(2.0, 0.6 * self.size),
             );
-            self.painter.rect_filled(slice, 0.0, along(ramp, step as f32 / width));
+            self.painter.rect_filled(slice, 0.0, colour_on_ramp(ramp, step as f32 / width));
         }
         self.at.x += width + 0.4 * self.size;
         self.text(to, 1.0);

@@ -15,14 +15,14 @@ type Decoded = Result<Arc<RgbaImage>, Warning>;
 
 /// Decoded textures, kept for as long as a model holds their bytes. Clones share them.
 #[derive(Clone, Default)]
-pub(crate) struct Pictures(Arc<Mutex<Vec<Known>>>);
+pub(crate) struct TextureCache(Arc<Mutex<Vec<CachedTexture>>>);
 
-struct Known {
+struct CachedTexture {
     bytes: Weak<[u8]>,
     decoded: Decoded,
 }
 
-impl Pictures {
+impl TextureCache {
     /// Decodes every texture of an outfit, and returns a warning for each that cannot be.
     pub fn prepare(&self, outfit: &Outfit) -> Vec<Warning> {
         let worn = outfit.pieces().iter().flat_map(|piece| piece.meshes());
@@ -40,23 +40,29 @@ impl Pictures {
         textures.into_par_iter().filter_map(|texture| self.get(texture).err()).collect()
     }
 
+    /// A texture's picture, decoded now if it has not been before.
     pub fn get(&self, texture: &Texture) -> Decoded {
-        let all = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let is_it = |known: &&Known| {
-            known.bytes.upgrade().is_some_and(|bytes| same_bytes(&bytes, &texture.bytes))
+        let lock = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let has_same_bytes = |cached: &&CachedTexture| {
+            cached.bytes.upgrade().is_some_and(|bytes| same_bytes(&bytes, &texture.bytes))
         };
-        if let Some(known) = all().iter().find(is_it) {
-            return known.decoded.clone();
+        if let Some(cached) = lock().iter().find(has_same_bytes) {
+            return cached.decoded.clone();
         }
+        // The lock is not held while decoding, so that several textures can be decoded at once.
         let decoded = decode(texture);
-        let mut all = all();
-        all.retain(|known| known.bytes.strong_count() > 0);
-        all.push(Known { bytes: Arc::downgrade(&texture.bytes), decoded: decoded.clone() });
+        let mut cache = lock();
+        cache.retain(|cached| cached.bytes.strong_count() > 0);
+        cache.push(CachedTexture {
+            bytes: Arc::downgrade(&texture.bytes),
+            decoded: decoded.clone(),
+        });
         decoded
     }
 }
 
-/// An outfit's pieces often each bring their own copy of one atlas.
+/// Whether two encoded pictures are the same. An outfit's pieces often each bring their own copy of
+/// one atlas, so the addresses alone do not tell.
 pub(super) fn same_bytes(a: &Arc<[u8]>, b: &Arc<[u8]>) -> bool {
     Arc::ptr_eq(a, b) || a == b
 }

@@ -15,7 +15,7 @@ use crate::rig::Pose;
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Shading {
-    /// Its own materials.
+    /// The surface's own materials.
     #[default]
     Textured,
     /// One plain colour for the skin and another for each piece, so that shape is all there is.
@@ -99,9 +99,9 @@ pub struct Scene {
     pub outfit: Arc<Outfit>,
     /// A pose of the outfit's body.
     pub pose: Pose,
-    /// Where it is seen from.
+    /// Where the outfit is seen from.
     pub camera: Camera,
-    /// How it is drawn.
+    /// How the outfit is drawn.
     pub style: Style,
     /// Dots drawn over the surfaces.
     pub marks: Vec<Mark>,
@@ -126,6 +126,8 @@ impl Scene {
         Self::seen_by(outfit, pose, Camera::framing(bounds.centre(), radius, 0.0, 0.0))
     }
 
+    /// A scene from a given camera. Pieces that the outfit does not show, such as hair under a
+    /// helmet, start hidden.
     pub(crate) fn seen_by(outfit: Arc<Outfit>, pose: Pose, camera: Camera) -> Self {
         let hidden = (0..outfit.pieces().len())
             .filter(|&index| outfit.is_under_helmet(index) || !outfit.shows(index))
@@ -148,15 +150,22 @@ impl Scene {
         piece.map_or(colours::CLAY_SKIN, colours::of_piece)
     }
 
-    /// Whether the two would give the same picture.
+    /// Whether this scene and another would give the same picture.
     pub(super) fn looks_like(&self, other: &Self) -> bool {
         let same_heat =
-            |(a, b): (&(usize, Heat), &(usize, Heat))| a.0 == b.0 && Arc::ptr_eq(&a.1, &b.1);
+            |((piece, heat), (other_piece, other_heat)): (&(usize, Heat), &(usize, Heat))| {
+                piece == other_piece && Arc::ptr_eq(heat, other_heat)
+            };
+        // Taken apart so that a new field cannot be forgotten here.
         let Self { outfit, pose, camera, style, marks, hides_body, hidden, heat, tint } = self;
         Arc::ptr_eq(outfit, &other.outfit)
-            && (pose, camera, style, marks)
-                == (&other.pose, &other.camera, &other.style, &other.marks)
-            && (hides_body, hidden, tint) == (&other.hides_body, &other.hidden, &other.tint)
+            && *pose == other.pose
+            && *camera == other.camera
+            && *style == other.style
+            && *marks == other.marks
+            && *hides_body == other.hides_body
+            && *hidden == other.hidden
+            && *tint == other.tint
             && heat.len() == other.heat.len()
             && heat.iter().zip(&other.heat).all(same_heat)
     }

@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::Scene;
 use super::gpu::Renderer;
-use super::pictures::Pictures;
+use super::pictures::TextureCache;
 use crate::Error;
 use crate::outfit::Outfit;
 use crate::warning::Warning;
@@ -12,12 +12,12 @@ use crate::warning::Warning;
 /// A renderer for one GL context, made when it first draws. Clones share it.
 #[derive(Clone, Default)]
 pub(crate) struct Viewer {
-    state: Arc<Mutex<State>>,
-    pictures: Pictures,
+    state: Arc<Mutex<RenderState>>,
+    pictures: TextureCache,
 }
 
 #[derive(Default)]
-struct State {
+struct RenderState {
     renderer: Option<Renderer>,
     failure: Option<Error>,
 }
@@ -35,6 +35,7 @@ impl Viewer {
         self.pictures.prepare(outfit)
     }
 
+    /// Queues a scene to be drawn into `rect` when egui paints the frame.
     pub fn paint(&self, painter: &egui::Painter, rect: egui::Rect, scene: Scene) {
         let viewer = self.clone();
         let callback = egui_glow::CallbackFn::new(move |info, painter| {
@@ -59,7 +60,7 @@ impl Viewer {
         self.state().renderer = None;
     }
 
-    fn state(&self) -> MutexGuard<'_, State> {
+    fn state(&self) -> MutexGuard<'_, RenderState> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

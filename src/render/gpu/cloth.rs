@@ -7,32 +7,39 @@ use image::RgbaImage;
 
 use super::objects::{RGBA, Texture};
 use super::program::Program;
-use super::{Gl, Unit};
+use super::{Gl, TextureUnit};
 use crate::Result;
 use crate::outfit::{Mesh, PULLS};
 use crate::pose::{Wrinkles, default_wrinkle_maps};
 
-const MAP_UNITS: [Unit; 3] = [Unit::Compression, Unit::Clockwise, Unit::CounterClockwise];
+const MAP_UNITS: [TextureUnit; 3] =
+    [TextureUnit::Compression, TextureUnit::Clockwise, TextureUnit::CounterClockwise];
 
+/// A vertex's inputs to the wrinkle and billow code of `mesh.vert`.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 pub(super) struct ClothVertex {
-    /// For each hinge it feels: its side, its share of the twist, and the hinge's index.
+    /// For each hinge that moves the vertex: the side of the hinge that the vertex is on (two
+    /// numbers), its share of the twist, and the hinge's index.
     pulls: [[f32; 4]; PULLS],
+    /// The direction in which the vertex billows, and then how many metres at a full billow.
     swell: [f32; 4],
+    /// Where the vertex lies on the default wrinkle maps.
     chart: Vec3,
 }
 
 /// The floats in each field of [`ClothVertex`], in the order of the shader's locations.
 pub(super) const CLOTH_WIDTHS: [i32; 5] = [4, 4, 4, 4, 3];
 
-/// `points` gives each vertex's point of the piece's surface.
+/// The cloth inputs of each vertex of a mesh. `points` gives each vertex's point on the piece's
+/// surface.
 pub(super) fn cloth_vertices(wrinkles: &Wrinkles, mesh: &Mesh, points: &[u32]) -> Vec<ClothVertex> {
     let vertex = |(index, &point): (usize, &u32)| {
         let own = &wrinkles.flex.points[point as usize];
+        let swell = mesh.billow.as_ref().map(|billow| billow.swells[index]);
         ClothVertex {
-            pulls: own.pulls.map(|it| [it.side.x, it.side.y, it.twist, it.hinge as f32]),
-            swell: mesh.billow.as_ref().map_or([0.0; 4], |billow| billow.swells[index].1.into()),
+            pulls: own.pulls.map(|pull| [pull.side.x, pull.side.y, pull.twist, pull.hinge as f32]),
+            swell: swell.map_or([0.0; 4], |(_, swell)| swell.into()),
             chart: own.chart,
         }
     };
@@ -41,13 +48,13 @@ pub(super) fn cloth_vertices(wrinkles: &Wrinkles, mesh: &Mesh, points: &[u32]) -
 
 /// Three wrinkle maps on the GPU.
 #[derive(Clone)]
-pub(super) struct Maps {
+pub(super) struct WrinkleTextures {
     pub textures: [Arc<Texture>; 3],
-    /// Whether they are a piece's own, in its UVs; the defaults wrap round its limbs.
+    /// Whether the maps are a piece's own, laid out in its UVs. The default maps wrap round limbs.
     pub are_own: bool,
 }
 
-impl Maps {
+impl WrinkleTextures {
     pub fn defaults(gl: &Gl) -> Result<Self> {
         static PICTURES: std::sync::LazyLock<[RgbaImage; 3]> =
             std::sync::LazyLock::new(default_wrinkle_maps);
@@ -55,6 +62,7 @@ impl Maps {
         Ok(Self { textures: [a?, b?, c?].map(Arc::new), are_own: false })
     }
 
+    /// Binds the maps for the current program.
     pub fn send(&self, program: &Program) {
         for (texture, unit) in self.textures.iter().zip(MAP_UNITS) {
             texture.bind(unit);

@@ -14,12 +14,13 @@ use crate::render::{Mark, Scene};
 /// Marks are sent this many at a time, so that their buffer never grows.
 const BATCH: usize = 4096;
 
-/// A mark's radius on a 1.8 m body, between the least and most pixels that the shader allows.
+/// A mark's radius on a 1.8 m body. The shader clamps it to a range of pixels.
 const RADIUS: f32 = 5.0 * MM;
 
 /// How strongly a mark shows through what hides it, in x-ray.
 const HIDDEN_OPACITY: f32 = 0.3;
 
+/// The buffer that marks are streamed through, one instance for each.
 pub(super) struct Marks {
     gl: Gl,
     array: VertexArray,
@@ -30,6 +31,7 @@ impl Marks {
     pub fn new(gl: &Gl) -> Result<Self> {
         let array = VertexArray::new(gl)?;
         let buffer = Buffer::new(gl, &vec![0_u8; BATCH * size_of::<Mark>()])?;
+        // A mark is four floats, its position and size, and then four bytes of colour.
         let fields = [(glow::FLOAT, 0), (glow::UNSIGNED_BYTE, 4 * size_of::<f32>())];
         array.bind();
         for (location, (kind, offset)) in (0..).zip(fields) {
@@ -49,6 +51,8 @@ impl Marks {
         Ok(Self { gl: gl.clone(), array, buffer })
     }
 
+    /// Draws the scene's marks into a picture of `size` pixels, with `zoom` pixels to an egui
+    /// point.
     pub fn draw(
         &mut self,
         programs: &mut Programs,
@@ -69,6 +73,7 @@ impl Marks {
                 .set("u_size", size);
             self.buffer.write(batch);
             self.array.bind();
+            // In x-ray, a first faint pass draws the marks that something hides.
             let hidden = scene.style.x_ray.then_some((glow::GREATER, HIDDEN_OPACITY));
             for (test, opacity) in hidden.into_iter().chain([(glow::LEQUAL, 1.0)]) {
                 program.set("u_opacity", opacity);

@@ -4,9 +4,9 @@ use glam::{Mat4, Vec2, Vec3, Vec4};
 use glow::HasContext;
 
 use super::cloth::{CLOTH_WIDTHS, cloth_vertices};
-use super::objects::{Buffer, Table, VertexArray};
+use super::objects::{Buffer, DataTexture, VertexArray};
 use super::program::Program;
-use super::{Gl, Unit};
+use super::{Gl, TextureUnit};
 use crate::Result;
 use crate::geometry::Bounds;
 use crate::outfit::Mesh;
@@ -24,39 +24,52 @@ struct Vertex {
     tangent: [f32; 4],
     uv: Vec2,
     colour: [f32; 4],
-    /// Where its weights start in the weights table, and how many it has.
+    /// Where the vertex's weights start in the weights table, and how many there are.
     weights: [f32; 2],
 }
 
 /// The floats in each field of [`Vertex`], in the order of the shader's locations.
 const VERTEX_WIDTHS: [i32; 6] = [3, 3, 4, 2, 4, 2];
 
+/// A piece's hinges, and what each vertex of one of its meshes feels of them.
+struct ClothBuffer {
+    wrinkles: Wrinkles,
+    /// Never read, but the vertex array refers to it.
+    _vertices: Buffer,
+}
+
+/// One mesh's buffers and tables.
 pub(super) struct GpuMesh {
     gl: Gl,
     array: VertexArray,
+    /// Never read, but the vertex array refers to it.
     _vertices: Buffer,
+    /// One value from 0 to 1 for each vertex, for when the mesh is a heat map.
     heat: Buffer,
-    /// For a mesh that wrinkles: its hinges, and what each vertex feels of them.
-    cloth: Option<(Wrinkles, Buffer)>,
+    /// Present for a mesh that wrinkles.
+    cloth: Option<ClothBuffer>,
     triangles: Buffer,
     triangle_count: usize,
     /// A joint and its weight for every influence of every vertex.
-    weights: Table,
+    weights: DataTexture,
     /// For each morph target, each vertex's offset and its normal's.
-    morphs: Table,
+    morphs: DataTexture,
     /// Each joint's entries, each hinge's turn, then the index and the weight of each target in use.
-    pose: Table,
+    pose: DataTexture,
+    /// What `pose` holds, kept so that posing allocates nothing.
     pose_entries: Vec<Vec4>,
     first_morph_entry: usize,
-    /// Round the vertices that each joint moves most, in the mesh's space.
+    /// For each joint, a box in the mesh's space round the vertices that the joint moves most.
     joint_bounds: Vec<Bounds>,
-    /// Round the mesh as last posed; loosely.
+    /// A loose box round the mesh as it was last posed.
     pub bounds: Bounds,
 }
 
 impl GpuMesh {
-    /// `cloth` is how the mesh's piece wrinkles, and each vertex's point of that piece.
+    /// Uploads a mesh. `cloth` is how the mesh's piece wrinkles, and each vertex's point on that
+    /// piece.
     pub fn new(gl: &Gl, mesh: &Mesh, cloth: Option<(&Wrinkles, &[u32])>) -> Result<Self> {
+        // Pack the vertices and the tables.
         let mut weights = Vec::new();
         let mut joint_bounds = vec![Bounds::EMPTY; mesh.skin.joints.len()];
         let vertex = |(index, &position): (usize, &Vec3)| {
@@ -89,6 +102,7 @@ impl GpuMesh {
         let first_morph_entry = mesh.skin.joints.len() * ENTRIES_PER_JOINT + hinges;
         let pose_entries = vec![Vec4::ZERO; first_morph_entry + mesh.morphs.len()];
 
+        // Upload them, and tell the vertex array where each attribute is.
         let array = VertexArray::new(gl)?;
         let heat = Buffer::new(gl, &vec![0_f32; vertices.len()])?;
         let vertices = Buffer::new(gl, &vertices)?;
@@ -98,7 +112,7 @@ impl GpuMesh {
         let upload_cloth = |(wrinkles, points): (&Wrinkles, &[u32])| {
             let buffer = Buffer::new(gl, &cloth_vertices(wrinkles, mesh, points))?;
             array.feed(&buffer, VERTEX_WIDTHS.len() as u32 + 1, &CLOTH_WIDTHS);
-            Ok((wrinkles.clone(), buffer))
+            Ok(ClothBuffer { wrinkles: wrinkles.clone(), _vertices: buffer })
         };
         let cloth = cloth.map(upload_cloth).transpose()?;
         triangles.bind(glow::ELEMENT_ARRAY_BUFFER);
@@ -110,9 +124,9 @@ impl GpuMesh {
             cloth,
             triangles,
             triangle_count: mesh.triangles.len(),
-            weights: Table::new(gl, &weights)?,
-            morphs: Table::new(gl, &morphs)?,
-            pose: Table::new(gl, &pose_entries)?,
+            weights: DataTexture::new(gl, &weights)?,
+            morphs: DataTexture::new(gl, &morphs)?,
+            pose: DataTexture::new(gl, &pose_entries)?,
             pose_entries,
             first_morph_entry,
             joint_bounds,
@@ -120,6 +134,7 @@ impl GpuMesh {
         })
     }
 
+    /// Replaces the triangles that are drawn, as when masks are switched on.
     pub fn set_triangles(&mut self, triangles: &[[u32; 3]]) {
         self.triangles.write(triangles);
         self.triangle_count = triangles.len();
@@ -129,6 +144,7 @@ impl GpuMesh {
         self.heat.write(values);
     }
 
+    /// Rewrites the pose table and the bounds. `mesh` must be the one that was uploaded.
     pub fn set_pose(&mut self, mesh: &Mesh, pose: &Pose) {
         self.pose_entries.clear();
         self.bounds = Bounds::EMPTY;
@@ -141,7 +157,7 @@ impl GpuMesh {
                 self.bounds = self.bounds.join(Bounds { min: centre - reach, max: centre + reach });
             }
         }
-        let hinges = self.cloth.iter().flat_map(|(wrinkles, _)| &wrinkles.flex.hinges);
+        let hinges = self.cloth.iter().flat_map(|cloth| &cloth.wrinkles.flex.hinges);
         self.pose_entries.extend(hinges.map(|hinge| hinge.turn(pose).extend(0.0)));
         for (index, morph) in mesh.morphs.iter().enumerate() {
             if morph.weight(pose) != 0.0 {
@@ -151,7 +167,7 @@ impl GpuMesh {
         self.pose.write(&self.pose_entries);
     }
 
-    /// `fade` multiplies the four channels of cloth.
+    /// Draws with the current program. `fade`, from 0 to 1, multiplies wrinkles and billows.
     pub fn draw(&self, mesh: &Mesh, program: &Program, fade: f32) {
         program
             .set("u_fade", if self.cloth.is_some() { fade } else { 0.0 })
@@ -159,9 +175,9 @@ impl GpuMesh {
             .set("u_vertex_count", mesh.positions.len() as i32)
             .set("u_first_morph_entry", self.first_morph_entry as i32)
             .set("u_pose_entries", self.pose_entries.len() as i32);
-        self.weights.bind(Unit::Weights);
-        self.morphs.bind(Unit::Morphs);
-        self.pose.bind(Unit::Pose);
+        self.weights.bind(TextureUnit::Weights);
+        self.morphs.bind(TextureUnit::Morphs);
+        self.pose.bind(TextureUnit::Pose);
         self.array.bind();
         let corners = 3 * self.triangle_count as i32;
         unsafe { self.gl.draw_elements(glow::TRIANGLES, corners, glow::UNSIGNED_INT, 0) };

@@ -2,7 +2,7 @@
 //! these types are made, used and dropped while theirs is.
 
 mod cloth;
-mod figure;
+mod drawn_outfit;
 mod marks;
 mod mesh;
 mod objects;
@@ -14,7 +14,7 @@ mod target;
 
 pub(super) use objects::allocations;
 pub(super) use renderer::Renderer;
-pub(super) use target::Target;
+pub(super) use target::RenderTarget;
 
 type Gl = std::sync::Arc<glow::Context>;
 
@@ -24,7 +24,7 @@ fn gl_error(cause: impl std::fmt::Display) -> crate::Error {
 
 /// The texture unit of each sampler in the shaders.
 #[derive(Clone, Copy)]
-enum Unit {
+enum TextureUnit {
     Picture,
     NormalMap,
     Shadow,
@@ -36,7 +36,7 @@ enum Unit {
     CounterClockwise,
 }
 
-impl Unit {
+impl TextureUnit {
     const SAMPLERS: [(Self, &str); 9] = [
         (Self::Picture, "u_picture"),
         (Self::NormalMap, "u_normal_map"),

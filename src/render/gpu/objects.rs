@@ -6,16 +6,17 @@ use glam::{UVec2, Vec4};
 use glow::{HasContext, PixelUnpackData};
 use image::RgbaImage;
 
-use super::{Gl, Unit, gl_error};
+use super::{Gl, TextureUnit, gl_error};
 use crate::Result;
 
-/// The width of a [`Table`]; `table_at` in the vertex shader has the same number.
+/// The width of a [`DataTexture`] in texels. `table_at` in the vertex shader has the same number.
 const TABLE_WIDTH: usize = 2048;
 
 thread_local! {
     static ALLOCATIONS: Cell<usize> = const { Cell::new(0) };
 }
 
+/// How many buffers, textures and renderbuffers this thread has had GL allocate.
 pub fn allocations() -> usize {
     ALLOCATIONS.get()
 }
@@ -27,6 +28,7 @@ pub(super) fn count_allocation() {
 pub(super) struct Buffer {
     gl: Gl,
     raw: glow::Buffer,
+    /// In bytes.
     capacity: usize,
 }
 
@@ -38,7 +40,7 @@ impl Buffer {
         Ok(buffer)
     }
 
-    /// Allocates only when the items do not fit.
+    /// Overwrites the start of the buffer. Allocates only when the items do not fit.
     pub fn write<T: bytemuck::Pod>(&mut self, items: &[T]) {
         let bytes: &[u8] = bytemuck::cast_slice(items);
         self.bind(glow::ARRAY_BUFFER);
@@ -76,7 +78,8 @@ impl VertexArray {
         unsafe { self.gl.bind_vertex_array(Some(self.raw)) };
     }
 
-    /// Feeds the locations from `first` on with a buffer of packed floats, `widths` to a location.
+    /// Binds a buffer of packed floats to the shader locations from `first` on. Each entry of
+    /// `widths` is the number of floats in one location.
     pub fn feed(&self, buffer: &Buffer, first: u32, widths: &[i32]) {
         const FLOAT: i32 = size_of::<f32>() as i32;
         self.bind();
@@ -106,13 +109,27 @@ impl Drop for VertexArray {
     }
 }
 
-/// A texture's internal format, and the format and type of the data given to it.
-pub(super) type Format = (u32, u32, u32);
-pub(super) const RGBA: Format = (glow::RGBA8, glow::RGBA, glow::UNSIGNED_BYTE);
-pub(super) const SRGBA: Format = (glow::SRGB8_ALPHA8, glow::RGBA, glow::UNSIGNED_BYTE);
-pub(super) const DEPTH: Format =
-    (glow::DEPTH_COMPONENT24, glow::DEPTH_COMPONENT, glow::UNSIGNED_INT);
-const FLOATS: Format = (glow::RGBA32F, glow::RGBA, glow::FLOAT);
+/// How a texture is stored, and how the data given to it is laid out. Each field is a GL constant.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct TextureFormat {
+    pub internal: u32,
+    pub channels: u32,
+    pub channel_type: u32,
+}
+
+pub(super) const RGBA: TextureFormat = TextureFormat {
+    internal: glow::RGBA8,
+    channels: glow::RGBA,
+    channel_type: glow::UNSIGNED_BYTE,
+};
+pub(super) const SRGBA: TextureFormat = TextureFormat { internal: glow::SRGB8_ALPHA8, ..RGBA };
+pub(super) const DEPTH: TextureFormat = TextureFormat {
+    internal: glow::DEPTH_COMPONENT24,
+    channels: glow::DEPTH_COMPONENT,
+    channel_type: glow::UNSIGNED_INT,
+};
+const FLOATS: TextureFormat =
+    TextureFormat { internal: glow::RGBA32F, channels: glow::RGBA, channel_type: glow::FLOAT };
 
 pub(super) struct Texture {
     gl: Gl,
@@ -120,31 +137,31 @@ pub(super) struct Texture {
 }
 
 impl Texture {
-    /// Smoothed, with its edge stretched, and left bound to [`Unit::Picture`].
-    pub fn new(gl: &Gl, size: UVec2, format: Format, bytes: Option<&[u8]>) -> Result<Self> {
-        let most = unsafe { gl.get_parameter_i32(glow::MAX_TEXTURE_SIZE) };
-        if size.max_element() > most as u32 {
+    /// A texture with linear filtering and clamped edges. It is left bound to [`TextureUnit::Picture`].
+    pub fn new(gl: &Gl, size: UVec2, format: TextureFormat, bytes: Option<&[u8]>) -> Result<Self> {
+        let max_side = unsafe { gl.get_parameter_i32(glow::MAX_TEXTURE_SIZE) };
+        if size.max_element() > max_side as u32 {
             return Err(gl_error(format!(
-                "{} by {} is over this driver's limit of {most}",
+                "{} by {} is over this driver's limit of {max_side}",
                 size.x, size.y
             )));
         }
         count_allocation();
         let texture =
             Self { gl: gl.clone(), raw: unsafe { gl.create_texture() }.map_err(gl_error)? };
-        texture.bind(Unit::Picture);
+        texture.bind(TextureUnit::Picture);
         let size = size.as_ivec2();
         let data = PixelUnpackData::Slice(bytes);
         unsafe {
             gl.tex_image_2d(
                 glow::TEXTURE_2D,
                 0,
-                format.0 as i32,
+                format.internal as i32,
                 size.x,
                 size.y,
                 0,
-                format.1,
-                format.2,
+                format.channels,
+                format.channel_type,
                 data,
             )
         };
@@ -153,21 +170,21 @@ impl Texture {
         Ok(texture)
     }
 
-    pub fn mipmapped(gl: &Gl, picture: &RgbaImage, format: Format) -> Result<Self> {
+    pub fn mipmapped(gl: &Gl, picture: &RgbaImage, format: TextureFormat) -> Result<Self> {
         let texture = Self::new(gl, picture.dimensions().into(), format, Some(picture))?;
         unsafe { gl.generate_mipmap(glow::TEXTURE_2D) };
         texture.set(&[glow::TEXTURE_MIN_FILTER], glow::LINEAR_MIPMAP_LINEAR);
         Ok(texture)
     }
 
-    pub fn bind(&self, unit: Unit) {
+    pub fn bind(&self, unit: TextureUnit) {
         unsafe {
             self.gl.active_texture(glow::TEXTURE0 + unit as u32);
             self.gl.bind_texture(glow::TEXTURE_2D, Some(self.raw));
         }
     }
 
-    /// The texture must be the one last bound.
+    /// Gives each of some GL parameters one value. This texture must be the one last bound.
     pub fn set(&self, parameters: &[u32], value: u32) {
         for &parameter in parameters {
             unsafe { self.gl.tex_parameter_i32(glow::TEXTURE_2D, parameter, value as i32) };
@@ -182,9 +199,9 @@ impl Drop for Texture {
 }
 
 /// A list of `vec4`s that a shader indexes. Unlike uniforms it has no limit that a rig could reach.
-pub(super) struct Table(Texture);
+pub(super) struct DataTexture(Texture);
 
-impl Table {
+impl DataTexture {
     pub fn new(gl: &Gl, entries: &[Vec4]) -> Result<Self> {
         let count = entries.len().max(1);
         let size = UVec2::new(count.min(TABLE_WIDTH) as u32, count.div_ceil(TABLE_WIDTH) as u32);
@@ -194,9 +211,9 @@ impl Table {
         Ok(table)
     }
 
-    /// Overwrites the first entries, which are no more than it was made with.
+    /// Overwrites the first entries. There must be no more than the table was made with.
     pub fn write(&self, entries: &[Vec4]) {
-        self.0.bind(Unit::Picture);
+        self.0.bind(TextureUnit::Picture);
         for (y, row) in (0..).zip(entries.chunks(TABLE_WIDTH)) {
             let data = PixelUnpackData::Slice(Some(bytemuck::cast_slice(row)));
             let width = row.len() as i32;
@@ -208,15 +225,15 @@ impl Table {
                     y,
                     width,
                     1,
-                    FLOATS.1,
-                    FLOATS.2,
+                    FLOATS.channels,
+                    FLOATS.channel_type,
                     data,
                 )
             };
         }
     }
 
-    pub fn bind(&self, unit: Unit) {
+    pub fn bind(&self, unit: TextureUnit) {
         self.0.bind(unit);
     }
 }

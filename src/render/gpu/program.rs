@@ -7,7 +7,7 @@ use glam::{Mat3, Mat4, Vec2, Vec3, Vec4};
 use glow::{HasContext, UniformLocation};
 use rustc_hash::FxHashMap;
 
-use super::{Gl, Unit, gl_error};
+use super::{Gl, TextureUnit, gl_error};
 use crate::Result;
 
 /// Which program. A software renderer runs both sides of every branch, so what a material does not
@@ -38,6 +38,7 @@ macro_rules! shader {
 }
 
 impl Shader {
+    /// The vertex shader's source, then the fragment shader's.
     fn sources(self) -> [&'static str; 2] {
         match self {
             Self::Surface { .. } => {
@@ -52,6 +53,7 @@ impl Shader {
         }
     }
 
+    /// The version line and the `#define`s that go in front of both sources.
     fn header(self) -> String {
         let flags: &[(&str, bool)] = match self {
             Self::Surface { textured, normal_mapped, wrinkled, cut_out } => &[
@@ -63,12 +65,17 @@ impl Shader {
             Self::Plain { cut_out } => &[("CUT_OUT", cut_out)],
             _ => &[],
         };
-        let defines =
-            flags.iter().filter(|flag| flag.1).map(|flag| format!("#define {}\n", flag.0));
-        format!("#version 330 core\n{}", defines.collect::<String>())
+        let mut header = "#version 330 core\n".to_owned();
+        for &(name, is_on) in flags {
+            if is_on {
+                header += &format!("#define {name}\n");
+            }
+        }
+        header
     }
 }
 
+/// The programs that have been compiled so far.
 pub(super) struct Programs {
     gl: Gl,
     compiled: FxHashMap<Shader, Program>,
@@ -79,7 +86,7 @@ impl Programs {
         Self { gl: gl.clone(), compiled: FxHashMap::default() }
     }
 
-    /// Makes a program current.
+    /// Makes a program current, compiling it on first use.
     pub fn start(&mut self, shader: Shader) -> Result<&Program> {
         let program = match self.compiled.entry(shader) {
             Entry::Occupied(known) => known.into_mut(),
@@ -93,6 +100,7 @@ impl Programs {
 pub(super) struct Program {
     gl: Gl,
     raw: glow::Program,
+    /// Each uniform that has been looked up, with `None` for those that the program lacks.
     locations: RefCell<FxHashMap<&'static str, Option<UniformLocation>>>,
 }
 
@@ -119,7 +127,7 @@ impl Program {
             }
             gl.use_program(Some(raw));
         }
-        for (unit, name) in Unit::SAMPLERS {
+        for (unit, name) in TextureUnit::SAMPLERS {
             program.set(name, unit as i32);
         }
         Ok(program)
@@ -142,6 +150,7 @@ impl Drop for Program {
     }
 }
 
+/// A value that can be given to a shader's uniform.
 pub(super) trait Uniform {
     fn send(self, gl: &Gl, location: Option<&UniformLocation>);
 }

@@ -3,43 +3,54 @@
 use glam::UVec2;
 use glow::HasContext;
 
-use super::figure::DrawnOutfit;
+use super::drawn_outfit::DrawnOutfit;
 use super::marks::Marks;
 use super::program::{Programs, Shader};
-use super::store::Store;
+use super::store::GpuStore;
 use super::studio::{Lighting, Studio};
-use super::target::Smoothed;
-use super::{Gl, Unit, gl_error};
+use super::target::MultisampledTarget;
+use super::{Gl, TextureUnit, gl_error};
 use crate::Result;
 use crate::render::Scene;
-use crate::render::pictures::Pictures;
+use crate::render::pictures::TextureCache;
 
+/// Draws scenes on one GL context.
 pub struct Renderer {
     gl: Gl,
     programs: Programs,
-    store: Store,
+    store: GpuStore,
     studio: Studio,
     marks: Marks,
-    /// The last picture and what it shows: moving the pointer over a panel draws no mesh.
-    frame: Option<(Smoothed, Option<Scene>)>,
+    /// Kept so that a frame in which the scene has not changed, as when the pointer moves over a
+    /// panel, draws no mesh.
+    last_frame: Option<LastFrame>,
+}
+
+/// The last picture that was drawn, and the scene that it shows.
+struct LastFrame {
+    picture: MultisampledTarget,
+    scene: Scene,
 }
 
 impl Renderer {
-    pub fn new(gl: &Gl, pictures: Pictures) -> Result<Self> {
+    /// Fails on a context older than OpenGL 3.3.
+    pub fn new(gl: &Gl, pictures: TextureCache) -> Result<Self> {
         let version = gl.version();
         if version.is_embedded || (version.major, version.minor) < (3, 3) {
             return Err(gl_error("Muslin needs version 3.3 or later; update the graphics driver"));
         }
+        // Making the studio's targets binds them, so egui's framebuffer is put back even on
+        // failure.
         let destination = bound_framebuffer(gl);
         let studio = Studio::new(gl);
         unsafe { gl.bind_framebuffer(glow::FRAMEBUFFER, destination) };
         Ok(Self {
             gl: gl.clone(),
             programs: Programs::new(gl),
-            store: Store::new(gl, pictures),
+            store: GpuStore::new(gl, pictures),
             studio: studio?,
             marks: Marks::new(gl)?,
-            frame: None,
+            last_frame: None,
         })
     }
 
@@ -51,6 +62,7 @@ impl Renderer {
         let destination = bound_framebuffer(&gl);
         unsafe { gl.disable(glow::SCISSOR_TEST) };
         let frame = self.refreshed(scene, size, info.pixels_per_point);
+        // Give egui its state back before any error is returned, and then copy the picture in.
         unsafe {
             gl.bind_framebuffer(glow::FRAMEBUFFER, destination);
             gl.viewport(place.left_px, place.from_bottom_px, place.width_px, place.height_px);
@@ -61,30 +73,33 @@ impl Renderer {
         }
         let frame = frame?;
         self.programs.start(Shader::Copy)?;
-        frame.resolved.texture.bind(Unit::Picture);
+        frame.resolved.texture.bind(TextureUnit::Picture);
         self.studio.draw_quad();
-        self.frame = Some((frame, Some(scene.clone())));
+        self.last_frame = Some(LastFrame { picture: frame, scene: scene.clone() });
         Ok(())
     }
 
-    fn refreshed(&mut self, scene: &Scene, size: UVec2, zoom: f32) -> Result<Smoothed> {
-        let (frame, shown) = match self.frame.take().filter(|frame| frame.0.resolved.size == size) {
-            Some(kept) => kept,
-            None => (Smoothed::new(&self.gl, size)?, None),
+    /// A picture of the scene: the last one if nothing has changed, and otherwise a new one.
+    fn refreshed(&mut self, scene: &Scene, size: UVec2, zoom: f32) -> Result<MultisampledTarget> {
+        let picture = match self.last_frame.take().filter(|last| last.picture.resolved.size == size)
+        {
+            Some(last) if last.scene.looks_like(scene) => return Ok(last.picture),
+            Some(last) => last.picture,
+            None => MultisampledTarget::new(&self.gl, size)?,
         };
-        if !shown.is_some_and(|shown| shown.looks_like(scene)) {
-            self.draw(scene, &frame, zoom)?;
-        }
-        Ok(frame)
+        self.draw(scene, &picture, zoom)?;
+        Ok(picture)
     }
 
-    fn draw(&mut self, scene: &Scene, frame: &Smoothed, zoom: f32) -> Result<()> {
-        self.store.follow(scene)?;
+    fn draw(&mut self, scene: &Scene, frame: &MultisampledTarget, zoom: f32) -> Result<()> {
+        self.store.sync_with(scene)?;
         let Self { gl, programs, store, studio, marks, .. } = self;
-        let figure = DrawnOutfit::new(gl, scene, store);
+        let drawn_outfit = DrawnOutfit::new(gl, scene, store);
         let size = frame.resolved.size.as_vec2();
-        let lighting = Lighting::new(&scene.camera, size.x / size.y, figure.bounds(), store.floor);
+        let lighting =
+            Lighting::new(&scene.camera, size.x / size.y, drawn_outfit.bounds(), store.floor);
 
+        // The shadow map, and from it the shadow on the floor.
         studio.shadow.bind();
         unsafe {
             gl.disable(glow::BLEND);
@@ -93,9 +108,10 @@ impl Renderer {
             gl.depth_mask(true);
             gl.clear(glow::DEPTH_BUFFER_BIT);
         }
-        figure.draw_shadow(programs, &lighting)?;
+        drawn_outfit.draw_shadow(programs, &lighting)?;
         studio.spread_shadow(programs, &lighting)?;
 
+        // Opaque meshes.
         frame.bind();
         unsafe {
             gl.clear(glow::COLOR_BUFFER_BIT | glow::DEPTH_BUFFER_BIT);
@@ -103,10 +119,12 @@ impl Renderer {
             gl.enable(glow::POLYGON_OFFSET_FILL);
             gl.polygon_offset(f32::from(scene.style.wireframe), 1.0);
         }
-        let solid = figure.draw_solid(programs, &lighting);
+        let solid = drawn_outfit.draw_solid(programs, &lighting);
         unsafe { gl.disable(glow::POLYGON_OFFSET_FILL) };
         solid?;
 
+        // Everything that blends, from the back forward. The backdrop fills only what is still
+        // empty.
         unsafe {
             gl.depth_mask(false);
             gl.enable(glow::BLEND);
@@ -117,9 +135,9 @@ impl Renderer {
         if scene.style.ground && scene.camera.eye().y > store.floor {
             studio.draw_floor(programs, &lighting, scene.outfit.body().scale())?;
         }
-        figure.draw_blended(programs, &lighting)?;
+        drawn_outfit.draw_blended(programs, &lighting)?;
         if scene.style.wireframe {
-            figure.draw_edges(programs, &lighting)?;
+            drawn_outfit.draw_edges(programs, &lighting)?;
         }
         marks.draw(programs, scene, &lighting, size, zoom)?;
         frame.resolve();

@@ -7,20 +7,24 @@ use glow::HasContext;
 
 use super::objects::VertexArray;
 use super::program::{Program, Programs, Shader};
-use super::{Gl, Target, Unit};
+use super::{Gl, RenderTarget, TextureUnit};
 use crate::Result;
 use crate::geometry::Bounds;
 use crate::render::Camera;
 
+/// The side of the shadow map, in texels.
 const SHADOW_SIDE: u32 = 1024;
 
 /// The floor's shadow is all blur, so a small picture of it is enough.
 const FLOOR_SHADOW_SIDE: u32 = 128;
 
-/// Toward the key light, for a camera on +Z: above its left shoulder.
+/// The direction toward the key light, for a camera on +Z: above the camera's left shoulder.
 const KEY: Vec3 = Vec3::new(-0.45, 0.72, 0.62);
 
-/// The shadow map's room for blur and morph targets round the figure's box.
+/// The direction toward the fill light, in the camera's space: low, and opposite the key light.
+const FILL: Vec3 = Vec3::new(0.6, -0.05, 0.8);
+
+/// The shadow map covers this many times the outfit's box, as room for blur and morph targets.
 const SHADOW_MARGIN: f32 = 1.1;
 
 /// How far the floor reaches, in multiples of the figure's radius: past the end of its shadow.
@@ -35,20 +39,22 @@ pub(super) struct Lighting {
     pub shadow_from_world: Mat4,
     /// A point with `w` 1, or for an orthographic camera a direction with `w` 0.
     pub eye: Vec4,
+    /// Unit directions toward the two lights.
     key: Vec3,
     fill: Vec3,
-    /// Of the ball round the figure that the shadow map covers.
+    /// The radius of the ball round the outfit that the shadow map covers.
     radius: f32,
     /// The middle of the floor under the figure, and in `w` half its side.
     floor: Vec4,
 }
 
 impl Lighting {
-    pub fn new(camera: &Camera, aspect: f32, figure: Bounds, floor: f32) -> Self {
-        let figure =
-            if figure.size() == Vec3::ZERO { Bounds::of([Vec3::ZERO, Vec3::ONE]) } else { figure };
-        let centre = figure.centre();
-        let radius = figure.size().length() / 2.0 * SHADOW_MARGIN;
+    /// Lights an outfit that fills the box `outfit` and stands at the height `floor`.
+    pub fn new(camera: &Camera, aspect: f32, outfit: Bounds, floor: f32) -> Self {
+        let outfit =
+            if outfit.size() == Vec3::ZERO { Bounds::of([Vec3::ZERO, Vec3::ONE]) } else { outfit };
+        let centre = outfit.centre();
+        let radius = outfit.size().length() / 2.0 * SHADOW_MARGIN;
         let key = Quat::from_rotation_y(camera.yaw) * KEY.normalize();
         let projection = opengl::orthographic(-radius, radius, -radius, radius, -radius, radius);
         Self {
@@ -60,7 +66,7 @@ impl Lighting {
                 camera.eye().extend(1.0)
             },
             key,
-            fill: camera.world_from_view() * Vec3::new(0.6, -0.05, 0.8).normalize(),
+            fill: camera.world_from_view() * FILL.normalize(),
             radius,
             floor: Vec4::new(centre.x, floor, centre.z, radius * FLOOR_REACH),
         }
@@ -78,11 +84,12 @@ impl Lighting {
     }
 }
 
+/// What a scene is drawn in: the shadow map, the floor and the backdrop.
 pub(super) struct Studio {
     gl: Gl,
-    pub shadow: Target,
-    floor_shadow: Target,
-    /// Core GL draws nothing unless one is bound, even with no attributes.
+    pub shadow: RenderTarget,
+    floor_shadow: RenderTarget,
+    /// Core GL draws nothing unless a vertex array is bound, even one with no attributes.
     no_vertices: VertexArray,
 }
 
@@ -90,8 +97,8 @@ impl Studio {
     pub fn new(gl: &Gl) -> Result<Self> {
         Ok(Self {
             gl: gl.clone(),
-            shadow: Target::depth(gl, UVec2::splat(SHADOW_SIDE))?,
-            floor_shadow: Target::colour(gl, UVec2::splat(FLOOR_SHADOW_SIDE))?,
+            shadow: RenderTarget::depth(gl, UVec2::splat(SHADOW_SIDE))?,
+            floor_shadow: RenderTarget::colour(gl, UVec2::splat(FLOOR_SHADOW_SIDE))?,
             no_vertices: VertexArray::new(gl)?,
         })
     }
@@ -101,13 +108,14 @@ impl Studio {
         self.floor_shadow.bind();
         lighting.send(programs.start(Shader::FloorShadow)?);
         let depths = &self.shadow.texture;
-        depths.bind(Unit::Shadow);
+        depths.bind(TextureUnit::Shadow);
         depths.set(&[glow::TEXTURE_COMPARE_MODE], glow::NONE);
         self.draw_quad();
         depths.set(&[glow::TEXTURE_COMPARE_MODE], glow::COMPARE_REF_TO_TEXTURE);
         Ok(())
     }
 
+    /// Draws the floor's grid and shadow. `scale` is the body's height over 1.8 m.
     pub fn draw_floor(
         &self,
         programs: &mut Programs,
@@ -117,7 +125,7 @@ impl Studio {
         let program = programs.start(Shader::Floor)?;
         lighting.send(program);
         program.set("u_grid_step", GRID_STEP * 10_f32.powf(scale.log10().round()));
-        self.floor_shadow.texture.bind(Unit::Picture);
+        self.floor_shadow.texture.bind(TextureUnit::Picture);
         self.draw_quad();
         Ok(())
     }

@@ -4,11 +4,11 @@ use glam::UVec2;
 use glow::HasContext;
 use image::RgbaImage;
 
-use super::objects::{DEPTH, Format, RGBA, Texture, count_allocation};
+use super::objects::{DEPTH, RGBA, Texture, TextureFormat, count_allocation};
 use super::{Gl, gl_error};
 use crate::Result;
 
-/// Every GL 3.3 driver has this many.
+/// Samples to a pixel. Every GL 3.3 driver has this many.
 const SAMPLES: i32 = 4;
 
 struct Framebuffer {
@@ -18,12 +18,14 @@ struct Framebuffer {
 }
 
 impl Framebuffer {
+    /// A new framebuffer, which is left bound so that things can be attached to it.
     fn bound(gl: &Gl) -> Result<Self> {
         let raw = unsafe { gl.create_framebuffer() }.map_err(gl_error)?;
         unsafe { gl.bind_framebuffer(glow::FRAMEBUFFER, Some(raw)) };
         Ok(Self { gl: gl.clone(), raw, renderbuffers: Vec::new() })
     }
 
+    /// Fails if the driver cannot draw into what was attached.
     fn completed(self, size: UVec2) -> Result<Self> {
         match unsafe { self.gl.check_framebuffer_status(glow::FRAMEBUFFER) } {
             glow::FRAMEBUFFER_COMPLETE => Ok(self),
@@ -43,19 +45,21 @@ impl Drop for Framebuffer {
     fn drop(&mut self) {
         unsafe {
             self.gl.delete_framebuffer(self.raw);
-            self.renderbuffers.iter().for_each(|&buffer| self.gl.delete_renderbuffer(buffer));
+            for &buffer in &self.renderbuffers {
+                self.gl.delete_renderbuffer(buffer);
+            }
         }
     }
 }
 
 /// A texture that can be drawn into.
-pub struct Target {
+pub struct RenderTarget {
     pub size: UVec2,
     pub(super) texture: Texture,
     framebuffer: Framebuffer,
 }
 
-impl Target {
+impl RenderTarget {
     pub fn colour(gl: &Gl, size: UVec2) -> Result<Self> {
         Self::new(gl, size, RGBA, glow::COLOR_ATTACHMENT0)
     }
@@ -64,7 +68,7 @@ impl Target {
         Self::new(gl, size, DEPTH, glow::DEPTH_ATTACHMENT)
     }
 
-    fn new(gl: &Gl, size: UVec2, format: Format, attachment: u32) -> Result<Self> {
+    fn new(gl: &Gl, size: UVec2, format: TextureFormat, attachment: u32) -> Result<Self> {
         let texture = Texture::new(gl, size, format, None)?;
         let framebuffer = Framebuffer::bound(gl)?;
         unsafe {
@@ -87,28 +91,40 @@ impl Target {
         self.framebuffer.bind(self.size);
     }
 
-    /// Its pixels, top row first, opaque.
+    /// Reads the pixels back, top row first and opaque.
     pub fn read(&self) -> RgbaImage {
         self.bind();
         let mut picture = RgbaImage::new(self.size.x, self.size.y);
         let size = self.size.as_ivec2();
         let data = glow::PixelPackData::Slice(Some(&mut picture));
-        unsafe { self.framebuffer.gl.read_pixels(0, 0, size.x, size.y, RGBA.1, RGBA.2, data) };
-        picture.pixels_mut().for_each(|pixel| pixel[3] = u8::MAX);
+        unsafe {
+            self.framebuffer.gl.read_pixels(
+                0,
+                0,
+                size.x,
+                size.y,
+                RGBA.channels,
+                RGBA.channel_type,
+                data,
+            )
+        };
+        for pixel in picture.pixels_mut() {
+            pixel[3] = u8::MAX;
+        }
         image::imageops::flip_vertical_in_place(&mut picture);
         picture
     }
 }
 
 /// Multisampled colour and depth, and the texture that they resolve to.
-pub(super) struct Smoothed {
+pub(super) struct MultisampledTarget {
     samples: Framebuffer,
-    pub resolved: Target,
+    pub resolved: RenderTarget,
 }
 
-impl Smoothed {
+impl MultisampledTarget {
     pub fn new(gl: &Gl, size: UVec2) -> Result<Self> {
-        let resolved = Target::colour(gl, size)?;
+        let resolved = RenderTarget::colour(gl, size)?;
         let mut samples = Framebuffer::bound(gl)?;
         for (format, attachment) in
             [(RGBA, glow::COLOR_ATTACHMENT0), (DEPTH, glow::DEPTH_ATTACHMENT)]
@@ -122,7 +138,7 @@ impl Smoothed {
                 gl.renderbuffer_storage_multisample(
                     glow::RENDERBUFFER,
                     SAMPLES,
-                    format.0,
+                    format.internal,
                     size.x,
                     size.y,
                 );
@@ -141,6 +157,7 @@ impl Smoothed {
         self.samples.bind(self.resolved.size);
     }
 
+    /// Averages the samples into [`resolved`](Self::resolved).
     pub fn resolve(&self) {
         let gl = &self.samples.gl;
         let [x, y] = self.resolved.size.as_ivec2().to_array();

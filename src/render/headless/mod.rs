@@ -26,6 +26,7 @@ impl Headless {
     }
 }
 
+/// A platform's context and the GL functions loaded from it, or why there are none.
 type Opened<T> = std::result::Result<(T, glow::Context), Box<dyn std::error::Error>>;
 
 /// # Safety

@@ -23,7 +23,7 @@ use super::{Opened, load};
 pub(super) const REMEDY: &str = "Update the graphics driver. On a machine with no GPU, put Mesa's \
     opengl32.dll and libgallium_wgl.dll beside muslin.exe.";
 
-/// Dropped in this order.
+/// The fields are dropped in this order, so the window outlives what draws to it.
 pub(super) struct Context {
     context: PossiblyCurrentContext,
     _surface: Surface<WindowSurface>,
@@ -42,9 +42,11 @@ struct Window(HWND);
 impl Window {
     fn new() -> Result<(Self, RawWindowHandle), std::io::Error> {
         let name = windows_sys::w!("MuslinSheet");
-        // SAFETY: the name is static and ends in 0. Registering the class a second time fails, harmlessly.
-        let (instance, window) = unsafe {
-            let instance = GetModuleHandleW(null());
+        // SAFETY: a null name asks for this program's own module.
+        let instance = unsafe { GetModuleHandleW(null()) };
+        // SAFETY: the name is static and ends in 0. Registering the class a second time fails, but
+        // harmlessly.
+        let window = unsafe {
             RegisterClassExW(&WNDCLASSEXW {
                 cbSize: size_of::<WNDCLASSEXW>() as u32,
                 style: CS_OWNDC,
@@ -53,22 +55,19 @@ impl Window {
                 lpszClassName: name,
                 ..Default::default()
             });
-            (
+            CreateWindowExW(
+                0,
+                name,
+                name,
+                WS_POPUP,
+                0,
+                0,
+                1,
+                1,
+                null_mut(),
+                null_mut(),
                 instance,
-                CreateWindowExW(
-                    0,
-                    name,
-                    name,
-                    WS_POPUP,
-                    0,
-                    0,
-                    1,
-                    1,
-                    null_mut(),
-                    null_mut(),
-                    instance,
-                    null(),
-                ),
+                null(),
             )
         };
         let mut handle = Win32WindowHandle::new(

@@ -1,3 +1,5 @@
+// Copies the finished picture into the framebuffer that egui is drawing.
+
 in vec2 v_place;
 
 uniform sampler2D u_picture;

@@ -1,5 +1,7 @@
+// One corner of the square of floor under the outfit.
+
 uniform mat4 u_clip_from_world;
-uniform vec4 u_floor; // Its middle, and half its side.
+uniform vec4 u_floor; // The square's middle, and in w half its side.
 
 out vec2 v_place;
 out vec2 v_world;

@@ -1,3 +1,5 @@
+// One corner of a mark's square, which is turned to the eye and sized in pixels.
+
 layout(location = 0) in vec4 a_mark; // Its position, and its size against a fault's.
 layout(location = 1) in vec4 a_colour;
 
@@ -12,17 +14,18 @@ out vec2 v_offset;
 flat out float v_radius;
 flat out vec3 v_colour;
 
-const float LEAST_RADIUS = 2.2;
-const float MOST_RADIUS = 6.0;
+// In egui points, so that a mark is neither lost from afar nor covers its poke from close by.
+const float MIN_RADIUS = 2.2;
+const float MAX_RADIUS = 6.0;
 
 void main() {
     float pixels_per_metre = u_pixels_per_metre / (u_clip_from_world * vec4(a_mark.xyz, 1.0)).w;
     v_radius = a_mark.w * clamp(u_radius * pixels_per_metre,
-        LEAST_RADIUS * u_pixels_per_point, MOST_RADIUS * u_pixels_per_point);
+        MIN_RADIUS * u_pixels_per_point, MAX_RADIUS * u_pixels_per_point);
     v_offset = (vec2(gl_VertexID & 1, gl_VertexID >> 1) * 2.0 - 1.0) * (v_radius + 1.0);
     v_colour = a_colour.rgb;
 
-    // Brought toward the eye, so that the skin it lies on does not cut it.
+    // The mark is brought toward the eye, so that the skin under it does not cut it.
     vec3 to_eye = normalize(u_eye.xyz - a_mark.xyz * u_eye.w);
     vec3 position = a_mark.xyz + to_eye * 2.0 * v_radius / pixels_per_metre;
     gl_Position = u_clip_from_world * vec4(position, 1.0);

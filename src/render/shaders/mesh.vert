@@ -33,6 +33,7 @@ flat out float v_handedness;
 
 const int ENTRIES_PER_JOINT = 3;
 
+// A table is a texture 2048 texels wide: `TABLE_WIDTH` in `gpu/objects.rs`.
 vec4 table_at(sampler2D table, int index) {
     return texelFetch(table, ivec2(index & 2047, index >> 11), 0);
 }

@@ -82,6 +82,8 @@ vec3 surroundings(vec3 direction, float roughness) {
     return light + FILL_LIGHT * 1.5 * smoothstep(0.8 - roughness, 1.0, dot(direction, u_fill));
 }
 
+// The linear light that leaves a surface toward the eye. `sun` is the share of the key light that
+// is not shadowed.
 vec3 lit(vec3 albedo, vec3 normal, vec3 to_eye, float sun) {
     float facing = clamp(dot(normal, to_eye), 0.0, 1.0);
     float grazing = (1.0 - facing) * (1.0 - facing) * (1.0 - facing);
@@ -102,6 +104,7 @@ vec3 lit(vec3 albedo, vec3 normal, vec3 to_eye, float sun) {
     return albedo * diffuse * (1.0 - 0.8 * u_metallic) + specular + rim;
 }
 
+// Turns linear light into sRGB.
 vec3 encoded(vec3 colour) {
     // Highlights roll off instead of clipping; everything darker keeps the artist's colour.
     vec3 over = max(colour - 0.7, 0.0);

@@ -47,7 +47,7 @@ vec3 folds(Place place) {
     // Cloth buckles early, and then its folds deepen slowly.
     vec3 flat_still = 1.0 - v_channels.xyz;
     vec3 amounts = 1.0 - flat_still * flat_still * vec3(flat_still.x, 1.0, 1.0);
-    // It folds one way at a time, and a bend wins over a twist.
+    // Cloth folds one way at a time, and a bend wins over a twist.
     amounts.yz *= 1.0 - 0.8 * amounts.x;
     return fold(u_compression, place) * amounts.x + fold(u_clockwise, place) * amounts.y
         + fold(u_counter_clockwise, place) * amounts.z;

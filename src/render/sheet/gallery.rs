@@ -2,8 +2,8 @@
 
 use glam::{Vec2, Vec3};
 
-use super::page::{Cell, Row, Verdict};
-use super::rows::{self, Crop, VIEWS};
+use super::page::{SheetCell, SheetRow, VerdictBadge};
+use super::rows::{self, BACK, Ball, Crop, FRONT, THREE_QUARTER, VIEWS, View};
 use super::{Options, Sheet, Subject};
 use crate::geometry::Bounds;
 use crate::render::scene::{front_yaw, posed_points};
@@ -11,14 +11,22 @@ use crate::render::{Camera, Scene};
 use crate::{Error, Result};
 
 /// A line-up is seen from the front, three-quarter and back; the side shows little of a look.
-const LINE_UP_VIEWS: [usize; 3] = [0, 1, 3];
+const LINE_UP_VIEWS: [View; 3] = [FRONT, THREE_QUARTER, BACK];
 
-/// The side of a catalogue's or a head sheet's cell, in screen heights, and how many make a row.
+/// The side of a cell on a catalogue or a sheet of heads, in screen heights.
 const SMALL_SIDE: f32 = 0.26;
+/// How many cells make a row of a catalogue.
 const CATALOGUE_COLUMNS: usize = 8;
 
 /// A catalogue's cell shows at least this much of a 1.8 m body, in metres, to say where a piece is.
-const MIN_CONTEXT: f32 = 0.55;
+const MIN_CATALOGUE_SPAN: f32 = 0.55;
+
+/// A catalogue's cell frames a ball of this many times the piece's longest side: half, and a margin.
+const CATALOGUE_RADIUS: f32 = 0.62;
+
+/// A catalogue's camera is a little short of three-quarter and a little above level, in radians.
+const CATALOGUE_YAW: f32 = THREE_QUARTER.yaw * 0.7;
+const CATALOGUE_PITCH: f32 = 0.15;
 
 impl Sheet {
     /// Several outfits side by side on one floor and at one scale: the front, three-quarter and
@@ -26,55 +34,55 @@ impl Sheet {
     pub fn line_up(title: &str, subjects: &[Subject], options: &Options) -> Result<Self> {
         let mut sheet = Self::of_many(title, subjects, options)?;
         let scenes = scenes_of(subjects, options)?;
-        sheet.notes.push(
-            [subjects[0].describe(subjects[0].resolve(&options.moment)?)]
-                .into_iter()
-                .chain(subjects[0].extent_of_check())
-                .collect::<Vec<_>>()
-                .join("  ·  "),
-        );
+        let first = &subjects[0];
+        let mut facts = vec![first.describe(first.resolve(&options.moment)?)];
+        facts.extend(first.extent_of_check());
+        sheet.notes.push(facts.join("  ·  "));
         let points: Vec<Vec<Vec3>> =
             scenes.iter().map(|scene| posed_points(&scene.outfit, &scene.pose)).collect();
         let boxes: Vec<Bounds> =
             points.iter().map(|points| Bounds::of(points.iter().copied())).collect();
         let eye_level = boxes.iter().map(|bounds| bounds.size().y).fold(0.0, f32::max) / 2.0;
 
-        let views_from =
-            |index: usize| LINE_UP_VIEWS.iter().take(if index == 0 { usize::MAX } else { 1 });
-        let shots = options.distances.iter().enumerate().flat_map(|(index, &distance)| {
-            views_from(index).map(move |&view| (distance, VIEWS[view]))
-        });
-        let crops_of = |(distance, view): (f32, rows::View)| {
-            let crop = |index: usize| {
-                // Not the middle of its box, which a tail would pull back.
-                let middle = points[index].iter().sum::<Vec3>() / points[index].len() as f32;
-                let body = scenes[index].outfit.body();
-                let target = middle.with_y(boxes[index].min.y + eye_level);
-                Crop::new(
-                    &points[index],
-                    target,
-                    front_yaw(body) + view.1,
-                    distance * rows::stride(body),
-                    options,
-                )
-            };
-            (
-                format!("{}, at {distance} m", view.0),
-                (0..scenes.len()).map(crop).collect::<Vec<_>>(),
-            )
-        };
-        let crops: Vec<(String, Vec<Crop>)> = shots.map(crops_of).collect();
-        let width = |index: usize| crops.iter().map(|row| row.1[index].size.x).fold(0.0, f32::max);
+        // Every outfit is cropped in every row first, so that a column can be as wide as its widest.
+        let mut crops: Vec<(String, Vec<Crop>)> = Vec::new();
+        for (number, &distance) in options.distances.iter().enumerate() {
+            let views: &[View] = if number == 0 { &LINE_UP_VIEWS } else { &[FRONT] };
+            for view in views {
+                let crop = |index: usize| {
+                    // The mean of the points, since a tail would pull the middle of their box back.
+                    let middle = points[index].iter().sum::<Vec3>() / points[index].len() as f32;
+                    let body = scenes[index].outfit.body();
+                    let target = middle.with_y(boxes[index].min.y + eye_level);
+                    let yaw = front_yaw(body) + view.yaw;
+                    Crop::new(
+                        &points[index],
+                        target,
+                        yaw,
+                        distance * rows::distance_scale(body),
+                        options,
+                    )
+                };
+                let label = format!("{}, at {distance} m", view.name);
+                crops.push((label, (0..scenes.len()).map(crop).collect()));
+            }
+        }
+        let width =
+            |index: usize| crops.iter().map(|(_, row)| row[index].size.x).fold(0.0, f32::max);
         for (label, row) in &crops {
             let height = row.iter().map(|crop| crop.size.y).fold(0.0, f32::max);
             let cell = |index: usize| {
-                subjects[index].stamped(row[index].cell(
+                subjects[index].with_verdict(row[index].cell(
                     &scenes[index],
                     Vec2::new(width(index), height),
                     &subjects[index].name,
                 ))
             };
-            sheet.rows.push(Row::new(label.clone(), height as u32, (0..scenes.len()).map(cell)));
+            sheet.rows.push(SheetRow::new(
+                label.clone(),
+                height as u32,
+                (0..scenes.len()).map(cell),
+            ));
         }
         Ok(sheet)
     }
@@ -95,20 +103,17 @@ impl Sheet {
                 } else {
                     worn
                 };
-                let radius = 0.62 * bounds.size().max_element().max(MIN_CONTEXT * body.scale());
-                let camera = Camera::framing(
-                    bounds.centre(),
-                    radius,
-                    front_yaw(body) + VIEWS[1].1 * 0.7,
-                    0.15,
-                );
-                subject.stamped(Cell::new(Scene { camera, ..scene }, side, &subject.name))
+                let span = bounds.size().max_element().max(MIN_CATALOGUE_SPAN * body.scale());
+                let yaw = front_yaw(body) + CATALOGUE_YAW;
+                let camera =
+                    Camera::framing(bounds.centre(), CATALOGUE_RADIUS * span, yaw, CATALOGUE_PITCH);
+                subject.with_verdict(SheetCell::new(Scene { camera, ..scene }, side, &subject.name))
             };
-            let cells: Vec<Cell> =
+            let cells: Vec<SheetCell> =
                 group.iter().zip(scenes_of(group, options)?).map(framed).collect();
             for (index, cells) in cells.chunks(CATALOGUE_COLUMNS).enumerate() {
                 let label = if index == 0 { group[0].outfit.body().name() } else { "" };
-                sheet.rows.push(Row::new(label.to_owned(), side, cells.to_vec()));
+                sheet.rows.push(SheetRow::new(label.to_owned(), side, cells.to_vec()));
             }
         }
         Ok(sheet)
@@ -117,53 +122,70 @@ impl Sheet {
     /// A column for each outfit: its head from four sides, then as a player sees it from each
     /// distance.
     pub fn heads(title: &str, subjects: &[Subject], options: &Options) -> Result<Self> {
-        /// Most styles fit in this, and so are all seen at one scale.
+        /// Most styles fit in this many times the ball round the head, and so are all seen at one
+        /// scale.
         const ROOM_FOR_HAIR: f32 = 1.15;
+        /// The head itself fills this share of the ball round it.
+        const HEAD_SHARE: f32 = 0.7;
+        /// Larger hair is framed by this many times its longest side: half, and a margin.
+        const LARGE_HAIR_RADIUS: f32 = 0.58;
         let mut sheet = Self::of_many(title, subjects, options)?;
         let side = (SMALL_SIDE * options.screen_height as f32) as u32;
         let labels = VIEWS
-            .map(|view| view.0.to_owned())
+            .map(|view| view.name.to_owned())
             .into_iter()
             .chain(options.distances.iter().map(|distance| format!("At {distance} m")));
-        let mut rows: Vec<(String, Vec<Cell>)> = labels.map(|label| (label, Vec::new())).collect();
+        let mut rows: Vec<(String, Vec<SheetCell>)> =
+            labels.map(|label| (label, Vec::new())).collect();
         for (subject, scene) in subjects.iter().zip(scenes_of(subjects, options)?) {
             let body = scene.outfit.body();
-            let (centre, radius) = rows::ball_round(body, &scene.pose, body.humanoid()?.head);
+            let Ball { centre, radius } =
+                rows::ball_round_bone(body, &scene.pose, body.humanoid()?.head);
             let hair = scene
                 .outfit
                 .pieces()
                 .iter()
                 .filter(|piece| piece.is_hair())
                 .flat_map(|piece| piece.meshes());
-            let head = [-1.0, 1.0].map(|side| centre + side * 0.7 * radius);
+            let head = [-1.0, 1.0].map(|side| centre + side * HEAD_SHARE * radius);
             let all = Bounds::of(
                 hair.flat_map(|mesh| crate::pose::vertices(mesh, &scene.pose)).chain(head),
             );
+            let hair_radius = LARGE_HAIR_RADIUS * all.size().max_element();
             let ball =
-                (all.centre(), (radius * ROOM_FOR_HAIR).max(0.58 * all.size().max_element()));
+                Ball { centre: all.centre(), radius: (radius * ROOM_FOR_HAIR).max(hair_radius) };
             let far = options.distances.iter().map(|distance| {
-                Crop::new(&[], centre, front_yaw(body), distance * rows::stride(body), options)
-                    .cell(&scene, Vec2::splat(side as f32), "")
+                Crop::new(
+                    &[],
+                    centre,
+                    front_yaw(body),
+                    distance * rows::distance_scale(body),
+                    options,
+                )
+                .cell(&scene, Vec2::splat(side as f32), "")
             });
-            for (index, cell) in rows::round(&scene, ball, side).chain(far).enumerate() {
-                let named = || subject.stamped(Cell::new(cell.scene.clone(), side, &subject.name));
-                rows[index].1.push(if index == 0 {
-                    named()
+            let column = rows::views_round(&scene, ball, side).chain(far);
+            for (index, (cell, (_, row))) in column.zip(&mut rows).enumerate() {
+                // Only the top of a column is captioned.
+                row.push(if index == 0 {
+                    subject.with_verdict(SheetCell::new(cell.scene, side, &subject.name))
                 } else {
-                    Cell::new(cell.scene.clone(), side, "")
+                    SheetCell::new(cell.scene, side, "")
                 });
             }
         }
-        sheet.rows = rows.into_iter().map(|(label, cells)| Row::new(label, side, cells)).collect();
+        sheet.rows =
+            rows.into_iter().map(|(label, cells)| SheetRow::new(label, side, cells)).collect();
         Ok(sheet)
     }
 
+    /// A sheet with no rows yet, whose verdict counts how many of the subjects fail.
     fn of_many(title: &str, subjects: &[Subject], options: &Options) -> Result<Self> {
         options.validate()?;
         if subjects.is_empty() {
             return Err(Error::input("there is nothing to put on the sheet"));
         }
-        let mut sheet = Self::titled(title, options, subjects);
+        let mut sheet = Self::titled(title, options, subjects.iter().find_map(Subject::report));
         let verdicts: Vec<bool> = subjects.iter().filter_map(Subject::passed).collect();
         let checked = verdicts.len();
         let failed = verdicts.iter().filter(|passed| !**passed).count();
@@ -172,11 +194,12 @@ impl Sheet {
         } else {
             format!("{failed} of {checked} fail")
         };
-        sheet.verdict = (checked > 0).then_some(Verdict { passed: failed == 0, text });
+        sheet.verdict = (checked > 0).then_some(VerdictBadge { passed: failed == 0, text });
         Ok(sheet)
     }
 }
 
+/// Each subject in the pose that the options choose.
 fn scenes_of(subjects: &[Subject], options: &Options) -> Result<Vec<Scene>> {
     subjects
         .iter()

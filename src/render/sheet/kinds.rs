@@ -1,17 +1,40 @@
 //! Which rows each kind of sheet has.
 
-use super::page::{Cell, GAP, Row};
-use super::rows::{self, CLOSE_SIDE, CloseUp, VIEWS};
+use super::page::{GAP, SheetCell, SheetRow};
+use super::rows::{self, Ball, CLOSE_SIDE, CloseUp, VIEWS};
 use super::{Options, Sheet, Subject};
 use crate::findings::counted;
 use crate::outfit::Moment;
 use crate::render::{Scene, Wrinkling};
 use crate::{Error, Result};
 
+/// One of the outfits that a sheet compares, row over row.
+struct Version<'a> {
+    /// Put in front of its rows' labels. Empty on a sheet of one version.
+    name: &'a str,
+    subject: &'a Subject,
+    /// Replaces the options' own choice.
+    wrinkles: Option<Wrinkling>,
+}
+
+impl<'a> Version<'a> {
+    fn new(name: &'a str, subject: &'a Subject) -> Self {
+        Self { name, subject, wrinkles: None }
+    }
+
+    fn scene(&self, when: Moment, options: &Options) -> Scene {
+        let mut scene = self.subject.scene(when, options);
+        if let Some(wrinkles) = self.wrinkles {
+            scene.style.wrinkles = wrinkles;
+        }
+        scene
+    }
+}
+
 impl Sheet {
     /// One outfit from four sides at each distance, with close-ups of its worst spots.
     pub fn review(subject: &Subject, options: &Options) -> Result<Self> {
-        Self::of_versions(&[("", subject)], &[], options)
+        Self::of_versions(&[Version::new("", subject)], options)
     }
 
     /// Two versions of an outfit on one body, row over row, in the same poses from the same
@@ -24,43 +47,41 @@ impl Sheet {
                 "before and after must be worn by one body, with the same clips",
             ));
         }
-        Self::of_versions(&[("Before", before), ("After", after)], &[], options)
+        Self::of_versions(&[Version::new("Before", before), Version::new("After", after)], options)
     }
 
     /// One outfit with its wrinkles off, on and as raw channels, row over row.
     pub(crate) fn of_wrinkles(subject: &Subject, options: &Options) -> Result<Self> {
-        let versions = ["Wrinkles off", "Wrinkles on", "Channels"].map(|name| (name, subject));
-        let ways = [Wrinkling::Off, Wrinkling::On, Wrinkling::Channels];
-        Self::of_versions(&versions, &ways, options)
+        let versions = [
+            ("Wrinkles off", Wrinkling::Off),
+            ("Wrinkles on", Wrinkling::On),
+            ("Channels", Wrinkling::Channels),
+        ];
+        let versions =
+            versions.map(|(name, wrinkles)| Version { name, subject, wrinkles: Some(wrinkles) });
+        Self::of_versions(&versions, options)
     }
 
-    /// Each version is drawn in the way of the same index, if there is one.
-    fn of_versions(
-        versions: &[(&str, &Subject)],
-        ways: &[Wrinkling],
-        options: &Options,
-    ) -> Result<Self> {
+    /// The first version chooses the pose and the spots, and the last gives the sheet its verdict.
+    fn of_versions(versions: &[Version], options: &Options) -> Result<Self> {
         options.validate()?;
-        let first = versions[0].1;
-        let last = versions[versions.len() - 1].1;
+        let first = versions[0].subject;
+        let last = versions[versions.len() - 1].subject;
         let body = first.outfit.body();
         let when = first.resolve(&options.moment)?;
-        let mut scenes: Vec<Scene> =
-            versions.iter().map(|version| version.1.scene(when, options)).collect();
-        scenes.iter_mut().zip(ways).for_each(|(scene, &way)| scene.style.wrinkles = way);
+        let scenes: Vec<Scene> =
+            versions.iter().map(|version| version.scene(when, options)).collect();
         let named: Vec<(&str, &Scene)> =
-            versions.iter().map(|version| version.0).zip(&scenes).collect();
+            versions.iter().map(|version| version.name).zip(&scenes).collect();
 
-        let mut sheet = Self::titled(body.name(), options, [last]);
-        sheet.notes = vec![last.wears(), facts(last, when, options)];
+        let mut sheet = Self::titled(body.name(), options, last.report());
+        sheet.notes = vec![last.piece_names(), facts(last, when, options)];
         sheet.verdict = last.verdict();
         sheet.rows = rows::at_distances(&named, options);
         if versions.len() > 1 {
-            sheet
-                .rows
-                .iter_mut()
-                .zip(versions)
-                .for_each(|(row, version)| row.verdict = version.1.verdict());
+            for (row, version) in sheet.rows.iter_mut().zip(versions) {
+                row.verdict = version.subject.verdict();
+            }
         }
 
         // Close views fill the width that the distances set.
@@ -71,13 +92,13 @@ impl Sheet {
         };
         for aim in &options.aims {
             let bone = rows::bone_named(body, aim)?;
-            let (centre, radius) = rows::ball_round(body, &scenes[0].pose, bone);
-            let ball = (centre, options.span.map_or(radius, |span| span / 2.0));
+            let Ball { centre, radius } = rows::ball_round_bone(body, &scenes[0].pose, bone);
+            let ball = Ball { centre, radius: options.span.map_or(radius, |span| span / 2.0) };
             let row = |&(name, scene): &(&str, &Scene)| {
-                Row::new(
+                SheetRow::new(
                     rows::titled(name, &body.skeleton().bones()[bone].name),
                     side,
-                    rows::round(scene, ball, side),
+                    rows::views_round(scene, ball, side),
                 )
             };
             sheet.rows.extend(named.iter().map(row));
@@ -90,27 +111,28 @@ impl Sheet {
     }
 }
 
-fn close_ups(versions: &[(&str, &Subject)], side: u32, options: &Options) -> Vec<Row> {
-    let first = versions[0].1;
+/// Rows of the first version's worst spots, each followed by the same places on the other versions.
+fn close_ups(versions: &[Version], side: u32, options: &Options) -> Vec<SheetRow> {
+    let first = versions[0].subject;
     let spots = first.report().into_iter().flat_map(|report| &report.spots).take(options.close_ups);
     let close_ups: Vec<CloseUp> =
         spots.filter_map(|spot| rows::of_spot(first, spot, side, options)).collect();
     let mut rows = Vec::new();
     for close_ups in close_ups.chunks(VIEWS.len()) {
-        rows.push(Row::new(
-            rows::titled(versions[0].0, "Worst spots"),
+        rows.push(SheetRow::new(
+            rows::titled(versions[0].name, "Worst spots"),
             side,
             close_ups.iter().map(|close_up| close_up.cell.clone()),
         ));
-        for (name, later) in &versions[1..] {
+        for Version { name, subject: later, .. } in &versions[1..] {
             let again = |CloseUp { cell, when }: &CloseUp| {
-                Cell::new(
+                SheetCell::new(
                     Scene { camera: cell.scene.camera, ..later.scene(*when, options) },
                     side,
                     &later.describe(*when),
                 )
             };
-            rows.push(Row::new(
+            rows.push(SheetRow::new(
                 rows::titled(name, "The same places"),
                 side,
                 close_ups.iter().map(again),
@@ -120,14 +142,16 @@ fn close_ups(versions: &[(&str, &Subject)], side: u32, options: &Options) -> Vec
     rows
 }
 
+/// The heading's line on the pose, the triangles and how much was checked.
 fn facts(subject: &Subject, when: Moment, options: &Options) -> String {
     let outfit = &subject.outfit;
     let mut facts = vec![subject.describe(when)];
     let worn: usize = outfit.pieces().iter().map(|piece| piece.model().triangle_count()).sum();
     let all = outfit.body().model().triangle_count() + worn;
-    facts.push(match options.style.masks {
-        true => format!("masks on, {} of {all} triangles drawn", outfit.drawn_triangle_count()),
-        false => counted(all, "triangle"),
+    facts.push(if options.style.masks {
+        format!("masks on, {} of {all} triangles drawn", outfit.drawn_triangle_count())
+    } else {
+        counted(all, "triangle")
     });
     facts.extend(subject.extent_of_check());
     facts.join("  ·  ")

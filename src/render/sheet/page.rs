@@ -7,7 +7,8 @@ use egui::{Align2, Color32, FontId, Painter, Rect, Stroke, pos2, vec2};
 use glam::UVec2;
 use image::{ImageEncoder, Rgba, RgbaImage, buffer::ConvertBuffer, codecs::png::PngEncoder};
 
-use super::{Options, Subject};
+use super::Options;
+use crate::check::Report;
 use crate::render::findings::paint_legend;
 use crate::render::{Canvas, Scene, Viewer, colours};
 use crate::warning::{self, Warning};
@@ -16,55 +17,63 @@ use crate::{Error, Progress, Result, formats};
 /// The pixels between two cells.
 pub(super) const GAP: u32 = 6;
 
-/// Text is this share of the player's screen high, but never too small to read.
+/// Text is this share of the player's screen high.
 const TEXT_SHARE: f32 = 0.021;
-const MIN_TEXT: f32 = 12.0;
+/// The smallest text that can be read, in pixels.
+const MIN_TEXT_SIZE: f32 = 12.0;
 
 /// The heading needs this many text heights of width.
-const MIN_WIDTH: f32 = 56.0;
+const MIN_PAGE_WIDTH: f32 = 56.0;
 
 /// The most pixels in a sheet: a gigabyte of memory, and more than image viewers open.
 const MAX_PIXELS: u64 = 1 << 28;
 
 /// Text is drawn in strips no wider than every driver takes.
-const STRIP: u32 = 4096;
+const STRIP_WIDTH: u32 = 4096;
 
 /// A sheet that is laid out and not yet drawn.
 pub struct Sheet {
     title: String,
+    /// The lines of the heading under the title.
     pub(super) notes: Vec<String>,
-    pub(super) verdict: Option<Verdict>,
-    pub(super) rows: Vec<Row>,
+    pub(super) verdict: Option<VerdictBadge>,
+    pub(super) rows: Vec<SheetRow>,
     /// The limit that the legend shows, if there are marks.
     limit_mm: Option<f32>,
+    /// The height of ordinary text in pixels, which is the unit of the whole layout.
     text_size: f32,
 }
 
+/// A verdict in words, drawn on a green or red plate.
 #[derive(Clone)]
-pub(super) struct Verdict {
+pub(super) struct VerdictBadge {
     pub passed: bool,
     pub text: String,
 }
 
-pub(super) struct Row {
+/// A line of pictures of one height, in pixels, under a label.
+pub(super) struct SheetRow {
     label: String,
-    pub verdict: Option<Verdict>,
+    pub verdict: Option<VerdictBadge>,
     height: u32,
-    cells: Vec<Cell>,
+    cells: Vec<SheetCell>,
 }
 
+/// One picture on a sheet.
 #[derive(Clone)]
-pub(super) struct Cell {
+pub(super) struct SheetCell {
     pub scene: Scene,
+    /// In pixels. The height is the row's.
     pub width: u32,
     pub caption: String,
     /// Whether the middle of the picture is circled.
     pub is_ringed: bool,
+    /// The verdict that is shown in the picture's corner, if any.
     pub passed: Option<bool>,
 }
 
-impl Row {
-    pub fn new(label: String, height: u32, cells: impl IntoIterator<Item = Cell>) -> Self {
+impl SheetRow {
+    pub fn new(label: String, height: u32, cells: impl IntoIterator<Item = SheetCell>) -> Self {
         Self { label, verdict: None, height, cells: cells.into_iter().collect() }
     }
 
@@ -73,11 +82,12 @@ impl Row {
     }
 }
 
-impl Cell {
+impl SheetCell {
     pub fn new(scene: Scene, width: u32, caption: &str) -> Self {
         Self { scene, width, caption: caption.to_owned(), is_ringed: false, passed: None }
     }
 
+    /// Draws the scene over the whole of the painter, then the ring, the verdict and the caption.
     fn paint(&self, painter: &Painter, viewer: &Viewer, text_size: f32) {
         let rect = painter.clip_rect();
         viewer.paint(painter, rect, self.scene.clone());
@@ -92,7 +102,7 @@ impl Cell {
         }
         if let Some(passed) = self.passed {
             let verdict =
-                Verdict { passed, text: if passed { "passes" } else { "fails" }.to_owned() };
+                VerdictBadge { passed, text: if passed { "passes" } else { "fails" }.to_owned() };
             verdict.paint(
                 painter,
                 rect.right_top() + vec2(-0.4, 0.95) * text_size,
@@ -113,8 +123,9 @@ impl Cell {
     }
 }
 
-impl Verdict {
-    /// Returns its left edge.
+impl VerdictBadge {
+    /// Draws the badge with the middle of its right edge at `right`. Returns the x of its left
+    /// edge.
     fn paint(&self, painter: &Painter, right: egui::Pos2, size: f32) -> f32 {
         let colour = if self.passed { colours::PASS } else { colours::FAIL };
         let text = painter.layout_no_wrap(self.text.clone(), FontId::proportional(size), colour);
@@ -127,23 +138,20 @@ impl Verdict {
 }
 
 impl Sheet {
-    pub(super) fn titled<'a>(
-        title: &str,
-        options: &Options,
-        subjects: impl IntoIterator<Item = &'a Subject>,
-    ) -> Self {
-        let limit_mm = subjects.into_iter().find_map(Subject::report).map(|report| report.limit_mm);
+    /// A sheet with no rows yet. `report` gives the limit that its legend shows.
+    pub(super) fn titled(title: &str, options: &Options, report: Option<&Report>) -> Self {
+        let limit_mm = report.map(|report| report.limit_mm);
         Self {
             title: title.to_owned(),
             notes: Vec::new(),
             verdict: None,
             rows: Vec::new(),
             limit_mm: limit_mm.filter(|_| options.marks),
-            text_size: (TEXT_SHARE * options.screen_height as f32).max(MIN_TEXT).round(),
+            text_size: (TEXT_SHARE * options.screen_height as f32).max(MIN_TEXT_SIZE).round(),
         }
     }
 
-    /// Every word that is printed on it, a line for each label.
+    /// Every text on the sheet: the heading, each row's label and verdict, and each caption.
     pub fn labels(&self) -> Vec<&str> {
         let mut labels = vec![self.title.as_str()];
         labels.extend(
@@ -200,16 +208,17 @@ impl Sheet {
         formats::write_atomic(path, &png).map(|()| warnings)
     }
 
-    /// Draws it.
+    /// Draws the sheet. Fails if it would be too large to hold in memory.
     pub fn draw(&self, canvas: &mut Canvas, progress: &Progress) -> Result<RgbaImage> {
+        // Measure the page, in multiples of the text's height.
         let size = self.text_size;
         let lines = |count: f32| (count * size) as u32;
         let margin = lines(1.0);
         let label_height = lines(2.2);
         let heading_height = lines(2.2 + 1.4 * self.notes.len() as f32);
         let legend_height = self.limit_mm.map_or(0, |_| label_height);
-        let width = self.rows.iter().map(Row::width).fold(lines(MIN_WIDTH), u32::max);
-        let above = |row: &Row| if row.label.is_empty() { GAP } else { label_height };
+        let width = self.rows.iter().map(SheetRow::width).fold(lines(MIN_PAGE_WIDTH), u32::max);
+        let above = |row: &SheetRow| if row.label.is_empty() { GAP } else { label_height };
         let rows_height: u32 = self.rows.iter().map(|row| above(row) + row.height).sum();
         let page = UVec2::new(width, heading_height + rows_height + legend_height) + 2 * margin;
         if u64::from(page.x) * u64::from(page.y) > MAX_PIXELS {
@@ -219,6 +228,7 @@ impl Sheet {
             )));
         }
 
+        // Fill it from the top: the heading, each row under its label, and the legend.
         progress.begin("Drawing the sheet", self.rows.iter().map(|row| row.cells.len()).sum());
         let picture = RgbaImage::from_pixel(page.x, page.y, Rgba(colours::PAGE.to_array()));
         let mut page = Page { canvas, picture, at: UVec2::splat(margin), width };
@@ -288,19 +298,21 @@ impl Sheet {
 struct Page<'a> {
     canvas: &'a mut Canvas,
     picture: RgbaImage,
+    /// The top left corner of the next band.
     at: UVec2,
+    /// The width between the margins.
     width: u32,
 }
 
 impl Page<'_> {
     /// Adds a band of text across the page.
     fn write(&mut self, height: u32, paint: impl Fn(&Painter, Rect)) -> Result<()> {
-        for left in (0..self.width).step_by(STRIP as usize) {
+        for left in (0..self.width).step_by(STRIP_WIDTH as usize) {
             let band = Rect::from_min_size(
                 pos2(-(left as f32), 0.0),
                 vec2(self.width as f32, height as f32),
             );
-            let size = UVec2::new(STRIP.min(self.width - left), height);
+            let size = UVec2::new(STRIP_WIDTH.min(self.width - left), height);
             let strip = self.canvas.paint(size, |painter, _| paint(painter, band))?;
             image::imageops::replace(
                 &mut self.picture,

@@ -4,7 +4,7 @@ use std::f32::consts::{FRAC_PI_2, FRAC_PI_4, PI};
 
 use glam::{Vec2, Vec3};
 
-use super::page::{Cell, Row};
+use super::page::{SheetCell, SheetRow};
 use super::{Options, Subject};
 use crate::check::Spot;
 use crate::findings::size_of_spot;
@@ -16,10 +16,26 @@ use crate::render::{Camera, Scene};
 use crate::rig::Pose;
 use crate::{Error, Result, pose};
 
-/// A name, and a turn from the front toward the body's left.
-pub(super) type View = (&'static str, f32);
-pub(super) const VIEWS: [View; 4] =
-    [("Front", 0.0), ("Three-quarter", FRAC_PI_4), ("Side", FRAC_PI_2), ("Back", PI)];
+/// A side that a body is seen from.
+#[derive(Clone, Copy)]
+pub(super) struct View {
+    pub name: &'static str,
+    /// Radians from the front toward the body's left.
+    pub yaw: f32,
+}
+
+pub(super) const FRONT: View = View { name: "Front", yaw: 0.0 };
+pub(super) const THREE_QUARTER: View = View { name: "Three-quarter", yaw: FRAC_PI_4 };
+const SIDE: View = View { name: "Side", yaw: FRAC_PI_2 };
+pub(super) const BACK: View = View { name: "Back", yaw: PI };
+pub(super) const VIEWS: [View; 4] = [FRONT, THREE_QUARTER, SIDE, BACK];
+
+/// The part of the world that a close view frames.
+#[derive(Clone, Copy)]
+pub(super) struct Ball {
+    pub centre: Vec3,
+    pub radius: f32,
+}
 
 /// The vertical field of view of a player's camera; the default in most engines.
 const PLAYER_FOV: f32 = 60_f32.to_radians();
@@ -27,9 +43,10 @@ const PLAYER_FOV: f32 = 60_f32.to_radians();
 /// A player's eye is a little above the middle of whoever they look at.
 const PLAYER_PITCH: f32 = 7_f32.to_radians();
 
-/// The air round a figure, and the least that a cell is wide, in screen heights.
+/// The space left round an outfit, in screen heights.
 const MARGIN: f32 = 0.045;
-const MIN_WIDTH: f32 = 0.24;
+/// A cell needs this many screen heights of width for its caption.
+const MIN_CELL_WIDTH: f32 = 0.24;
 
 /// The side of a square close view, in screen heights.
 pub(super) const CLOSE_SIDE: f32 = 0.5;
@@ -39,11 +56,12 @@ pub(super) const CLOSE_SIDE: f32 = 0.5;
 const LIFE_SIZES: std::ops::RangeInclusive<f32> = 0.2..=2.5;
 
 /// A bone's view takes in the bones under it, as a hand's does its fingers, if all fit in this.
-const MAX_WITH_CHILDREN: f32 = 500.0 * MM;
+const MAX_SPAN_WITH_CHILDREN: f32 = 500.0 * MM;
+/// A bone's view takes in at least this much, so that a small bone can be placed on the body.
 const MIN_SPAN: f32 = 200.0 * MM;
 
-/// What distances are multiplied by for this body.
-pub(super) fn stride(body: &Body) -> f32 {
+/// What a sheet's distances are multiplied by for this body.
+pub(super) fn distance_scale(body: &Body) -> f32 {
     if LIFE_SIZES.contains(&body.scale()) { 1.0 } else { body.scale() }
 }
 
@@ -52,11 +70,13 @@ pub(super) struct Crop {
     camera: Camera,
     /// The lens's focal length, in pixels.
     focal: f32,
+    /// In pixels.
     pub size: Vec2,
 }
 
 impl Crop {
-    /// `points` are all that must be in the picture, round `target`.
+    /// The crop that holds all the `points`, seen by a player who looks at `target` from `distance`
+    /// metres.
     pub fn new(points: &[Vec3], target: Vec3, yaw: f32, distance: f32, options: &Options) -> Self {
         let screen = options.screen_height as f32;
         let camera = Camera {
@@ -71,28 +91,35 @@ impl Crop {
         let off_centre = |&point: &Vec3| clip_from_world.project_point3(point).truncate().abs();
         let reach = points.iter().map(off_centre).fold(Vec2::ZERO, Vec2::max);
         let size = (reach + 2.0 * MARGIN)
-            .clamp(Vec2::new(MIN_WIDTH, 0.0), Vec2::new(16.0 / 9.0, 1.0))
+            .clamp(Vec2::new(MIN_CELL_WIDTH, 0.0), Vec2::new(16.0 / 9.0, 1.0))
             * screen;
         Self { camera, focal: screen / 2.0 / (PLAYER_FOV / 2.0).tan(), size: size.round() }
     }
 
     /// A cell of any size with the same pixels in its middle.
-    pub fn cell(&self, scene: &Scene, size: Vec2, caption: &str) -> Cell {
+    pub fn cell(&self, scene: &Scene, size: Vec2, caption: &str) -> SheetCell {
         let camera = Camera { fov: 2.0 * (size.y / 2.0 / self.focal).atan(), ..self.camera };
-        Cell::new(Scene { camera, ..scene.clone() }, size.x as u32, caption)
+        SheetCell::new(Scene { camera, ..scene.clone() }, size.x as u32, caption)
     }
 }
 
 /// For each distance, a row of the four views of each scene. Columns line up, and every scene is
 /// seen by the same cameras.
-pub(super) fn at_distances(scenes: &[(&str, &Scene)], options: &Options) -> Vec<Row> {
-    let body = scenes[0].1.outfit.body();
+pub(super) fn at_distances(scenes: &[(&str, &Scene)], options: &Options) -> Vec<SheetRow> {
+    let (_, first) = scenes[0];
+    let body = first.outfit.body();
     let points: Vec<Vec3> =
         scenes.iter().flat_map(|(_, scene)| posed_points(&scene.outfit, &scene.pose)).collect();
     let target = Bounds::of(points.iter().copied()).centre();
     let crops_at = |&distance: &f32| {
         VIEWS.map(|view| {
-            Crop::new(&points, target, front_yaw(body) + view.1, distance * stride(body), options)
+            Crop::new(
+                &points,
+                target,
+                front_yaw(body) + view.yaw,
+                distance * distance_scale(body),
+                options,
+            )
         })
     };
     let crops: Vec<[Crop; 4]> = options.distances.iter().map(crops_at).collect();
@@ -101,12 +128,12 @@ pub(super) fn at_distances(scenes: &[(&str, &Scene)], options: &Options) -> Vec<
     let mut rows = Vec::new();
     for (row, distance) in crops.iter().zip(&options.distances) {
         let height = row.iter().map(|crop| crop.size.y).fold(0.0, f32::max);
-        let scaled = if stride(body) == 1.0 { "" } else { ", scaled to the body" };
+        let scaled = if distance_scale(body) == 1.0 { "" } else { ", scaled to the body" };
         for (name, scene) in scenes {
             let cell = |column: usize| {
-                row[column].cell(scene, Vec2::new(width(column), height), VIEWS[column].0)
+                row[column].cell(scene, Vec2::new(width(column), height), VIEWS[column].name)
             };
-            rows.push(Row::new(
+            rows.push(SheetRow::new(
                 titled(name, &format!("At {distance} m{scaled}")),
                 height as u32,
                 (0..VIEWS.len()).map(cell),
@@ -116,20 +143,17 @@ pub(super) fn at_distances(scenes: &[(&str, &Scene)], options: &Options) -> Vec<
     rows
 }
 
+/// A row's label, with the name of its version in front if there is one.
 pub(super) fn titled(name: &str, rest: &str) -> String {
     if name.is_empty() { rest.to_owned() } else { format!("{name}  ·  {rest}") }
 }
 
-/// The four views, close, of a ball.
-pub(super) fn round(
-    scene: &Scene,
-    (centre, radius): (Vec3, f32),
-    side: u32,
-) -> impl Iterator<Item = Cell> {
-    VIEWS.into_iter().map(move |(name, turn)| {
-        let camera =
-            Camera::framing(centre, radius, front_yaw(scene.outfit.body()) + turn, PLAYER_PITCH);
-        Cell::new(Scene { camera, ..scene.clone() }, side, name)
+/// A close view of a ball from each of the four sides, `side` pixels square.
+pub(super) fn views_round(scene: &Scene, ball: Ball, side: u32) -> impl Iterator<Item = SheetCell> {
+    VIEWS.into_iter().map(move |View { name, yaw }| {
+        let yaw = front_yaw(scene.outfit.body()) + yaw;
+        let camera = Camera::framing(ball.centre, ball.radius, yaw, PLAYER_PITCH);
+        SheetCell::new(Scene { camera, ..scene.clone() }, side, name)
     })
 }
 
@@ -144,9 +168,10 @@ pub(super) fn bone_named(body: &Body, name: &str) -> Result<usize> {
     })
 }
 
-/// The middle and the radius of a ball round a bone's skin, with some air.
-pub(super) fn ball_round(body: &Body, pose: &Pose, bone: usize) -> (Vec3, f32) {
-    const AIR: f32 = 1.35;
+/// A ball round the skin that a bone moves, with a margin.
+pub(super) fn ball_round_bone(body: &Body, pose: &Pose, bone: usize) -> Ball {
+    /// The ball's diameter over the longest side of the skin's box.
+    const ROOM: f32 = 1.35;
     let skin = body.surface();
     let points = pose::points(body.surface(), pose);
     let bounds_of = |takes: &dyn Fn(usize) -> bool| {
@@ -157,15 +182,16 @@ pub(super) fn ball_round(body: &Body, pose: &Pose, bone: usize) -> (Vec3, f32) {
         )
     };
     let family = bounds_of(&|own| body.skeleton().lineage(own).any(|ancestor| ancestor == bone));
-    let is_small = family.size().max_element() <= MAX_WITH_CHILDREN * body.scale();
+    let is_small = family.size().max_element() <= MAX_SPAN_WITH_CHILDREN * body.scale();
     let bounds = if is_small { family } else { bounds_of(&|own| own == bone) };
     let bounds = bounds.join(Bounds::of([pose.position(bone)]));
-    (bounds.centre(), bounds.size().max_element().max(MIN_SPAN * body.scale()) / 2.0 * AIR)
+    let span = bounds.size().max_element().max(MIN_SPAN * body.scale());
+    Ball { centre: bounds.centre(), radius: span / 2.0 * ROOM }
 }
 
 /// A close view of one spot, and the moment that the view shows.
 pub(super) struct CloseUp {
-    pub cell: Cell,
+    pub cell: SheetCell,
     pub when: Moment,
 }
 
@@ -176,7 +202,7 @@ pub(super) fn of_spot(
     side: u32,
     options: &Options,
 ) -> Option<CloseUp> {
-    let (checker, _) = subject.review.as_ref()?;
+    let checker = &subject.checked.as_ref()?.checker;
     let clip = subject.outfit.body().clip_named(&spot.clip).unwrap_or_default();
     let when = Moment { clip, frame: spot.frame };
     let mut scene = subject.scene(when, options);
@@ -193,6 +219,6 @@ pub(super) fn of_spot(
         spot.piece,
         subject.describe(when)
     );
-    let cell = Cell { is_ringed: options.marks, ..Cell::new(scene, side, &caption) };
+    let cell = SheetCell { is_ringed: options.marks, ..SheetCell::new(scene, side, &caption) };
     Some(CloseUp { cell, when })
 }

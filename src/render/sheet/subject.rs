@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::Vec4;
 
 use super::Options;
-use super::page::{Cell, Verdict};
+use super::page::{SheetCell, VerdictBadge};
 use crate::check::{self, Checker, REST_NAME, Report};
 use crate::findings::{counted, verdict_of};
 use crate::outfit::{ClipId, Moment, Outfit};
@@ -16,25 +16,32 @@ use crate::{Error, Progress, Result};
 #[derive(Clone)]
 #[non_exhaustive]
 pub struct Subject {
-    /// What it is called on a sheet of several; the body's name unless it is changed.
+    /// The outfit's caption on a sheet of several. It starts as the body's name.
     pub name: String,
     /// As [`Scene::tint`].
     pub tint: Vec4,
     pub(super) outfit: Arc<Outfit>,
     /// A wardrobe's verdict, which stands in for a check.
     pub(super) gate: Option<bool>,
-    pub(super) review: Option<(Arc<Checker>, Arc<Report>)>,
+    pub(super) checked: Option<Checked>,
+}
+
+/// A finished check of a subject, with the checker that finds the marks of any pose.
+#[derive(Clone)]
+pub(super) struct Checked {
+    pub checker: Arc<Checker>,
+    report: Arc<Report>,
 }
 
 impl Subject {
-    /// Pictured only: it gets no marks, close-ups or verdict.
+    /// An outfit that is only pictured, with no marks, close-ups or verdict.
     pub fn unchecked(outfit: impl Into<Arc<Outfit>>) -> Self {
         let outfit: Arc<Outfit> = outfit.into();
         Self {
             name: outfit.body().name().to_owned(),
             tint: Vec4::ZERO,
             outfit,
-            review: None,
+            checked: None,
             gate: None,
         }
     }
@@ -49,27 +56,29 @@ impl Subject {
         if !subject.outfit.pieces().is_empty() {
             let checker = Checker::new(&subject.outfit, options)?;
             let report = checker.report(&checker.sweep_all(progress)?);
-            subject.review = Some((Arc::new(checker), Arc::new(report)));
+            subject.checked =
+                Some(Checked { checker: Arc::new(checker), report: Arc::new(report) });
         }
         Ok(subject)
     }
 
-    /// What the check found, if it was checked.
+    /// What the check found, if the outfit was checked.
     pub fn report(&self) -> Option<&Report> {
-        self.review.as_ref().map(|review| &*review.1)
+        self.checked.as_ref().map(|checked| checked.report.as_ref())
     }
 
+    /// The check's verdict or else the gate's, if there is either.
     pub(super) fn passed(&self) -> Option<bool> {
         self.report().map(|report| report.passed).or(self.gate)
     }
 
-    /// A cell of it, with its verdict in a corner.
-    pub(super) fn stamped(&self, cell: Cell) -> Cell {
-        Cell { passed: self.passed(), ..cell }
+    /// Puts this subject's verdict in the corner of a cell.
+    pub(super) fn with_verdict(&self, cell: SheetCell) -> SheetCell {
+        SheetCell { passed: self.passed(), ..cell }
     }
 
-    pub(super) fn verdict(&self) -> Option<Verdict> {
-        self.report().map(|report| Verdict { passed: report.passed, text: verdict_of(report) })
+    pub(super) fn verdict(&self) -> Option<VerdictBadge> {
+        self.report().map(|report| VerdictBadge { passed: report.passed, text: verdict_of(report) })
     }
 
     /// The clip and frame that a sheet's choice of pose means for this outfit.
@@ -113,7 +122,7 @@ impl Subject {
         }
     }
 
-    /// How much its verdict stands on.
+    /// How many poses and clips the verdict rests on, in words.
     pub(super) fn extent_of_check(&self) -> Option<String> {
         let poses = self.report()?.clips.iter().map(|clip| clip.frames).sum();
         Some(format!(
@@ -124,7 +133,7 @@ impl Subject {
     }
 
     /// The names of the pieces worn.
-    pub(super) fn wears(&self) -> String {
+    pub(super) fn piece_names(&self) -> String {
         let names: Vec<&str> =
             self.outfit.pieces().iter().map(|piece| piece.name.as_str()).collect();
         if names.is_empty() { "nothing worn".to_owned() } else { names.join(", ") }
@@ -135,7 +144,7 @@ impl Subject {
         let mut scene = Scene::new(self.outfit.clone(), self.outfit.body().pose_at(when));
         scene.style = options.style;
         scene.tint = self.tint;
-        if let Some((checker, _)) = self.review.as_ref().filter(|_| options.marks) {
+        if let Some(Checked { checker, .. }) = self.checked.as_ref().filter(|_| options.marks) {
             scene.marks = Mark::of_findings(
                 &checker.findings(&scene.pose),
                 checker.limit_mm(),

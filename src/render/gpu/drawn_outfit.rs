@@ -6,9 +6,9 @@ use glow::HasContext;
 
 use super::objects::Texture;
 use super::program::{Program, Programs, Shader};
-use super::store::{Part, Store, Uploaded};
+use super::store::{GpuModel, GpuStore, UploadedMesh};
 use super::studio::Lighting;
-use super::{Gl, Unit};
+use super::{Gl, TextureUnit};
 use crate::Result;
 use crate::geometry::Bounds;
 use crate::outfit::{self, AlphaMode, Mesh, Stuff};
@@ -16,46 +16,51 @@ use crate::render::{Scene, Shading, Wrinkling, colours};
 
 /// A blended surface casts a shadow where it is at least this solid.
 const SHADOW_CUTOFF: f32 = 0.5;
+/// Matt enough that highlights do not hide the shape.
 const CLAY_ROUGHNESS: f32 = 0.62;
+/// The wireframe's colour: a half-transparent near black.
 const EDGE_COLOUR: Vec4 = Vec4::new(0.02, 0.03, 0.05, 0.5);
 
 /// One mesh that is drawn in this frame.
-struct Item<'a> {
-    part: &'a Part,
+struct DrawnMesh<'a> {
+    model: &'a GpuModel,
     mesh: &'a Mesh,
-    uploaded: &'a Uploaded,
+    uploaded: &'a UploadedMesh,
 }
 
+/// The meshes of a scene that are not hidden, for the passes of one frame.
 pub(super) struct DrawnOutfit<'a> {
     gl: &'a Gl,
     scene: &'a Scene,
-    items: Vec<Item<'a>>,
-    /// What is left of wrinkles and billows at this distance; one value, so that no seam parts.
+    items: Vec<DrawnMesh<'a>>,
+    /// What is left of wrinkles and billows at this distance, from 0 to 1. The whole outfit has one
+    /// value, so that no seam parts.
     fade: f32,
 }
 
 impl<'a> DrawnOutfit<'a> {
-    pub fn new(gl: &'a Gl, scene: &'a Scene, store: &'a Store) -> Self {
-        let shown = |part: &&Part| {
-            part.piece.map_or(!scene.hides_body, |index| !scene.hidden.contains(&index))
+    pub fn new(gl: &'a Gl, scene: &'a Scene, store: &'a GpuStore) -> Self {
+        let shown = |model: &&GpuModel| {
+            model.piece.map_or(!scene.hides_body, |index| !scene.hidden.contains(&index))
         };
-        let items_of = |part: &'a Part| {
-            part.meshes().iter().zip(&part.uploaded).map(move |(mesh, uploaded)| Item {
-                part,
+        let items_of = |model: &'a GpuModel| {
+            model.meshes().iter().zip(&model.uploaded).map(move |(mesh, uploaded)| DrawnMesh {
+                model,
                 mesh,
                 uploaded,
             })
         };
         let items = store.worn().iter().filter(shown).flat_map(items_of).collect();
-        let mut figure = Self { gl, scene, items, fade: 1.0 };
+        let mut drawn = Self { gl, scene, items, fade: 1.0 };
         if !scene.camera.orthographic {
-            let distance = scene.camera.eye().distance(figure.bounds().centre());
+            let distance = scene.camera.eye().distance(drawn.bounds().centre());
             let limit = scene.style.wrinkle_distance * scene.outfit.body().scale();
-            figure.fade = crate::pose::fade(distance, limit);
+            drawn.fade = crate::pose::fade(distance, limit);
         }
-        figure
+        drawn
     }
 
+    /// A box round everything that is drawn, in the current pose.
     pub fn bounds(&self) -> Bounds {
         self.items.iter().fold(Bounds::EMPTY, |all, item| all.join(item.uploaded.mesh.bounds))
     }
@@ -101,36 +106,41 @@ impl<'a> DrawnOutfit<'a> {
         Ok(())
     }
 
-    fn is_x_rayed(&self, item: &Item) -> bool {
-        self.scene.style.x_ray && item.part.piece.is_some()
+    fn is_x_rayed(&self, item: &DrawnMesh) -> bool {
+        self.scene.style.x_ray && item.model.piece.is_some()
     }
 
-    fn is_blended(&self, item: &Item) -> bool {
+    fn is_blended(&self, item: &DrawnMesh) -> bool {
         self.is_x_rayed(item) || item.mesh.material.alpha_mode == AlphaMode::Blend
     }
 
-    /// Whether it is the body, or skin that a piece brings with it.
-    fn is_skin(&self, item: &Item) -> bool {
-        item.part.piece.is_none_or(|index| {
+    /// Whether a mesh is the body's, or skin that a piece brings with it.
+    fn is_skin(&self, item: &DrawnMesh) -> bool {
+        item.model.piece.is_none_or(|index| {
             let word = &self.scene.outfit.pieces()[index].wear.skin_word;
             item.mesh.material.is_named_with(word.as_deref().unwrap_or("skin"))
         })
     }
 
-    /// The one colour that it is painted, if it does not show its own.
-    fn paint(&self, item: &Item) -> Option<Color32> {
+    /// The one colour that a mesh is painted, if it does not show its own material.
+    fn paint(&self, item: &DrawnMesh) -> Option<Color32> {
         let style = self.scene.style;
-        let piece = item.part.piece;
+        let piece = item.model.piece;
         if style.loud_skin && piece.is_none() {
             Some(colours::LOUD_SKIN)
-        } else if style.shading == Shading::Clay || item.part.is_heat_map() {
+        } else if style.shading == Shading::Clay || item.model.is_heat_map() {
             Some(Scene::clay(piece.filter(|_| !self.is_skin(item))))
         } else {
             None
         }
     }
 
-    fn draw_lit(&self, item: &Item, programs: &mut Programs, lighting: &Lighting) -> Result<()> {
+    fn draw_lit(
+        &self,
+        item: &DrawnMesh,
+        programs: &mut Programs,
+        lighting: &Lighting,
+    ) -> Result<()> {
         let material = &item.mesh.material;
         let uploaded = item.uploaded;
         let paint = self.paint(item);
@@ -152,7 +162,7 @@ impl<'a> DrawnOutfit<'a> {
         // Hair is a colour and not a picture, so it is multiplied by what white is washed to.
         let tint = self.scene.tint;
         let pieces = self.scene.outfit.pieces();
-        let is_hair = item.part.piece.is_some_and(|index| pieces[index].wear.stuff == Stuff::Hair);
+        let is_hair = item.model.piece.is_some_and(|index| pieces[index].wear.stuff == Stuff::Hair);
         let filter = if is_hair { Vec3::ONE.lerp(tint.truncate(), tint.w) } else { Vec3::ONE };
         let wash = match paint {
             Some(colour) => linear(colour),
@@ -169,14 +179,15 @@ impl<'a> DrawnOutfit<'a> {
             .set("u_double_sided", material.double_sided && paint.is_none())
             .set("u_x_ray", self.is_x_rayed(item))
             .set("u_glows", paint == Some(colours::LOUD_SKIN))
-            .set("u_is_heat_map", item.part.is_heat_map())
+            .set("u_is_heat_map", item.model.is_heat_map())
             .set("u_heat_colours", &colours::HEAT.map(linear)[..]);
         uploaded.mesh.draw(item.mesh, program, self.fade);
         Ok(())
     }
 }
 
-impl Item<'_> {
+impl DrawnMesh<'_> {
+    /// Draws the mesh unlit, for the shadow map or the wireframe.
     fn draw_plain(&self, programs: &mut Programs, clip_from_world: Mat4, fade: f32) -> Result<()> {
         let cut_out =
             self.mesh.material.alpha_mode != AlphaMode::Opaque && self.uploaded.picture.is_some();
@@ -187,18 +198,19 @@ impl Item<'_> {
         Ok(())
     }
 
+    /// Binds the material's textures, and sets the alpha below which a pixel is cut out.
     fn send_material(&self, program: &Program) {
         let material = &self.mesh.material;
         let uploaded = self.uploaded;
         if let Some((texture, source)) =
             uploaded.picture.as_ref().zip(material.base_texture.as_ref())
         {
-            program.set("u_picture_from_uv", bind(texture, source, Unit::Picture));
+            program.set("u_picture_from_uv", bind(texture, source, TextureUnit::Picture));
         }
         if let Some((texture, source)) =
             uploaded.normal_map.as_ref().zip(material.normal_texture.as_ref())
         {
-            program.set("u_normal_map_from_uv", bind(texture, source, Unit::NormalMap));
+            program.set("u_normal_map_from_uv", bind(texture, source, TextureUnit::NormalMap));
         }
         let cutoff = match material.alpha_mode {
             AlphaMode::Mask(cutoff) => cutoff,
@@ -209,7 +221,7 @@ impl Item<'_> {
 }
 
 /// Binds a texture as its material samples it, and returns the matrix for its UVs.
-fn bind(texture: &Texture, source: &outfit::Texture, unit: Unit) -> Mat3 {
+fn bind(texture: &Texture, source: &outfit::Texture, unit: TextureUnit) -> Mat3 {
     texture.bind(unit);
     let wrap = if source.repeats { glow::REPEAT } else { glow::CLAMP_TO_EDGE };
     texture.set(&[glow::TEXTURE_WRAP_S, glow::TEXTURE_WRAP_T], wrap);
