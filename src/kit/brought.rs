@@ -1,22 +1,23 @@
-//! Span and taut on a garment that was not grown: its trunk is measured as rings and columns,
-//! those are draped, and its vertices follow.
+//! Span and taut on a garment that was brought and not grown. Rays measure the garment's trunk as a
+//! grid of rings and columns, the grid is draped, and the garment's vertices follow the grid.
 
 use glam::Vec3;
 
 use super::cloth::off_middle;
-use super::drape::{Hoop, drape};
-use super::form::{Frame, Zones};
+use super::drape::{DrapeRing, drape};
+use super::form::{PathFrame, Zones};
 use super::{Drape, Tailor};
 use crate::geometry::point_normals;
 use crate::outfit::{Looseness, Model, Piece, Stuff};
 use crate::rig::Region::{Chest, Clavicle, Hips, Waist};
 
-/// About 2 cm apart on a human, which is finer than any fold that these take out.
+/// The size of the grid. Its points are about 2 cm apart on a human, which is finer than any fold
+/// that span and taut take out.
 const COLUMNS: usize = 48;
 const RINGS: usize = 28;
 
 /// Cloth further out than this many times the body's own width is a sleeve or a cape.
-const WIDEST: f32 = 1.8;
+const MAX_TRUNK_WIDTH: f32 = 1.8;
 
 impl Tailor {
     /// A piece's model with its hollows bridged, its looseness set and its sleeves rolled. Rolling
@@ -26,7 +27,8 @@ impl Tailor {
         self.loosened(bridged.clone(), settings).unwrap_or(bridged)
     }
 
-    /// A model with the two sliders that act after it is shaped. Fails if `roll` is out of range.
+    /// Applies `looseness` and `roll`, the two sliders that act after a model is shaped. Fails if
+    /// `roll` is out of range.
     pub(super) fn loosened(&self, mut model: Model, settings: Drape) -> crate::Result<Model> {
         if settings.looseness > 0.0 && model.wear.stuff == Stuff::Cloth {
             model.wear.looseness = Looseness::Even(settings.looseness.min(1.0));
@@ -45,7 +47,7 @@ impl Tailor {
         if settings.span <= 0.0 && settings.taut <= 0.0 {
             return model;
         }
-        let before = self.hoops(piece);
+        let before = self.measure_trunk_of(piece);
         let mut after = before.clone();
         let off_front: Vec<f32> = (0..COLUMNS).map(|column| off_middle(angle(column))).collect();
         drape(&mut after, &off_front, settings);
@@ -72,39 +74,44 @@ impl Tailor {
         model
     }
 
+    /// Whether the skin nearest a position is the trunk's, and not a limb's or the head's.
     fn is_over_trunk(&self, at: Vec3) -> bool {
         let trunk = Zones::of(&[Chest, Waist, Hips, Clavicle], None);
-        self.form.figure.nearest_skin(at).is_some_and(|skin| skin.zones.meets(trunk))
+        self.form.measured.nearest_skin(at).is_some_and(|skin| skin.zones.meets(trunk))
     }
 
-    /// The piece's outer surface, from the hips to the collar.
-    fn hoops(&self, piece: &Piece) -> Vec<Hoop> {
+    /// The piece's outer surface as a grid, from the hips to the collar.
+    fn measure_trunk_of(&self, piece: &Piece) -> Vec<DrapeRing> {
         let trunk = &self.form.trunk;
         let [hips, collar] = ["hips", "collar"].map(|name| trunk.distance_to(name).unwrap_or(0.0));
-        let hoop = |ring: usize| {
-            let frame = trunk.frame(hips + (collar - hips) * ring as f32 / (RINGS - 1) as f32);
+        let measure_ring = |row: usize| {
+            let frame = trunk.frame(hips + (collar - hips) * row as f32 / (RINGS - 1) as f32);
             let outermost = |column: usize| {
                 let (out, radius) = frame.spoke(angle(column)).normalize_and_length();
-                let hits = piece.surface().bvh().ray_all(frame.centre, out, WIDEST * radius);
+                let hits =
+                    piece.surface().bvh().ray_all(frame.centre, out, MAX_TRUNK_WIDTH * radius);
                 hits.iter().rev().map(|hit| hit.position).find(|&at| self.is_over_trunk(at))
             };
             let points: Vec<Option<Vec3>> = (0..COLUMNS).map(outermost).collect();
+            // Column 0 is the front, so an open front shows as misses at both ends of the list.
             let missing = points.iter().take_while(|at| at.is_none()).count()
                 + points.iter().rev().take_while(|at| at.is_none()).count();
-            Hoop { frame, points, gap: angle(missing), pinned: false }
+            DrapeRing { frame, points, gap: angle(missing), pinned: false }
         };
-        (0..RINGS).map(hoop).collect()
+        (0..RINGS).map(measure_ring).collect()
     }
 }
 
+/// A column's angle from the front, in degrees.
 fn angle(column: usize) -> f32 {
     360.0 * column as f32 / COLUMNS as f32
 }
 
-/// How the drape moved the grid, blended from the four points round a place.
-fn push_at(before: &[Hoop], after: &[Hoop], at: Vec3) -> Vec3 {
-    let height = |frame: &Frame| (at - frame.centre).dot(frame.axis);
-    let between = |pair: &[Hoop]| height(&pair[0].frame) >= 0.0 && height(&pair[1].frame) < 0.0;
+/// How far draping moved the cloth at a position, blended from the four grid points round it.
+fn push_at(before: &[DrapeRing], after: &[DrapeRing], at: Vec3) -> Vec3 {
+    let height = |frame: &PathFrame| (at - frame.centre).dot(frame.axis);
+    let between =
+        |pair: &[DrapeRing]| height(&pair[0].frame) >= 0.0 && height(&pair[1].frame) < 0.0;
     let Some(ring) = before.windows(2).position(between) else { return Vec3::ZERO };
     let [below, above] = [ring, ring + 1].map(|ring| height(&before[ring].frame).abs());
     let mut sum = Vec3::ZERO;

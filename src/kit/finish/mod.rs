@@ -23,9 +23,11 @@ const LIP_SHADE: u32 = 10;
 const FLAP_SHADE: u32 = 11;
 const FIRST_FACET_SHADE: u32 = 12;
 
-/// A ledge's wall is in its own shadow, which draws the line from any distance.
+/// The colour of a ledge's wall. The wall is painted as if in its own shadow, so that the ledge
+/// shows as a line from any distance.
 fn shadowed(colour: Vec4) -> Vec4 {
-    (colour.truncate() * 0.45).extend(colour.w)
+    const BRIGHTNESS: f32 = 0.45;
+    (colour.truncate() * BRIGHTNESS).extend(colour.w)
 }
 
 /// Raises the points that have relief.
@@ -36,6 +38,7 @@ pub(super) fn emboss(cloth: &mut Cloth) {
     }
 }
 
+/// Adds ledges, flaps, hems and patches. `mm` is a recipe's millimetre on this body, in metres.
 pub(super) fn trim(cloth: &mut Cloth, palette: &Palette, mm: f32) -> Result<()> {
     add_ledges(cloth, mm);
     let flaps = flaps::flaps(cloth, palette, mm)?;
@@ -59,8 +62,10 @@ fn add_ledges(cloth: &mut Cloth, mm: f32) {
                 )
             };
             let higher: Vec<usize> = lower.iter().map(raise).collect();
-            let raised =
-                |point: usize| lower.iter().position(|&low| low == point).map(|c| higher[c]);
+            let raised = |point: usize| {
+                lower.iter().position(|&low| low == point).map(|column| higher[column])
+            };
+            // The faces on the higher side move up to the copies, and a wall fills the gap.
             let stretch = if ring.step > 0.0 { Some(row) } else { row.checked_sub(1) };
             for index in 0..cloth.faces.len() {
                 let face = cloth.faces[index].clone();

@@ -9,8 +9,12 @@ use crate::kit::cloth::{Cloth, Corner, Face};
 use crate::kit::recipe::spec::{Patch, PatchShape};
 
 /// A patch takes at most this share of its cell each way.
-const MAX_OF_CELL: f32 = 0.85;
+const MAX_SHARE_OF_CELL: f32 = 0.85;
 
+/// The top of a raised square is this share of its base, so that its walls slope.
+const TOP_SHARE: f32 = 0.92;
+
+/// Lets each patch into the cell that it names. A patch whose cell was cut away is left out.
 pub(super) fn let_in(cloth: &mut Cloth, palette: &Palette, mm: f32) -> Result<()> {
     for tube in 0..cloth.tubes.len() {
         for patch in &cloth.tubes[tube].part.patches {
@@ -32,6 +36,7 @@ pub(super) fn let_in(cloth: &mut Cloth, palette: &Palette, mm: f32) -> Result<()
     Ok(())
 }
 
+/// Adds the faces that take the place of the quad `host`: the patch, and a frame of cloth round it.
 fn replace(cloth: &mut Cloth, host: &Face, patch: &Patch, colour: Vec4, mm: f32) {
     let outer: [Corner; 4] = std::array::from_fn(|index| host.corners[index]);
     let at = outer.map(|corner| cloth.points[corner.point].at);
@@ -44,12 +49,13 @@ fn replace(cloth: &mut Cloth, host: &Face, patch: &Patch, colour: Vec4, mm: f32)
         (at[1] - at[0] + at[2] - at[3]).length(),
         (at[3] - at[0] + at[2] - at[1]).length(),
     ) / 2.0;
-    let half = (size / cell).max(Vec2::ZERO).min(Vec2::splat(MAX_OF_CELL)) / 2.0;
+    let half = (size / cell).max(Vec2::ZERO).min(Vec2::splat(MAX_SHARE_OF_CELL)) / 2.0;
+    // Adds a point at `way` from the patch's middle, where the patch reaches from -1 to 1.
     let mut inside = |way: Vec2, height: f32, shade: u32| {
         let Vec2 { x, y } = 0.5 + way * half;
-        let shares = [(1.0 - x) * (1.0 - y), x * (1.0 - y), x * y, (1.0 - x) * y];
-        let place: Vec3 = at.iter().zip(shares).map(|(&corner, share)| corner * share).sum();
-        let uv = outer.iter().zip(shares).map(|(corner, share)| corner.uv * share).sum();
+        let bilinear = [(1.0 - x) * (1.0 - y), x * (1.0 - y), x * y, (1.0 - x) * y];
+        let place: Vec3 = at.iter().zip(bilinear).map(|(&corner, share)| corner * share).sum();
+        let uv = outer.iter().zip(bilinear).map(|(corner, share)| corner.uv * share).sum();
         Corner { point: cloth.copy_point(outer[0].point, place + normal * height), uv, shade }
     };
 
@@ -73,7 +79,8 @@ fn replace(cloth: &mut Cloth, host: &Face, patch: &Patch, colour: Vec4, mm: f32)
         PatchShape::Square => {
             let ways = [Vec2::NEG_ONE, Vec2::new(1.0, -1.0), Vec2::ONE, Vec2::new(-1.0, 1.0)];
             let base = ways.map(|way| inside(way, 0.0, 0));
-            let top = if raise > 0.0 { ways.map(|way| inside(way * 0.92, raise, 0)) } else { base };
+            let top =
+                if raise > 0.0 { ways.map(|way| inside(way * TOP_SHARE, raise, 0)) } else { base };
             for (this, next) in turns {
                 faces.push((vec![outer[this], outer[next], base[next], base[this]], host.colour));
                 if raise > 0.0 {

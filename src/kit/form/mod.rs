@@ -14,14 +14,14 @@ use crate::Result;
 use crate::geometry::corners;
 use crate::outfit::{Body, MM, Piece};
 use crate::rig::Humanoid;
-pub(crate) use path::{Frame, Landmark, Path};
-pub(crate) use under_surface::{Sample, UnderSurface};
+pub(crate) use path::{BodyPath, Landmark, PathFrame};
+pub(crate) use under_surface::{Layer, Sample, UnderSurface};
 pub(crate) use zones::Zones;
 
 /// The half width taken for a part of the body that no ray finds.
 const UNMEASURED: f32 = 40.0 * MM;
 
-/// A body's skin, sorted into zones.
+/// A humanoid body with its skin sorted into zones, which rays can then measure.
 #[derive(Debug)]
 pub(crate) struct MeasuredBody {
     pub body: Arc<Body>,
@@ -29,38 +29,48 @@ pub(crate) struct MeasuredBody {
     pub skin: UnderSurface,
     /// One of a recipe's millimetres on this body, in metres.
     pub mm: f32,
-    /// Balls, as a centre and a radius, that fill the root of the tail if there is one.
-    pub tail: Vec<(Vec3, f32)>,
+    /// Balls that fill the tail. Empty if the body has none.
+    pub tail: Vec<Ball>,
+    /// For the left hand and the right, each digit's chain of bones.
     digits: [Vec<Vec<usize>>; 2],
+}
+
+/// A round stand-in for a bit of a tail or an ear.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Ball {
+    pub centre: Vec3,
+    pub radius: f32,
 }
 
 /// The paths on one side of the body.
 #[derive(Debug)]
 pub(crate) struct Limbs {
-    pub arm: Path,
-    pub fingers: Vec<Path>,
-    pub grip: Path,
-    pub leg: Path,
-    pub sole: Path,
+    pub arm: BodyPath,
+    pub fingers: Vec<BodyPath>,
+    pub grip: BodyPath,
+    pub leg: BodyPath,
+    pub sole: BodyPath,
 }
 
+/// A measured body, and every path through it that a part can be grown along.
 #[derive(Debug)]
-pub(crate) struct Form {
-    pub figure: MeasuredBody,
-    pub trunk: Path,
-    pub head: Path,
+pub(crate) struct DressForm {
+    pub measured: MeasuredBody,
+    pub trunk: BodyPath,
+    pub head: BodyPath,
     /// Left, then right.
     pub sides: [Limbs; 2],
 }
 
-impl Form {
+impl DressForm {
+    /// Fails, naming the missing bone, if the body is no humanoid.
     pub fn new(body: Arc<Body>) -> Result<Self> {
-        let mut figure = MeasuredBody::new(body)?;
-        let sides = [0, 1].map(|side| figure.limbs(side));
-        let trunk = figure.trunk(&sides);
-        let head = figure.head();
-        figure.mark_ears(&head);
-        Ok(Self { trunk, head, sides, figure })
+        let mut measured = MeasuredBody::new(body)?;
+        let sides = [0, 1].map(|side| measured.limbs(side));
+        let trunk = measured.trunk(&sides);
+        let head = measured.head();
+        measured.mark_ears(&head);
+        Ok(Self { trunk, head, sides, measured })
     }
 }
 
@@ -70,6 +80,7 @@ impl MeasuredBody {
         let surface = body.surface();
         let (zones, digits) = zones::zone_bones(&body, &humanoid);
         let hips = body.skeleton().rest().position(humanoid.hips);
+        // The sign of the skin's volume tells whether its faces are wound inside out.
         let volume = |&face| {
             let [a, b, c] = corners(surface.points(), face).map(|corner| corner - hips);
             a.dot(b.cross(c))
@@ -85,8 +96,8 @@ impl MeasuredBody {
         Ok(Self { mm: MM * body.scale(), body, humanoid, skin, tail, digits })
     }
 
-    /// A piece as something to grow over. Its own normals turn every way at hems and collars, so
-    /// each point takes the skin's.
+    /// Prepares a piece for growing another over it. A piece's own normals turn every way at hems
+    /// and collars, so each of its points takes the normal of the nearest skin.
     pub fn under_surface_of(&self, piece: &Piece) -> UnderSurface {
         let sample = |&at: &Vec3| match self.nearest_skin(at) {
             Some(skin) => Sample { at, between: [at; 3], stand_off: at.distance(skin.at), ..skin },
@@ -96,12 +107,14 @@ impl MeasuredBody {
         UnderSurface::new(piece.surface(), points, 1.0, self.body.scale())
     }
 
+    /// The place on the skin nearest a position.
     pub fn nearest_skin(&self, to: Vec3) -> Option<Sample> {
         let surface = self.body.surface();
         let hit = surface.bvh().closest(to, f32::INFINITY)?;
         Some(Sample { at: hit.position, ..self.skin.samples[surface.point_at(&hit)] })
     }
 
+    /// Where a bone's head is in the world at rest.
     pub fn joint(&self, bone: usize) -> Vec3 {
         self.body.skeleton().rest().position(bone)
     }
@@ -122,17 +135,26 @@ impl MeasuredBody {
         self.skin.exit(self.body.surface(), zones, from, toward).map(|hit| hit.distance)
     }
 
+    /// The positions of the skin's samples in any of these zones.
     pub fn points_in(&self, zones: Zones) -> impl Iterator<Item = Vec3> + Clone + '_ {
         self.skin.samples.iter().filter(move |sample| sample.zones.meets(zones)).map(|s| s.at)
     }
 
-    /// A landmark moved to the middle of the body's section there, and sized to it. Each way
-    /// takes the middle of three rays, so that one down an ear or a tail does not count.
-    fn measured(&self, path: &Path, name: &'static str, centre: Vec3, axis: Vec3) -> Landmark {
+    /// A landmark near `centre`, moved to the middle of the body's cross-section there and sized to
+    /// that section. Each of the four directions takes the median of three rays, so that one ray
+    /// down an ear or a tail does not count.
+    fn measure_landmark(
+        &self,
+        path: &BodyPath,
+        name: &'static str,
+        centre: Vec3,
+        axis: Vec3,
+    ) -> Landmark {
         const FAN: [f32; 3] = [-22.0, 0.0, 22.0];
         let mut landmark = Landmark { name, centre, axis, half: Vec2::ONE };
+        // The second round measures from the middle that the first one found.
         for _ in 0..2 {
-            let frame = Frame { half: Vec2::ONE, ..path.frame_of(landmark) };
+            let frame = PathFrame { half: Vec2::ONE, ..path.frame_of(landmark) };
             let [ahead, aside, behind, other] = [0.0, 90.0, 180.0, 270.0].map(|degrees| {
                 let depth =
                     |off: &f32| self.depth(path.zones, frame.centre, frame.spoke(degrees + off));
@@ -140,6 +162,8 @@ impl MeasuredBody {
                 depths.sort_by(f32::total_cmp);
                 depths.get(depths.len().saturating_sub(1) / 2).copied()
             });
+            // From the depths in two opposite directions: how far off the middle is, and the half
+            // width.
             let section = |a: Option<f32>, b: Option<f32>| match (a, b) {
                 (Some(a), Some(b)) => ((a - b) / 2.0, (a + b) / 2.0),
                 _ => (0.0, a.or(b).unwrap_or(UNMEASURED * self.body.scale())),
@@ -153,7 +177,9 @@ impl MeasuredBody {
     }
 }
 
-fn tail_balls(body: &Body, zones: &[Zones]) -> Vec<(Vec3, f32)> {
+/// Balls along the bones of the tail, each as large as fits inside the skin. `zones` is each
+/// bone's.
+fn tail_balls(body: &Body, zones: &[Zones]) -> Vec<Ball> {
     const BALLS_TO_A_BONE: usize = 12;
     let skeleton = body.skeleton();
     let in_tail = |bone: &usize| zones[*bone] == Zones::TAIL;
@@ -161,8 +187,10 @@ fn tail_balls(body: &Body, zones: &[Zones]) -> Vec<(Vec3, f32)> {
         let parent = skeleton.bones()[bone].parent?;
         Some([parent, bone].map(|end| skeleton.rest().position(end)))
     });
-    let ball =
-        |centre: Vec3| Some((centre, body.surface().bvh().closest(centre, f32::MAX)?.distance));
+    let ball = |centre: Vec3| {
+        let radius = body.surface().bvh().closest(centre, f32::MAX)?.distance;
+        Some(Ball { centre, radius })
+    };
     let shares = || (1..=BALLS_TO_A_BONE).map(|step| step as f32 / BALLS_TO_A_BONE as f32);
     bones
         .flat_map(|[from, to]| shares().map(move |share| from.lerp(to, share)))
@@ -170,7 +198,7 @@ fn tail_balls(body: &Body, zones: &[Zones]) -> Vec<(Vec3, f32)> {
         .collect()
 }
 
-/// The unit direction from one place to another; up if they are one.
+/// The unit direction from one place to another, or up if the two coincide.
 fn heading(from: Vec3, to: Vec3) -> Vec3 {
     (to - from).normalize_or(Vec3::Y)
 }

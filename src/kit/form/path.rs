@@ -4,23 +4,25 @@ use glam::{Vec2, Vec3};
 
 use super::Zones;
 use crate::formats::unknown;
-use crate::kit::recipe::profile::Mark;
+use crate::kit::recipe::profile::PathMark;
 
-/// A place on a path.
+/// A place on a path, with the axes and the size of the body's cross-section there.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Frame {
+pub(crate) struct PathFrame {
     pub centre: Vec3,
-    /// Unit directions: along the path, to the middle column, and a quarter turn from that.
+    /// The unit direction along the path.
     pub axis: Vec3,
+    /// The unit direction toward column 0.
     pub middle: Vec3,
+    /// The unit direction toward the column at 90 degrees.
     pub quarter: Vec3,
     /// How far the skin is, toward `middle` and toward `quarter`.
     pub half: Vec2,
 }
 
-impl Frame {
-    /// From the centre to an ellipse the size of the body here. Angles are the ellipse's own, so
-    /// that columns crowd where a flat chest turns its corners.
+impl PathFrame {
+    /// The offset from the centre to an ellipse the size of the body here. Angles are the ellipse's
+    /// own parameter, so that columns crowd where a flat chest turns its corners.
     pub fn spoke(&self, degrees: f32) -> Vec3 {
         let on_ellipse = Vec2::from_angle(degrees.to_radians()) * self.half;
         self.middle * on_ellipse.x + self.quarter * on_ellipse.y
@@ -32,6 +34,7 @@ impl Frame {
     }
 }
 
+/// A named place on a path, such as the elbow. Its other fields are those of a [`PathFrame`].
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Landmark {
     pub name: &'static str,
@@ -40,22 +43,24 @@ pub(crate) struct Landmark {
     pub half: Vec2,
 }
 
+/// A line of landmarks through the trunk, the head or one limb.
 #[derive(Debug, Clone)]
-pub(crate) struct Path {
+pub(crate) struct BodyPath {
     /// Two or more, in order.
     pub landmarks: Vec<Landmark>,
     /// Roughly where the column a quarter turn round lies, all the way along.
     pub quarter: Vec3,
-    /// Whether its columns run the other way round, as one side's do to mirror the other's.
+    /// Whether the columns run the other way round, as one side's do to mirror the other's.
     pub mirrored: bool,
-    /// The skin that a part on it covers.
+    /// The skin that a part on this path covers.
     pub zones: Zones,
     /// Skin further out than this many times the ellipse belongs to something else: an ear, or
     /// the ribs seen from the shoulder.
     pub bulge: f32,
 }
 
-impl Path {
+impl BodyPath {
+    /// How far along the path each landmark is, in metres.
     fn distances(&self) -> impl Iterator<Item = f32> + '_ {
         let steps = self.landmarks.windows(2).map(|pair| pair[0].centre.distance(pair[1].centre));
         std::iter::once(0.0).chain(steps).scan(0.0, |sum, step| {
@@ -66,15 +71,17 @@ impl Path {
 
     /// How far along the path a landmark is.
     pub fn distance_to(&self, name: &str) -> Option<f32> {
-        self.landmarks.iter().zip(self.distances()).find(|pair| pair.0.name == name).map(|p| p.1)
+        let mut landmarks = self.landmarks.iter().zip(self.distances());
+        landmarks.find(|(landmark, _)| landmark.name == name).map(|(_, distance)| distance)
     }
 
-    pub fn landmark(&self, name: &str) -> Option<Frame> {
+    /// The frame at the landmark of this name, if the path has one.
+    pub fn landmark(&self, name: &str) -> Option<PathFrame> {
         self.distance_to(name).map(|distance| self.frame(distance))
     }
 
     /// How far along the path a mark is, where a recipe's millimetre is `mm` long.
-    pub fn locate(&self, mark: &Mark, mm: f32) -> Result<f32, String> {
+    pub fn locate(&self, mark: &PathMark, mm: f32) -> Result<f32, String> {
         let Some(index) = self.landmarks.iter().position(|known| known.name == mark.landmark)
         else {
             let known = self.landmarks.iter().map(|known| known.name);
@@ -87,11 +94,11 @@ impl Path {
         Ok(distances[index] + mark.share * length + mark.millimetres * mm)
     }
 
-    /// The path runs straight on past its ends.
-    pub fn frame(&self, distance: f32) -> Frame {
+    /// The frame `distance` metres along the path, which runs straight on past its ends.
+    pub fn frame(&self, distance: f32) -> PathFrame {
         let passed = self.distances().skip(1).take(self.landmarks.len() - 2);
         let (index, start) =
-            (1..).zip(passed).filter(|p| p.1 <= distance).last().unwrap_or((0, 0.));
+            (1..).zip(passed).filter(|&(_, start)| start <= distance).last().unwrap_or((0, 0.0));
         let from = self.landmarks[index];
         let to = self.landmarks[index + 1];
         let length = from.centre.distance(to.centre).max(f32::EPSILON);
@@ -102,10 +109,11 @@ impl Path {
         self.frame_of(Landmark { centre, axis, half: from.half.lerp(to.half, share), ..from })
     }
 
-    pub fn frame_of(&self, Landmark { centre, axis, half, .. }: Landmark) -> Frame {
+    /// A landmark with its columns turned as this path turns them.
+    pub fn frame_of(&self, Landmark { centre, axis, half, .. }: Landmark) -> PathFrame {
         let quarter = self.quarter.reject_from_normalized(axis);
         let quarter = quarter.normalize_or(axis.any_orthonormal_vector());
         let middle = if self.mirrored { axis.cross(quarter) } else { quarter.cross(axis) };
-        Frame { centre, axis, middle, quarter, half }
+        PathFrame { centre, axis, middle, quarter, half }
     }
 }

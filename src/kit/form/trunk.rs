@@ -2,10 +2,10 @@
 
 use glam::Vec3;
 
-use super::{Landmark, Limbs, MeasuredBody, Path, Zones, bisect, heading, reach};
+use super::{BodyPath, Landmark, Limbs, MeasuredBody, Zones, bisect, heading, reach};
 use crate::rig::Region::*;
 
-/// The neck starts where it is no wider than this many times its narrowest.
+/// The neck starts at the lowest place that is no wider than this many times the neck's narrowest.
 const NECK_FLARE: f32 = 1.22;
 
 /// Skin further to the side than this many times the skull's half width is an ear's.
@@ -15,8 +15,10 @@ const EARS_START: f32 = 1.08;
 const TORSO_SHARES: [(&str, f32); 3] = [("waist", 0.33), ("ribs", 0.62), ("chest", 0.87)];
 
 impl MeasuredBody {
-    pub(super) fn trunk(&self, sides: &[Limbs; 2]) -> Path {
-        let mut path = Path {
+    /// The path up the body's middle, from the ankles to the head. `sides` give the heights of the
+    /// armpits and of the legs' landmarks.
+    pub(super) fn trunk(&self, sides: &[Limbs; 2]) -> BodyPath {
+        let mut path = BodyPath {
             landmarks: Vec::new(),
             quarter: self.humanoid.left,
             mirrored: false,
@@ -25,12 +27,14 @@ impl MeasuredBody {
         };
         let centred = |point: Vec3| point - self.humanoid.left * self.off_centre(point);
         let level = |landmark: Landmark| Landmark { centre: centred(landmark.centre), ..landmark };
-        let on_leg =
-            |name: &str| sides[0].leg.landmark(name).map_or(Vec3::ZERO, |f| centred(f.centre));
+        let on_leg = |name: &str| {
+            sides[0].leg.landmark(name).map_or(Vec3::ZERO, |frame| centred(frame.centre))
+        };
         let pelvis = centred(self.joint(self.humanoid.sides[0].thigh));
-        let hips = level(self.measured(&path, "hips", pelvis, Vec3::Y));
+        let hips = level(self.measure_landmark(&path, "hips", pelvis, Vec3::Y));
         let collar = level(self.collar(&path));
 
+        // Find the share of the way up the spine that is level with the armpits.
         let spine = self.spine(hips.centre, collar.centre);
         let armpit = sides[0].arm.landmark("armpit").map_or(collar.centre, |arm| {
             let depth = self.depth(sides[0].arm.zones, arm.centre, -arm.middle);
@@ -41,16 +45,23 @@ impl MeasuredBody {
         };
         let shares = (50..=90).map(|percent| percent as f32 / 100.0);
         let top = shares.min_by(|a, b| nearness(a).total_cmp(&nearness(b))).unwrap_or(0.75);
+        // Rings are level at the hips, and lean with the spine from halfway up.
         let axis_at = |share: f32| {
             let leaning = heading(spine(share - 0.35), spine(share + 0.35));
             Vec3::Y.lerp(leaning, (2.0 * share).min(1.0)).normalize()
         };
         let torso = TORSO_SHARES.map(|(name, share)| {
-            level(self.measured(&path, name, centred(spine(share * top)), axis_at(share * top)))
+            level(self.measure_landmark(
+                &path,
+                name,
+                centred(spine(share * top)),
+                axis_at(share * top),
+            ))
         });
         let chest = torso[2];
         let rise = (spine(top) - chest.centre).dot(chest.axis).max(self.mm);
 
+        // Below the hips the path drops straight down between the legs, for skirts.
         let below = |name| Landmark {
             name,
             centre: hips.centre.with_y(on_leg(name).y.min(hips.centre.y - self.mm)),
@@ -94,7 +105,7 @@ impl MeasuredBody {
     }
 
     /// Where the neck leaves the shoulders.
-    fn collar(&self, trunk: &Path) -> Landmark {
+    fn collar(&self, trunk: &BodyPath) -> Landmark {
         let humanoid = &self.humanoid;
         let chest = self.joint(humanoid.chest);
         let head = self.joint(humanoid.head);
@@ -104,13 +115,14 @@ impl MeasuredBody {
         // A neckline is lower at the throat than at the nape, however upright the neck is.
         let axis = bisect(heading(root, head), (Vec3::Y + 0.35 * humanoid.forward).normalize());
         let zones = trunk.zones | Zones::of(&[Head], None);
+        // Walk up the neck, measuring its half width, to where it has stopped narrowing.
         let places: Vec<Vec3> = (-4..=20).map(|step| root.lerp(head, step as f32 / 20.0)).collect();
         let width = |&place: &Vec3| self.depth(zones, place, humanoid.left).unwrap_or(f32::MAX);
         let widths: Vec<f32> = places.iter().map(width).collect();
         let narrowest = widths.iter().copied().fold(f32::MAX, f32::min);
         let base = widths.iter().position(|width| width / NECK_FLARE <= narrowest).unwrap_or(0);
-        let neck = Path { zones, ..trunk.clone() };
-        let mut collar = self.measured(&neck, "collar", places[base], axis);
+        let neck = BodyPath { zones, ..trunk.clone() };
+        let mut collar = self.measure_landmark(&neck, "collar", places[base], axis);
         // The chin and the slope of the shoulders both make a neck measure thicker than it is.
         if collar.half.max_element() / 1.6 > narrowest {
             collar.centre = places[base];
@@ -120,7 +132,7 @@ impl MeasuredBody {
     }
 
     /// Sets apart what stands out to the sides of the skull, so that no helmet swells to hold it.
-    pub(super) fn mark_ears(&mut self, head: &Path) {
+    pub(super) fn mark_ears(&mut self, head: &BodyPath) {
         let skull = head.landmarks[0];
         for sample in &mut self.skin.samples {
             let aside = (sample.at - skull.centre).dot(self.humanoid.left).abs();
@@ -130,10 +142,10 @@ impl MeasuredBody {
         }
     }
 
-    /// Straight up through the skull.
-    pub(super) fn head(&self) -> Path {
+    /// The path straight up through the skull, from the nape to the crown.
+    pub(super) fn head(&self) -> BodyPath {
         let zones = Zones::of(&[Head, Neck], None);
-        let mut path = Path {
+        let mut path = BodyPath {
             landmarks: Vec::new(),
             quarter: self.humanoid.left,
             mirrored: false,
@@ -143,7 +155,7 @@ impl MeasuredBody {
         let joint = self.joint(self.humanoid.head);
         let height = self.depth(zones, joint, Vec3::Y).filter(|&height| height > 60.0 * self.mm);
         let height = height.unwrap_or(reach(self.points_in(zones), joint, Vec3::Y)).max(self.mm);
-        let skull = self.measured(&path, "brow", joint + Vec3::Y * 0.7 * height, Vec3::Y);
+        let skull = self.measure_landmark(&path, "brow", joint + Vec3::Y * 0.7 * height, Vec3::Y);
         let top = skull.centre.y + self.depth(zones, skull.centre, Vec3::Y).unwrap_or(0.3 * height);
         let brow = (top - skull.half.min_element()).max(joint.y + self.mm);
         path.landmarks = [("nape", joint.y), ("brow", brow), ("crown", top.max(brow + self.mm))]

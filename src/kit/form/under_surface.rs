@@ -8,6 +8,7 @@ use crate::outfit::{MM, Surface};
 
 /// An edge longer than this is sampled along its length, or cloth could cut through its middle.
 const SAMPLE_SPACING: f32 = 30.0 * MM;
+/// A very long edge is cut into no more parts than this, so that a coarse mesh stays cheap.
 const MAX_SAMPLES_ON_EDGE: f32 = 5.0;
 
 /// A point that cloth must clear.
@@ -17,31 +18,37 @@ pub(crate) struct Sample {
     /// Which way the body faces there.
     pub normal: Vec3,
     pub zones: Zones,
-    /// The surface's own points that it was blended from.
+    /// The surface's own points that the sample was blended from.
     pub between: [Vec3; 3],
-    /// How far it is from the skin.
+    /// How far the sample is from the skin, in metres. Zero on the skin itself.
     pub stand_off: f32,
 }
 
 impl Sample {
+    /// A sample at one of the skin's own points.
     pub fn new(at: Vec3, normal: Vec3, zones: Zones) -> Self {
         Self { at, normal, zones, between: [at; 3], stand_off: 0.0 }
     }
 }
 
+/// What growing needs to know about a surface, beyond its triangles.
 #[derive(Debug)]
 pub(crate) struct UnderSurface {
+    /// One for each of the surface's points, in order, and then those along its long edges.
     pub samples: Vec<Sample>,
+    /// For each triangle, the zones of its corners.
     face_zones: Vec<Zones>,
-    /// -1 if the faces are wound inside out.
+    /// 1, or -1 if the faces are wound inside out.
     outward: f32,
 }
 
 impl UnderSurface {
-    /// `points` describes each of the surface's.
+    /// `points` has a sample for each of the surface's points. `scale` is the body's height over
+    /// 1.8 m.
     pub fn new(surface: &Surface, points: Vec<Sample>, outward: f32, scale: f32) -> Self {
-        let zones_of =
-            |&face| corners(&points, face).iter().fold(Zones::default(), |z, p| z | p.zones);
+        let zones_of = |&face| {
+            corners(&points, face).iter().fold(Zones::default(), |all, point| all | point.zones)
+        };
         let face_zones = surface.triangles().iter().map(zones_of).collect();
         let mut samples = points.clone();
         for (index, from) in points.iter().enumerate() {
@@ -70,8 +77,18 @@ impl UnderSurface {
         };
         surface.bvh().ray_where(from, toward, f32::INFINITY, leaves)
     }
+}
 
-    pub fn closest(&self, surface: &Surface, zones: Zones, to: Vec3, reach: f32) -> Option<Hit> {
-        surface.bvh().closest_where(to, reach, |face| self.face_zones[face].meets(zones))
+/// The skin or a lower piece, with what growing knows about it.
+#[derive(Clone, Copy)]
+pub(crate) struct Layer<'a> {
+    pub surface: &'a Surface,
+    pub under: &'a UnderSurface,
+}
+
+impl Layer<'_> {
+    /// The place in these zones that is nearest a position, within `reach` metres.
+    pub fn closest(self, zones: Zones, to: Vec3, reach: f32) -> Option<Hit> {
+        self.surface.bvh().closest_where(to, reach, |face| self.under.face_zones[face].meets(zones))
     }
 }

@@ -2,10 +2,11 @@
 
 use std::ops::BitOr;
 
-use crate::outfit::Body;
+use crate::outfit::{Body, STANDARD_HEIGHT};
 use crate::rig::{Humanoid, Region};
 
-/// A set of regions on either side, fingers, the ears and the tail.
+/// A set of parts of the body, as bits. From the lowest there are two bits for each [`Region`], its
+/// left and right; from bit 32 one for each finger; and at the top the ears and the tail.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) struct Zones(u64);
 
@@ -19,16 +20,18 @@ impl Zones {
     pub const TAIL: Self = Self(1 << 63);
     pub const EAR: Self = Self(1 << 62);
 
-    /// A region with no sides is on both.
+    /// Some regions on one side (0 for the left), or on both sides for `None`.
     pub fn of(regions: &[Region], side: Option<usize>) -> Self {
         let sides = side.map_or(0b11, |side| 1 << side);
         Self(regions.iter().fold(0, |all, &region| all | sides << (2 * region as u32)))
     }
 
+    /// One finger or thumb.
     pub fn digit(side: usize, digit: usize) -> Self {
         Self(1 << (32 + MAX_DIGITS * side + digit))
     }
 
+    /// Whether the two sets share any part.
     pub fn meets(self, other: Self) -> bool {
         self.0 & other.0 != 0
     }
@@ -47,10 +50,14 @@ pub(super) fn zone_bones(body: &Body, humanoid: &Humanoid) -> (Vec<Zones>, [Vec<
     let skeleton = body.skeleton();
     let skin = body.surface();
     let regions = humanoid.regions(skeleton);
-    let mut zones: Vec<Zones> = regions.iter().map(|&(r, side)| Zones::of(&[r], side)).collect();
+    let mut zones: Vec<Zones> =
+        regions.iter().map(|&(region, side)| Zones::of(&[region], side)).collect();
+    // Puts a bone and everything below it in a zone.
     let mut mark = |root: usize, zone: Zones| {
         let within = |&bone: &usize| skeleton.lineage(bone).any(|above| above == root);
-        (0..regions.len()).filter(within).for_each(|bone| zones[bone] = zone);
+        for bone in (0..regions.len()).filter(within) {
+            zones[bone] = zone;
+        }
     };
 
     // How far the skin at or below each bone reaches from it.
@@ -65,11 +72,12 @@ pub(super) fn zone_bones(body: &Body, humanoid: &Humanoid) -> (Vec<Zones>, [Vec<
         skeleton.children(bone).filter(carries).collect()
     };
 
+    // A tail is a long branch of the hips or the spine that leads to neither the chest nor a leg.
     let needed = [humanoid.chest, humanoid.sides[0].thigh, humanoid.sides[1].thigh];
     for root in [humanoid.hips, humanoid.spine].into_iter().flat_map(branches) {
         let leads_on = needed.iter().any(|&end| skeleton.lineage(end).any(|bone| bone == root));
         let is_trunk = matches!(regions[root].0, Region::Hips | Region::Waist);
-        if is_trunk && !leads_on && reach[root] > TAIL_REACH * 1.8 * body.scale() {
+        if is_trunk && !leads_on && reach[root] > TAIL_REACH * STANDARD_HEIGHT * body.scale() {
             mark(root, Zones::TAIL);
         }
     }
@@ -91,7 +99,9 @@ pub(super) fn zone_bones(body: &Body, humanoid: &Humanoid) -> (Vec<Zones>, [Vec<
             chain
         };
         let chains: Vec<Vec<usize>> = roots.iter().take(MAX_DIGITS).map(chain).collect();
-        chains.iter().enumerate().for_each(|(digit, c)| mark(c[0], Zones::digit(side, digit)));
+        for (digit, chain) in chains.iter().enumerate() {
+            mark(chain[0], Zones::digit(side, digit));
+        }
         chains
     });
     (zones, digits)

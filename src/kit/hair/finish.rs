@@ -15,10 +15,19 @@ use crate::rig::{Bone, Skeleton, Skin, Transform};
 /// Faces that meet at a sharper angle than this, in degrees, keep a crisp edge between them.
 const CREASE: f32 = 42.0;
 
-/// The paint at a root, and how much of the light is lost on a face that looks straight down.
+/// The grey that a root is painted, from 0 to 1.
 const DARKEST: f32 = 0.3;
+/// The share of the light that is lost on a face that looks straight down.
 const UNDERSIDE_SHADE: f32 = 0.4;
 
+/// A point of the hair with one of its normals. A point on a crease gives several vertices.
+#[derive(Clone, Copy, PartialEq)]
+struct Vertex {
+    point: usize,
+    normal: Vec3,
+}
+
+/// The hair as a rigid piece with vertex colours, in the body's world at rest.
 pub(super) fn model(
     style: &Style,
     scalp: &Scalp,
@@ -30,12 +39,15 @@ pub(super) fn model(
         .iter()
         .map(|&face| area_normal(corners(&points, face)).normalize_or_zero())
         .collect();
-    let mut vertices: Vec<(u32, Vec3)> = Vec::new();
+    let mut vertices: Vec<Vertex> = Vec::new();
+    // A corner's normal averages the faces round its point that meet its own face gently.
     let mut vertex = |point: u32, own: Vec3| {
-        let around = triangles.iter().zip(&facing).filter(|pair| pair.0.contains(&point));
-        let smooth =
-            around.map(|pair| *pair.1).filter(|other| other.dot(own) > CREASE.to_radians().cos());
-        let wanted = (point, smooth.sum::<Vec3>().normalize_or(Vec3::Y));
+        let around = triangles.iter().zip(&facing).filter(|(face, _)| face.contains(&point));
+        let smooth = around
+            .map(|(_, &normal)| normal)
+            .filter(|other| other.dot(own) > CREASE.to_radians().cos());
+        let normal = smooth.sum::<Vec3>().normalize_or(Vec3::Y);
+        let wanted = Vertex { point: point as usize, normal };
         vertices.iter().position(|&known| known == wanted).unwrap_or_else(|| {
             vertices.push(wanted);
             vertices.len() - 1
@@ -44,8 +56,8 @@ pub(super) fn model(
     let triangles =
         triangles.iter().zip(&facing).map(|(face, &own)| face.map(|p| vertex(p, own))).collect();
 
-    let paint = |&(point, normal): &(u32, Vec3)| {
-        let light = hair.points[point as usize].light.clamp(0.0, 1.0);
+    let paint = |&Vertex { point, normal }: &Vertex| {
+        let light = hair.points[point].light.clamp(0.0, 1.0);
         let shade = UNDERSIDE_SHADE * (1.0 - normal.y) / 2.0;
         Vec3::splat(DARKEST + (1.0 - DARKEST) * light * (1.0 - shade)).extend(1.0)
     };
@@ -60,9 +72,9 @@ pub(super) fn model(
         name: style.name.clone(),
         positions: vertices
             .iter()
-            .map(|vertex| world.transform_point3(points[vertex.0 as usize]))
+            .map(|vertex| world.transform_point3(points[vertex.point]))
             .collect(),
-        normals: vertices.iter().map(|vertex| world.transform_vector3(vertex.1)).collect(),
+        normals: vertices.iter().map(|vertex| world.transform_vector3(vertex.normal)).collect(),
         colours: vertices.iter().map(paint).collect(),
         triangles,
         skin: Skin::rigid(0, vertices.len()),

@@ -4,8 +4,8 @@ use std::f32::consts::TAU;
 
 use glam::Vec3;
 
-use super::chart::Chart;
-use super::sculpture::{Point, ROOT_DEPTH, Sculpture};
+use super::chart::ScalpChart;
+use super::sculpture::{HairPoint, ROOT_DEPTH, Sculpture};
 use super::spec::Lock;
 use crate::outfit::direction;
 
@@ -13,8 +13,9 @@ use crate::outfit::direction;
 const GROOVE: f32 = 0.14;
 
 impl Lock {
-    /// Its first ring is sunk under the skin, and its last is a point.
-    pub fn add_to(&self, sculpture: &mut Sculpture, chart: &Chart) {
+    /// Adds the lock's points and quads. Its first ring is sunk under the skin, and its last is a
+    /// point.
+    pub fn add_to(&self, sculpture: &mut Sculpture, chart: &ScalpChart) {
         let anchor = chart.skin(chart.place(direction(self.at)));
         let last = self.rings.len() - 1;
         let centre =
@@ -32,9 +33,9 @@ impl Lock {
                 if ring == 0 {
                     return sculpture.add_root(chart, at, ROOT_DEPTH);
                 }
-                // Where it is tied thin it is in shadow.
+                // Where the lock is tied thin, it is painted as if in shadow.
                 let light = (0.2 + width / 30.0).min(1.0) - 2.0 * groove;
-                sculpture.add(Point { at, out: chart.normal(at), light, is_root: false })
+                sculpture.add(HairPoint { at, out: chart.normal(at), light, is_root: false })
             };
             let points: Vec<u32> = if ring == last {
                 vec![point(0); self.sides]

@@ -13,9 +13,9 @@ use crate::fingerprint::ContentHash;
 use crate::formats::{Toml, unknown};
 use crate::outfit::{Body, Landmarks, Model, Piece, Place, Scalp};
 use crate::{Error, Result};
-use chart::Chart;
+use chart::ScalpChart;
 use sculpture::Sculpture;
-use spec::{MAX_TRIANGLES, Spec};
+use spec::{MAX_TRIANGLES, StyleSpec};
 
 /// The newest format of style that this Muslin reads.
 const VERSION: u32 = 1;
@@ -46,19 +46,19 @@ pub struct Style {
     name: String,
     path: PathBuf,
     text: String,
-    spec: Spec,
+    spec: StyleSpec,
     hash: ContentHash,
 }
 
 impl Style {
     /// The names of the built-in styles: the hair, then the beards.
     pub fn names() -> impl Iterator<Item = &'static str> {
-        BUILT_IN.iter().map(|style| style.0)
+        BUILT_IN.iter().map(|&(name, _)| name)
     }
 
     /// One of the styles that Muslin comes with.
     pub fn built_in(name: &str) -> Result<Self> {
-        let found = BUILT_IN.iter().find(|style| style.0 == name);
+        let found = BUILT_IN.iter().find(|&&(known, _)| known == name);
         let (_, text) = found.ok_or_else(|| Error::input(unknown("style", name, Self::names())))?;
         Self::parse(name, text)
     }
@@ -89,25 +89,26 @@ impl Style {
 
     fn checked(name: String, path: &Path, toml: &Toml) -> Result<Self> {
         toml.require_version(VERSION)?;
-        let spec: Spec = toml.get()?;
+        let spec: StyleSpec = toml.get()?;
         spec.validate().map_err(|cause| Error::file(path, cause))?;
         let document = toml.editable();
         let hash = super::recipe::hash_of(&document);
         Ok(Self { name, path: path.to_owned(), text: document.to_string(), spec, hash })
     }
 
+    /// The style's name, which is also the name of the piece that it grows.
     pub fn name(&self) -> &str {
         &self.name
     }
 
-    /// What a picker calls it: "bob", "hair tail".
+    /// What a picker calls the style, such as "bob" or "hair tail".
     pub fn label(&self) -> &str {
         let short =
             self.name.strip_prefix(self.spec.slot.name()).and_then(|rest| rest.strip_prefix('_'));
         self.spec.label.as_deref().or(short).unwrap_or(&self.name)
     }
 
-    /// `hair/0` or `beard/0`.
+    /// The place that the piece fills: `hair/0` or `beard/0`.
     pub fn place(&self) -> Place {
         Place { slot: self.spec.slot.name().to_owned(), layer: 0 }
     }
@@ -117,17 +118,21 @@ impl Style {
         &self.text
     }
 
-    /// Equal for two styles that grow the same piece, whatever their comments.
+    /// A hash that is equal for two styles that grow the same piece, whatever their comments.
     pub fn hash(&self) -> String {
         self.hash.to_string()
     }
 
-    /// A rigid piece, brown until it is dyed, that fits every head of the scalp.
+    /// Grows a rigid piece that fits every head of the scalp. It is brown until it is dyed.
     pub fn grow(&self, scalp: &Scalp) -> Result<Model> {
-        let chart = Chart::new(scalp, self.spec.covers_ears);
+        let chart = ScalpChart::new(scalp, self.spec.covers_ears);
         let mut sculpture = Sculpture::default();
-        self.spec.mass.iter().for_each(|mass| mass.add_to(&mut sculpture, &chart));
-        self.spec.lock.iter().for_each(|lock| lock.add_to(&mut sculpture, &chart));
+        for mass in &self.spec.mass {
+            mass.add_to(&mut sculpture, &chart);
+        }
+        for lock in &self.spec.lock {
+            lock.add_to(&mut sculpture, &chart);
+        }
         // Counted before settling, which is the slow step.
         let triangles = sculpture.triangles(0);
         if triangles.len() > MAX_TRIANGLES {
@@ -141,7 +146,7 @@ impl Style {
         finish::model(self, scalp, &sculpture, &triangles)
     }
 
-    /// Grows it from one body's own head, with the mask that it needs there.
+    /// Grows the style on one body's own head, with the mask that the hair needs there.
     pub fn grow_on(&self, body: &Body) -> Result<Model> {
         let model = self.grow(&Scalp::measure(&[body], &Landmarks::new())?)?;
         let wear = Piece::new(body, model.clone())?.wear;

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::chart::Chart;
+use super::chart::ScalpChart;
 use crate::geometry::{Triangle, blend, border_edges};
 
 /// Millimetres that an edge is sunk under the innermost skin.
@@ -12,38 +12,44 @@ pub(super) const ROOT_DEPTH: f32 = 5.0;
 /// innermost between its points. It allows for what a scalp's table misses between its rays.
 const CLEARANCE: f32 = 2.0;
 
+/// Settling stops after this many rounds, or once no point has far to move.
 const SETTLING_ROUNDS: usize = 24;
 
 /// Each side of a face is cut into this many parts to find where it comes nearest the skin.
 const DIVISIONS: usize = 4;
 
 #[derive(Clone, Copy)]
-pub(super) struct Point {
+pub(super) struct HairPoint {
+    /// The position in the head's own space, in metres.
     pub at: Vec3,
-    /// The way it moves to get clear of the skin.
+    /// The unit direction in which the point moves to get clear of the skin.
     pub out: Vec3,
-    /// How light it is painted: 0 at a root, 1 on top of a ridge.
+    /// How light the point is painted: 0 at a root, 1 on top of a ridge.
     pub light: f32,
+    /// Whether the point is sunk under the skin.
     pub is_root: bool,
 }
 
+/// The mesh of a style while it is being grown.
 #[derive(Default)]
 pub(super) struct Sculpture {
-    pub points: Vec<Point>,
+    pub points: Vec<HairPoint>,
     /// Quads, or triangles with a corner repeated.
     pub quads: Vec<[u32; 4]>,
 }
 
 impl Sculpture {
-    pub fn add(&mut self, point: Point) -> u32 {
+    /// Returns the new point's index.
+    pub fn add(&mut self, point: HairPoint) -> u32 {
         self.points.push(point);
         self.points.len() as u32 - 1
     }
 
-    pub fn add_root(&mut self, chart: &Chart, toward: Vec3, depth: f32) -> u32 {
+    /// Adds a point `depth` millimetres under the skin in a direction, and returns its index.
+    pub fn add_root(&mut self, chart: &ScalpChart, toward: Vec3, depth: f32) -> u32 {
         let at = chart.root(toward, depth);
         let out = chart.normal(toward);
-        self.add(Point { at, out, light: 0.0, is_root: true })
+        self.add(HairPoint { at, out, light: 0.0, is_root: true })
     }
 
     /// The quads from number `first` on, each split on its shorter diagonal: the longer one would
@@ -59,7 +65,7 @@ impl Sculpture {
 
     /// Lifts the visible `triangles` until they clear the skin, and sinks their border until all of
     /// the border is under the skin.
-    pub fn settle(&mut self, chart: &Chart, triangles: &[Triangle]) {
+    pub fn settle(&mut self, chart: &ScalpChart, triangles: &[Triangle]) {
         let edges = border_edges(triangles);
         let shows =
             |face: &&Triangle| face.iter().all(|&point| !self.points[point as usize].is_root);
@@ -68,6 +74,8 @@ impl Sculpture {
         for _ in 0..SETTLING_ROUNDS {
             let at: Vec<Vec3> = self.points.iter().map(|point| point.at).collect();
             let mut moves = vec![0.0_f32; at.len()];
+            // Asks a face's corners to move by what each place on the face lacks, by their shares
+            // of it.
             let mut ask = |face: Triangle, lack: &dyn Fn(Vec3) -> f32| {
                 for barycentric in grid() {
                     let lack = lack(blend(&at, face, barycentric));
@@ -76,8 +84,12 @@ impl Sculpture {
                     }
                 }
             };
-            showing.iter().for_each(|&face| ask(face, &|at| clearance - chart.over_outer(at)));
-            edges.iter().for_each(|&[a, b]| ask([a, b, b], &|at| clearance + chart.over_inner(at)));
+            for &face in &showing {
+                ask(face, &|at| clearance - chart.over_outer(at));
+            }
+            for &[a, b] in &edges {
+                ask([a, b, b], &|at| clearance + chart.over_inner(at));
+            }
             if moves.iter().all(|&length| length < clearance / 20.0) {
                 break;
             }
@@ -89,7 +101,7 @@ impl Sculpture {
     }
 }
 
-/// Places spread over a triangle, as its corners' shares.
+/// Places spread evenly over a triangle, in barycentric coordinates.
 fn grid() -> impl Iterator<Item = Vec3> {
     let row = |u| (0..=DIVISIONS - u).map(move |v| [u, v, DIVISIONS - u - v]);
     (0..=DIVISIONS)

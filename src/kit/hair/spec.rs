@@ -16,17 +16,18 @@ const MAX_MASSES_OR_LOCKS: usize = MAX_TRIANGLES / 3;
 const MAX_STROKES: usize = 256;
 
 /// No angle or length in a style is larger than this, in degrees or millimetres.
-const LARGEST: f32 = 1000.0;
+const MAX_NUMBER: f32 = 1000.0;
 
+/// The slot that a style is worn in.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum Slot {
+pub(super) enum HairSlot {
     #[default]
     Hair,
     Beard,
 }
 
-impl Slot {
+impl HairSlot {
     pub fn name(self) -> &'static str {
         match self {
             Self::Hair => "hair",
@@ -35,6 +36,7 @@ impl Slot {
     }
 }
 
+/// The bone that a style moves with.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(super) enum Rides {
@@ -43,13 +45,14 @@ pub(super) enum Rides {
     Jaw,
 }
 
+/// A whole style. Lengths are millimetres on the standard head, and angles are degrees.
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub(super) struct Spec {
+pub(super) struct StyleSpec {
     #[serde(rename = "version")]
     _version: u32,
     pub label: Option<String>,
-    pub slot: Slot,
+    pub slot: HairSlot,
     pub rides: Rides,
     pub covers_ears: bool,
     pub mass: Vec<Mass>,
@@ -79,6 +82,7 @@ pub(super) struct Mass {
     pub stroke: Vec<Stroke>,
 }
 
+/// A brush stroke that raises or pushes the part of a mass within `reach` degrees of `at`.
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct Stroke {
@@ -98,7 +102,9 @@ pub(super) struct Lock {
     pub rings: Vec<[f32; 5]>,
 }
 
-impl Spec {
+impl StyleSpec {
+    /// Checks what growing relies on and the types do not say. The error is the cause, with no
+    /// file.
     pub fn validate(&self) -> Result<(), String> {
         let require = |holds: bool, rule: &str| if holds { Ok(()) } else { Err(rule.to_owned()) };
         let fits = |columns: usize, rows: usize| columns.saturating_mul(rows) <= MAX_TRIANGLES;
@@ -130,8 +136,9 @@ impl Spec {
             numbers.extend([mass.ridges, mass.spikes, mass.hang, mass.root.unwrap_or(0.0)]);
             numbers.extend(mass.edge.iter().flat_map(Vec3::to_array));
             numbers.extend(mass.far.iter().chain(&mass.rows).flat_map(Vec2::to_array));
-            numbers
-                .extend(mass.stroke.iter().flat_map(|s| [s.at.length(), s.lift, s.push.length()]));
+            for stroke in &mass.stroke {
+                numbers.extend([stroke.at.length(), stroke.lift, stroke.push.length()]);
+            }
         }
         for lock in &self.lock {
             require(
@@ -141,7 +148,7 @@ impl Spec {
             require(fits(lock.sides, lock.rings.len()), "a lock has too many points for hair")?;
             numbers.extend(lock.rings.as_flattened().iter().chain(&lock.at.to_array()));
         }
-        match numbers.into_iter().find(|number| number.abs() > LARGEST) {
+        match numbers.into_iter().find(|number| number.abs() > MAX_NUMBER) {
             Some(number) => Err(format!("{number} is no length or angle that hair can use")),
             None => Ok(()),
         }

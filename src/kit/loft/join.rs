@@ -3,15 +3,17 @@
 use glam::{Vec2, Vec3, Vec4};
 
 use super::yoke;
-use crate::kit::cloth::{Cloth, Corner, Face, Point, Tube};
-use crate::kit::form::Form;
+use crate::kit::cloth::{Cloth, ClothPoint, Corner, Face, Tube};
+use crate::kit::form::DressForm;
 use crate::kit::recipe::spec::Along;
 
 /// The points of the crotch seam, in degrees from straight down toward the back.
 const CROTCH_SEAM: [f32; 3] = [-48.0, 0.0, 48.0];
 
+/// Adds the triangles between the first ring of `limb`, which is not yet among the cloth's tubes,
+/// and its opening in the tube at index `trunk`.
 pub(super) fn sew(
-    form: &Form,
+    form: &DressForm,
     trunk: usize,
     limb: &Tube,
     side: usize,
@@ -19,7 +21,7 @@ pub(super) fn sew(
     cloth: &mut Cloth,
 ) {
     let mut opening = if limb.part.along == Along::Arm {
-        let (arch, floor) = yoke::armhole(&cloth.tubes[trunk], side);
+        let yoke::Armhole { arch, floor } = yoke::armhole(&cloth.tubes[trunk], side);
         [arch, floor].concat()
     } else {
         leg_opening(form, trunk, side, cloth)
@@ -27,6 +29,7 @@ pub(super) fn sew(
     let at = |point: usize| cloth.points[point].at;
     let ring = &limb.rows[0].points;
     let count = limb.angles.len();
+    // Make the opening run the same way round as the ring, from the point nearest the ring's first.
     let turning = |points: &[usize]| -> Vec3 {
         let spoke = |index: usize| at(points[index % points.len()]) - at(points[0]);
         (0..points.len()).map(|index| spoke(index).cross(spoke(index + 1))).sum()
@@ -38,6 +41,7 @@ pub(super) fn sew(
     let nearest = (0..opening.len()).min_by(|a, b| from_first(a).total_cmp(&from_first(b)));
     opening.rotate_left(nearest.unwrap_or(0));
 
+    // The opening's points lie on the limb's chart, just before its first ring.
     let upper = |index: usize| {
         let point = opening[index % opening.len()];
         let share = index as f32 / opening.len() as f32;
@@ -52,15 +56,17 @@ pub(super) fn sew(
     let mut faces = Vec::new();
     for pair in shortest_lacing(opening.len(), count, length).windows(2) {
         let (above, below) = pair[0];
-        let next = pair[1];
-        let third = if next.0 > above { upper(next.0) } else { limb.corner(0, next.1) };
+        let (next_above, next_below) = pair[1];
+        let third = if next_above > above { upper(next_above) } else { limb.corner(0, next_below) };
         let corners = limb.wound(vec![upper(above), third, limb.corner(0, below)]);
         faces.push(Face { corners, colour, tube: cloth.tubes.len(), cell: None });
     }
     cloth.faces.append(&mut faces);
 }
 
-/// The steps from (0, 0) to the ends of two loops whose rungs are shortest in all.
+/// Laces two loops of `first` and `second` points together, by dynamic programming. Returns the
+/// rungs in order, each as an index into both loops, from (0, 0) round to (`first`, `second`). Each
+/// rung advances on one loop, and the sum of their squared `length`s is the least possible.
 fn shortest_lacing(
     first: usize,
     second: usize,
@@ -73,8 +79,8 @@ fn shortest_lacing(
         _ => (a, b - 1),
     };
     for (a, b) in (0..=first).flat_map(|a| (0..=second).map(move |b| (a, b))).skip(1) {
-        let from = cheaper(&cost, (a, b));
-        cost[a][b] = cost[from.0][from.1] + length(a, b).powi(2);
+        let (from_a, from_b) = cheaper(&cost, (a, b));
+        cost[a][b] = cost[from_a][from_b] + length(a, b).powi(2);
     }
     let before = |&step: &(usize, usize)| (step != (0, 0)).then(|| cheaper(&cost, step));
     let mut steps: Vec<_> = std::iter::successors(Some((first, second)), before).collect();
@@ -82,8 +88,9 @@ fn shortest_lacing(
     steps
 }
 
-/// One side of the trunk's lowest ring from front to back, and the crotch seam forward again.
-fn leg_opening(form: &Form, trunk: usize, side: usize, cloth: &mut Cloth) -> Vec<usize> {
+/// The points round one leg's opening: a side of the trunk's lowest ring from front to back, and
+/// then the crotch seam forward again.
+fn leg_opening(form: &DressForm, trunk: usize, side: usize, cloth: &mut Cloth) -> Vec<usize> {
     let row = cloth.tubes[trunk].rows[0].clone();
     let half = row.points.len() / 2;
     let column = |step: usize| if side == 0 { step } else { (2 * half - step) % (2 * half) };
@@ -102,9 +109,9 @@ fn leg_opening(form: &Form, trunk: usize, side: usize, cloth: &mut Cloth) -> Vec
             let (sine, cosine) = degrees.to_radians().sin_cos();
             let (out, radius) = (-hips.axis * cosine * crotch - hips.middle * sine * hips.half.x)
                 .normalize_and_length();
-            let depth = form.figure.depth(form.trunk.zones, hips.centre, out).unwrap_or(radius);
+            let depth = form.measured.depth(form.trunk.zones, hips.centre, out).unwrap_or(radius);
             let at = hips.centre + out * depth.clamp(radius, 1.3 * radius);
-            cloth.add_point(Point { at, out, ..cloth.points[row.points[0]] })
+            cloth.add_point(ClothPoint { at, out, ..cloth.points[row.points[0]] })
         };
         seam = CROTCH_SEAM.map(place).into_iter().rev().collect();
     }

@@ -8,18 +8,25 @@ mod yoke;
 use glam::{Vec2, Vec4};
 
 use super::Palette;
-use super::cloth::{Cell, Cloth, Corner, FLAT_CAP_SHADE, Face, Point, Tube, off_middle};
-use super::form::{Form, Path};
-use super::recipe::profile::Columns;
-use super::recipe::spec::{Cap, Part, Spec};
+use super::cloth::{
+    COLUMN_CREASE_SHADE, Cloth, ClothPoint, Corner, FLAT_CAP_SHADE, Face, GridCell,
+    RING_CREASE_SHADE, Tube, off_middle,
+};
+use super::form::{BodyPath, DressForm};
+use super::recipe::profile::{Columns, SAME_ANGLE};
+use super::recipe::spec::{Cap, Part, RecipeSpec};
 use crate::{Error, Result};
 pub(super) use rings::{hang, uncross};
 
 /// A hand with this few digits is a mitten, whose wide fingers get twice the columns.
 const MITTEN_DIGITS: usize = 2;
 
-/// Every part as it lies on the skin, before any ease.
-pub(super) fn loft<'a>(form: &Form, spec: &'a Spec, palette: &Palette) -> Result<Cloth<'a>> {
+/// Lofts every part as it lies on the skin, before any ease.
+pub(super) fn loft<'a>(
+    form: &DressForm,
+    spec: &'a RecipeSpec,
+    palette: &Palette,
+) -> Result<Cloth<'a>> {
     let mut cloth = Cloth::default();
     for part in &spec.parts {
         let blame = |cause| Error::input(format!("part \"{}\": {cause}", part.name));
@@ -33,9 +40,9 @@ pub(super) fn loft<'a>(form: &Form, spec: &'a Spec, palette: &Palette) -> Result
             let last = part.rings[part.rings.len() - 1].colour.as_ref();
             let end_colour = last.map_or(Ok(colour), |name| palette.colour(name))?;
             add_caps(form, &tube, [colour, end_colour], &mut cloth);
-            if let Some(trunk) =
-                cloth.tubes.iter().position(|t| Some(&t.part.name) == part.joins.as_ref())
-            {
+            let joined =
+                cloth.tubes.iter().position(|other| Some(&other.part.name) == part.joins.as_ref());
+            if let Some(trunk) = joined {
                 join::sew(form, trunk, &tube, route.side, colour, &mut cloth);
             }
             cloth.tubes.push(tube);
@@ -44,10 +51,14 @@ pub(super) fn loft<'a>(form: &Form, spec: &'a Spec, palette: &Palette) -> Result
     Ok(cloth)
 }
 
-fn bare_tube(part: &Part, path: Path, digits: usize) -> Tube<'_> {
-    let mitten =
-        (1..=MITTEN_DIGITS).contains(&digits).then(|| Columns::even(4 * part.columns.0.len() - 4));
-    let half = mitten.as_ref().unwrap_or(&part.columns).0.iter().copied();
+/// A tube with its columns and no rings yet. `digits` is how many the hand has, on a finger's path.
+fn bare_tube(part: &Part, path: BodyPath, digits: usize) -> Tube<'_> {
+    let mitten = (1..=MITTEN_DIGITS)
+        .contains(&digits)
+        .then(|| Columns::even(4 * part.columns.angles.len() - 4));
+    // A recipe lists one side's columns. An arc mirrors them through 0 to negative angles, and a
+    // full tube carries on round to 360.
+    let half = mitten.as_ref().unwrap_or(&part.columns).angles.iter().copied();
     let angles = if part.is_arc() {
         half.clone().rev().filter(|&angle| angle > 0.0).map(|angle| -angle).chain(half).collect()
     } else {
@@ -72,11 +83,16 @@ fn chart(tube: &mut Tube, cloth: &Cloth) {
     }
 }
 
+/// Adds a quad for each cell that is not cut away. Cells that the recipe does not paint are
+/// `plain`.
 fn add_cells(tube: &Tube, plain: Vec4, palette: &Palette, cloth: &mut Cloth) -> Result<()> {
     let part = tube.part;
     let armholes = yoke::armhole_cells(tube.part);
-    let is_crease =
-        |column| part.creases.iter().any(|a| (a - off_middle(tube.angle(column))).abs() < 0.5);
+    let is_crease = |column| {
+        part.creases
+            .iter()
+            .any(|crease| (crease - off_middle(tube.angle(column))).abs() < SAME_ANGLE)
+    };
     for stretch in 0..tube.rows.len() - 1 {
         for column in 0..tube.cell_count() {
             let degrees = [tube.angle(column), tube.angle(column + 1)];
@@ -90,21 +106,23 @@ fn add_cells(tube: &Tube, plain: Vec4, palette: &Palette, cloth: &mut Cloth) -> 
             let corner = |(rows_on, columns_on): (usize, usize)| {
                 let after_ring = rows_on == 0 && part.rings[stretch].crease;
                 let after_column = columns_on == 0 && is_crease(column);
-                let shade = u32::from(after_ring) + 2 * u32::from(after_column);
+                let shade = RING_CREASE_SHADE * u32::from(after_ring)
+                    + COLUMN_CREASE_SHADE * u32::from(after_column);
                 Corner { shade, ..tube.corner(stretch + rows_on, column + columns_on) }
             };
             let mut corners = [(0, 0), (0, 1), (1, 1), (1, 0)].map(corner);
             // The far side's quads split the other way, to mirror the near side's.
             corners.rotate_left(usize::from(middle.rem_euclid(360.0) > 180.0));
             let corners = tube.wound(corners.to_vec());
-            let cell = Some(Cell { stretch, degrees });
+            let cell = Some(GridCell { stretch, degrees });
             cloth.faces.push(Face { corners, colour, tube: cloth.tubes.len(), cell });
         }
     }
     Ok(())
 }
 
-fn add_caps(form: &Form, tube: &Tube, colours: [Vec4; 2], cloth: &mut Cloth) {
+/// Closes the ends of a tube that the recipe caps. `colours` are the start cap's and the end cap's.
+fn add_caps(form: &DressForm, tube: &Tube, colours: [Vec4; 2], cloth: &mut Cloth) {
     let last = tube.rows.len() - 1;
     let count = tube.angles.len();
     for (row, next, cap) in [(0, 1, tube.part.start_cap), (last, last - 1, tube.part.end_cap)] {
@@ -117,9 +135,10 @@ fn add_caps(form: &Form, tube: &Tube, colours: [Vec4; 2], cloth: &mut Cloth) {
             * (ring.frame.centre - tube.rows[next].frame.centre).dot(ring.frame.axis).signum();
         let mut fans: Vec<Vec<usize>> = Vec::new();
         if cap == Cap::Round {
-            let depth = form.figure.depth(tube.path.zones, centre, out).unwrap_or(0.0);
+            // A fan of triangles to one point on the skin beyond the ring.
+            let depth = form.measured.depth(tube.path.zones, centre, out).unwrap_or(0.0);
             let at = centre + out * depth.min(ring.frame.half.min_element());
-            let apex = cloth.add_point(Point { at, out, ..cloth.points[ring.points[0]] });
+            let apex = cloth.add_point(ClothPoint { at, out, ..cloth.points[ring.points[0]] });
             let rim = |column: usize| ring.points[column % count];
             fans.extend(
                 (0..tube.cell_count()).map(|column| vec![rim(column), rim(column + 1), apex]),
@@ -135,7 +154,9 @@ fn add_caps(form: &Form, tube: &Tube, colours: [Vec4; 2], cloth: &mut Cloth) {
                     .to_vec();
                 rung.dedup();
                 rung.pop_if(|last| *last == ring.points[column]);
-                fans.extend(Some(rung).filter(|rung| rung.len() > 2 && twin(column + 1) > column));
+                if rung.len() > 2 && twin(column + 1) > column {
+                    fans.push(rung);
+                }
             }
         }
         // A cap lies on its chart just beyond its ring, seen end on.

@@ -3,52 +3,59 @@
 use glam::{FloatExt, Vec2};
 
 use super::yoke;
-use crate::kit::cloth::{Cloth, Point, Row, Tube, off_middle};
-use crate::kit::form::Form;
+use crate::kit::cloth::{Cloth, ClothPoint, Tube, TubeRow, off_middle};
+use crate::kit::form::DressForm;
 use crate::kit::recipe::profile::Profile;
-use crate::kit::recipe::spec::{Along, Ring, Spec};
+use crate::kit::recipe::spec::{Along, RecipeSpec, Ring};
 
 /// An opening crowds the columns up to this far beyond it, in degrees, and leaves the rest alone.
 const OPENING_REACH: f32 = 35.0;
 
-/// Adds the tube's rows. Those with no `at` are left for [`yoke::spread`] to place.
+/// Adds the tube's rings and their points. Rings with no `at` are left for [`yoke::spread`] to
+/// place.
 pub(super) fn thread(
-    form: &Form,
-    spec: &Spec,
+    form: &DressForm,
+    spec: &RecipeSpec,
     tube: &mut Tube,
     cloth: &mut Cloth,
 ) -> Result<(), String> {
     let part = tube.part;
-    let mm = form.figure.mm;
+    let mm = form.measured.mm;
     let locate = |ring: &Ring| {
-        let marks = ring.at.iter().flat_map(|marks| &marks.0);
-        marks.map(|mark| tube.path.locate(mark, mm)).collect::<Result<_, _>>().map(Profile)
+        let marks = ring.at.iter().flat_map(|marks| &marks.values);
+        marks
+            .map(|mark| tube.path.locate(mark, mm))
+            .collect::<Result<_, _>>()
+            .map(|values| Profile { values })
     };
     let places: Vec<Profile<f32>> = part.rings.iter().map(locate).collect::<Result<_, _>>()?;
-    let [ease, ..] = spec.slider_values();
+    let ease = spec.ease();
+    // How far along the path each ring is, to tell whether they were listed backward.
     let mut order = Vec::new();
 
     for (ring, place) in part.rings.iter().zip(&places) {
-        let distance = if place.0.is_empty() { order[order.len() - 1] } else { place.at(90.0) };
+        let distance =
+            if place.values.is_empty() { order[order.len() - 1] } else { place.at(90.0) };
         let frame = tube.path.frame(distance);
         let point = |&nominal: &f32| {
             let off = off_middle(nominal);
             let degrees = opened(tube, ring, nominal) + part.turn;
             let own_ease =
                 if ring.size.is_some() { 0.0 } else { ease + part.ease + ring.ease.at(off) };
-            let found = match place.0.is_empty() {
-                true => Point { at: frame.centre + frame.spoke(degrees), ..Point::default() },
-                false => on_body(form, tube, ring, place.at(off), nominal),
+            let found = if place.values.is_empty() {
+                ClothPoint { at: frame.centre + frame.spoke(degrees), ..ClothPoint::default() }
+            } else {
+                on_body(form, tube, ring, place.at(off), nominal)
             };
             let ease = own_ease * mm;
             let raise = ring.raise.at(off) * mm;
-            cloth.add_point(Point { ease, raise, tube: cloth.tubes.len(), ..found })
+            cloth.add_point(ClothPoint { ease, raise, tube: cloth.tubes.len(), ..found })
         };
         let points = tube.angles.iter().map(point).collect();
         let ends =
             [tube.angles[0], tube.angles[tube.angles.len() - 1]].map(|a| opened(tube, ring, a));
         let gap = if tube.wraps { 0.0 } else { 360.0 - (ends[1] - ends[0]) };
-        tube.rows.push(Row { frame, points, gap, v: 0.0 });
+        tube.rows.push(TubeRow { frame, points, gap, v: 0.0 });
         order.push(distance - ring.spread.as_ref().map_or(0.0, |spread| spread.at(90.0) * mm));
     }
     if order[0] > order[order.len() - 1] {
@@ -58,7 +65,8 @@ pub(super) fn thread(
     Ok(())
 }
 
-/// Where a column lies in a ring that is open at the front or is only an arc.
+/// The angle at which the column at `nominal` degrees lies, in a ring that is open at the front or
+/// is only an arc.
 fn opened(tube: &Tube, ring: &Ring, nominal: f32) -> f32 {
     if tube.part.is_arc() {
         return nominal * ring.arc.or(tube.part.arc).unwrap_or(360.0) / 360.0;
@@ -76,13 +84,15 @@ fn opened(tube: &Tube, ring: &Ring, nominal: f32) -> f32 {
     if nominal > 180.0 { 360.0 - moved } else { moved }
 }
 
-fn on_body(form: &Form, tube: &Tube, ring: &Ring, distance: f32, nominal: f32) -> Point {
+/// The point of one column of a ring, `distance` metres along the path: on the skin, or on an
+/// ellipse if the ring has a size of its own.
+fn on_body(form: &DressForm, tube: &Tube, ring: &Ring, distance: f32, nominal: f32) -> ClothPoint {
     let degrees = opened(tube, ring, nominal) + tube.part.turn;
     let path = &tube.path;
-    let figure = &form.figure;
+    let measured = &form.measured;
     let mut frame = path.frame(distance);
     if let Some(size) = ring.size {
-        frame.half = (Vec2::from(size) * figure.mm).max(Vec2::splat(0.2 * figure.mm));
+        frame.half = (Vec2::from(size) * measured.mm).max(Vec2::splat(0.2 * measured.mm));
     }
     let (out, radius) = frame.spoke(degrees).normalize_and_length();
     let hangs = tube.part.along == Along::Trunk && Some(distance) < path.distance_to("hips");
@@ -90,28 +100,28 @@ fn on_body(form: &Form, tube: &Tube, ring: &Ring, distance: f32, nominal: f32) -
         _ if ring.size.is_some() => radius,
         Along::Sole => radius,
         // A ray between the legs finds nothing, and one past a hand or an ear finds too much.
-        _ => match figure.depth(path.zones, frame.centre, out) {
+        _ => match measured.depth(path.zones, frame.centre, out) {
             Some(depth) => depth.min(path.bulge * radius).lerp(radius, tube.part.round),
             None if hangs => 0.0,
             None => radius,
         },
     };
-    let point = Point { at: frame.centre + out * depth, out, hangs, ..Point::default() };
+    let point = ClothPoint { at: frame.centre + out * depth, out, hangs, ..ClothPoint::default() };
     match &ring.spread {
         Some(spread) => {
-            yoke::slid(form, point, frame.axis, spread.at(off_middle(nominal)) * figure.mm)
+            yoke::slid(form, point, frame.axis, spread.at(off_middle(nominal)) * measured.mm)
         }
         None => point,
     }
 }
 
 /// Below the hips a ring falls from the one above it, and does not follow the body back in.
-pub(crate) fn hang(tube: &Tube, points: &mut [Point]) {
+pub(crate) fn hang(tube: &Tube, points: &mut [ClothPoint]) {
     let hips = tube.path.landmark("hips");
     for (index, row) in tube.rows.iter().enumerate().rev() {
         for (column, &point) in row.points.iter().enumerate() {
-            let Point { at, out, hangs, .. } = points[point];
-            let (true, Some(hips)) = (hangs, hips) else { continue };
+            let ClothPoint { at, out, hangs, .. } = points[point];
+            let Some(hips) = hips.filter(|_| hangs) else { continue };
             let above = tube.rows.get(index + 1).map(|above| points[above.points[column]].at);
             let above = above.unwrap_or(hips.centre + hips.spoke(tube.angles[column]));
             let width = row.frame.across(above).length() - row.frame.across(at).length();
@@ -120,9 +130,10 @@ pub(crate) fn hang(tube: &Tube, points: &mut [Point]) {
     }
 }
 
-/// Inside a sharp bend, such as the front of an ankle, rings cross once they stand far enough out.
-/// This slides them back into order.
-pub(crate) fn uncross(tube: &Tube, points: &mut [Point]) {
+/// Slides a limb's rings back into order. Inside a sharp bend, such as the front of an ankle, they
+/// cross once they stand far enough out.
+pub(crate) fn uncross(tube: &Tube, points: &mut [ClothPoint]) {
+    /// Parting two rings can cross the next two, so the whole tube is gone over several times.
     const ROUNDS: usize = 6;
     /// Neighbouring points stay at least this share as far apart as their rings' centres.
     const MIN_SPACING: f32 = 0.15;

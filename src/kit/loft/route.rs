@@ -1,11 +1,12 @@
 //! Which of the body's paths a part is grown on.
 
-use crate::kit::form::{Form, Landmark, Path};
-use crate::kit::recipe::profile::Mark;
-use crate::kit::recipe::spec::{Along, Part, Spec};
+use crate::kit::form::{BodyPath, DressForm, Landmark};
+use crate::kit::recipe::profile::PathMark;
+use crate::kit::recipe::spec::{Along, Part, RecipeSpec};
 use crate::outfit::{Carry, Slot};
 
-/// The stretch of the body that each default slot stands for.
+/// The stretch of the body that each default slot stands for: the slot's name, its path, and the
+/// marks where the stretch starts and ends.
 const SLOT_STRETCHES: [(&str, Along, &str, &str); 12] = [
     ("head", Along::Head, "brow", "crown-25%"),
     ("neck", Along::Trunk, "collar", "collar+22mm"),
@@ -21,29 +22,39 @@ const SLOT_STRETCHES: [(&str, Along, &str, &str); 12] = [
     ("feet", Along::Leg, "arch", "toe-25%"),
 ];
 
+/// A path that a part is grown on, giving one tube.
 pub(super) struct Route {
-    pub path: Path,
+    pub path: BodyPath,
+    /// 0 for the body's left, and 1 for its right.
     pub side: usize,
-    /// How many digits the hand has, on a finger's path.
+    /// How many digits the hand has, on a finger's path. Otherwise 0.
     pub digits: usize,
 }
 
-/// A paired piece is grown on the left alone, and mirrored when it is finished.
-pub(super) fn routes(form: &Form, spec: &Spec, part: &Part) -> Result<Vec<Route>, String> {
+/// Every path that a part is grown on. A paired piece is grown on the left alone, and mirrored when
+/// it is finished.
+pub(super) fn routes(
+    form: &DressForm,
+    spec: &RecipeSpec,
+    part: &Part,
+) -> Result<Vec<Route>, String> {
     if part.along != Along::Slot {
-        return Ok(on(form, spec, part.along));
+        return Ok(routes_along(form, spec, part.along));
     }
+    // A part along its slot gets the slot's stretch of a path, with landmarks of its own.
     let slot = spec.places.first().map_or("", |place| &place.slot);
     let name = Slot::named(slot).map_or(slot, |slot| slot.name);
-    let Some(&(_, along, start, end)) = SLOT_STRETCHES.iter().find(|known| known.0 == name) else {
-        let slots = SLOT_STRETCHES.map(|known| known.0).join(", ");
+    let Some(&(_, along, start, end)) = SLOT_STRETCHES.iter().find(|&&(known, ..)| known == name)
+    else {
+        let slots = SLOT_STRETCHES.map(|(known, ..)| known).join(", ");
         return Err(format!(
             "it goes along its slot, so its first place must be in one of {slots}"
         ));
     };
-    let mut routes = on(form, spec, along);
+    let mut routes = routes_along(form, spec, along);
     for Route { path, .. } in &mut routes {
-        let locate = |mark: &str| path.locate(&Mark::try_from(mark.to_owned())?, form.figure.mm);
+        let locate =
+            |mark: &str| path.locate(&PathMark::try_from(mark.to_owned())?, form.measured.mm);
         let start = locate(start)?;
         let end = locate(end)?;
         path.landmarks = [("start", start), ("middle", start.midpoint(end)), ("end", end)]
@@ -56,8 +67,8 @@ pub(super) fn routes(form: &Form, spec: &Spec, part: &Part) -> Result<Vec<Route>
     Ok(routes)
 }
 
-fn on(form: &Form, spec: &Spec, along: Along) -> Vec<Route> {
-    let route = |path: &Path, side, digits| Route { path: path.clone(), side, digits };
+fn routes_along(form: &DressForm, spec: &RecipeSpec, along: Along) -> Vec<Route> {
+    let route = |path: &BodyPath, side, digits| Route { path: path.clone(), side, digits };
     let sides = form.sides.iter().zip(0..).take(if spec.carry == Carry::Paired { 1 } else { 2 });
     match along {
         Along::Trunk | Along::Slot => vec![route(&form.trunk, 0, 0)],

@@ -5,8 +5,9 @@ use std::ops::Range;
 
 use glam::Vec3;
 
-use crate::kit::cloth::{Cloth, Point, Tube};
-use crate::kit::form::{Form, Zones};
+use crate::kit::cloth::{Cloth, ClothPoint, Tube};
+use crate::kit::form::{DressForm, Zones};
+use crate::kit::recipe::profile::SAME_ANGLE;
 use crate::kit::recipe::spec::{Cells, Part};
 use crate::rig::Region;
 
@@ -20,13 +21,14 @@ const RELAXATIONS: usize = 6;
 /// the skin: between the shoulder's slope and the breastbone's.
 const SLIDE_SLOPE: f32 = 0.9;
 
-/// The rings with no `at`.
+/// The indices of the rings with no `at`, which follow one another.
 fn loose_rows(part: &Part) -> Range<usize> {
     let is_loose = |row: &usize| part.rings[*row].at.is_none();
     let mut rows = (0..part.rings.len()).filter(is_loose);
     rows.next().map_or(0..0, |first| first..rows.next_back().unwrap_or(first) + 1)
 }
 
+/// The cells that a part's armholes cut away, if it has any.
 pub(super) fn armhole_cells(part: &Part) -> Option<Cells> {
     let degrees = Some(part.armholes?.degrees);
     let rows = loose_rows(part);
@@ -38,7 +40,7 @@ fn armhole_columns(tube: &Tube, side: usize) -> Vec<usize> {
     let [front, back] = tube.part.armholes.map_or([1.0, 0.0], |holes| holes.degrees);
     let within = |&column: &usize| {
         let angle = if side == 0 { tube.angles[column] } else { 360.0 - tube.angles[column] };
-        (front - 0.5..back + 0.5).contains(&angle)
+        (front - SAME_ANGLE..back + SAME_ANGLE).contains(&angle)
     };
     let mut columns: Vec<usize> = (0..tube.angles.len()).filter(within).collect();
     if side == 1 {
@@ -47,9 +49,16 @@ fn armhole_columns(tube: &Tube, side: usize) -> Vec<usize> {
     columns
 }
 
-/// An armhole's points: those up its front, over the top and down its back, and then those along
-/// the ring under the arm.
-pub(super) fn armhole(tube: &Tube, side: usize) -> (Vec<usize>, Vec<usize>) {
+/// The points round an armhole, which make a loop in this order.
+#[derive(Default)]
+pub(super) struct Armhole {
+    /// Up the front, over the shoulder and down the back.
+    pub arch: Vec<usize>,
+    /// Along the ring under the arm, from back to front.
+    pub floor: Vec<usize>,
+}
+
+pub(super) fn armhole(tube: &Tube, side: usize) -> Armhole {
     let rows = loose_rows(tube.part);
     let columns = armhole_columns(tube, side);
     let [front, ref between @ .., back] = columns[..] else { return Default::default() };
@@ -57,25 +66,29 @@ pub(super) fn armhole(tube: &Tube, side: usize) -> (Vec<usize>, Vec<usize>) {
     let arch = (rows.clone().map(|row| at(row, front)))
         .chain(between.iter().map(|&column| at(rows.end - 1, column)))
         .chain(rows.clone().rev().map(|row| at(row, back)));
-    (arch.collect(), columns.iter().rev().map(|&column| at(rows.start - 1, column)).collect())
+    let floor = columns.iter().rev().map(|&column| at(rows.start - 1, column));
+    Armhole { arch: arch.collect(), floor: floor.collect() }
 }
 
 /// Places the points of the rings with no `at`.
-pub(super) fn spread(form: &Form, tube: &Tube, cloth: &mut Cloth) {
+pub(super) fn spread(form: &DressForm, tube: &Tube, cloth: &mut Cloth) {
     let rows = loose_rows(tube.part);
+    // The armholes are placed first, and then stay fixed.
     let mut placed = Vec::new();
     for side in (0..2).filter(|_| tube.part.armholes.is_some()) {
-        let (arch, floor) = armhole(tube, side);
+        let Armhole { arch, floor } = armhole(tube, side);
         place_arch(form, tube, side, &arch, &floor, cloth);
         let columns = armhole_columns(tube, side);
         for point in
             rows.clone().flat_map(|row| columns.iter().map(move |&c| tube.rows[row].points[c]))
         {
-            cloth.points[point].void = !arch.contains(&point);
+            cloth.points[point].in_armhole = !arch.contains(&point);
             placed.push(point);
         }
     }
 
+    // The other points start on straight lines between the rings below and above. Each round then
+    // moves them toward the mean of their neighbours and drops them back on the skin.
     let count = tube.angles.len();
     let free: Vec<(usize, usize)> =
         (rows.clone().flat_map(|row| (0..count).map(move |c| (row, c))))
@@ -107,24 +120,26 @@ pub(super) fn spread(form: &Form, tube: &Tube, cloth: &mut Cloth) {
     }
 }
 
+/// Puts an armhole's arch on the skin round the shoulder. The arch is as far out as the shoulder
+/// joint at its top, less the recipe's inset, and as far out as the `floor` at its ends.
 fn place_arch(
-    form: &Form,
+    form: &DressForm,
     tube: &Tube,
     side: usize,
     arch: &[usize],
     floor: &[usize],
     cloth: &mut Cloth,
 ) {
-    let figure = &form.figure;
+    let measured = &form.measured;
     let chest = tube.rows[loose_rows(tube.part).start - 1].frame;
-    let shoulder = figure.joint(figure.humanoid.sides[side].upper_arm);
-    let inset = tube.part.armholes.map_or(0.0, |holes| holes.inset) * figure.mm;
-    let outward = figure.humanoid.left * figure.off_centre(shoulder).signum();
-    let width = |point: usize| figure.off_centre(cloth.points[point].at).abs();
-    let top_width = figure.off_centre(shoulder).abs() - inset;
+    let shoulder = measured.joint(measured.humanoid.sides[side].upper_arm);
+    let inset = tube.part.armholes.map_or(0.0, |holes| holes.inset) * measured.mm;
+    let outward = measured.humanoid.left * measured.off_centre(shoulder).signum();
+    let width = |point: usize| measured.off_centre(cloth.points[point].at).abs();
+    let top_width = measured.off_centre(shoulder).abs() - inset;
     let floor_widths = [floor[floor.len() - 1], floor[0]].map(width);
     let armpit = form.trunk.landmark("armpit").map_or(shoulder, |frame| frame.centre);
-    let middle = armpit.lerp(shoulder - outward * figure.off_centre(shoulder).abs(), 0.65);
+    let middle = armpit.lerp(shoulder - outward * measured.off_centre(shoulder).abs(), 0.65);
     for (index, &point) in arch.iter().enumerate() {
         let share = 2.0 * (index + 1) as f32 / (arch.len() + 1) as f32 - 1.0;
         let (sine, cosine) = (share * ARMHOLE_SWEEP).to_radians().sin_cos();
@@ -132,31 +147,32 @@ fn place_arch(
         let floor_width = floor_widths[usize::from(share > 0.0)].min(top_width);
         let origin =
             middle + outward * (top_width + (floor_width - top_width) * share.abs().powi(2));
-        let depth = figure.depth(tube.path.zones, origin, out).unwrap_or(chest.half.x / 2.0);
+        let depth = measured.depth(tube.path.zones, origin, out).unwrap_or(chest.half.x / 2.0);
         let at = origin + out * depth.min(1.5 * chest.half.x);
-        cloth.points[point] = Point { at, out, ..cloth.points[point] };
+        cloth.points[point] = ClothPoint { at, out, ..cloth.points[point] };
     }
 }
 
-/// A point of the neck, moved out over the shoulders.
-pub(super) fn slid(form: &Form, point: Point, axis: Vec3, distance: f32) -> Point {
+/// A point of the neck, slid `distance` metres out over the shoulders. `axis` runs up the neck.
+pub(super) fn slid(form: &DressForm, point: ClothPoint, axis: Vec3, distance: f32) -> ClothPoint {
     const STEPS: usize = 4;
     let heading = (point.out - axis * SLIDE_SLOPE).normalize();
     (0..STEPS).fold(point, |slid, _| {
         // Along the skin, whichever way it slopes here.
-        let normal = form.figure.nearest_skin(slid.at).map_or(slid.out, |skin| skin.normal);
+        let normal = form.measured.nearest_skin(slid.at).map_or(slid.out, |skin| skin.normal);
         let step = heading.reject_from_normalized(normal).normalize_or(heading);
         dropped(form, slid, slid.at + step * distance / STEPS as f32)
     })
 }
 
-/// The skin on the line from the middle of the chest through `target`.
-fn dropped(form: &Form, point: Point, target: Vec3) -> Point {
+/// A point moved to the skin on the line from the middle of the chest through `target`.
+fn dropped(form: &DressForm, point: ClothPoint, target: Vec3) -> ClothPoint {
     /// Skin further than this share beyond the target is the neck's or an arm's.
     const OVERSHOOT: f32 = 1.35;
     let centre = form.trunk.landmark("chest").map_or(target, |frame| frame.centre);
     let (out, distance) = (target - centre).normalize_and_length();
     let zones = form.trunk.zones | Zones::of(&[Region::Head], None);
-    let depth = form.figure.depth(zones, centre, out).filter(|&depth| depth < OVERSHOOT * distance);
-    Point { at: centre + out * depth.unwrap_or(distance), out, ..point }
+    let depth =
+        form.measured.depth(zones, centre, out).filter(|&depth| depth < OVERSHOOT * distance);
+    ClothPoint { at: centre + out * depth.unwrap_or(distance), out, ..point }
 }

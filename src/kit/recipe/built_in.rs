@@ -12,7 +12,7 @@ macro_rules! recipes {
     };
 }
 
-/// Each one's name and text.
+/// Each built-in recipe's name and text.
 pub(super) const RECIPES: &[(&str, &str)] = recipes! {
     shirt trousers shoe lab_coat shift apron gloves boot fitted_helmet fitted_cuirass
     fitted_plackart fitted_pauldron fitted_rerebrace fitted_vambrace fitted_gauntlet
@@ -21,7 +21,10 @@ pub(super) const RECIPES: &[(&str, &str)] = recipes! {
     ceramic_shoulder ceramic_arm_band ceramic_forearm ceramic_thigh ceramic_shin sword shell
 };
 
+/// The name, as the kit spells it, and the text of a built-in recipe.
 pub(super) fn find(name: &str) -> Result<(&'static str, &'static str)> {
-    let found = RECIPES.iter().copied().find(|recipe| same_name(recipe.0, name));
-    found.ok_or_else(|| Error::input(unknown("recipe", name, RECIPES.iter().map(|r| r.0))))
+    let found = RECIPES.iter().copied().find(|&(known, _)| same_name(known, name));
+    found.ok_or_else(|| {
+        Error::input(unknown("recipe", name, RECIPES.iter().map(|&(known, _)| known)))
+    })
 }

@@ -6,7 +6,7 @@ use super::limits::MAX_KEY_DEPTH;
 use crate::formats::same_name;
 
 /// No length or angle in a recipe comes near this; it keeps the arithmetic finite.
-const LARGEST_NUMBER: f64 = 1e4;
+const MAX_NUMBER: f64 = 1e4;
 
 /// Sets the value at `key`, making any tables on the way and keeping the comments round the old
 /// value. A list's entry is picked by its name or its number from 0.
@@ -34,6 +34,7 @@ pub(super) fn set(item: &mut Item, key: &[&str], mut value: Value) -> Result<(),
     set(next.ok_or_else(|| format!("there is no \"{step}\""))?, rest, value)
 }
 
+/// The item at a key, whose names are matched as [`set`] matches them.
 pub(super) fn get<'a>(table: &'a Table, key: &[&str]) -> Option<&'a Item> {
     let (first, rest) = key.split_first()?;
     rest.iter().try_fold(table.get(spelling(table, first))?, |item, step| {
@@ -44,11 +45,12 @@ pub(super) fn get<'a>(table: &'a Table, key: &[&str]) -> Option<&'a Item> {
     })
 }
 
-/// A key as the table writes it.
+/// A name as the table spells it, which may differ in letter case and separators.
 fn spelling<'a>(table: &'a dyn TableLike, key: &'a str) -> &'a str {
-    table.iter().map(|pair| pair.0).find(|name| same_name(name, key)).unwrap_or(key)
+    table.iter().map(|(name, _)| name).find(|name| same_name(name, key)).unwrap_or(key)
 }
 
+/// The index of the entry of a list that has `step` as its `name`, or else `step` as a number.
 fn entry_number(list: &Item, step: &str) -> Option<usize> {
     let entries = (0_usize..).map_while(|index| list.get(index));
     let mut names = entries.map(|entry| entry.get("name").and_then(Item::as_str));
@@ -88,14 +90,34 @@ pub(super) fn shortened(key: &str) -> String {
     }
 }
 
+/// An item's value, if it is a float or an integer.
 pub(super) fn number(item: &Item) -> Option<f64> {
     item.as_float().or(item.as_integer().map(|whole| whole as f64))
 }
 
 /// The first number anywhere in an item that is too large.
-pub(super) fn wild_number(item: &Item) -> Option<f64> {
-    let own = number(item).filter(|number| number.abs() > LARGEST_NUMBER);
-    let fields = item.as_table_like().into_iter().flat_map(|table| table.iter().map(|pair| pair.1));
+pub(super) fn oversized_number(item: &Item) -> Option<f64> {
+    let own = number(item).filter(|number| number.abs() > MAX_NUMBER);
+    let fields =
+        item.as_table_like().into_iter().flat_map(|table| table.iter().map(|(_, field)| field));
     let entries = (0_usize..).map_while(|index| item.get(index));
-    own.or_else(|| fields.chain(entries).find_map(wild_number))
+    own.or_else(|| fields.chain(entries).find_map(oversized_number))
+}
+
+#[cfg(test)]
+mod tests {
+    use toml_edit::DocumentMut;
+
+    use super::*;
+
+    #[test]
+    fn an_entry_of_a_list_is_reached_by_its_name_or_its_number() {
+        let text = "part = [{ name = 'a', Taut-Within = 1 }, { name = 'b', ease = 2 }]\n";
+        let mut document: DocumentMut = text.parse().unwrap();
+        set(document.as_item_mut(), &["part", "0", "taut_within"], 3.into()).unwrap();
+        set(document.as_item_mut(), &["part", "b", "ease"], 4.into()).unwrap();
+        assert_eq!(document.to_string(), text.replace('1', "3").replace('2', "4"));
+        assert_eq!(get(&document, &["part", "1", "ease"]).and_then(number), Some(4.0));
+        assert!(set(document.as_item_mut(), &["part", "c", "ease"], 5.into()).is_err());
+    }
 }

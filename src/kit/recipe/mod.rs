@@ -22,28 +22,28 @@ use keys::Leaf;
 use limits::{MAX_BODIES, MAX_OVERRIDES, at_most};
 pub use palette::Palette;
 pub use sliders::{Drape, SLIDERS, Slider};
-use spec::Spec;
+use spec::RecipeSpec;
 
 /// The newest recipe format that this Muslin reads.
 const VERSION: u32 = 1;
 
-/// How to grow one piece on any humanoid. It is always valid: a change that would spoil it is
+/// How to grow one piece on any humanoid. A recipe is always valid: a change that would spoil it is
 /// refused.
 #[derive(Debug, Clone)]
 pub struct Recipe {
     name: String,
     path: Option<PathBuf>,
     document: DocumentMut,
-    /// What it says for a body with no override.
+    /// What the recipe says for a body with no override.
     shared: Variant,
-    /// What it says for each body with an override, by the body's name in lower case.
+    /// What the recipe says for each body with an override, by the body's name in lower case.
     by_body: BTreeMap<String, Variant>,
 }
 
 /// What a recipe says once one body's overrides are applied.
 #[derive(Debug, Clone)]
 struct Variant {
-    spec: Spec,
+    spec: RecipeSpec,
     hash: ContentHash,
 }
 
@@ -66,10 +66,11 @@ impl Recipe {
 
     /// The names of the built-in recipes.
     pub fn names() -> impl Iterator<Item = &'static str> {
-        built_in::RECIPES.iter().map(|recipe| recipe.0)
+        built_in::RECIPES.iter().map(|&(name, _)| name)
     }
 
-    /// A file if it is one or is written as one, and otherwise a built-in name.
+    /// Reads a file if `name_or_path` is one, or has a folder or an extension. Otherwise it is
+    /// taken as the name of a built-in recipe.
     pub fn find(name_or_path: &Path) -> Result<Self> {
         let is_bare = name_or_path.extension().is_none() && name_or_path.iter().count() == 1;
         match name_or_path.to_str() {
@@ -78,10 +79,11 @@ impl Recipe {
         }
     }
 
+    /// Validates a document as it stands, and again with each body's overrides applied.
     fn checked(name: String, path: Option<PathBuf>, toml: &Toml) -> Result<Self> {
         toml.require_version(VERSION)?;
         let document = toml.editable();
-        if let Some(number) = keys::wild_number(document.as_item()) {
+        if let Some(number) = keys::oversized_number(document.as_item()) {
             return Err(toml.error(None, format!("{number} is too large for a length or angle")));
         }
         let shared = Variant { spec: validated(toml, toml.get()?)?, hash: hash_of(&document) };
@@ -106,11 +108,12 @@ impl Recipe {
         Ok(Self { name, path, document, shared, by_body })
     }
 
+    /// The recipe's name, which is also the name of the piece that it grows.
     pub fn name(&self) -> &str {
         &self.name
     }
 
-    /// The file it was read from.
+    /// The file that the recipe was read from, if any.
     pub fn path(&self) -> Option<&Path> {
         self.path.as_deref()
     }
@@ -120,6 +123,7 @@ impl Recipe {
         &self.shared.spec.places
     }
 
+    /// How the piece moves with the body: skinned, rigid or paired.
     pub fn carry(&self) -> Carry {
         self.shared.spec.carry
     }
@@ -174,13 +178,14 @@ impl Recipe {
         self.document.to_string()
     }
 
-    /// Equal for two recipes that grow the same piece on `body`, whatever their comments and their
-    /// overrides for other bodies.
+    /// A hash that is equal for two recipes that grow the same piece on `body`, whatever their
+    /// comments and their overrides for other bodies.
     pub fn hash_for(&self, body: &str) -> String {
         self.variant(body).hash.to_string()
     }
 
-    pub(super) fn spec(&self, body: &str) -> &Spec {
+    /// What the recipe says for the body of this name.
+    pub(super) fn spec(&self, body: &str) -> &RecipeSpec {
         &self.variant(body).spec
     }
 
@@ -188,6 +193,7 @@ impl Recipe {
         self.by_body.get(&body.to_lowercase()).unwrap_or(&self.shared)
     }
 
+    /// An error that names the recipe's file, or the recipe itself if it has no file.
     pub(super) fn error(&self, cause: impl std::fmt::Display) -> Error {
         Error::file(self.path.as_deref().unwrap_or(Path::new(&self.name)), cause)
     }
@@ -202,7 +208,7 @@ pub(super) fn hash_of(document: &DocumentMut) -> ContentHash {
     Fingerprint::new("recipe").field("keys", said).finish()
 }
 
-fn validated(toml: &Toml, spec: Spec) -> Result<Spec> {
+fn validated(toml: &Toml, spec: RecipeSpec) -> Result<RecipeSpec> {
     validate::validate(&spec).map(|()| spec).map_err(|cause| toml.error(None, cause))
 }
 

@@ -8,17 +8,22 @@ use serde::de::{self, Deserialize, Deserializer, IntoDeserializer, SeqAccess, Vi
 
 use super::limits::MAX_COLUMNS;
 
+/// An angle in a recipe names a column if it is within this many degrees. Evenly spaced columns fall
+/// on fractions that nobody would write out.
+pub(crate) const SAME_ANGLE: f32 = 0.5;
+
 /// A landmark, or a place near one: `elbow`, `elbow-20mm`, `elbow+40%`.
 #[derive(Debug, Clone, PartialEq, serde::Deserialize)]
 #[serde(try_from = "String")]
-pub(crate) struct Mark {
+pub(crate) struct PathMark {
     pub landmark: String,
+    /// The offset along the path, on a 1.8 m body.
     pub millimetres: f32,
-    /// Of the way to the next landmark, or if negative, to the one before.
+    /// The offset as a share of the way to the next landmark or, if negative, to the one before.
     pub share: f32,
 }
 
-impl TryFrom<String> for Mark {
+impl TryFrom<String> for PathMark {
     type Error = String;
 
     fn try_from(text: String) -> Result<Self, String> {
@@ -41,11 +46,13 @@ impl TryFrom<String> for Mark {
 
 /// One value, or several spread evenly from a ring's middle column round to its back.
 #[derive(Debug, Clone, PartialEq)]
-pub(crate) struct Profile<T>(pub Vec<T>);
+pub(crate) struct Profile<T> {
+    pub values: Vec<T>,
+}
 
 impl Default for Profile<f32> {
     fn default() -> Self {
-        Self(vec![0.0])
+        Self { values: vec![0.0] }
     }
 }
 
@@ -53,22 +60,24 @@ impl Profile<f32> {
     /// The value `degrees` from the middle. Two values blend as a tilted plane would cut a tube;
     /// more are joined by straight lines, so that they can draw a point or a ridge.
     pub fn at(&self, degrees: f32) -> f32 {
-        let along = match self.0[..] {
+        let along = match self.values[..] {
             [only] => return only,
             [_, _] => 0.5 - 0.5 * degrees.to_radians().cos(),
-            _ => degrees / 180.0 * (self.0.len() - 1) as f32,
+            _ => degrees / 180.0 * (self.values.len() - 1) as f32,
         };
-        let before = (along as usize).min(self.0.len() - 2);
-        self.0[before] + (self.0[before + 1] - self.0[before]) * (along - before as f32)
+        let before = (along as usize).min(self.values.len() - 2);
+        self.values[before]
+            + (self.values[before + 1] - self.values[before]) * (along - before as f32)
     }
 }
 
 impl<'de, T: Deserialize<'de>> Deserialize<'de> for Profile<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(OneOrMany(PhantomData)).map(Self)
+        deserializer.deserialize_any(OneOrMany(PhantomData)).map(|values| Self { values })
     }
 }
 
+/// Reads a lone value as a list of one.
 struct OneOrMany<T>(PhantomData<T>);
 
 impl<'de, T: Deserialize<'de>> Visitor<'de> for OneOrMany<T> {
@@ -99,28 +108,60 @@ impl<'de, T: Deserialize<'de>> Visitor<'de> for OneOrMany<T> {
 /// The angles of the columns on one side, rising from 0 to 180; the other side mirrors them.
 #[derive(Debug, Clone, PartialEq, serde::Deserialize)]
 #[serde(try_from = "Profile<f32>")]
-pub(crate) struct Columns(pub Vec<f32>);
+pub(crate) struct Columns {
+    pub angles: Vec<f32>,
+}
 
 impl Columns {
+    /// The columns of a ring that has `count` in all, evenly spaced.
     pub fn even(count: usize) -> Self {
-        Self((0..=count / 2).map(|column| 360.0 * column as f32 / count as f32).collect())
+        let angles = (0..=count / 2).map(|column| 360.0 * column as f32 / count as f32);
+        Self { angles: angles.collect() }
     }
 }
 
 impl TryFrom<Profile<f32>> for Columns {
     type Error = String;
 
-    fn try_from(Profile(values): Profile<f32>) -> Result<Self, String> {
+    fn try_from(Profile { values }: Profile<f32>) -> Result<Self, String> {
         let in_order = values.is_sorted_by(|a, b| a < b)
             && values.iter().all(|angle| (0.0..=180.0).contains(angle));
         match values[..] {
             [count] if count.fract() == 0.0 && (3.0..=MAX_COLUMNS as f32).contains(&count) => {
                 Ok(Self::even(count as usize))
             }
-            [_, _, _, ..] if in_order && values.len() <= MAX_COLUMNS / 2 => Ok(Self(values)),
+            [_, _, _, ..] if in_order && values.len() <= MAX_COLUMNS / 2 => {
+                Ok(Self { angles: values })
+            }
             _ => Err(format!(
                 "columns is a count from 3 to {MAX_COLUMNS}, or three or more angles rising from 0 to 180"
             )),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn two_values_tilt_a_ring_and_more_are_joined_by_lines() {
+        // A tilted plane cuts a tube in a cosine: (1 - cos 60°) / 2 is a quarter of the way.
+        assert!((Profile { values: vec![0.0, 8.0] }.at(60.0) - 2.0).abs() < 1e-5);
+        let ridge = Profile { values: vec![0.0, 8.0, 2.0] };
+        assert_eq!(
+            [0.0, 45.0, 90.0, 135.0, 180.0].map(|at| ridge.at(at)),
+            [0.0, 4.0, 8.0, 5.0, 2.0]
+        );
+    }
+
+    #[test]
+    fn a_mark_is_a_landmark_and_an_offset_with_its_unit() {
+        let mark = |text: &str| PathMark::try_from(text.to_owned());
+        let elbow =
+            |millimetres, share| Ok(PathMark { landmark: "elbow".into(), millimetres, share });
+        assert_eq!(mark("Elbow - 20 mm"), elbow(-20.0, 0.0));
+        assert_eq!(mark("elbow+25%"), elbow(0.0, 0.25));
+        assert!(mark("elbow+25").is_err());
     }
 }

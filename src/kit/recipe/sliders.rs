@@ -1,21 +1,23 @@
 //! The numbers of a recipe that a reviewer drags.
 
-use super::spec::Spec;
+use super::spec::RecipeSpec;
 use crate::outfit::{Carry, Stuff};
 
 /// One of a recipe's sliders.
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
 pub struct Slider {
-    /// Its key in the recipe.
+    /// The slider's key in a recipe.
     pub key: &'static str,
-    /// Written after the number; empty for a share.
+    /// The unit that is written after the number. Empty for a share from 0 to 1.
     pub unit: &'static str,
+    /// The least value that a recipe may have.
     pub min: f32,
+    /// The greatest value that a recipe may have.
     pub max: f32,
-    /// Its value in a recipe that does not set it.
+    /// The value in a recipe that does not set the key.
     pub reset: f32,
-    /// What it does, in one line.
+    /// What the slider does, in one line.
     pub tip: &'static str,
 }
 
@@ -87,8 +89,9 @@ pub const SLIDERS: [Slider; 8] = [
     },
 ];
 
-impl Spec {
-    /// Plate has no looseness, and only what has sleeves or legs can be rolled.
+impl RecipeSpec {
+    /// The sliders that apply to this piece. Plate has no looseness, and only what has sleeves or
+    /// legs can be rolled.
     pub fn sliders(&self) -> &'static [Slider] {
         let [for_plate @ .., _, _] = &SLIDERS;
         let [for_cloth @ .., _] = &SLIDERS;
@@ -99,6 +102,12 @@ impl Spec {
         } else {
             &SLIDERS
         }
+    }
+
+    /// How far the piece stands off what is under it, in millimetres.
+    pub fn ease(&self) -> f32 {
+        let [ease, ..] = self.slider_values();
+        ease
     }
 
     /// The value of each of the [`SLIDERS`].
@@ -121,12 +130,17 @@ impl Spec {
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
 pub struct Drape {
+    /// From 0 to 1: how far each column is pushed out to the straight lines between its rings.
     pub taut: f32,
+    /// `taut` acts on columns within this many degrees of the front, and fades over the next 30.
     pub taut_within: f32,
+    /// From 0 to 1: how far each ring is pushed out to its convex outline.
     pub span: f32,
+    /// `span` treats a ring that is open by fewer degrees than this as closed.
     pub span_across: f32,
-    /// At 0 a piece keeps its own.
+    /// From 0 to 1: how far the cloth billows. At 0 a piece keeps its own looseness.
     pub looseness: f32,
+    /// From 0 to 1: how far sleeves or trouser legs are pushed up into folds.
     pub roll: f32,
 }
 

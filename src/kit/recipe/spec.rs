@@ -3,11 +3,12 @@
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use super::profile::{Columns, Mark, Profile};
+use super::profile::{Columns, PathMark, Profile};
 use crate::outfit::{Carry, Place, Stuff};
 
+/// A recipe's top-level keys. `docs/recipes.md` explains each one.
 #[derive(Debug, Clone, Deserialize)]
-pub(crate) struct Spec {
+pub(crate) struct RecipeSpec {
     #[serde(default, rename = "version")]
     _version: IgnoredAny,
     #[serde(default, rename = "body")]
@@ -18,7 +19,7 @@ pub(crate) struct Spec {
     pub carry: Carry,
     #[serde(default)]
     pub stuff: Stuff,
-    /// Bones, by pattern, whose skin it is never failed for.
+    /// Patterns of the bones whose skin never fails the piece.
     #[serde(default)]
     pub exempt_bones: Vec<String>,
     pub colour: String,
@@ -60,20 +61,21 @@ pub(crate) struct Part {
     pub rings: Vec<Ring>,
     /// The trunk part that its first ring is sewn to.
     pub joins: Option<String>,
+    /// Replaces the recipe's colour.
     pub colour: Option<String>,
-    /// Added to the recipe's.
+    /// Added to the recipe's ease.
     #[serde(default)]
     pub ease: f32,
-    /// These three stand in for the recipe's.
+    /// `span`, `taut` and `taut_within` replace the recipe's sliders of the same names.
     pub span: Option<f32>,
     pub taut: Option<f32>,
     pub taut_within: Option<f32>,
     /// From 0, where its rings follow the skin, to 1, where they start as ellipses.
     #[serde(default)]
     pub round: f32,
-    /// How far round it goes, where a ring does not say.
+    /// How many degrees round the part goes, where a ring does not say.
     pub arc: Option<f32>,
-    /// Turns its middle column about the line.
+    /// Turns the part's middle column about its path, in degrees.
     #[serde(default)]
     pub turn: f32,
     /// The width of the band down a skirt's middle over which it passes from leg to leg.
@@ -84,6 +86,7 @@ pub(crate) struct Part {
     /// The columns that are shaded as a ridge.
     #[serde(default)]
     pub creases: Vec<f32>,
+    /// The finish of every border that `start_edge` and `end_edge` do not cover.
     pub edge: Option<Edge>,
     pub start_edge: Option<Edge>,
     pub end_edge: Option<Edge>,
@@ -96,32 +99,38 @@ pub(crate) struct Part {
     pub patches: Vec<Patch>,
 }
 
+/// One cross-section of a part.
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default)]
 pub(crate) struct Ring {
-    /// With none, the ring is spread over the shoulders between those before and after it.
-    pub at: Option<Profile<Mark>>,
-    /// Slides it out from the neck and down over the shoulders.
+    /// Where the ring is on the path. With none, the ring is stretched over the shoulders between
+    /// the rings before and after it.
+    pub at: Option<Profile<PathMark>>,
+    /// Slides the ring out from the neck and down over the shoulders.
     pub spread: Option<Profile<f32>>,
-    /// Its own half depth and half width, in place of the body's.
+    /// The ring's own half depth and half width, in place of the body's.
     pub size: Option<[f32; 2]>,
+    /// Added to the part's ease.
     pub ease: Profile<f32>,
-    /// Relief, added once it clears the body.
+    /// Relief, added once the cloth clears the body.
     pub raise: Profile<f32>,
     /// A ledge: the cloth after the ring stands this much higher, or if negative, that before it.
     pub step: f32,
     /// The gap at the front.
     pub open: Option<f32>,
+    /// How many degrees round the ring goes.
     pub arc: Option<f32>,
     /// How much of the open front is folded back.
     pub lapel: Option<f32>,
     /// Taut's lines stop here.
     pub pin: bool,
+    /// Whether the ring is shaded as a ridge.
     pub crease: bool,
-    /// From this ring to the next; on the last ring, of its cap.
+    /// The colour of the cells from this ring to the next, or on the last ring of the end cap.
     pub colour: Option<String>,
 }
 
+/// The holes in a trunk part that sleeves are sewn to.
 #[derive(Debug, Clone, Copy, Deserialize)]
 pub(crate) struct Armholes {
     /// The columns on either side.
@@ -131,6 +140,7 @@ pub(crate) struct Armholes {
     pub inset: f32,
 }
 
+/// How an end of a tube is closed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Cap {
@@ -145,6 +155,7 @@ pub(crate) enum Cap {
 pub(crate) struct Edge {
     /// A band this wide: a hem or a rim.
     pub width: f32,
+    /// How far the band stands above the cloth.
     pub raise: f32,
     /// The thickness that shows at the edge.
     pub lip: f32,
@@ -156,7 +167,7 @@ pub(crate) struct Edge {
 pub(crate) struct Collar {
     pub width: Profile<f32>,
     pub raise: f32,
-    /// The lapels' too.
+    /// The colour of the collar and of the lapels.
     pub colour: Option<String>,
 }
 
@@ -169,6 +180,7 @@ pub(crate) struct Cells {
 }
 
 impl Cells {
+    /// Whether the cell after the ring `stretch`, at `degrees` from the middle, is one of these.
     pub fn holds(&self, stretch: usize, degrees: f32) -> bool {
         self.rings.is_none_or(|[from, to]| (from..to).contains(&stretch))
             && self.degrees.is_none_or(|[from, to]| (from..=to).contains(&degrees))
@@ -179,8 +191,9 @@ impl Cells {
 #[derive(Debug, Clone, Deserialize)]
 pub(crate) struct Patch {
     pub ring: usize,
-    /// Negative on the far side from positive.
+    /// The angle from the middle column. Negative angles are on the other side.
     pub degrees: f32,
+    /// The width and the height.
     pub size: [f32; 2],
     #[serde(default)]
     pub raise: f32,

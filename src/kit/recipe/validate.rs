@@ -2,10 +2,12 @@
 
 use super::SLIDERS;
 use super::limits::{MAX_GRID_POINTS, MAX_LIST_ENTRIES, MAX_PARTS, MAX_RINGS, at_most};
-use super::spec::{Along, Part, Spec};
+use super::profile::SAME_ANGLE;
+use super::spec::{Along, Part, RecipeSpec};
 use crate::outfit::Carry;
 
-pub(super) fn validate(spec: &Spec) -> Result<(), String> {
+/// Checks a recipe. The error is the cause, with no file.
+pub(super) fn validate(spec: &RecipeSpec) -> Result<(), String> {
     for (slider, value) in SLIDERS.iter().zip(spec.slider_values()) {
         within(slider.key, Some(value), slider.min, slider.max)?;
     }
@@ -47,7 +49,7 @@ fn grid_points(part: &Part) -> usize {
         Along::Fingers => 10,
     };
     // The angles are those of one side, with both ends.
-    let columns = 2 * (part.columns.0.len() - 1);
+    let columns = 2 * (part.columns.angles.len() - 1);
     tubes * part.rings.len() * columns
 }
 
@@ -58,6 +60,7 @@ fn check_list_lengths(part: &Part) -> Result<(), String> {
     at_most(MAX_LIST_ENTRIES, part.creases.len(), "entries in `creases`")
 }
 
+/// Fails if a value is given and is out of its range.
 fn within(key: &str, value: Option<f32>, min: f32, max: f32) -> Result<(), String> {
     match value {
         Some(value) if !(min..=max).contains(&value) => {
@@ -109,7 +112,8 @@ fn check_references(part: &Part) -> Result<(), String> {
     if part.paint.iter().any(|cells| cells.colour.is_none()) {
         return Err("each `paint` needs a colour".to_owned());
     }
-    let is_column = |angle: &f32| part.columns.0.iter().any(|column| (column - angle).abs() < 0.5);
+    let is_column =
+        |angle: &f32| part.columns.angles.iter().any(|column| (column - angle).abs() < SAME_ANGLE);
     let sides = part.armholes.iter().flat_map(|holes| holes.degrees);
     if let Some(angle) = sides.chain(part.creases.iter().copied()).find(|a| !is_column(a)) {
         return Err(format!("it has no column at {angle} degrees"));
@@ -131,7 +135,8 @@ fn check_against_earlier(part: &Part, earlier: &[Part]) -> Result<(), String> {
     let trunk = earlier.iter().find(|other| other.name == *name && other.along == Along::Trunk);
     let trunk = trunk.ok_or(format!("it joins \"{name}\", which is no earlier trunk part"))?;
     let is_whole = |part: &Part| !part.is_arc() && !part.is_open();
-    let has_seams = trunk.columns.0.first() == Some(&0.0) && trunk.columns.0.last() == Some(&180.0);
+    let has_seams =
+        trunk.columns.angles.first() == Some(&0.0) && trunk.columns.angles.last() == Some(&180.0);
     match part.along {
         _ if !is_whole(part) => Err("a part that joins another must go all the way round"),
         Along::Arm if trunk.armholes.is_none() => Err("the part it joins has no armholes"),
@@ -145,17 +150,17 @@ fn check_against_earlier(part: &Part, earlier: &[Part]) -> Result<(), String> {
 }
 
 impl Part {
-    /// Whether it stops short of the back.
+    /// Whether the part stops short of the back.
     pub fn is_arc(&self) -> bool {
         self.arc.is_some() || self.rings.iter().any(|ring| ring.arc.is_some())
     }
 
-    /// Whether it takes nothing from the body's shape.
+    /// Whether the part takes nothing from the body's shape.
     pub fn has_own_size(&self) -> bool {
         self.rings.iter().all(|ring| ring.size.is_some())
     }
 
-    /// Whether it is parted down the front.
+    /// Whether the part is open down the front.
     pub fn is_open(&self) -> bool {
         self.rings.iter().any(|ring| ring.open.is_some())
     }
