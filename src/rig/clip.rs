@@ -13,28 +13,37 @@ const FRAME_SLACK: f64 = 0.001;
 /// What a track moves: a bone, or a morph slot, of the clip's skeleton.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Target {
+    /// The position of the bone at this index, relative to its parent.
     Translation(usize),
+    /// The rotation of the bone at this index, relative to its parent.
     Rotation(usize),
+    /// The scale of the bone at this index, relative to its parent.
     Scale(usize),
+    /// The weight in the morph slot at this index.
     Morph(usize),
 }
 
 /// How a track gets from one key to the next, as in glTF.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Interpolation {
+    /// Holds each key's value until the next key.
     Step,
+    /// Blends in a straight line, or for a rotation along the shorter arc.
     Linear,
+    /// Follows a cubic Hermite spline, with two tangents stored at each key.
     CubicSpline,
 }
 
 /// The keys of one property.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Track {
+    /// The property that the keys set.
     pub target: Target,
+    /// How values between the keys are found.
     pub interpolation: Interpolation,
-    /// Seconds, rising; at least one.
+    /// The time of each key in seconds, rising. There is at least one.
     pub times: Vec<f32>,
-    /// One for each time, or for a cubic spline three: in-tangent, value, out-tangent. Unused
+    /// A value for each time, or for a cubic spline three: in-tangent, value, out-tangent. Unused
     /// components are zero.
     pub values: Vec<Vec4>,
 }
@@ -42,9 +51,11 @@ pub struct Track {
 /// An animation of one skeleton.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Clip {
+    /// The name that reports and `--clip` know the clip by.
     pub name: String,
-    /// Seconds.
+    /// The clip's length in seconds.
     pub duration: f32,
+    /// The animated properties. Of two tracks on one property, the later wins.
     pub tracks: Vec<Track>,
 }
 
@@ -61,7 +72,8 @@ impl Clip {
         pose
     }
 
-    /// Overwrites `pose`, reusing its memory. What has no track stays at rest.
+    /// Overwrites `pose` with the pose at a time, reusing its memory. What has no track stays at
+    /// rest.
     pub fn sample(&self, skeleton: &Skeleton, seconds: f32, pose: &mut Pose) {
         pose.local.clone_from(&skeleton.rest().local);
         pose.morphs.clone_from(&skeleton.rest().morphs);
@@ -113,6 +125,7 @@ impl Track {
     }
 }
 
+/// A key's value as a rotation. A zero value gives no turn.
 fn unit_rotation(value: Vec4) -> Quat {
     Quat::from_vec4(value.normalize_or(Vec4::W))
 }

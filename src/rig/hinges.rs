@@ -11,13 +11,15 @@ use super::{Pose, Skeleton};
 /// A bone is sturdy when it is this many metres, on a 1.8 m body, from its parent's head to the
 /// furthest tip below it. A hand's is; a finger's, a jaw's or a twist helper's is not.
 const STURDY_CHAIN: f32 = 0.235;
-/// Bones whose heads are closer than this give no direction.
+/// Bones whose heads are closer than this, in metres on a 1.8 m body, give no direction.
 const SHORTEST_BONE: f32 = 0.01;
-/// The hub lies among the long bones that start within this of the highest.
+/// The hub is the mean of the long bones' heads that lie within this many metres of the highest.
 const HUB_BAND: f32 = 0.06;
-/// It is then raised this far, into the neck, so that no rings centre on the breastbone.
+/// The hub is then raised this many metres, into the neck, so that no wrinkles centre on the
+/// breastbone.
 const HUB_LIFT: f32 = 0.1;
-/// Cloth takes up this many radians with no fold. It also keeps the rest pose exactly smooth.
+/// Cloth takes up a turn of this many radians with no fold. The slack also keeps the rest pose
+/// exactly smooth.
 const SLACK: f32 = 3.0 * PI / 180.0;
 /// The bend and the twist past the slack, in radians, that fill a channel.
 const FULL_BEND: f32 = 75.0 * PI / 180.0;
@@ -26,11 +28,12 @@ const FULL_TWIST: f32 = 55.0 * PI / 180.0;
 /// A sturdy bone at rest.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) struct Strut {
+    /// Where the bone starts, in the world.
     pub head: Vec3,
-    /// Of unit length, toward its children.
+    /// The unit direction toward the bone's children.
     pub axis: Vec3,
     pub length: f32,
-    /// The sturdy bone above it.
+    /// The nearest sturdy bone above this one.
     pub parent: Option<usize>,
 }
 
@@ -42,20 +45,21 @@ impl Strut {
     }
 }
 
-/// A skeleton less its fingers, helpers and plain nodes.
+/// The sturdy bones of a skeleton: what is left without its fingers, helpers and plain nodes.
 #[derive(Debug, Clone)]
 pub(crate) struct Frame {
-    /// For each bone, if it is sturdy.
+    /// For each bone of the skeleton, its strut if the bone is sturdy.
     pub struts: Vec<Option<Strut>>,
     /// For each bone, the nearest sturdy one in its lineage.
     pub owners: Vec<Option<usize>>,
-    /// In the neck. Every limb, and the trunk, runs away from here.
+    /// A position in the neck. Every limb, and the trunk, runs away from here.
     pub hub: Vec3,
     /// The world axis that the skeleton is flattest along, so that no limb points that way.
     pub front: Vec3,
 }
 
 impl Frame {
+    /// `scale` is the body's height over 1.8 m.
     pub fn new(skeleton: &Skeleton, scale: f32) -> Self {
         let bones = skeleton.bones();
         let at = |bone| skeleton.rest().position(bone);
@@ -63,22 +67,27 @@ impl Frame {
         let above = |bone| skeleton.lineage(bone).skip(1).find(|&up| bones[up].is_joint);
         let link = |bone| above(bone).map_or(Vec3::ZERO, |up| at(bone) - at(up));
 
-        // Tips first: the longest chain below each bone, and its children weighed by theirs.
+        // Tips first: the longest chain below each bone, and the mean offset to its children, each
+        // weighted by the length of its own chain.
         let mut chains = vec![0.0_f32; bones.len()];
-        let mut toward = vec![(Vec3::ZERO, f32::MIN_POSITIVE); bones.len()];
-        for (bone, up) in joints().rev().filter_map(|bone| Some((bone, above(bone)?))) {
+        let mut offset_sums = vec![Vec3::ZERO; bones.len()];
+        let mut weight_sums = vec![f32::MIN_POSITIVE; bones.len()];
+        for bone in joints().rev() {
+            let Some(up) = above(bone) else { continue };
             let chain = chains[bone] + link(bone).length();
             chains[up] = chains[up].max(chain);
-            toward[up] = (toward[up].0 + link(bone) * chain, toward[up].1 + chain);
+            offset_sums[up] += link(bone) * chain;
+            weight_sums[up] += chain;
         }
 
+        // Roots first: which bones are sturdy, and which sturdy bone each of the others belongs to.
         let mut struts = vec![None; bones.len()];
         let mut owners = vec![None; bones.len()];
         for bone in 0..bones.len() {
             let parent = bones[bone].parent.and_then(|up| owners[up]);
             owners[bone] = parent;
             if bones[bone].is_joint && chains[bone] + link(bone).length() >= STURDY_CHAIN * scale {
-                let own = toward[bone].0 / toward[bone].1;
+                let own = offset_sums[bone] / weight_sums[bone];
                 let line = if own.length() < SHORTEST_BONE * scale { link(bone) } else { own };
                 let axis = line.normalize_or(Vec3::Y);
                 struts[bone] = Some(Strut { head: at(bone), axis, length: own.length(), parent });
@@ -86,6 +95,7 @@ impl Frame {
             }
         }
 
+        // The hub and the front come from where the long bones start.
         let long: Vec<Vec3> =
             joints().filter(|&bone| chains[bone] >= STURDY_CHAIN * scale).map(at).collect();
         let bounds = crate::geometry::Bounds::of(long.iter().copied());
@@ -98,7 +108,8 @@ impl Frame {
 
     /// Whether `upper` is `lower` or a sturdy bone above it.
     pub fn holds(&self, upper: usize, lower: usize) -> bool {
-        std::iter::successors(Some(lower), |&bone| self.struts[bone]?.parent).any(|it| it == upper)
+        std::iter::successors(Some(lower), |&bone| self.struts[bone]?.parent)
+            .any(|bone| bone == upper)
     }
 }
 
@@ -107,7 +118,7 @@ impl Frame {
 pub(crate) struct Hinge {
     pub bone: usize,
     parent: usize,
-    /// At rest. The hinge's Z is the bone's axis.
+    /// Turns the world at rest into the hinge's space, whose Z is the bone's axis.
     pub hinge_from_world: Mat3A,
     hinge_from_parent: Mat3A,
     bone_from_hinge: Mat3A,
@@ -128,10 +139,11 @@ impl Hinge {
         }
     }
 
-    /// In X and Y the way the bone leans, and in Z its right-handed twist, since the rest pose.
-    /// A length of 1 fills a channel.
+    /// How far a pose has turned the joint from rest. X and Y are the way the bone leans, and Z is
+    /// its right-handed twist. A length of 1 fills a wrinkle channel.
     pub fn turn(&self, pose: &Pose) -> Vec3 {
-        let [parent, bone] = [self.parent, self.bone].map(|it| pose.world_from_bone[it].matrix3);
+        let [parent, bone] =
+            [self.parent, self.bone].map(|index| pose.world_from_bone[index].matrix3);
         let turned = self.hinge_from_parent * parent.inverse() * bone * self.bone_from_hinge;
         let axis = Vec3::from(turned.z_axis);
         // A bone scaled to nothing has no turn.

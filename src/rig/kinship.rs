@@ -8,7 +8,8 @@ use super::{Skeleton, match_bones, words};
 /// clothes differ by less, and the nearest two units, feet and metres, by more.
 const OTHER_UNIT: f32 = 3.0;
 
-/// A ratio within about this share of that of two units is taken to be it.
+/// A ratio of bone lengths within about this share of the ratio of two units is taken to be exactly
+/// that.
 const NEAR_UNIT: f32 = 0.25;
 
 /// A bone has other axes if the two rigs' ways to its child are this many radians further apart in
@@ -18,7 +19,10 @@ const OTHER_TURN: f32 = 0.6;
 /// The rigs have other axes if this share of their bones do. Proportions alone turn a few.
 const OTHER_AXES: f32 = 0.3;
 
-/// What is known about binding `from` to `to`.
+/// A millimetre, a centimetre, an inch, a decimetre and a foot, in metres.
+const UNITS: [f32; 5] = [1e-3, 1e-2, 0.0254, 0.1, 0.3048];
+
+/// How the bones of the skeleton `from` match those of `to`, and how the two rigs differ.
 pub(crate) struct Kinship<'a> {
     pub(super) from: &'a Skeleton,
     pub(super) to: &'a Skeleton,
@@ -26,8 +30,9 @@ pub(crate) struct Kinship<'a> {
     pub matches: Vec<Option<usize>>,
     /// The typical length of a bone of `to` over that of `from`, in the bones' own spaces.
     pub(super) local_ratio: f32,
-    /// The same in the world.
+    /// The typical length of a bone of `to` over that of `from`, in the world.
     pub(super) world_ratio: f32,
+    /// Whether matching bones point along different axes of their own spaces.
     pub(super) axes_differ: bool,
 }
 
@@ -37,20 +42,24 @@ impl<'a> Kinship<'a> {
         let mut local = Vec::new();
         let mut world = Vec::new();
         let mut turned = 0;
+        // Compare each bone's offset from its parent, where both bone and parent have a match.
         for (bone, &other) in matches.iter().enumerate() {
             let Some((parent, other)) = from.bones()[bone].parent.zip(other) else { continue };
             let other_parent = to.bones()[other].parent;
-            let Some(other_parent) = other_parent.filter(|&it| Some(it) == matches[parent]) else {
+            let Some(other_parent) =
+                other_parent.filter(|&parent_there| Some(parent_there) == matches[parent])
+            else {
                 continue;
             };
-            let [own, theirs] =
-                [&from.bones()[bone], &to.bones()[other]].map(|it| it.rest.translation);
+            let own = from.bones()[bone].rest.translation;
+            let theirs = to.bones()[other].rest.translation;
             let ratio = theirs.length() / own.length();
             let in_world = length(to, other) / length(from, bone);
             if ratio.is_normal() && in_world.is_normal() && to.bones()[other_parent].is_joint {
                 local.push(ratio);
                 world.push(in_world);
-                // A hunched back points elsewhere in the world too; other axes only in the bone's space.
+                // A hunched back points elsewhere both in the bone's space and in the world. A bone
+                // with other axes points elsewhere only in its own space.
                 let apart = own.angle_between(theirs);
                 let apart_in_world = offset(from, bone).angle_between(offset(to, other));
                 turned += usize::from(apart > apart_in_world + OTHER_TURN);
@@ -86,16 +95,19 @@ impl<'a> Kinship<'a> {
         self.unit_ratio().map(unit).or_else(|| self.axes_differ.then(|| axes.to_owned()))
     }
 
-    /// A piece made for a slightly different body keeps that difference, so this snaps to a unit.
+    /// The scale from the unit of `from` to that of `to`, or `None` if they share a unit. The ratio
+    /// snaps to a known unit, so that a piece made for a slightly different body keeps that
+    /// difference.
     fn unit_ratio(&self) -> Option<f32> {
         let ratio = self.local_ratio;
-        let mut units = [1e-3, 1e-2, 0.0254, 0.1, 0.3048].into_iter().flat_map(|it| [it, 1.0 / it]);
+        let mut units = UNITS.into_iter().flat_map(|unit| [unit, 1.0 / unit]);
         let near = units.find(|unit| (ratio / unit).ln().abs() < NEAR_UNIT);
         (!(1.0 / OTHER_UNIT..OTHER_UNIT).contains(&ratio)).then(|| near.unwrap_or(ratio))
     }
 
-    /// The share of the smaller skeleton that matches. It goes by length, or fingers would decide it.
-    pub(super) fn shared(&self) -> f32 {
+    /// The share of a skeleton's bones that have a match, for whichever skeleton has the larger
+    /// share. Bones count by their length, or the many fingers would decide it.
+    pub(super) fn shared_fraction(&self) -> f32 {
         let share = |skeleton: &Skeleton, is_matched: &[bool]| {
             let all = 0..skeleton.bones().len();
             let has_joints = skeleton.bones().iter().any(|bone| bone.is_joint);
@@ -103,29 +115,33 @@ impl<'a> Kinship<'a> {
             let total: f32 = counted.clone().map(|bone| length(skeleton, bone)).sum();
             let matched = counted.filter(|&bone| is_matched[bone]);
             if total > 0.0 {
-                matched.map(|it| length(skeleton, it)).sum::<f32>() / total
+                matched.map(|bone| length(skeleton, bone)).sum::<f32>() / total
             } else {
                 1.0
             }
         };
         let own: Vec<bool> = self.matches.iter().map(Option::is_some).collect();
         let mut theirs = vec![false; self.to.bones().len()];
-        self.matches.iter().flatten().for_each(|&bone| theirs[bone] = true);
+        for &bone in self.matches.iter().flatten() {
+            theirs[bone] = true;
+        }
         share(self.from, &own).max(share(self.to, &theirs))
     }
 
     /// The bone of `from` that carries the body's travel, with its match: the hips by name, or else
     /// the first fork.
     pub(super) fn hips(&self) -> Option<(usize, usize)> {
-        let matched = || self.pairs().filter(|pair| self.to.bones()[pair.1].is_joint);
+        let matched = || self.pairs().filter(|&(_, other)| self.to.bones()[other].is_joint);
         let is_named = |&(bone, _): &(usize, usize)| {
             words(&self.from.bones()[bone].name)
                 .iter()
                 .any(|word| word == "hips" || word == "pelvis")
         };
         let mut children = vec![0; self.matches.len()];
-        matched().filter_map(|it| self.from.bones()[it.0].parent).for_each(|it| children[it] += 1);
-        let fork = || matched().find(|pair| children[pair.0] > 1);
+        for parent in matched().filter_map(|(bone, _)| self.from.bones()[bone].parent) {
+            children[parent] += 1;
+        }
+        let fork = || matched().find(|&(bone, _)| children[bone] > 1);
         matched().find(is_named).or_else(fork).or_else(|| matched().next())
     }
 
@@ -135,7 +151,7 @@ impl<'a> Kinship<'a> {
     }
 }
 
-/// From its parent, in the world at rest.
+/// The offset to a bone from its parent, in the world at rest.
 fn offset(skeleton: &Skeleton, bone: usize) -> Vec3 {
     let rest = skeleton.rest();
     let parent = skeleton.bones()[bone].parent;
@@ -146,10 +162,12 @@ fn length(skeleton: &Skeleton, bone: usize) -> f32 {
     offset(skeleton, bone).length()
 }
 
+/// A bone's rotation in the world at rest.
 pub(super) fn rest_rotation(skeleton: &Skeleton, bone: usize) -> Quat {
     super::Transform::from_affine(skeleton.rest().world_from_bone[bone]).rotation
 }
 
+/// The median of some ratios, or 1 if there are none.
 fn median(mut values: Vec<f32>) -> f32 {
     values.sort_by(f32::total_cmp);
     values.get(values.len() / 2).copied().unwrap_or(1.0)

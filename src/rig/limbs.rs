@@ -5,8 +5,8 @@ use glam::Vec3;
 use super::Skeleton;
 use crate::geometry::Bounds;
 
-/// A branch is a limb when its skin spans this share of the whole body's. A head or a fox's leg
-/// does; a finger, a jaw or an ear does not.
+/// A branch is a limb when its skin spans this share of the whole body's skin. A head or a fox's
+/// leg does; a finger, a jaw or an ear does not.
 const LIMB_SPAN: f32 = 0.11;
 
 /// The limb of each bone, named by the limb's first bone. A limb runs from a fork to the next
@@ -23,7 +23,7 @@ pub(crate) fn limb_of_each_bone(
         carried[bone] = carried[bone].join(Bounds::of([position]));
     }
     let whole = carried.iter().fold(Bounds::EMPTY, |all, &part| all.join(part));
-    let least_span = LIMB_SPAN * whole.size().length();
+    let min_span = LIMB_SPAN * whole.size().length();
 
     // Tips first: which branches are long, and how many forks lie in each.
     let mut long_children: Vec<Vec<usize>> = vec![Vec::new(); bones.len()];
@@ -33,11 +33,13 @@ pub(crate) fn limb_of_each_bone(
         let Some(parent) = parent else { continue };
         carried[parent] = carried[parent].join(carried[bone]);
         forks_within[parent] += forks_within[bone];
-        if carried[bone].size().length() >= least_span {
+        if carried[bone].size().length() >= min_span {
             long_children[parent].push(bone);
         }
     }
 
+    // Roots first: a bone carries on its parent's limb, unless it is a long branch of a fork and is
+    // not the branch with the most forks, which is the trunk.
     let mut limbs: Vec<usize> = Vec::with_capacity(bones.len());
     for (bone, parent) in bones.iter().map(|bone| bone.parent).enumerate() {
         let joins = parent.filter(|&parent| {

@@ -33,9 +33,12 @@ pub(crate) fn words(name: &str) -> Vec<String> {
 /// skeleton's joints share.
 pub(crate) fn match_bones(from: &Skeleton, to: &Skeleton) -> Vec<Option<usize>> {
     let mut matches = vec![None; from.bones().len()];
+    // Each way of spelling is looser than the last, and matches only what is still free.
     for spell in [exact_names, plain_names, unprefixed_names] {
         let mut taken = vec![false; to.bones().len()];
-        matches.iter().flatten().for_each(|&bone: &usize| taken[bone] = true);
+        for &bone in matches.iter().flatten() {
+            taken[bone] = true;
+        }
         // Joints go in last, so a joint wins over a mesh node of its name, and the first over the rest.
         let mut free: Vec<(String, usize)> = spell(to).into_iter().zip(0..).collect();
         free.retain(|(name, bone)| !taken[*bone] && !name.is_empty());
@@ -52,19 +55,23 @@ fn exact_names(skeleton: &Skeleton) -> Vec<String> {
     skeleton.bones().iter().map(|bone| bone.name.clone()).collect()
 }
 
+/// The words of each bone's name, leaving out anything up to its last `:` or `|`.
 fn words_after_namespace(skeleton: &Skeleton) -> Vec<Vec<String>> {
     let names = skeleton.bones().iter().map(|bone| bone.name.rsplit([':', '|']).next());
     names.map(|name| words(name.unwrap_or_default())).collect()
 }
 
+/// Each bone's name without its namespace, letter case and separators.
 fn plain_names(skeleton: &Skeleton) -> Vec<String> {
     words_after_namespace(skeleton).iter().map(|words| words.concat()).collect()
 }
 
+/// Each bone's plain name without any prefix, and with `left` and `right` cut to one letter.
 fn unprefixed_names(skeleton: &Skeleton) -> Vec<String> {
     /// Fewer bones than this can share a first word by chance.
     const ENOUGH: usize = 8;
     let mut names = words_after_namespace(skeleton);
+    // Strip first words for as long as most of the skeleton shares one.
     loop {
         let mut counts: FxHashMap<&str, usize> = FxHashMap::default();
         for name in names.iter().filter(|name| name.len() > 1) {
@@ -72,7 +79,10 @@ fn unprefixed_names(skeleton: &Skeleton) -> Vec<String> {
         }
         // Two in three, since a side's word starts nearly half and mesh nodes have no prefix.
         let is_shared = |count: usize| count >= ENOUGH && 3 * count > 2 * names.len();
-        let shared = counts.into_iter().find(|pair| is_shared(pair.1)).map(|it| it.0.to_owned());
+        let shared = counts
+            .into_iter()
+            .find(|&(_, count)| is_shared(count))
+            .map(|(word, _)| word.to_owned());
         let Some(shared) = shared else { break };
         for name in names.iter_mut().filter(|name| name.len() > 1 && name[0] == shared) {
             name.remove(0);
@@ -86,4 +96,17 @@ fn unprefixed_names(skeleton: &Skeleton) -> Vec<String> {
         bare.replace("left", "l").replace("right", "r")
     };
     names.iter().map(spell).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::words;
+
+    #[test]
+    fn a_name_splits_at_separators_digits_and_changes_of_case() {
+        assert_eq!(words("AvatarSkin_MAT2"), ["avatar", "skin", "mat", "2"]);
+        assert_eq!(words("IKFoot.L"), ["ik", "foot", "l"]);
+        assert_eq!(words("spine01twist"), ["spine", "01", "twist"]);
+        assert!(words("_-.").is_empty());
+    }
 }

@@ -7,22 +7,27 @@ use crate::{Error, Result};
 /// A bone's place relative to its parent.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Transform {
+    /// The offset from the parent, applied last.
     pub translation: Vec3,
+    /// A unit quaternion, applied after the scale.
     pub rotation: Quat,
+    /// The scale along each of the bone's own axes, applied first.
     pub scale: Vec3,
 }
 
 impl Transform {
+    /// The transform that changes nothing.
     pub const IDENTITY: Self =
         Self { translation: Vec3::ZERO, rotation: Quat::IDENTITY, scale: Vec3::ONE };
 
-    /// Any shear in the matrix is lost.
+    /// Takes a matrix apart. Any shear in the matrix is lost.
     pub fn from_affine(matrix: Affine3A) -> Self {
         let (scale, rotation, translation) = matrix.to_scale_rotation_translation();
         let rotation = if rotation.is_finite() { rotation.normalize() } else { Quat::IDENTITY };
         Self { translation, rotation, scale }
     }
 
+    /// The matrix from the bone's space to its parent's.
     pub fn to_affine(self) -> Affine3A {
         Affine3A::from_scale_rotation_translation(self.scale, self.rotation, self.translation)
     }
@@ -31,20 +36,24 @@ impl Transform {
 /// One node of a file. Nodes that only hold a mesh or an armature are bones too.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Bone {
+    /// The node's name in the file, which need not be unique.
     pub name: String,
-    /// Always an earlier bone.
+    /// The index of the parent, which is always an earlier bone. `None` for a root.
     pub parent: Option<usize>,
+    /// Where the file leaves the bone when no clip plays.
     pub rest: Transform,
-    /// Whether a skin in the file lists it.
+    /// Whether a skin in the file lists the node as a joint.
     pub is_joint: bool,
 }
 
 /// One morph target's weight, as a pose holds it.
 #[derive(Debug, Clone, PartialEq)]
 pub struct MorphSlot {
+    /// The morph target's name.
     pub name: String,
     /// The bone that holds the mesh.
     pub bone: usize,
+    /// The weight when no clip sets one.
     pub rest: f32,
 }
 
@@ -59,8 +68,9 @@ pub struct Skeleton {
 /// A skeleton at one moment.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Pose {
-    /// Each bone relative to its parent. Call [`Skeleton::resolve`] after changing it.
+    /// Each bone relative to its parent. Call [`Skeleton::resolve`] after changing these.
     pub local: Vec<Transform>,
+    /// Each bone's matrix to the world, which [`Skeleton::resolve`] works out from `local`.
     pub world_from_bone: Vec<Affine3A>,
     /// The weight in each [`MorphSlot`].
     pub morphs: Vec<f32>,
@@ -74,7 +84,8 @@ impl Pose {
 }
 
 impl Skeleton {
-    /// Fails unless every bone comes after its parent.
+    /// Makes a skeleton and works out its rest pose. Fails unless every bone comes after its
+    /// parent.
     pub fn new(bones: Vec<Bone>, morphs: Vec<MorphSlot>) -> Result<Self> {
         if let Some((_, bone)) = (0..).zip(&bones).find(|(index, bone)| bone.parent >= Some(*index))
         {
@@ -90,10 +101,12 @@ impl Skeleton {
         Ok(Self { rest, ..skeleton })
     }
 
+    /// The bones, parents first.
     pub fn bones(&self) -> &[Bone] {
         &self.bones
     }
 
+    /// The morph slots, in the order of [`Pose::morphs`].
     pub fn morphs(&self) -> &[MorphSlot] {
         &self.morphs
     }
@@ -103,12 +116,13 @@ impl Skeleton {
         &self.rest
     }
 
-    /// The bone with exactly this name; a joint before any other node.
+    /// The index of the bone with exactly this name. A joint is preferred to any other node.
     pub fn find(&self, name: &str) -> Option<usize> {
         let named = || (0..self.bones.len()).filter(|&bone| self.bones[bone].name == name);
         named().find(|&bone| self.bones[bone].is_joint).or_else(|| named().next())
     }
 
+    /// The indices of the bones whose parent is `bone`.
     pub fn children(&self, bone: usize) -> impl Iterator<Item = usize> + '_ {
         (bone + 1..self.bones.len()).filter(move |&child| self.bones[child].parent == Some(bone))
     }

@@ -7,6 +7,7 @@ use super::{Pose, Skeleton, Weights};
 /// A bone, as one mesh is bound to it.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Joint {
+    /// The bone's index in the skeleton.
     pub bone: usize,
     /// The inverse bind matrix.
     pub bone_from_mesh: Affine3A,
@@ -15,13 +16,14 @@ pub struct Joint {
 /// How a skeleton moves a list of vertices. A rigid mesh has one joint, its own node.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Skin {
+    /// The bones that the vertices are bound to.
     pub joints: Vec<Joint>,
-    /// For each vertex, over `joints`; never empty.
+    /// For each vertex, its weights over `joints`. No vertex is without one.
     pub weights: Vec<Weights>,
 }
 
 impl Skin {
-    /// Vertices in the space of `bone`, which ride it.
+    /// A skin for this many `vertices`, which are in the space of `bone` and move rigidly with it.
     pub fn rigid(bone: usize, vertices: usize) -> Self {
         Self {
             joints: vec![Joint { bone, bone_from_mesh: Affine3A::IDENTITY }],
@@ -29,11 +31,14 @@ impl Skin {
         }
     }
 
-    /// Vertices in the skeleton's world at rest, with weights over its bones. The joints are the
-    /// skeleton's own and any other bone that carries weight.
+    /// A skin for vertices that are in the skeleton's world at rest, given each one's weights over
+    /// the skeleton's bones. The joints are the skeleton's own and any other bone that carries
+    /// weight.
     pub fn at_rest(skeleton: &Skeleton, bone_weights: &[Weights]) -> Self {
         let mut listed: Vec<bool> = skeleton.bones().iter().map(|bone| bone.is_joint).collect();
-        bone_weights.iter().flat_map(Weights::iter).for_each(|(bone, _)| listed[bone] = true);
+        for (bone, _) in bone_weights.iter().flat_map(Weights::iter) {
+            listed[bone] = true;
+        }
         let mut joint_of_bone = vec![0; listed.len()];
         let mut joints = Vec::new();
         for bone in (0..listed.len()).filter(|&bone| listed[bone]) {
@@ -55,7 +60,8 @@ impl Skin {
         self.joints.iter().map(|joint| pose.world_from_bone[joint.bone] * joint.bone_from_mesh)
     }
 
-    /// The matrix that takes one vertex to the posed world, for when few are wanted.
+    /// The matrix that takes one vertex to the posed world. For more than a few vertices,
+    /// [`world_from_vertex`](Self::world_from_vertex) is quicker.
     pub(crate) fn posing(&self, pose: &Pose, vertex: usize) -> Affine3A {
         self.weights[vertex].blend(|joint| {
             pose.world_from_bone[self.joints[joint].bone] * self.joints[joint].bone_from_mesh

@@ -23,15 +23,18 @@ impl Weights {
     /// Sums repeated indices, drops what is not positive, sorts and normalises.
     pub fn new(pairs: impl IntoIterator<Item = (usize, f32)>) -> Self {
         let mut merged = Pairs::new();
-        for (index, weight) in pairs.into_iter().filter(|pair| pair.1 > 0.0) {
-            match merged.iter_mut().find(|known| known.0 == index as u32) {
-                Some(known) => known.1 += weight,
+        for (index, weight) in pairs.into_iter().filter(|&(_, weight)| weight > 0.0) {
+            match merged.iter_mut().find(|(known, _)| *known == index as u32) {
+                Some((_, sum)) => *sum += weight,
                 None => merged.push((index as u32, weight)),
             }
         }
-        merged.sort_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
-        let total: f32 = merged.iter().map(|pair| pair.1).sum();
-        merged.iter_mut().for_each(|pair| pair.1 /= total);
+        // Equal weights go in the order of their indices, so that the order of `pairs` never shows.
+        merged.sort_by(|(a, a_weight), (b, b_weight)| b_weight.total_cmp(a_weight).then(a.cmp(b)));
+        let total: f32 = merged.iter().map(|&(_, weight)| weight).sum();
+        for (_, weight) in &mut merged {
+            *weight /= total;
+        }
         Self(merged)
     }
 
@@ -41,6 +44,7 @@ impl Weights {
         Self::new(parts.into_iter().flat_map(scaled))
     }
 
+    /// Each index and its weight, heaviest first.
     #[inline]
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (usize, f32)> + Clone + '_ {
         self.0.iter().map(|&(index, weight)| (index as usize, weight))
@@ -48,16 +52,17 @@ impl Weights {
 
     /// The weight on one index.
     pub fn on(&self, index: usize) -> f32 {
-        self.iter().find(|pair| pair.0 == index).map_or(0.0, |pair| pair.1)
+        self.iter().find(|&(own, _)| own == index).map_or(0.0, |(_, weight)| weight)
     }
 
+    /// The index with the most weight, or `None` if there are no weights.
     pub fn heaviest(&self) -> Option<usize> {
-        self.iter().next().map(|pair| pair.0)
+        self.iter().next().map(|(index, _)| index)
     }
 
-    /// The four heaviest, as engines take them.
+    /// The four heaviest weights, normalised again, as engines take them.
     pub fn four(&self) -> Self {
-        Self::new(self.iter().take(4).filter(|pair| pair.1 >= NEGLIGIBLE))
+        Self::new(self.iter().take(4).filter(|&(_, weight)| weight >= NEGLIGIBLE))
     }
 
     /// The weighted sum of each index's matrix.
@@ -74,5 +79,30 @@ impl Weights {
     /// The same weights with every index replaced.
     pub(crate) fn renumbered(&self, new_index: impl Fn(usize) -> usize) -> Self {
         Self::new(self.iter().map(|(index, weight)| (new_index(index), weight)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Weights;
+
+    fn pairs(weights: &Weights) -> Vec<(usize, f32)> {
+        weights.iter().collect()
+    }
+
+    #[test]
+    fn weights_are_merged_sorted_and_normalised() {
+        let weights =
+            Weights::new([(7, 1.0), (5, 2.0), (2, 2.0), (7, 3.0), (9, -1.0), (4, f32::NAN)]);
+        assert_eq!(pairs(&weights), [(7, 0.5), (2, 0.25), (5, 0.25)]);
+        let mixed = Weights::mix([(&weights, 1.0), (&Weights::only(2), 1.0)]);
+        assert_eq!(pairs(&mixed), [(2, 0.625), (7, 0.25), (5, 0.125)]);
+    }
+
+    #[test]
+    fn the_four_heaviest_share_out_what_is_dropped() {
+        let five = Weights::new([(0, 1.0), (1, 1.0), (2, 1.0), (3, 1.0), (4, 4.0)]);
+        let expected = [(4, 4.0 / 7.0), (0, 1.0 / 7.0), (1, 1.0 / 7.0), (2, 1.0 / 7.0)];
+        assert_eq!(pairs(&five.four()), expected);
     }
 }

@@ -9,45 +9,59 @@ use glam::Vec3;
 
 use super::Skeleton;
 use crate::{Error, Result};
-use named::Named;
-use shape::Shape;
+use named::NamedRoles;
+use shape::RigShape;
 
 /// Bone names by role, for a rig that cannot be read unaided. The roles are `hips`, `spine`,
 /// `chest`, `neck`, `head` and `jaw`, and with `left_` or `right_` in front `clavicle`,
 /// `upper_arm`, `forearm`, `hand`, `thigh`, `shin`, `foot` and `toes`.
 pub type BoneMap = BTreeMap<String, String>;
 
-/// The bones of one arm and one leg.
+/// The bones of one arm and one leg, as indices into the skeleton.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Side {
+    /// The collarbone, if the rig has one.
     pub clavicle: Option<usize>,
+    /// From the shoulder to the elbow.
     pub upper_arm: usize,
+    /// From the elbow to the wrist.
     pub forearm: usize,
+    /// The bone that starts at the wrist.
     pub hand: usize,
+    /// From the hip to the knee.
     pub thigh: usize,
+    /// From the knee to the ankle.
     pub shin: usize,
+    /// The bone that starts at the ankle.
     pub foot: usize,
+    /// The bone that starts at the ball of the foot, if the rig has one.
     pub toes: Option<usize>,
 }
 
-/// Which of a skeleton's bones is which, and how it stands at rest.
+/// Which of a skeleton's bones is which, by index, and how the skeleton stands at rest.
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct Humanoid {
+    /// The bone that the legs hang from.
     pub hips: usize,
-    /// Between the hips and the chest; the chest itself on a rig with nothing there.
+    /// A bone between the hips and the chest, or the chest itself on a rig with nothing there.
     pub spine: usize,
     /// The bone that the arms hang from.
     pub chest: usize,
+    /// The bone between the chest and the head, if the rig has one.
     pub neck: Option<usize>,
+    /// The bone that moves the skull.
     pub head: usize,
+    /// The lower jaw, if the rig names one.
     pub jaw: Option<usize>,
     /// The body's own left, then its right.
     pub sides: [Side; 2],
-    /// Unit directions in the world.
+    /// The unit direction in the world from the feet to the head, which is always +Y.
     pub up: Vec3,
+    /// The unit direction in the world that the body faces.
     pub forward: Vec3,
+    /// The unit direction in the world toward the body's own left.
     pub left: Vec3,
 }
 
@@ -55,39 +69,53 @@ pub struct Humanoid {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum Region {
+    /// The skull and the face, with the jaw.
     Head,
+    /// Between the chest and the head.
     Neck,
+    /// The upper trunk, which the arms hang from.
     Chest,
+    /// The trunk between the hips and the chest.
     Waist,
+    /// The pelvis, and any bone that belongs to no other region.
     Hips,
+    /// The collarbone and the top of the shoulder.
     Clavicle,
+    /// From the shoulder to the elbow.
     UpperArm,
+    /// From the elbow to the wrist.
     Forearm,
+    /// The hand and its fingers.
     Hand,
+    /// From the hip to the knee.
     Thigh,
+    /// From the knee to the ankle.
     Shin,
+    /// The foot and its toes.
     Foot,
 }
 
 /// The least sine of the slope from the hips to the head: a hunched back clears it and a fox does not.
-const UPRIGHT: f32 = 0.6;
+const MIN_UPRIGHT_SINE: f32 = 0.6;
 
 const SIDE_NAMES: [&str; 2] = ["left", "right"];
 const ARM: [&str; 3] = ["upper_arm", "forearm", "hand"];
 const LEG: [&str; 3] = ["thigh", "shin", "foot"];
 
 impl Humanoid {
-    /// `skin` gives each skin point's position at rest and its heaviest bone. The map comes first,
-    /// then names, and the skeleton's shape decides what they leave open.
+    /// Finds each role's bone. The map comes first, then the bones' names, and the skeleton's shape
+    /// decides what those leave open. `skin` gives each skin point's position at rest and its
+    /// heaviest bone.
     pub(crate) fn find(
         skeleton: &Skeleton,
         skin: impl Iterator<Item = (Vec3, usize)>,
         map: &BoneMap,
     ) -> Result<Self> {
-        let shape = Shape::new(skeleton, skin);
-        let named = Named::new(skeleton, map, |bone| shape.carries_skin(bone))?;
+        let shape = RigShape::new(skeleton, skin);
+        let named = NamedRoles::new(skeleton, map, |bone| shape.carries_skin(bone))?;
         let at = |bone: usize| skeleton.rest().position(bone);
 
+        // The legs. Each limb is three bones from the trunk outward, and the left limb comes first.
         let mut legs = match named.limbs(LEG) {
             Some(legs) => legs,
             None => named.corrected(LEG, shape.legs().ok_or_else(|| named.missing(LEG))?, at),
@@ -95,6 +123,8 @@ impl Humanoid {
         let across =
             (at(legs[0][0]) - at(legs[1][0]) + at(legs[0][2]) - at(legs[1][2])).with_y(0.0);
         let mut left = squared_up(across.try_normalize().ok_or_else(|| named.missing(LEG))?);
+        // The toes say which way is forward, and so which leg is the left. Where they do not, the
+        // names do, and failing those the body is taken to face +Z.
         let says_which_is_left = named.limbs(LEG).is_some();
         let ahead = shape.toes_ahead(legs.map(|leg| leg[2]), left.cross(Vec3::Y));
         if ahead == Some(false) || ahead.is_none() && !says_which_is_left && left.x < 0.0 {
@@ -102,6 +132,7 @@ impl Humanoid {
             legs.reverse();
         }
 
+        // The arms, sorted into left and right by where the hands are.
         let mut arms = match named.limbs(ARM) {
             Some(arms) => arms,
             None => {
@@ -113,6 +144,7 @@ impl Humanoid {
             arms.reverse();
         }
 
+        // The trunk and the head.
         let fork = shape.fork(arms[0][0], arms[1][0]);
         let hip_height = at(legs[0][0]).y;
         let chest = (named.mapped("chest"))
@@ -125,11 +157,13 @@ impl Humanoid {
         let head = (named.bone("head"))
             .or_else(|| shape.head(chest, arms.map(|arm| arm[0])))
             .ok_or_else(|| missing("head"))?;
-        if (at(head) - at(hips)).normalize_or_zero().y < UPRIGHT {
+        if (at(head) - at(hips)).normalize_or_zero().y < MIN_UPRIGHT_SINE {
             return Err(Error::input(
                 "its head is not above its hips, so it is no upright humanoid",
             ));
         }
+
+        // The optional bones, most of which lie between those that are known now.
         let between = |low: usize, high: usize| {
             let above = skeleton.lineage(high).skip(1).take_while(move |&bone| bone != low);
             above.filter(move |&bone| at(bone).y > at(low).y).collect::<Vec<usize>>()
@@ -138,6 +172,8 @@ impl Humanoid {
         let side = |index: usize| {
             let [upper_arm, forearm, hand] = arms[index];
             let [thigh, shin, foot] = legs[index];
+            // A rig may have its sides' names swapped, so this takes the bone of either name that
+            // is nearer this side's hand or foot than the other side's.
             let own = |role: &str, near: usize| {
                 let both = SIDE_NAMES.map(|side| named.bone(&format!("{side}_{role}")));
                 let is_near = |&bone: &usize| {
@@ -178,7 +214,9 @@ impl Humanoid {
             (Some(self.head), Region::Head),
         ];
         for (bone, region) in trunk {
-            bone.into_iter().for_each(|bone| own[bone] = Some((region, None)));
+            if let Some(bone) = bone {
+                own[bone] = Some((region, None));
+            }
         }
         for (index, side) in self.sides.iter().enumerate() {
             let limbs = [
@@ -191,7 +229,9 @@ impl Humanoid {
                 (Some(side.foot), Region::Foot),
             ];
             for (bone, region) in limbs {
-                bone.into_iter().for_each(|bone| own[bone] = Some((region, Some(index))));
+                if let Some(bone) = bone {
+                    own[bone] = Some((region, Some(index)));
+                }
             }
         }
         let inherited = |bone| skeleton.lineage(bone).find_map(|above| own[above]);
@@ -209,6 +249,7 @@ fn squared_up(direction: Vec3) -> Vec3 {
     }
 }
 
+/// The error for a role that no bone was found for.
 fn missing(role: &str) -> Error {
     Error::input(format!(
         "no {} bone was found, by name or by the skeleton's shape; \

@@ -8,7 +8,8 @@ use super::{BoneMap, SIDE_NAMES, missing};
 use crate::rig::{Skeleton, words};
 use crate::{Error, Result};
 
-/// What rigs call each role, likeliest first. `leg` is Mixamo's shin and VRM's thigh.
+/// What rigs call each role on the body's middle, likeliest first. The spine and the chest have no
+/// names here, since rigs number them every which way.
 const CENTRE: [(&str, &[&str]); 6] = [
     ("hips", &["hips", "pelvis", "hip"]),
     ("spine", &[]),
@@ -17,6 +18,9 @@ const CENTRE: [(&str, &[&str]); 6] = [
     ("head", &["head"]),
     ("jaw", &["jaw", "lowerjaw", "jawroot"]),
 ];
+
+/// What rigs call each role that has a left and a right, likeliest first. `leg` is Mixamo's shin and
+/// VRM's thigh.
 const PAIRED: [(&str, &[&str]); 8] = [
     ("clavicle", &["clavicle", "collar", "shoulder"]),
     ("upper_arm", &["upperarm", "uparm", "armupper", "arm", "shldr", "shldrbend"]),
@@ -32,43 +36,74 @@ const PAIRED: [(&str, &[&str]); 8] = [
 const NOISE: [&str; 12] =
     ["def", "mixamorig", "bip", "j", "c", "cc", "base", "b", "bone", "jnt", "joint", "bind"];
 
-pub(super) struct Named {
+/// A role to find a bone for.
+struct WantedRole {
+    /// As a bone map spells it.
+    name: String,
+    side: Option<usize>,
+    /// What rigs call the role, likeliest first.
+    stems: &'static [&'static str],
+}
+
+/// A bone's name, reduced to what tells its role.
+#[derive(Debug, PartialEq)]
+struct NameKey {
+    /// The name's words run together, without its namespace, numbers, side and [`NOISE`].
+    stem: String,
+    /// 0 for the left and 1 for the right.
+    side: Option<usize>,
+}
+
+/// The bone of each role, such as `left_hand`, as far as the bone map and the names tell.
+pub(super) struct NamedRoles {
     by_map: BTreeMap<String, usize>,
     by_name: BTreeMap<String, usize>,
 }
 
-impl Named {
-    /// Only bones that `carries_skin` are read by name, which leaves out controls and IK targets.
+impl NamedRoles {
+    /// Only bones for which `carries_skin` holds are read by name, which leaves out controls and IK
+    /// targets. Fails if the map has an unknown role or bone.
     pub fn new(
         skeleton: &Skeleton,
         map: &BoneMap,
         carries_skin: impl Fn(usize) -> bool,
     ) -> Result<Self> {
-        let bones = skeleton.bones().iter().enumerate();
-        let keys: Vec<_> =
-            bones.filter(|pair| carries_skin(pair.0)).map(|(i, b)| (i, key(&b.name))).collect();
-        let centre = CENTRE.iter().map(|&(role, names)| (role.to_owned(), None, names));
-        let paired = PAIRED.iter().flat_map(|&(role, names)| {
-            [0, 1].map(|side| (format!("{}_{role}", SIDE_NAMES[side]), Some(side), names))
-        });
-        let roles: Vec<_> = centre.chain(paired).collect();
+        let bones = skeleton.bones();
+        let skinned = (0..bones.len()).filter(|&bone| carries_skin(bone));
+        let keys: Vec<(usize, NameKey)> =
+            skinned.map(|bone| (bone, name_key(&bones[bone].name))).collect();
+        let mut roles = Vec::new();
+        for (role, stems) in CENTRE {
+            roles.push(WantedRole { name: role.to_owned(), side: None, stems });
+        }
+        for (role, stems) in PAIRED {
+            for (side, side_name) in SIDE_NAMES.iter().enumerate() {
+                roles.push(WantedRole {
+                    name: format!("{side_name}_{role}"),
+                    side: Some(side),
+                    stems,
+                });
+            }
+        }
 
+        // Each role takes the first free bone with its likeliest name.
         let mut by_name = BTreeMap::new();
-        for (role, side, names) in &roles {
-            let called = |name: &&str| {
+        for role in &roles {
+            let called = |stem: &&str| {
                 let free = |bone: &usize| !by_name.values().any(|taken| taken == bone);
-                let matching = keys.iter().filter(|(_, key)| key.0 == *name && key.1 == *side);
-                matching.map(|pair| pair.0).find(free)
+                let matching =
+                    keys.iter().filter(|(_, own)| own.stem == *stem && own.side == role.side);
+                matching.map(|&(bone, _)| bone).find(free)
             };
-            if let Some(bone) = names.iter().find_map(called) {
-                by_name.insert(role.clone(), bone);
+            if let Some(bone) = role.stems.iter().find_map(called) {
+                by_name.insert(role.name.clone(), bone);
             }
         }
 
         let mut by_map = BTreeMap::new();
         for (role, name) in map {
-            if !roles.iter().any(|known| known.0 == *role) {
-                let known: Vec<&str> = roles.iter().map(|known| known.0.as_str()).collect();
+            if !roles.iter().any(|known| known.name == *role) {
+                let known: Vec<&str> = roles.iter().map(|known| known.name.as_str()).collect();
                 let known = known.join(", ");
                 return Err(Error::input(format!("the bone map's `{role}` is none of: {known}")));
             }
@@ -80,10 +115,12 @@ impl Named {
         Ok(Self { by_map, by_name })
     }
 
+    /// The bone that the bone map gives a role.
     pub fn mapped(&self, role: &str) -> Option<usize> {
         self.by_map.get(role).copied()
     }
 
+    /// A role's bone by the bone map, or else by name.
     pub fn bone(&self, role: &str) -> Option<usize> {
         self.mapped(role).or(self.by_name.get(role).copied())
     }
@@ -122,17 +159,35 @@ impl Named {
     }
 }
 
-/// A name less its namespace, numbers and side, and that side.
-fn key(name: &str) -> (String, Option<usize>) {
-    let mut key = String::new();
+fn name_key(name: &str) -> NameKey {
+    let mut stem = String::new();
     let mut side = None;
     for word in words(name.rsplit([':', '|']).next().unwrap_or(name)) {
         match word.as_str() {
             "l" | "left" => side = Some(0),
             "r" | "right" => side = Some(1),
             _ if NOISE.contains(&word.as_str()) || word.starts_with(char::is_numeric) => {}
-            _ => key.push_str(&word),
+            _ => stem.push_str(&word),
         }
     }
-    (key, side)
+    NameKey { stem, side }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_tool_s_spelling_gives_the_same_key() {
+        for name in
+            ["upperarm_l", "mixamorig1:LeftUpperArm", "DEF-upper_arm.L.001", "J_Bip_L_UpperArm"]
+        {
+            assert_eq!(
+                name_key(name),
+                NameKey { stem: "upperarm".into(), side: Some(0) },
+                "{name}"
+            );
+        }
+        assert_eq!(name_key("Bip01 Pelvis"), NameKey { stem: "pelvis".into(), side: None });
+    }
 }

@@ -5,46 +5,72 @@ use glam::Vec3;
 use crate::geometry::Bounds;
 use crate::rig::Skeleton;
 
-/// How far along a limb its three joints lie, from the body's middle to the tip of the skin, and
-/// the axes that this is measured on. A leg's is its drop alone, since feet come in any length.
-const ARM_JOINTS: ([f32; 3], Vec3) = ([0.21, 0.52, 0.80], Vec3::ONE);
-const LEG_JOINTS: ([f32; 3], Vec3) = ([0.09, 0.51, 0.89], Vec3::Y);
+/// Where a typical limb has its joints.
+struct LimbProportions {
+    /// How far along the limb its three joints lie, from the body's middle to the tip of the skin.
+    joints: [f32; 3],
+    /// 1 on each axis that the limb's length is measured along.
+    axes: Vec3,
+}
 
-/// Shares of the body's height: skin this near the ground is a foot's; two joints this close in
-/// height are a pair; and toes reach at least this much further than heels do.
+const ARM_JOINTS: LimbProportions = LimbProportions { joints: [0.21, 0.52, 0.80], axes: Vec3::ONE };
+
+/// A leg is measured by its drop alone, since feet come in any length.
+const LEG_JOINTS: LimbProportions = LimbProportions { joints: [0.09, 0.51, 0.89], axes: Vec3::Y };
+
+/// Skin within this share of the body's height of the ground is a foot's.
 const FOOT_HEIGHT: f32 = 0.08;
+
+/// Two joints whose heights differ by less than this share of the body's are level, as a pair are.
 const LEVEL: f32 = 0.04;
+
+/// Toes reach further from the ankle than heels do, by at least this share of the body's height.
 const TOE_LEAD: f32 = 0.015;
 
-pub(super) struct Shape<'a> {
+/// A point of the skin at rest, and the joint that moves it most.
+struct SkinPoint {
+    position: Vec3,
+    bone: usize,
+}
+
+/// A skeleton at rest, with where each bone's skin is.
+pub(super) struct RigShape<'a> {
     skeleton: &'a Skeleton,
+    /// False for a figure made of rigid parts, where every node counts as a bone.
     has_joints: bool,
-    skin: Vec<(Vec3, usize)>,
-    /// The box round the skin that each bone moves most, and whether any lies at or below it.
+    skin: Vec<SkinPoint>,
+    /// For each bone, the box round the skin that the bone moves most.
     own: Vec<Bounds>,
+    /// For each bone, whether any skin is on it or on a bone below it.
     carries: Vec<bool>,
+    /// The box round all the skin.
     whole: Bounds,
 }
 
-impl<'a> Shape<'a> {
+impl<'a> RigShape<'a> {
     pub fn new(skeleton: &'a Skeleton, skin: impl Iterator<Item = (Vec3, usize)>) -> Self {
         let bones = skeleton.bones();
         let has_joints = bones.iter().any(|bone| bone.is_joint);
         // A rigid mesh under a joint is that joint's skin.
         let joint = |bone| skeleton.lineage(bone).find(|&b| bones[b].is_joint || !has_joints);
-        let skin: Vec<_> = skin.filter_map(|(at, bone)| Some((at, joint(bone)?))).collect();
+        let skin: Vec<SkinPoint> = skin
+            .filter_map(|(position, bone)| Some(SkinPoint { position, bone: joint(bone)? }))
+            .collect();
         let mut own = vec![Bounds::EMPTY; bones.len()];
-        for &(position, bone) in &skin {
+        for &SkinPoint { position, bone } in &skin {
             own[bone] = own[bone].join(Bounds::of([position]));
         }
         let mut carries = vec![false; bones.len()];
         for bone in (0..bones.len()).filter(|&bone| own[bone] != Bounds::EMPTY) {
-            skeleton.lineage(bone).for_each(|above| carries[above] = true);
+            for above in skeleton.lineage(bone) {
+                carries[above] = true;
+            }
         }
-        let whole = Bounds::of(skin.iter().map(|point| point.0));
+        let whole = Bounds::of(skin.iter().map(|point| point.position));
         Self { skeleton, has_joints, skin, own, carries, whole }
     }
 
+    /// Whether a node is part of the rig, and not only the holder of a mesh or an armature.
     pub fn is_bone(&self, bone: usize) -> bool {
         self.skeleton.bones()[bone].is_joint || !self.has_joints
     }
@@ -57,10 +83,12 @@ impl<'a> Shape<'a> {
         self.skeleton.rest().position(bone)
     }
 
+    /// Whether `bone` is `root` or hangs below it.
     fn is_within(&self, bone: usize, root: usize) -> bool {
         self.skeleton.lineage(bone).any(|above| above == root)
     }
 
+    /// The bones that have skin of their own.
     fn weighted(&self) -> impl Iterator<Item = usize> + Clone + '_ {
         (0..self.own.len()).filter(|&bone| self.own[bone] != Bounds::EMPTY)
     }
@@ -77,7 +105,8 @@ impl<'a> Shape<'a> {
         chain
     }
 
-    /// The two level bones on the ground that are furthest apart in the tree end the legs.
+    /// The thigh, shin and foot of both legs, in no order of sides. The legs end at the two level
+    /// bones on the ground that are furthest apart in the tree.
     pub fn legs(&self) -> Option<[[usize; 3]; 2]> {
         let height = self.whole.size().y;
         let low = |&bone: &usize| self.own[bone].min.y < self.whole.min.y + FOOT_HEIGHT * height;
@@ -90,19 +119,21 @@ impl<'a> Shape<'a> {
                 let [first, second] = [a, b].map(|tip| self.chain(fork, tip).len());
                 (first == second).then_some((first, fork, [a, b]))
             })
-            .max_by_key(|pair| pair.0)?;
+            .max_by_key(|&(length, ..)| length)?;
         let across = (self.at(tips[0]) - self.at(tips[1])).with_y(0.0).try_normalize()?;
         let [a, b] = tips.map(|tip| self.limb(fork, tip, across, LEG_JOINTS));
         Some([a?, b?])
     }
 
-    /// The skin furthest out on each side, legs and head apart, ends the arms.
+    /// The upper arm, forearm and hand of the left arm and the right. The arms end at the skin that
+    /// is furthest out on each side, leaving out the legs.
     pub fn arms(&self, thighs: [usize; 2], left: Vec3) -> Option<[[usize; 3]; 2]> {
         let outermost = |out: Vec3| {
-            let above =
-                |point: &&(Vec3, usize)| !thighs.iter().any(|&t| self.is_within(point.1, t));
-            let skin = self.skin.iter().filter(above);
-            skin.max_by(|a, b| a.0.dot(out).total_cmp(&b.0.dot(out))).map(|point| point.1)
+            let is_off_legs =
+                |point: &&SkinPoint| !thighs.iter().any(|&thigh| self.is_within(point.bone, thigh));
+            let skin = self.skin.iter().filter(is_off_legs);
+            let outermost = skin.max_by(|a, b| a.position.dot(out).total_cmp(&b.position.dot(out)));
+            outermost.map(|point| point.bone)
         };
         let tips = [outermost(left)?, outermost(-left)?];
         let fork = self.fork(tips[0], tips[1])?;
@@ -114,25 +145,35 @@ impl<'a> Shape<'a> {
         })
     }
 
-    /// The three joints of a chain that lie nearest the `expected` shares of its length.
+    /// The three bones between `fork` and `tip` that lie nearest where a typical limb has its
+    /// joints. `across` runs from one side of the body to the other.
     fn limb(
         &self,
         fork: usize,
         tip: usize,
         across: Vec3,
-        (expected, axes): ([f32; 3], Vec3),
+        typical: LimbProportions,
     ) -> Option<[usize; 3]> {
         let chain = self.chain(fork, tip);
-        let (root, gap) = (*chain.first()?, |a: Vec3, b: Vec3| ((a - b) * axes).length());
+        let root = *chain.first()?;
+        let gap = |a: Vec3, b: Vec3| ((a - b) * typical.axes).length();
+
+        // How far along the limb each bone starts, and how long the limb is to the end of its skin.
         let mut along = vec![(self.at(root) - self.at(fork)).dot(across).abs()];
         for pair in chain.windows(2) {
             along.push(along[along.len() - 1] + gap(self.at(pair[0]), self.at(pair[1])));
         }
-        let beyond = self.skin.iter().filter(|point| self.is_within(point.1, tip));
-        let beyond = beyond.map(|point| gap(point.0, self.at(tip))).fold(0.0, f32::max);
+        let beyond = self.skin.iter().filter(|point| self.is_within(point.bone, tip));
+        let beyond = beyond.map(|point| gap(point.position, self.at(tip))).fold(0.0, f32::max);
         let length = along[along.len() - 1] + beyond;
+
+        // Try every three bones in order.
         let miss = |joints: &[usize; 3]| -> f32 {
-            joints.iter().zip(expected).map(|(&j, share)| (along[j] / length - share).powi(2)).sum()
+            joints
+                .iter()
+                .zip(typical.joints)
+                .map(|(&joint, share)| (along[joint] / length - share).powi(2))
+                .sum()
         };
         let count = chain.len();
         let triples = (0..count)
@@ -149,13 +190,20 @@ impl<'a> Shape<'a> {
         let ankles = self.at(feet[0]).midpoint(self.at(feet[1]));
         let ground = self.whole.min.y + FOOT_HEIGHT * self.whole.size().y;
         let in_foot = |bone| feet.iter().any(|&foot| self.is_within(bone, foot));
-        let (heel, toe) = (self.skin.iter().filter(|p| p.0.y < ground && in_foot(p.1)))
-            .map(|point| (point.0 - ankles).dot(forward))
-            .fold((0.0_f32, 0.0_f32), |(low, high), reach| (low.min(reach), high.max(reach)));
+        let mut heel = 0.0_f32;
+        let mut toe = 0.0_f32;
+        for point in
+            self.skin.iter().filter(|point| point.position.y < ground && in_foot(point.bone))
+        {
+            let reach = (point.position - ankles).dot(forward);
+            heel = heel.min(reach);
+            toe = toe.max(reach);
+        }
         ((toe + heel).abs() > TOE_LEAD * self.whole.size().y).then_some(toe + heel > 0.0)
     }
 
-    /// The bone above the chest, arms apart, with the bulkiest skin.
+    /// The head: of the bones from the chest to the highest skin that is not an arm's, the one with
+    /// the bulkiest skin.
     pub fn head(&self, chest: usize, arms: [usize; 2]) -> Option<usize> {
         let is_aside =
             |bone| arms.iter().any(|&a| self.is_within(bone, a) || self.is_within(a, bone));
@@ -180,6 +228,7 @@ impl<'a> Shape<'a> {
         below.min_by(|&a, &b| self.at(a).distance(place).total_cmp(&self.at(b).distance(place)))
     }
 
+    /// The first child of a bone that moves some skin.
     pub fn weighted_child(&self, bone: usize) -> Option<usize> {
         self.skeleton.children(bone).find(|&child| self.carries_skin(child))
     }
