@@ -10,11 +10,15 @@ use crate::outfit::{Mesh, Model, Stuff, Wear};
 use crate::rig::words;
 use crate::warning::{Warning, WarningKind};
 
+/// A mesh or a material named with one of these is skin.
 const FACE_WORDS: &str = "skin face eye eyeball iris cornea brow eyebrow lash eyelash eyeline \
     eyewhite teeth tooth tongue mouth";
+/// A mesh named with one of these is probably a part of the body, though a sleeve may be too.
 const PART_WORDS: &str = "body head neck torso arm hand leg foot feet";
+/// A mesh named with one of these is held, and so is never checked.
 const HELD_WORDS: &str = "weapon sword shield axe bow crossbow staff spear dagger knife gun rifle \
     pistol wand mace hammer";
+/// A mesh or a material named with one of these is worn.
 const WORN_WORDS: &str = "cloth clothe clothing outfit armor armour shirt tshirt top bottom vest \
     jacket coat cape cloak robe dress skirt pant trouser jean short sock shoe boot footwear glove \
     gauntlet bracer pauldron belt pouch bag hat hood helmet headwear glasse mask scarf hair beard";
@@ -22,10 +26,11 @@ const WORN_WORDS: &str = "cloth clothe clothing outfit armor armour shirt tshirt
 /// One mesh lies on another within this share of the figure's height: 60 mm on a person.
 const REACH: f32 = 1.0 / 30.0;
 
-/// A mesh is worn if this share of it lies on others, or half that with less lying on it.
+/// A mesh is worn if this share of its area lies on other meshes. Half the share is enough if less
+/// of its area has other meshes lying on it.
 const LIES_ON: f32 = 0.5;
 
-/// Enough faces of each mesh to judge it by.
+/// A mesh is judged by at most this many of its faces.
 const SAMPLES: usize = 1000;
 
 /// A dressed character taken apart. Every model keeps the file's skeleton.
@@ -38,7 +43,7 @@ pub struct Undressed {
     pub pieces: Vec<Model>,
     /// What was taken for skin, to tell the user; `None` if nothing was guessed.
     pub guess: Option<String>,
-    /// The same guess, typed.
+    /// The guess as a typed warning.
     pub(crate) warning: Option<Warning>,
 }
 
@@ -52,6 +57,7 @@ pub fn split_dressed(mut model: Model, skin: Option<&str>) -> Result<Undressed> 
         None if is_export => wears.iter().map(Option::is_none).collect(),
         None => guess_skin(&model),
     };
+    // Emptied of its meshes and clips, `model` is the template for the body and for every piece.
     let meshes = std::mem::take(&mut model.meshes);
     let clips = std::mem::take(&mut model.clips);
     let warnings = std::mem::take(&mut model.warnings);
@@ -63,7 +69,7 @@ pub fn split_dressed(mut model: Model, skin: Option<&str>) -> Result<Undressed> 
         if !is_skin[index] {
             // The clothes on a mesh that is partly skin are told apart by their materials.
             let shared =
-                meshes.iter().zip(&is_skin).any(|(it, &skin)| skin && it.name == mesh.name);
+                meshes.iter().zip(&is_skin).any(|(other, &skin)| skin && other.name == mesh.name);
             let by_material = shared && !mesh.material.name.is_empty();
             let name = if by_material { &mesh.material.name } else { &mesh.name };
             let known = pieces.iter().position(|piece| piece.name == *name).unwrap_or_else(|| {
@@ -86,9 +92,13 @@ pub fn split_dressed(mut model: Model, skin: Option<&str>) -> Result<Undressed> 
 /// What Muslin stored on each mesh's node, if it wrote the file.
 pub(super) fn stored_wears(model: &Model) -> impl Iterator<Item = Option<&Wear>> {
     let imported = Imported::of(model);
-    model.meshes.iter().map(move |mesh| imported?.wears.get(mesh.origin?.0)?.as_ref())
+    model.meshes.iter().map(move |mesh| {
+        let (node, _) = mesh.origin?;
+        imported?.wears.get(node)?.as_ref()
+    })
 }
 
+/// Each mesh's name with its material's, for a message.
 fn labels(meshes: &[Mesh]) -> Vec<String> {
     let label = |mesh: &Mesh| match mesh.material.name.as_str() {
         "" => mesh.name.clone(),
@@ -99,6 +109,8 @@ fn labels(meshes: &[Mesh]) -> Vec<String> {
     labels
 }
 
+/// Whether each mesh is named by one of the user's patterns. A pattern that matches no whole name
+/// is tried as a word of a name, and fails if that matches nothing either.
 fn named_as_skin(model: &Model, patterns: &str) -> Result<Vec<bool>> {
     let named = |test: &dyn Fn(&str, &str) -> bool, pattern: &str| -> Vec<bool> {
         let is = |mesh: &Mesh| test(pattern, &mesh.name) || test(pattern, &mesh.material.name);
@@ -112,7 +124,9 @@ fn named_as_skin(model: &Model, patterns: &str) -> Result<Vec<bool>> {
             let known = labels(&model.meshes).join(", ");
             return Err(model.error(format!("nothing matches --skin {pattern}; it has {known}")));
         };
-        is_skin.iter_mut().zip(found).for_each(|(is, found)| *is |= found);
+        for (is, found) in is_skin.iter_mut().zip(found) {
+            *is |= found;
+        }
     }
     Ok(is_skin)
 }
@@ -120,7 +134,8 @@ fn named_as_skin(model: &Model, patterns: &str) -> Result<Vec<bool>> {
 /// Whether the name has one of the words, in the singular or the plural.
 fn has_word(name: &str, list: &str) -> bool {
     let is_listed = |word: &String| {
-        list.split_whitespace().any(|it| word == it || word.strip_suffix('s') == Some(it))
+        list.split_whitespace()
+            .any(|listed| word == listed || word.strip_suffix('s') == Some(listed))
     };
     words(name).iter().any(is_listed)
 }
@@ -130,6 +145,8 @@ fn wear_from_name(mesh: &Mesh) -> Wear {
     Wear { stuff: if is_held { Stuff::Held } else { Stuff::Cloth }, ..Wear::default() }
 }
 
+/// Whether each mesh is skin: by its names where they tell, and otherwise by whether it lies on
+/// other meshes. At least one mesh is always skin.
 fn guess_skin(model: &Model) -> Vec<bool> {
     if model.meshes.len() < 2 {
         return vec![true; model.meshes.len()];
@@ -146,21 +163,24 @@ fn guess_skin(model: &Model) -> Vec<bool> {
         is_named_skin.or(named).or(is_prop.then_some(false))
     };
     let evident: Vec<Option<bool>> = model.meshes.iter().map(evident).collect();
-    let layers = Layers::new(model, &evident);
+    let candidates = SkinCandidates::new(model, &evident);
     let judge = |(index, mesh): (usize, &Mesh)| {
         evident[index]
-            .unwrap_or_else(|| !layers.lies_on_others(index, has_word(&mesh.name, PART_WORDS)))
+            .unwrap_or_else(|| !candidates.lies_on_others(index, has_word(&mesh.name, PART_WORDS)))
     };
     let mut is_skin: Vec<bool> = model.meshes.iter().enumerate().map(judge).collect();
     if !is_skin.contains(&true) {
         let largest = (0..is_skin.len()).max_by_key(|&mesh| model.meshes[mesh].triangles.len());
-        largest.into_iter().for_each(|mesh| is_skin[mesh] = true);
+        if let Some(mesh) = largest {
+            is_skin[mesh] = true;
+        }
     }
     is_skin
 }
 
-/// Every mesh that may be skin, at rest, in one tree. An arm on a shield's strap is still skin.
-struct Layers {
+/// Every mesh that may be skin, at rest, in one tree. Meshes that are plainly worn are left out,
+/// since an arm that lies on a shield's strap is still skin.
+struct SkinCandidates {
     points: Vec<Vec3>,
     triangles: Vec<[u32; 3]>,
     /// Where each mesh's triangles start, and where the last one's end.
@@ -169,7 +189,7 @@ struct Layers {
     reach: f32,
 }
 
-impl Layers {
+impl SkinCandidates {
     fn new(model: &Model, is_skin: &[Option<bool>]) -> Self {
         let mut points = Vec::new();
         let mut triangles = Vec::new();
@@ -186,10 +206,12 @@ impl Layers {
         Self { points, triangles, starts, bvh, reach }
     }
 
-    /// The parts of a body sink into each other a good way, so one `named_as_part` must lie on more.
+    /// Whether a mesh lies on the others as clothes do. The parts of a body sink a good way into
+    /// each other, so a mesh that is `named_as_part` must lie on them more.
     fn lies_on_others(&self, mesh: usize, named_as_part: bool) -> bool {
         let own = self.starts[mesh]..self.starts[mesh + 1];
         let face = |index: usize| corners(&self.points, self.triangles[index]);
+        // The sampled area in all, the area that lies over another mesh, and the area under one.
         let mut all = 0.0;
         let mut over = 0.0;
         let mut under = 0.0;

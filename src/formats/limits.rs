@@ -1,29 +1,31 @@
 //! Where a file is refused rather than left to exhaust time or memory. Each is far above real use.
 
-/// A GLB's own header stops at twice this.
+/// The most bytes in a model and the files that it names. A GLB's own header stops at twice this.
 pub(super) const FILE_BYTES: u64 = 2 << 30;
 
-/// In all the meshes of one file, counting each instance. A film-quality character has a tenth.
+/// The most vertices in all the meshes of one file, counting each instance. A film-quality
+/// character has a tenth as many.
 pub(super) const VERTICES: usize = 5_000_000;
 pub(super) const TRIANGLES: usize = 2 * VERTICES;
 
-/// Keeps joint numbers within the 16 bits that glTF gives them.
+/// The most nodes. It keeps joint numbers within the 16 bits that glTF gives them.
 pub(super) const NODES: usize = 50_000;
+/// The deepest that nodes may nest. Much work walks from a bone up to its root.
 pub(super) const NODE_DEPTH: usize = 1_000;
 
-/// Primitives in all, counting each instance.
+/// The most primitives in all, counting each instance.
 pub(super) const MESHES: usize = 10_000;
 pub(super) const CLIPS: usize = 5_000;
 pub(super) const CLIP_SECONDS: f32 = 30.0 * 60.0;
 
-/// A character in millimetres, a kilometre from the origin, is within this.
+/// The largest coordinate. A character in millimetres, a kilometre from the origin, is within this.
 pub(super) const COORDINATE: f32 = 1e7;
 
 /// How many numbers a file of this size may unpack to. Sparse morph targets and compression
 /// expand a real file; only a broken one expands without bound.
 pub(super) fn numbers_from(file_bytes: usize) -> usize {
-    const ALWAYS: usize = 32 << 20;
+    const BASE: usize = 32 << 20;
     const PER_BYTE: usize = 64;
-    const NEVER: usize = 1 << 30;
-    file_bytes.saturating_mul(PER_BYTE).saturating_add(ALWAYS).min(NEVER)
+    const CEILING: usize = 1 << 30;
+    file_bytes.saturating_mul(PER_BYTE).saturating_add(BASE).min(CEILING)
 }

@@ -24,13 +24,14 @@ impl Named {
 }
 
 /// Reads the files that an OBJ names, noting each and whether it was missing.
-struct Beside<'a> {
+struct SideFiles<'a> {
     folder: Option<&'a Path>,
     files: RefCell<Vec<PathBuf>>,
     warnings: RefCell<Vec<String>>,
 }
 
-impl Beside<'_> {
+impl SideFiles<'_> {
+    /// Reads a file, or notes a warning that calls it `what`.
     fn read(&self, what: &str, name: &str) -> Option<Vec<u8>> {
         let found = disk::locate(self.folder?, name).and_then(|path| {
             self.files.borrow_mut().push(path.clone());
@@ -69,8 +70,9 @@ impl Beside<'_> {
     }
 }
 
+/// Reads an OBJ file's bytes. Each object becomes a rigid mesh on a bone of its name.
 pub(super) fn parse(bytes: &[u8], folder: Option<&Path>) -> Parsed<Model> {
-    let beside = Beside { folder, files: RefCell::default(), warnings: RefCell::default() };
+    let side_files = SideFiles { folder, files: RefCell::default(), warnings: RefCell::default() };
     let options = tobj::LoadOptions {
         single_index: true,
         triangulate: true,
@@ -78,13 +80,14 @@ pub(super) fn parse(bytes: &[u8], folder: Option<&Path>) -> Parsed<Model> {
         ignore_lines: true,
     };
     let library = |name: &Path| {
-        let bytes = beside.read("material library", &name.to_string_lossy()).unwrap_or_default();
+        let bytes =
+            side_files.read("material library", &name.to_string_lossy()).unwrap_or_default();
         tobj::load_mtl_buf(&mut tidied(&bytes).as_bytes())
     };
     let (objects, materials) = tobj::load_obj_buf(&mut tidied(bytes).as_bytes(), &options, library)
         .map_err(|error| format!("is not a readable OBJ file: {error}"))?;
     let materials: Vec<Arc<Material>> =
-        materials.iter().flatten().map(|source| Arc::new(beside.material(source))).collect();
+        materials.iter().flatten().map(|source| Arc::new(side_files.material(source))).collect();
     let plain = Arc::new(Material { double_sided: true, ..Material::default() });
 
     let objects: Vec<_> = objects.iter().filter(|found| !found.mesh.indices.is_empty()).collect();
@@ -111,13 +114,13 @@ pub(super) fn parse(bytes: &[u8], folder: Option<&Path>) -> Parsed<Model> {
     Ok(Model {
         skeleton: Skeleton::new(bones, Vec::new()).map_err(|error| error.to_string())?,
         meshes,
-        warnings: beside.warnings.take(),
-        source: Some(Source(Arc::new(Named(beside.files.take())))),
+        warnings: side_files.warnings.take(),
+        source: Some(Source(Arc::new(Named(side_files.files.take())))),
         ..Model::default()
     })
 }
 
-/// As UTF-8, with no byte-order mark and continued lines joined.
+/// A file's text as UTF-8, with no byte-order mark and with continued lines joined.
 fn tidied(bytes: &[u8]) -> String {
     let text = String::from_utf8_lossy(bytes).replace("\r\n", "\n").replace('\r', "\n");
     text.trim_start_matches('\u{feff}').replace("\\\n", " ")
@@ -151,12 +154,14 @@ fn mesh(source: &tobj::Mesh, bone: usize) -> Parsed<Mesh> {
     })
 }
 
-/// Smooth across UV seams too.
+/// A normal for each vertex, smooth across UV seams too.
 fn smooth_normals(positions: &[Vec3], triangles: &[[u32; 3]]) -> Vec<Vec3> {
     let reach = positions.iter().fold(1.0_f32, |most, at| most.max(at.abs().max_element()));
     let point_of = weld(positions, SAME_POSITION * reach);
     let mut points = vec![Vec3::ZERO; positions.len()];
-    point_of.iter().zip(positions).for_each(|(&point, &at)| points[point as usize] = at);
+    for (&point, &at) in point_of.iter().zip(positions) {
+        points[point as usize] = at;
+    }
     let welded: Vec<_> = triangles.iter().map(|face| face.map(|v| point_of[v as usize])).collect();
     let normals = point_normals(&points, &welded);
     point_of.iter().map(|&point| normals[point as usize]).collect()

@@ -8,7 +8,7 @@ use crate::outfit::{Model, Surface, Wear};
 /// A body's skin spans at least this share of the height of its joints; clothes stop at the neck.
 const BODY_SPAN: f32 = 0.95;
 
-/// And at least this share of its joints move some of it. The rest are controls and tips.
+/// At least this share of a body's joints move some of its skin. The rest are controls and tips.
 const BODY_JOINTS: f32 = 0.3;
 
 /// Of two bodies, the one with clips is likelier to be the mannequin that the clips came on.
@@ -38,7 +38,8 @@ pub fn recognise(model: &Model) -> Role {
     }
 }
 
-/// The same for files that come together. At most one is the body, and none if `has_body`.
+/// What each of some files that come together seems to be. At most one is the body, and none is if
+/// the caller already `has_body`.
 pub fn recognise_together(models: &[&Model], has_body: bool) -> Vec<Role> {
     let mut roles: Vec<Role> = models.iter().map(|model| recognise(model)).collect();
     let figures: Vec<usize> = (0..roles.len()).filter(|&at| roles[at] == Role::Body).collect();
@@ -47,7 +48,7 @@ pub fn recognise_together(models: &[&Model], has_body: bool) -> Vec<Role> {
         [only] => Some(only),
         _ => {
             let scored = figures.iter().rev().map(|&at| (at, likeness_to_skin(models[at])));
-            scored.max_by(|a, b| a.1.total_cmp(&b.1)).map(|best| best.0)
+            scored.max_by(|(_, a), (_, b)| a.total_cmp(b)).map(|(best, _)| best)
         }
     };
     for figure in figures.into_iter().filter(|&figure| Some(figure) != body) {
@@ -56,6 +57,7 @@ pub fn recognise_together(models: &[&Model], has_body: bool) -> Vec<Role> {
     roles
 }
 
+/// Whether a model is a character from head to foot, and not something worn on part of one.
 fn is_whole_figure(model: &Model) -> bool {
     let bones = model.skeleton.bones();
     let joints: Vec<usize> = (0..bones.len()).filter(|&bone| bones[bone].is_joint).collect();
@@ -68,12 +70,16 @@ fn is_whole_figure(model: &Model) -> bool {
     let mut moves = vec![false; bones.len()];
     for skin in model.meshes.iter().map(|mesh| &mesh.skin) {
         let used = skin.weights.iter().flat_map(|weights| weights.iter());
-        used.for_each(|(joint, _)| moves[skin.joints[joint].bone] = true);
+        for (joint, _) in used {
+            moves[skin.joints[joint].bone] = true;
+        }
     }
     let moving = joints.iter().filter(|&&bone| moves[bone]).count();
     // A tip bone can stand well clear of the skin, so only joints that lead somewhere count.
-    let inner =
-        joints.iter().filter_map(|&bone| bones[bone].parent).filter(|&it| bones[it].is_joint);
+    let inner = joints
+        .iter()
+        .filter_map(|&bone| bones[bone].parent)
+        .filter(|&parent| bones[parent].is_joint);
     let frame = Bounds::of(inner.map(|bone| model.skeleton.rest().position(bone)));
     let skin = model.bounds();
     moving as f32 >= BODY_JOINTS * joints.len() as f32
@@ -81,7 +87,8 @@ fn is_whole_figure(model: &Model) -> bool {
         && skin.max.y >= frame.max.y
 }
 
-/// Skin is one shell from head to foot, where an outfit is many short ones.
+/// A score that is higher the more a model is like bare skin. Skin is one shell from head to foot,
+/// where an outfit is many short ones.
 fn likeness_to_skin(model: &Model) -> f32 {
     let height = model.bounds().size().y.max(f32::EPSILON);
     let surface = Surface::new(&model.meshes, |_| true, &model.skeleton, height);

@@ -14,26 +14,36 @@ const DROPPED_WEIGHT: f32 = 0.01;
 /// A mesh with fewer open edges than this share of its triangles has an inside.
 const NEARLY_CLOSED: f32 = 0.05;
 
+/// Vertices this near on a 1.8 m body are one point, as they are for the check.
+const WELD_DISTANCE: f32 = 0.1 * MM;
+
 /// The answer of `muslin inspect`.
 #[derive(Debug, Clone, Serialize)]
 #[non_exhaustive]
 pub struct Summary {
-    /// Of this layout.
+    /// The version of this layout, for scripts that read it as JSON.
     pub version: u32,
+    /// The model's name, which is its file's stem.
     pub name: String,
+    /// What the file seems to be, taken alone.
     pub role: Role,
-    /// At rest, in the file's unit.
+    /// The height at rest, in the file's unit.
     pub height: f32,
+    /// The number of vertices in all the meshes.
     pub vertices: usize,
+    /// The number of triangles in all the meshes.
     pub triangles: usize,
+    /// One for each glTF primitive or OBJ object.
     pub meshes: Vec<MeshSummary>,
-    /// The joints of its skins; in a file with no mesh, every node.
+    /// The names of the joints of the file's skins or, in a file with no mesh, of every node.
     pub bones: Vec<String>,
+    /// The file's clips, in its own order.
     pub clips: Vec<ClipSummary>,
-    /// Where it is worn, if Muslin wrote it.
+    /// Where the piece is worn, if Muslin wrote the file.
     pub places: Vec<Place>,
-    /// How many points its mask covers, if it has one.
+    /// How many points the piece's mask covers, if it has a mask.
     pub masked_points: Option<usize>,
+    /// What the reader worked round, and what looks wrong with the model.
     pub warnings: Vec<String>,
 }
 
@@ -41,14 +51,19 @@ pub struct Summary {
 #[derive(Debug, Clone, Serialize)]
 #[non_exhaustive]
 pub struct MeshSummary {
+    /// The name of the node that holds the mesh.
     pub name: String,
+    /// The material's name, which may be empty.
     pub material: String,
+    /// The number of vertices, before any are welded.
     pub vertices: usize,
+    /// The number of triangles.
     pub triangles: usize,
-    /// The most bones on one vertex; 0 if it is not skinned.
+    /// The most bones on one vertex, or 0 if the mesh is not skinned.
     pub influences: usize,
     /// The bone that an unskinned mesh moves with.
     pub rides: Option<String>,
+    /// The names of the mesh's morph targets.
     pub morphs: Vec<String>,
 }
 
@@ -56,8 +71,11 @@ pub struct MeshSummary {
 #[derive(Debug, Clone, Serialize)]
 #[non_exhaustive]
 pub struct ClipSummary {
+    /// The name that `--clip` knows the clip by.
     pub name: String,
+    /// The clip's length.
     pub seconds: f32,
+    /// How many frames are checked, at 30 a second.
     pub frames: usize,
 }
 
@@ -75,7 +93,10 @@ pub fn summarise(model: &Model) -> Summary {
     if let Some(twice) = bones.iter().find(|&name| !seen.insert(name)) {
         doubts.push(format!("two bones are named \"{twice}\", so binding by name is ambiguous"));
     }
-    if role == Role::Piece && bones.is_empty() && model.meshes.iter().all(|it| it.rides.is_none()) {
+    if role == Role::Piece
+        && bones.is_empty()
+        && model.meshes.iter().all(|mesh| mesh.rides.is_none())
+    {
         doubts.push("is not rigged; `muslin fit` places and weighs it".into());
     } else if model.meshes.is_empty() && model.clips.is_empty() {
         doubts.push("holds neither triangles nor clips".into());
@@ -90,7 +111,7 @@ pub fn summarise(model: &Model) -> Summary {
         seconds: clip.duration,
         frames: clip.frames(),
     });
-    // A dressed body's is only that of its first piece.
+    // A dressed body's `wear` is only that of its first piece, so it is not shown.
     let wear = (role == Role::Piece).then_some(&model.wear);
     Summary {
         version: 1,
@@ -112,7 +133,8 @@ fn describe(model: &Model, mesh: &Mesh) -> MeshSummary {
     let bones = model.skeleton.bones();
     let influences = mesh.skin.weights.iter().map(|weights| weights.iter().len()).max();
     let above = mesh.skin.joints.first().filter(|_| !mesh.is_skinned);
-    let joint = above.and_then(|it| model.skeleton.lineage(it.bone).find(|&it| bones[it].is_joint));
+    let joint = above
+        .and_then(|joint| model.skeleton.lineage(joint.bone).find(|&bone| bones[bone].is_joint));
     MeshSummary {
         name: mesh.name.clone(),
         material: mesh.material.name.clone(),
@@ -124,14 +146,17 @@ fn describe(model: &Model, mesh: &Mesh) -> MeshSummary {
     }
 }
 
+/// What looks wrong with a mesh's triangles and weights, in words. `scale` is the model's height
+/// over 1.8 m.
 fn mesh_faults(model: &Model, mesh: &Mesh, scale: f32) -> Vec<String> {
     let at_rest = mesh.skinned(model.skeleton.rest());
-    let point_of = weld(&at_rest, (0.1 * MM * scale).max(f32::EPSILON));
+    let point_of = weld(&at_rest, (WELD_DISTANCE * scale).max(f32::EPSILON));
     let mut triangles: Vec<[u32; 3]> =
         mesh.triangles.iter().map(|face| face.map(|vertex| point_of[vertex as usize])).collect();
     triangles.retain(|&[a, b, c]| a != b && b != c && c != a);
     let whole = triangles.len();
     let mut seen = FxHashSet::default();
+    // The least, the greatest and the XOR of three indices name a triangle in any order of corners.
     triangles.retain(|&[a, b, c]| seen.insert([a.min(b).min(c), a ^ b ^ c, a.max(b).max(c)]));
 
     // Two faces that agree about the outside run along their shared edge in opposite directions.
@@ -141,7 +166,11 @@ fn mesh_faults(model: &Model, mesh: &Mesh, scale: f32) -> Vec<String> {
     }
     let disagree =
         |&(&[a, b], &count): &(&[u32; 2], &u32)| count == 2 && !runs.contains_key(&[b, a]);
-    let beyond_four = mesh.skin.weights.iter().map(|it| it.iter().skip(4).map(|pair| pair.1).sum());
+    let beyond_four = mesh
+        .skin
+        .weights
+        .iter()
+        .map(|weights| weights.iter().skip(4).map(|(_, weight)| weight).sum());
     let counted = [
         (mesh.triangles.len() - whole, "triangles have no area"),
         (whole - triangles.len(), "triangles are duplicates"),
@@ -151,11 +180,13 @@ fn mesh_faults(model: &Model, mesh: &Mesh, scale: f32) -> Vec<String> {
             "vertices need more than the four weights that some engines keep",
         ),
     ];
-    let counted = counted.into_iter().filter(|fault| fault.0 > 0);
+    let counted = counted.into_iter().filter(|&(count, _)| count > 0);
     let mut faults: Vec<String> = counted.map(|(count, what)| format!("{count} {what}")).collect();
 
     let mut points = vec![Vec3::ZERO; at_rest.len()];
-    point_of.iter().zip(at_rest).for_each(|(&point, at)| points[point as usize] = at);
+    for (&point, at) in point_of.iter().zip(at_rest) {
+        points[point as usize] = at;
+    }
     let open = border_edges(&triangles).len() as f32;
     if open < NEARLY_CLOSED * triangles.len() as f32 && volume(&points, &triangles) < 0.0 {
         faults.push("is inside out; recalculate its normals".into());
@@ -163,13 +194,15 @@ fn mesh_faults(model: &Model, mesh: &Mesh, scale: f32) -> Vec<String> {
     faults
 }
 
-/// In proportion to the signed volume. Each shell's is taken about its own centre, as an open one
-/// has no volume about any other.
+/// A number in proportion to the signed volume. Each shell's volume is taken about its own centre,
+/// since an open shell's would mean nothing about any other point.
 fn volume(points: &[Vec3], triangles: &[[u32; 3]]) -> f32 {
     let mut centres = points.to_vec();
     for shell in Graph::of_triangles(points.len(), triangles).islands(|_| true) {
         let centre = shell.iter().map(|&point| points[point]).sum::<Vec3>() / shell.len() as f32;
-        shell.into_iter().for_each(|point| centres[point] = centre);
+        for point in shell {
+            centres[point] = centre;
+        }
     }
     let cone = |&face: &[u32; 3]| {
         let first = face[0] as usize;

@@ -10,7 +10,8 @@ use crate::rig::{Joint, Skeleton, Skin, Weights};
 pub(super) fn validate(mesh: &Mesh, skeleton: &Skeleton) -> Parsed<()> {
     let count = mesh.positions.len();
     let optional = [mesh.normals.len(), mesh.tangents.len(), mesh.uvs.len(), mesh.colours.len()];
-    let mut optional = optional.into_iter().chain(mesh.morphs.iter().map(|it| it.normals.len()));
+    let mut optional =
+        optional.into_iter().chain(mesh.morphs.iter().map(|morph| morph.normals.len()));
     let mut offsets = mesh.morphs.iter().flat_map(|morph| &morph.positions);
     let joints = &mesh.skin.joints;
     let fault = if optional.any(|length| length != 0 && length != count)
@@ -22,10 +23,11 @@ pub(super) fn validate(mesh: &Mesh, skeleton: &Skeleton) -> Parsed<()> {
         "a triangle's corner is out of range"
     } else if joints.is_empty()
         || joints.iter().any(|joint| joint.bone >= skeleton.bones().len())
-        || mesh.skin.weights.iter().flat_map(Weights::iter).any(|pair| pair.0 >= joints.len())
+        || mesh.skin.weights.iter().flat_map(Weights::iter).any(|(joint, _)| joint >= joints.len())
     {
         "a joint is out of range"
-    } else if !(mesh.positions.iter().all(|at| at.is_finite()) && offsets.all(|it| it.is_finite()))
+    } else if !(mesh.positions.iter().all(|at| at.is_finite())
+        && offsets.all(|offset| offset.is_finite()))
     {
         "a position is NaN or infinite"
     } else {
@@ -34,8 +36,9 @@ pub(super) fn validate(mesh: &Mesh, skeleton: &Skeleton) -> Parsed<()> {
     Err(format!("mesh \"{}\" cannot be written: {fault}", mesh.name))
 }
 
-/// The same mesh, either rigid in its bone's own space, or skinned to every joint of the skeleton
-/// once and in order. One that `rides` is put in the world, and its joint means nothing.
+/// A copy of a mesh that is either rigid in its bone's own space, or skinned to every joint of the
+/// skeleton once and in order. A mesh that `rides` a bone by name is put in the world, and its
+/// joint then means nothing.
 pub(super) fn writable(mesh: &Mesh, skeleton: &Skeleton) -> Mesh {
     let mut mesh = mesh.clone();
     for morph in &mut mesh.morphs {
@@ -50,8 +53,9 @@ pub(super) fn writable(mesh: &Mesh, skeleton: &Skeleton) -> Mesh {
         mesh.skin = Skin::rigid(0, count);
         mesh.skin.joints[0].bone_from_mesh = bone_from_mesh;
         mesh.is_skinned = false;
-    } else if let ([joint], false) = (&mesh.skin.joints[..], mesh.is_skinned) {
-        let joint = *joint;
+    } else if !mesh.is_skinned
+        && let [joint] = mesh.skin.joints[..]
+    {
         mesh.transform(&vec![joint.bone_from_mesh; count]);
         mesh.skin = Skin::rigid(joint.bone, count);
     } else {
@@ -73,12 +77,17 @@ pub(super) fn rebind_at_rest(mesh: &mut Mesh, skeleton: &Skeleton) {
     mesh.is_skinned = true;
 }
 
-/// `None` if a bone carries weight through two different bind matrices.
+/// A skin over every joint of the skeleton that poses the vertices as `skin` does. Gives `None` if
+/// a bone carries weight through two different bind matrices.
 fn whole_skin(skin: &Skin, skeleton: &Skeleton) -> Option<Skin> {
     let mut used = vec![false; skin.joints.len()];
-    skin.weights.iter().flat_map(Weights::iter).for_each(|(joint, _)| used[joint] = true);
+    for (joint, _) in skin.weights.iter().flat_map(Weights::iter) {
+        used[joint] = true;
+    }
+    // A bone's bind matrix is the one that carries weight, or else any that the skin has for it, or
+    // else the inverse of its rest.
     let mut binds: Vec<Option<Affine3A>> = vec![None; skeleton.bones().len()];
-    for (joint, _) in skin.joints.iter().zip(used).filter(|pair| pair.1) {
+    for (joint, _) in skin.joints.iter().zip(used).filter(|&(_, is_used)| is_used) {
         if *binds[joint.bone].get_or_insert(joint.bone_from_mesh) != joint.bone_from_mesh {
             return None;
         }
@@ -96,6 +105,7 @@ fn whole_skin(skin: &Skin, skeleton: &Skeleton) -> Option<Skin> {
             joints.push(Joint { bone, bone_from_mesh });
         }
     }
-    let renumber = |it: &Weights| it.renumbered(|joint| joint_of_bone[skin.joints[joint].bone]);
+    let renumber =
+        |weights: &Weights| weights.renumbered(|joint| joint_of_bone[skin.joints[joint].bone]);
     Some(Skin { joints, weights: skin.weights.iter().map(renumber).collect() })
 }

@@ -3,6 +3,9 @@
 use rustc_hash::FxHashMap;
 use serde_json::{Map, Value, json};
 
+// glTF's numbers for the types of components and the targets of buffer views.
+const ARRAY_BUFFER: u32 = 34962;
+const ELEMENT_ARRAY_BUFFER: u32 = 34963;
 const FLOAT: u32 = 5126;
 const UNSIGNED_SHORT: u32 = 5123;
 const UNSIGNED_INT: u32 = 5125;
@@ -17,15 +20,25 @@ pub(super) enum Usage {
     Other,
 }
 
+/// Everything that makes two accessors the same.
+#[derive(PartialEq, Eq, Hash)]
+struct AccessorKey {
+    contents: blake3::Hash,
+    usage: Usage,
+    component_type: u32,
+    width: usize,
+}
+
+/// A GLB file being built: its JSON and its binary chunk.
 #[derive(Default)]
-pub(super) struct Glb {
+pub(super) struct GlbBuilder {
     pub root: Map<String, Value>,
     binary: Vec<u8>,
     /// Key times and still tracks repeat a great deal, and are stored once.
-    accessors: FxHashMap<(blake3::Hash, Usage, u32, usize), usize>,
+    accessors: FxHashMap<AccessorKey, usize>,
 }
 
-impl Glb {
+impl GlbBuilder {
     /// Appends to one of the document's lists, and returns the index.
     pub fn push(&mut self, list: &str, value: Value) -> usize {
         let list = self.list(list);
@@ -33,7 +46,7 @@ impl Glb {
         list.len() - 1
     }
 
-    /// The same, unless the list has it already.
+    /// Returns the index of an equal entry in one of the document's lists, appending one if needed.
     pub fn share(&mut self, list: &str, value: Value) -> usize {
         let known = self.list(list).iter().position(|known| *known == value);
         known.unwrap_or_else(|| self.push(list, value))
@@ -44,12 +57,13 @@ impl Glb {
         list.as_array_mut().expect("lists are made as arrays")
     }
 
+    /// Appends bytes to the buffer, and returns the index of a new buffer view of them.
     pub fn view(&mut self, bytes: &[u8], usage: Usage) -> usize {
         let mut view =
             json!({"buffer": 0, "byteOffset": self.binary.len(), "byteLength": bytes.len()});
         match usage {
-            Usage::Positions | Usage::Vertices => view["target"] = 34962.into(),
-            Usage::Indices => view["target"] = 34963.into(),
+            Usage::Positions | Usage::Vertices => view["target"] = ARRAY_BUFFER.into(),
+            Usage::Indices => view["target"] = ELEMENT_ARRAY_BUFFER.into(),
             Usage::Times | Usage::Other => {}
         }
         self.binary.extend_from_slice(bytes);
@@ -57,6 +71,7 @@ impl Glb {
         self.push("bufferViews", view)
     }
 
+    /// Returns the index of an accessor of these floats, `width` to an element.
     pub fn floats(&mut self, values: &[f32], width: usize, usage: Usage) -> usize {
         let index = self.accessor(bytemuck::cast_slice(values), FLOAT, width, usage);
         if matches!(usage, Usage::Positions | Usage::Times) {
@@ -71,8 +86,8 @@ impl Glb {
         index
     }
 
-    /// As 16-bit numbers where they fit.
-    pub fn wholes(&mut self, values: &[u32], width: usize, usage: Usage) -> usize {
+    /// Returns the index of an accessor of these integers, stored in 16 bits where they all fit.
+    pub fn integers(&mut self, values: &[u32], width: usize, usage: Usage) -> usize {
         // The largest 16-bit index means "restart the strip".
         if values.iter().all(|&value| value < u32::from(u16::MAX)) {
             let short: Vec<u16> = values.iter().map(|&value| value as u16).collect();
@@ -83,7 +98,7 @@ impl Glb {
     }
 
     fn accessor(&mut self, bytes: &[u8], kind: u32, width: usize, usage: Usage) -> usize {
-        let key = (blake3::hash(bytes), usage, kind, width);
+        let key = AccessorKey { contents: blake3::hash(bytes), usage, component_type: kind, width };
         if let Some(&known) = self.accessors.get(&key) {
             return known;
         }
@@ -101,7 +116,7 @@ impl Glb {
         index
     }
 
-    /// `None` if it is too large for a GLB.
+    /// The file's bytes, or `None` if they are too many for a GLB.
     pub fn finish(mut self) -> Option<Vec<u8>> {
         if !self.binary.is_empty() {
             self.push("buffers", json!({"byteLength": self.binary.len()}));
@@ -116,6 +131,7 @@ impl Glb {
         let mut text = root.to_string().into_bytes();
         text.resize(text.len().next_multiple_of(4), b' ');
 
+        // The header is the magic, the version and the file's length, which is filled in last.
         let mut file = b"glTF\x02\0\0\0\0\0\0\0".to_vec();
         for (kind, chunk) in [(b"JSON", text), (b"BIN\0", self.binary)] {
             if !chunk.is_empty() {
@@ -130,17 +146,25 @@ impl Glb {
     }
 }
 
+/// Adds to `used` the name of every extension in a piece of JSON, outside its extras.
 fn list_extensions(value: &Value, used: &mut Vec<String>) {
     match value {
-        Value::Array(items) => items.iter().for_each(|item| list_extensions(item, used)),
+        Value::Array(items) => {
+            for item in items {
+                list_extensions(item, used);
+            }
+        }
         Value::Object(fields) => {
             for name in value["extensions"].as_object().into_iter().flat_map(Map::keys) {
                 if !used.contains(name) {
                     used.push(name.clone());
                 }
             }
-            let inner = fields.iter().filter(|(key, _)| *key != "extras");
-            inner.for_each(|(_, field)| list_extensions(field, used));
+            for (key, field) in fields {
+                if key != "extras" {
+                    list_extensions(field, used);
+                }
+            }
         }
         _ => {}
     }

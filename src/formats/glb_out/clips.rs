@@ -3,7 +3,7 @@
 use glam::Vec4;
 use serde_json::json;
 
-use super::buffer::{Glb, Usage};
+use super::buffer::{GlbBuilder, Usage};
 use crate::outfit::Morph;
 use crate::rig::{Clip, FRAMES_PER_SECOND, Interpolation, Target, Track};
 
@@ -14,14 +14,25 @@ struct Keys {
     values: Vec<f32>,
 }
 
-/// `morphed` lists each mesh node that has morph targets.
+/// One animated property of one node.
+struct Channel {
+    node: usize,
+    /// glTF's name for the property.
+    path: &'static str,
+    /// The numbers in each element of the output accessor.
+    width: usize,
+    keys: Keys,
+}
+
+/// Adds a clip as an animation, unless it moves nothing that is written. `morphed` lists each mesh
+/// node that has morph targets, with those targets.
 pub(super) fn write(
-    glb: &mut Glb,
+    glb: &mut GlbBuilder,
     clip: &Clip,
     node_of_bone: &[Option<usize>],
     morphed: &[(usize, &[Morph])],
 ) {
-    let mut channels: Vec<(usize, &str, usize, Keys)> = Vec::new();
+    let mut channels: Vec<Channel> = Vec::new();
     // Of two tracks on one property the later wins, and glTF allows only one.
     for track in clip.tracks.iter().rev().filter(|track| !track.times.is_empty()) {
         let (bone, path, width) = match track.target {
@@ -31,25 +42,28 @@ pub(super) fn write(
             Target::Morph(_) => continue,
         };
         if let Some(&Some(node)) = node_of_bone.get(bone)
-            && !channels.iter().any(|known| (known.0, known.1) == (node, path))
+            && !channels.iter().any(|known| known.node == node && known.path == path)
         {
-            channels.push((node, path, width, bone_keys(track, width)));
+            channels.push(Channel { node, path, width, keys: bone_keys(track, width) });
         }
     }
     channels.reverse();
     for &(node, morphs) in morphed {
-        channels.extend(morph_keys(clip, morphs).map(|keys| (node, "weights", 1, keys)));
+        if let Some(keys) = morph_keys(clip, morphs) {
+            channels.push(Channel { node, path: "weights", width: 1, keys });
+        }
     }
-    let end = channels.iter().filter_map(|it| it.3.times.last()).fold(0.0, |a, &b| b.max(a));
+    let end =
+        channels.iter().filter_map(|channel| channel.keys.times.last()).fold(0.0, |a, &b| b.max(a));
     let Some(first) = channels.first_mut() else { return };
     if end < clip.duration {
-        first.3.hold_until(clip.duration);
+        first.keys.hold_until(clip.duration);
     }
 
     let mut animation = json!({"name": clip.name, "channels": [], "samplers": []});
     let mut targets = Vec::new();
     let mut samplers = Vec::new();
-    for (node, path, width, mut keys) in channels {
+    for Channel { node, path, width, mut keys } in channels {
         keys.make_times_rise();
         targets.push(json!({"sampler": samplers.len(), "target": {"node": node, "path": path}}));
         samplers.push(json!({
@@ -68,7 +82,8 @@ pub(super) fn write(
 }
 
 impl Keys {
-    /// A clip is as long as its longest track, so one is made to last.
+    /// Repeats the last key at `end` seconds. A glTF clip is only as long as its longest track, so
+    /// one track is made to last. A spline's tangents between the two keys are zeroed.
     fn hold_until(&mut self, end: f32) {
         let per_key = self.values.len() / self.times.len();
         let last = self.values.len() - per_key;
@@ -92,6 +107,8 @@ impl Keys {
     }
 }
 
+/// A bone's keys with `width` numbers to a value. A spline needs two keys in glTF, so a spline of
+/// one becomes a step.
 fn bone_keys(track: &Track, width: usize) -> Keys {
     let cubic = track.interpolation == Interpolation::CubicSpline;
     let numbers = |(index, value): (usize, &Vec4)| {
@@ -108,7 +125,8 @@ fn bone_keys(track: &Track, width: usize) -> Keys {
     Keys { interpolation: track.interpolation, times, values }
 }
 
-/// glTF keys all of a mesh's weights together, so tracks with different keys are sampled.
+/// The keys of all of a mesh's morph weights, if the clip moves any. glTF keys them together, so
+/// tracks whose times differ are sampled at each frame.
 fn morph_keys(clip: &Clip, morphs: &[Morph]) -> Option<Keys> {
     let track_of = |morph: &Morph| {
         let target = Target::Morph(morph.slot?);
@@ -117,7 +135,9 @@ fn morph_keys(clip: &Clip, morphs: &[Morph]) -> Option<Keys> {
     let tracks: Vec<Option<&Track>> = morphs.iter().map(track_of).collect();
     let first = *tracks.iter().flatten().next()?;
     let alike = |track: &Option<&Track>| {
-        track.is_some_and(|it| it.times == first.times && it.interpolation == first.interpolation)
+        track.is_some_and(|track| {
+            track.times == first.times && track.interpolation == first.interpolation
+        })
     };
     if tracks.iter().all(alike) && first.times.len() > 1 {
         let row = |key: usize| tracks.iter().flatten().map(move |track| track.values[key].x);
@@ -128,7 +148,8 @@ fn morph_keys(clip: &Clip, morphs: &[Morph]) -> Option<Keys> {
             values,
         });
     }
-    let times: Vec<f32> = (0..clip.frames()).map(|k| k as f32 / FRAMES_PER_SECOND).collect();
+    let times: Vec<f32> =
+        (0..clip.frames()).map(|frame| frame as f32 / FRAMES_PER_SECOND).collect();
     let row = |&time: &f32| {
         let weights = tracks.iter().zip(morphs);
         weights.map(move |(track, morph)| track.map_or(morph.rest, |track| track.sample(time).x))

@@ -2,12 +2,13 @@
 
 use glam::{Vec3, Vec4};
 
-use super::{Part, binding, write};
+use super::{MeshGroup, binding, write};
 use crate::Result;
 use crate::outfit::{Drawn, MM, Material, Mesh, Model, Morph, Outfit, Piece, Wear};
 use crate::rig::{Clip, Skeleton};
 
-/// A mesh whose joints would all put it within this of one place is at rest as it was bound.
+/// A mesh can be bound again at rest if, for each vertex, all its joints put it within this of one
+/// place.
 const SAME_BIND: f32 = 0.02 * MM;
 
 /// How to export.
@@ -16,7 +17,8 @@ const SAME_BIND: f32 = 0.02 * MM;
 pub struct ExportOptions {
     /// Leaves out the triangles that the masks hide.
     pub masks: bool,
-    /// As [`Look::wash`](crate::outfit::Look::wash).
+    /// A linear colour that the skin is blended toward, and in `w` how strongly: see
+    /// [`Look::wash`](crate::outfit::Look::wash).
     pub wash: Vec4,
 }
 
@@ -51,16 +53,18 @@ pub fn export(outfit: &Outfit, options: &ExportOptions) -> Result<Vec<u8>> {
     };
     let worn: Vec<(Vec<Mesh>, Wear)> = pieces.iter().enumerate().map(dress).collect();
 
-    let mut parts = vec![Part { meshes: &skin, source: body.model(), wear: None, tint }];
-    for (index, (meshes, wear)) in
-        worn.iter().enumerate().filter(|it| outfit.shows(it.0) && !outfit.is_under_helmet(it.0))
+    let mut groups = vec![MeshGroup { meshes: &skin, source: body.model(), wear: None, tint }];
+    for (index, (meshes, wear)) in worn
+        .iter()
+        .enumerate()
+        .filter(|&(index, _)| outfit.shows(index) && !outfit.is_under_helmet(index))
     {
         let source: &Model = pieces[index].model();
         let tint = if pieces[index].is_hair() { tint } else { Vec4::ONE };
-        parts.push(Part { meshes, source, wear: Some(wear), tint });
+        groups.push(MeshGroup { meshes, source, wear: Some(wear), tint });
     }
     let clips: Vec<&Clip> = body.clips().iter().map(AsRef::as_ref).collect();
-    write(body.skeleton(), &parts, &clips).map_err(|cause| body.model().error(cause))
+    write(body.skeleton(), &groups, &clips).map_err(|cause| body.model().error(cause))
 }
 
 /// Binds a mesh at the skeleton's rest, so that all share one skin, wherever that changes no pose.
@@ -78,7 +82,8 @@ fn share_binds(mesh: &mut Mesh, skeleton: &Skeleton, scale: f32) {
     }
 }
 
-/// The primitives of one node must all have the same morph targets.
+/// Gives some meshes one name, so that they are written as the primitives of one node. Those must
+/// all have the same morph targets, so a mesh gets a still target for each that it lacks.
 fn as_one_node(mut meshes: Vec<Mesh>, name: &str) -> Vec<Mesh> {
     let mut all: Vec<Morph> = Vec::new();
     for morph in meshes.iter().flat_map(|mesh| &mesh.morphs) {
@@ -100,14 +105,16 @@ fn as_one_node(mut meshes: Vec<Mesh>, name: &str) -> Vec<Mesh> {
     meshes
 }
 
-/// Plain and vertex colours are washed exactly. A picture can only be multiplied, by what this
-/// returns: what white is washed to.
+/// Blends the skin's colours toward `wash`. Plain and vertex colours are blended exactly. A texture
+/// can only be multiplied, so this returns what white becomes, to multiply textures by.
 fn wash(skin: &mut [Mesh], wash: Vec4) -> Vec4 {
     let washed = |colour: Vec4| colour.truncate().lerp(wash.truncate(), wash.w).extend(colour.w);
     for mesh in skin.iter_mut().filter(|mesh| wash.w > 0.0 && mesh.material.base_texture.is_none())
     {
         mesh.colours.resize(mesh.positions.len(), Vec4::ONE);
-        mesh.colours.iter_mut().for_each(|it| *it = washed(*it * mesh.material.base_colour));
+        for colour in &mut mesh.colours {
+            *colour = washed(*colour * mesh.material.base_colour);
+        }
         mesh.material =
             Material { base_colour: Vec4::ONE, ..Material::clone(&mesh.material) }.into();
         mesh.origin = None;

@@ -6,10 +6,11 @@ use glam::Affine2;
 use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 
-use super::Origin;
-use super::buffer::{Glb, Usage};
+use super::SourceFile;
+use super::buffer::{GlbBuilder, Usage};
 use crate::outfit::{AlphaMode, Material, Texture};
 
+// glTF's numbers for a sampler's filters and wrapping.
 const NEAREST: u32 = 9728;
 const LINEAR: u32 = 9729;
 const TRILINEAR: u32 = 9987;
@@ -18,16 +19,17 @@ const REPEAT: u32 = 10497;
 
 /// The image of each picture embedded so far, by its contents.
 #[derive(Default)]
-pub(super) struct Pictures(FxHashMap<blake3::Hash, usize>);
+pub(super) struct EmbeddedImages(FxHashMap<blake3::Hash, usize>);
 
-pub(super) struct Materials<'a> {
-    pub glb: &'a mut Glb,
-    pub pictures: &'a mut Pictures,
+/// Adds materials' textures to a file.
+pub(super) struct MaterialWriter<'a> {
+    pub glb: &'a mut GlbBuilder,
+    pub pictures: &'a mut EmbeddedImages,
 }
 
-impl Materials<'_> {
+impl MaterialWriter<'_> {
     /// The material's JSON, with its textures added to the file.
-    pub fn describe(&mut self, material: &Arc<Material>, origin: Option<&Origin>) -> Value {
+    pub fn describe(&mut self, material: &Arc<Material>, origin: Option<&SourceFile>) -> Value {
         let copied = origin.and_then(|origin| {
             let known = &origin.imported.materials;
             let index = known.iter().position(|known| Arc::ptr_eq(known, material));
@@ -36,14 +38,17 @@ impl Materials<'_> {
         copied.unwrap_or_else(|| self.generate(material))
     }
 
-    pub fn copy(&mut self, origin: &Origin, index: usize) -> Value {
+    /// The JSON of one of a source file's materials, with its textures added to the new file.
+    pub fn copy(&mut self, origin: &SourceFile, index: usize) -> Value {
         let mut material = origin.json["materials"][index].clone();
         self.relink(&mut material, origin);
         material
     }
 
-    /// Extensions add textures too, always under a key that ends in "Texture".
-    fn relink(&mut self, value: &mut Value, origin: &Origin) {
+    /// Points every texture reference in a material's JSON at a copy in the new file, and drops
+    /// those whose picture is missing. Extensions add textures too, always under a key that ends in
+    /// "Texture".
+    fn relink(&mut self, value: &mut Value, origin: &SourceFile) {
         let Some(fields) = value.as_object_mut() else { return };
         fields.retain(|key, field| {
             match field["index"].as_u64().filter(|_| key.ends_with("Texture")) {
@@ -59,10 +64,12 @@ impl Materials<'_> {
         });
     }
 
-    /// `None` if its picture is missing.
-    fn copy_texture(&mut self, origin: &Origin, index: usize) -> Option<usize> {
+    /// Copies a source file's texture, and returns its new index or `None` if its picture is
+    /// missing.
+    fn copy_texture(&mut self, origin: &SourceFile, index: usize) -> Option<usize> {
         let old = &origin.json["textures"][index];
-        let others = old["extensions"].as_object().into_iter().flat_map(|it| it.values());
+        let others =
+            old["extensions"].as_object().into_iter().flat_map(|extensions| extensions.values());
         let (image, bytes) = std::iter::once(old).chain(others).find_map(|holder| {
             let image = holder["source"].as_u64()? as usize;
             Some((image, origin.imported.document.images.get(image)?.as_ref()?))
@@ -100,20 +107,25 @@ impl Materials<'_> {
         Some(json!({"extensions": {extension: {"source": image}}}))
     }
 
+    /// The JSON of a material that came from no glTF file, or has been changed since.
     fn generate(&mut self, material: &Material) -> Value {
         let mut value = json!({
             "name": material.name,
             "pbrMetallicRoughness": {
-                "baseColorFactor": material.base_colour.to_array().map(|it| it.clamp(0.0, 1.0)),
+                "baseColorFactor": material.base_colour.to_array().map(|channel| channel.clamp(0.0, 1.0)),
                 "metallicFactor": material.metallic.clamp(0.0, 1.0),
                 "roughnessFactor": material.roughness.clamp(0.0, 1.0),
             },
             "doubleSided": material.double_sided,
         });
-        if let Some(info) = material.base_texture.as_ref().and_then(|it| self.texture_info(it)) {
+        if let Some(info) =
+            material.base_texture.as_ref().and_then(|texture| self.texture_info(texture))
+        {
             value["pbrMetallicRoughness"]["baseColorTexture"] = info;
         }
-        if let Some(info) = material.normal_texture.as_ref().and_then(|it| self.texture_info(it)) {
+        if let Some(info) =
+            material.normal_texture.as_ref().and_then(|texture| self.texture_info(texture))
+        {
             value["normalTexture"] = info;
             value["normalTexture"]["scale"] = material.normal_scale.into();
         }
@@ -128,6 +140,7 @@ impl Materials<'_> {
         value
     }
 
+    /// Adds a texture to the file, and returns the reference that a material holds.
     fn texture_info(&mut self, texture: &Texture) -> Option<Value> {
         let mut value = self.texture_of(&texture.bytes, Some(&texture.name))?;
         let wrap = if texture.repeats { REPEAT } else { CLAMP };
@@ -146,11 +159,11 @@ impl Materials<'_> {
 
 /// How many sets of UVs a material's textures need.
 pub(super) fn uv_sets_needed(material: &Value) -> u64 {
-    /// More sets than this is a damaged number.
-    const MOST: u64 = 8;
+    /// A higher number for a set than this is taken to be damage.
+    const MAX_SET: u64 = 8;
     let needed = |(key, field): (&String, &Value)| match key.as_str() {
         "extras" => 0,
-        "texCoord" => field.as_u64().map_or(0, |set| set.min(MOST) + 1),
+        "texCoord" => field.as_u64().map_or(0, |set| set.min(MAX_SET) + 1),
         _ => uv_sets_needed(field).max(u64::from(key.ends_with("Texture"))),
     };
     material.as_object().into_iter().flatten().map(needed).max().unwrap_or(0)

@@ -8,7 +8,7 @@ mod materials;
 mod nodes;
 mod primitive;
 
-use buffer::{Glb, Usage};
+use buffer::{GlbBuilder, Usage};
 pub use export::{ExportOptions, export};
 use glam::{Mat4, Vec4};
 use nodes::Nodes;
@@ -30,28 +30,30 @@ const PORTABLE_EXTENSIONS: [&str; 3] =
 /// UV and colour sets, custom attributes, whole material and extras.
 pub fn to_glb(model: &Model) -> Result<Vec<u8>> {
     let wear = Some(&model.wear).filter(|wear| **wear != Wear::default());
-    let part = Part { meshes: &model.meshes, source: model, wear, tint: Vec4::ONE };
+    let group = MeshGroup { meshes: &model.meshes, source: model, wear, tint: Vec4::ONE };
     let clips: Vec<&Clip> = model.clips.iter().collect();
-    write(&model.skeleton, &[part], &clips).map_err(|cause| model.error(cause))
+    write(&model.skeleton, &[group], &clips).map_err(|cause| model.error(cause))
 }
 
 /// Meshes that came from one model.
-struct Part<'a> {
-    /// Bound to the skeleton being written.
+struct MeshGroup<'a> {
+    /// The meshes, bound to the skeleton being written.
     meshes: &'a [Mesh],
     source: &'a Model,
+    /// How the meshes are worn, if they are a piece.
     wear: Option<&'a Wear>,
     /// Multiplies the colour of each textured material.
     tint: Vec4,
 }
 
-/// A part's source file.
-struct Origin<'a> {
+/// The glTF file that a group's meshes were read from.
+struct SourceFile<'a> {
     imported: &'a Imported,
     json: Value,
 }
 
-impl Origin<'_> {
+impl SourceFile<'_> {
+    /// The JSON of the mesh on one of the file's nodes, or null.
     fn mesh_of(&self, node: usize) -> &Value {
         let mesh = self.json["nodes"][node]["mesh"].as_u64();
         mesh.map_or(&Value::Null, |mesh| &self.json["meshes"][mesh as usize])
@@ -59,19 +61,24 @@ impl Origin<'_> {
 }
 
 /// The meshes that share a node, as its primitives.
-struct Holder {
-    part: usize,
+struct MeshNode {
+    /// The index of the group that the meshes are from.
+    group: usize,
     meshes: Vec<Mesh>,
 }
 
-impl Holder {
-    fn takes(&self, part: usize, mesh: &Mesh) -> bool {
+impl MeshNode {
+    /// Whether a mesh can be one more primitive of this node.
+    fn takes(&self, group: usize, mesh: &Mesh) -> bool {
         let first = &self.meshes[0];
         let slots = |mesh: &Mesh| -> Vec<_> {
             mesh.morphs.iter().map(|morph| (morph.name.clone(), morph.slot)).collect()
         };
-        (self.part, &first.name, &first.rides) == (part, &mesh.name, &mesh.rides)
-            && (first.is_skinned, &first.skin.joints) == (mesh.is_skinned, &mesh.skin.joints)
+        self.group == group
+            && first.name == mesh.name
+            && first.rides == mesh.rides
+            && first.is_skinned == mesh.is_skinned
+            && first.skin.joints == mesh.skin.joints
             && slots(first) == slots(mesh)
     }
 
@@ -82,38 +89,50 @@ impl Holder {
     }
 }
 
+/// The file being written, and what its meshes share.
 struct Writer<'a> {
-    glb: Glb,
+    glb: GlbBuilder,
     skeleton: &'a Skeleton,
-    pictures: materials::Pictures,
+    pictures: materials::EmbeddedImages,
 }
 
-fn write(skeleton: &Skeleton, parts: &[Part], clips: &[&Clip]) -> Parsed<Vec<u8>> {
-    let origin =
-        |part| Imported::of(part).map(|it| Origin { imported: it, json: it.document.json() });
-    let origins: Vec<Option<Origin>> = parts.iter().map(|part| origin(part.source)).collect();
-    let holders = holders(skeleton, parts)?;
-    let mut nodes = Nodes::new(skeleton, &holders, clips);
-    let mut writer = Writer { glb: Glb::default(), skeleton, pictures: Default::default() };
+/// A GLB of some groups of meshes on one skeleton, with clips.
+fn write(skeleton: &Skeleton, groups: &[MeshGroup], clips: &[&Clip]) -> Parsed<Vec<u8>> {
+    let origin = |model| {
+        Imported::of(model).map(|imported| SourceFile { imported, json: imported.document.json() })
+    };
+    let origins: Vec<Option<SourceFile>> =
+        groups.iter().map(|group| origin(group.source)).collect();
+    let mesh_nodes = mesh_nodes(skeleton, groups)?;
+    let mut nodes = Nodes::new(skeleton, &mesh_nodes, clips);
+    let mut writer = Writer { glb: GlbBuilder::default(), skeleton, pictures: Default::default() };
     writer.glb.root.insert("asset".into(), json!({"version": "2.0", "generator": "Muslin"}));
 
+    // Meshes, skins and materials.
     let mut morphed = Vec::new();
-    for (index, holder) in holders.iter().enumerate() {
-        let node = nodes.of_holder[index];
-        let origin = origins[holder.part].as_ref();
+    for (index, mesh_node) in mesh_nodes.iter().enumerate() {
+        let node = nodes.of_mesh_node[index];
+        let origin = origins[mesh_node.group].as_ref();
         writer.fill(
             &mut nodes.list[node],
-            holder,
-            parts[holder.part].tint,
+            mesh_node,
+            groups[mesh_node.group].tint,
             origin,
             &nodes.of_bone,
         )?;
-        let is_first = index == 0 || holders[index - 1].part != holder.part;
-        store_wear(&mut nodes.list[node], parts[holder.part].wear, &holder.meshes[0], is_first);
-        if !holder.meshes[0].morphs.is_empty() {
-            morphed.push((node, holder.meshes[0].morphs.as_slice()));
+        let is_first = index == 0 || mesh_nodes[index - 1].group != mesh_node.group;
+        store_wear(
+            &mut nodes.list[node],
+            groups[mesh_node.group].wear,
+            &mesh_node.meshes[0],
+            is_first,
+        );
+        if !mesh_node.meshes[0].morphs.is_empty() {
+            morphed.push((node, mesh_node.meshes[0].morphs.as_slice()));
         }
     }
+
+    // Clips, and then the scene that holds it all.
     let mut glb = writer.glb;
     for clip in clips {
         clips::write(&mut glb, clip, &nodes.of_bone, &morphed);
@@ -128,19 +147,20 @@ fn write(skeleton: &Skeleton, parts: &[Part], clips: &[&Clip]) -> Parsed<Vec<u8>
     glb.finish().ok_or_else(|| "is too large for a GLB file".to_owned())
 }
 
-fn holders(skeleton: &Skeleton, parts: &[Part]) -> Parsed<Vec<Holder>> {
-    let mut holders: Vec<Holder> = Vec::new();
-    for (part, meshes) in parts.iter().map(|part| part.meshes).enumerate() {
+/// Makes each mesh writable, and gathers neighbours that can share a node.
+fn mesh_nodes(skeleton: &Skeleton, groups: &[MeshGroup]) -> Parsed<Vec<MeshNode>> {
+    let mut mesh_nodes: Vec<MeshNode> = Vec::new();
+    for (group, meshes) in groups.iter().map(|group| group.meshes).enumerate() {
         for mesh in meshes.iter().filter(|mesh| !mesh.triangles.is_empty()) {
             binding::validate(mesh, skeleton)?;
             let mesh = binding::writable(mesh, skeleton);
-            match holders.last_mut().filter(|last| last.takes(part, &mesh)) {
+            match mesh_nodes.last_mut().filter(|last| last.takes(group, &mesh)) {
                 Some(last) => last.meshes.push(mesh),
-                None => holders.push(Holder { part, meshes: vec![mesh] }),
+                None => mesh_nodes.push(MeshNode { group, meshes: vec![mesh] }),
             }
         }
     }
-    Ok(holders)
+    Ok(mesh_nodes)
 }
 
 impl Writer<'_> {
@@ -148,13 +168,13 @@ impl Writer<'_> {
     fn fill(
         &mut self,
         node: &mut Value,
-        holder: &Holder,
+        mesh_node: &MeshNode,
         tint: Vec4,
-        origin: Option<&Origin>,
+        origin: Option<&SourceFile>,
         node_of_bone: &[Option<usize>],
     ) -> Parsed<()> {
-        let first = &holder.meshes[0];
-        let primitives = holder.meshes.iter().map(|mesh| self.primitive(mesh, tint, origin));
+        let first = &mesh_node.meshes[0];
+        let primitives = mesh_node.meshes.iter().map(|mesh| self.primitive(mesh, tint, origin));
         let primitives: Value = primitives.collect::<Parsed<_>>()?;
         let mut mesh = json!({"name": first.name, "primitives": primitives});
         if let Some((origin, (old, _))) = origin.zip(first.origin) {
@@ -169,7 +189,8 @@ impl Writer<'_> {
         node["mesh"] = self.glb.push("meshes", mesh).into();
         if first.is_skinned {
             let joints = first.skin.joints.iter();
-            let binds: Vec<Mat4> = joints.clone().map(|it| it.bone_from_mesh.into()).collect();
+            let binds: Vec<Mat4> =
+                joints.clone().map(|joint| joint.bone_from_mesh.into()).collect();
             let skin = json!({
                 "joints": joints.map(|joint| node_of_bone[joint.bone]).collect::<Value>(),
                 "inverseBindMatrices": self.glb.floats(bytemuck::cast_slice(&binds), 16, Usage::Other),
@@ -180,8 +201,8 @@ impl Writer<'_> {
     }
 }
 
-/// Every node of a piece says how it is worn; only the first carries the mask and the wrinkle maps,
-/// which are large.
+/// Writes a node's `extras.muslin`. Every node of a piece says how the piece is worn, but only the
+/// first carries the mask and the wrinkle maps, which are large.
 fn store_wear(node: &mut Value, wear: Option<&Wear>, mesh: &Mesh, with_mask: bool) {
     if let Some(extras) = node.get_mut("extras").and_then(Value::as_object_mut) {
         extras.shift_remove("muslin");
@@ -191,7 +212,9 @@ fn store_wear(node: &mut Value, wear: Option<&Wear>, mesh: &Mesh, with_mask: boo
         let fields = fields
             .into_iter()
             .filter(|(key, _)| with_mask || key != "mask" && key != "wrinkle_maps");
-        fields.for_each(|(key, field)| stored[key] = field);
+        for (key, field) in fields {
+            stored[key] = field;
+        }
     }
     if let Some(bone) = &mesh.rides {
         stored["rides"] = bone.as_str().into();
@@ -201,12 +224,19 @@ fn store_wear(node: &mut Value, wear: Option<&Wear>, mesh: &Mesh, with_mask: boo
     }
 }
 
-/// The source's copyright, the extras of the file, its scene and its bones, and such extensions as
-/// refer to nothing by number.
-fn keep_file_extras(origin: &Origin, glb: &mut Glb, scene: &mut Value, nodes: &mut [Value]) {
+/// Copies a source's copyright, the extras of the file, its scene and its bones, and those of its
+/// nodes' extensions that refer to nothing by number.
+fn keep_file_extras(
+    origin: &SourceFile,
+    glb: &mut GlbBuilder,
+    scene: &mut Value,
+    nodes: &mut [Value],
+) {
     let old = &origin.json;
     copy_fields(&old["asset"], &mut glb.root["asset"], &["copyright", "extras"]);
-    glb.root.extend(old.get("extras").map(|extras| ("extras".to_owned(), extras.clone())));
+    if let Some(extras) = old.get("extras") {
+        glb.root.insert("extras".to_owned(), extras.clone());
+    }
     let shown = old["scene"].as_u64().unwrap_or(0) as usize;
     copy_fields(&old["scenes"][shown], scene, &["name", "extras"]);
     let old_nodes = old["nodes"].as_array().into_iter().flatten();
@@ -234,8 +264,8 @@ fn copy_fields(from: &Value, to: &mut Value, keys: &[&str]) {
 }
 
 /// The extras as an object. glTF allows any value there, and another kind is kept under "value".
-fn extras_of(holder: &mut Value) -> &mut Value {
-    let extras = &mut holder["extras"];
+fn extras_of(owner: &mut Value) -> &mut Value {
+    let extras = &mut owner["extras"];
     if !(extras.is_object() || extras.is_null()) {
         *extras = json!({"value": extras.take()});
     }

@@ -3,46 +3,56 @@
 use rustc_hash::FxHashSet;
 use serde_json::{Value, json};
 
-use super::Holder;
+use super::MeshNode;
 use crate::rig::{Clip, Skeleton, Target, Transform};
 
-/// The file's nodes: bones first, then the holders in order, so that meshes read back in order.
+/// The file's nodes. Bones come first and then the mesh nodes in order, so that meshes read back in
+/// order.
 pub(super) struct Nodes {
     pub list: Vec<Value>,
+    /// Each bone's index in `list`, or `None` for a bone that is not written.
     pub of_bone: Vec<Option<usize>>,
-    pub of_holder: Vec<usize>,
+    /// Each mesh node's index in `list`.
+    pub of_mesh_node: Vec<usize>,
     pub roots: Vec<usize>,
 }
 
 impl Nodes {
-    pub fn new(skeleton: &Skeleton, holders: &[Holder], clips: &[&Clip]) -> Self {
+    pub fn new(skeleton: &Skeleton, mesh_nodes: &[MeshNode], clips: &[&Clip]) -> Self {
         let bones = skeleton.bones();
-        let kept = kept_bones(skeleton, holders, clips);
+        let kept = kept_bones(skeleton, mesh_nodes, clips);
         // A rigid mesh goes back on the node it came from, which is the bone with its name.
         let mut own_bones: Vec<Option<usize>> = Vec::new();
-        for holder in holders {
-            let is_own = |&bone: &usize| bones[bone].name == holder.meshes[0].name;
-            let own = holder.parent().filter(is_own);
+        for mesh_node in mesh_nodes {
+            let is_own = |&bone: &usize| bones[bone].name == mesh_node.meshes[0].name;
+            let own = mesh_node.parent().filter(is_own);
             own_bones.push(own.filter(|_| !own_bones.contains(&own)));
         }
+
+        // Number the nodes.
         let plain = (0..bones.len()).filter(|&bone| kept[bone] && !own_bones.contains(&Some(bone)));
         let mut order: Vec<Option<usize>> = plain.map(Some).collect();
-        let of_holder: Vec<usize> = (order.len()..order.len() + holders.len()).collect();
+        let of_mesh_node: Vec<usize> = (order.len()..order.len() + mesh_nodes.len()).collect();
         order.extend(&own_bones);
         let mut of_bone = vec![None; bones.len()];
         for (node, bone) in order.iter().enumerate() {
-            bone.iter().for_each(|&bone| of_bone[bone] = Some(node));
+            if let Some(bone) = *bone {
+                of_bone[bone] = Some(node);
+            }
         }
 
+        // Describe the bones, and hang each on its parent.
         let mut names: FxHashSet<String> =
             order.iter().flatten().map(|&bone| bones[bone].name.clone()).collect();
         let describe = |bone: &Option<usize>| {
             bone.map_or(json!({}), |bone| placed(&bones[bone].name, bones[bone].rest))
         };
         let list = order.iter().map(describe).collect();
-        let mut nodes = Self { list, of_bone, of_holder, roots: Vec::new() };
+        let mut nodes = Self { list, of_bone, of_mesh_node, roots: Vec::new() };
         for (bone, node) in nodes.of_bone.clone().into_iter().enumerate() {
-            node.into_iter().for_each(|node| nodes.attach(node, bones[bone].parent));
+            if let Some(node) = node {
+                nodes.attach(node, bones[bone].parent);
+            }
         }
         let tops = (0..bones.len()).filter(|&bone| kept[bone] && bones[bone].is_joint);
         let tops: FxHashSet<_> = tops.map(|bone| skeleton.lineage(bone).last()).collect();
@@ -51,14 +61,19 @@ impl Nodes {
             let children = std::mem::replace(&mut nodes.roots, vec![nodes.list.len()]);
             nodes.list.push(json!({"name": unique("Armature", &mut names), "children": children}));
         }
-        for (index, holder) in holders.iter().enumerate().filter(|it| own_bones[it.0].is_none()) {
-            let node = nodes.of_holder[index];
-            nodes.list[node]["name"] = unique(&holder.meshes[0].name, &mut names).into();
-            nodes.attach(node, holder.parent());
+
+        // Name and hang the mesh nodes that are not bones.
+        for (index, mesh_node) in
+            mesh_nodes.iter().enumerate().filter(|&(index, _)| own_bones[index].is_none())
+        {
+            let node = nodes.of_mesh_node[index];
+            nodes.list[node]["name"] = unique(&mesh_node.meshes[0].name, &mut names).into();
+            nodes.attach(node, mesh_node.parent());
         }
         nodes
     }
 
+    /// Makes a node a child of a bone's node, or a root if that bone is not written.
     fn attach(&mut self, node: usize, parent_bone: Option<usize>) {
         let Some(parent) = parent_bone.and_then(|bone| self.of_bone[bone]) else {
             return self.roots.push(node);
@@ -70,21 +85,26 @@ impl Nodes {
     }
 }
 
-/// Joints, what meshes hang on and what clips move, with their ancestors. That leaves out the
-/// nodes of meshes that are not being written, and every bone from a fitted rigid piece.
-fn kept_bones(skeleton: &Skeleton, holders: &[Holder], clips: &[&Clip]) -> Vec<bool> {
+/// Whether each bone is written: joints, what meshes hang on and what clips move, with their
+/// ancestors. That leaves out the nodes of meshes that are not being written, and every bone of a
+/// fitted rigid piece.
+fn kept_bones(skeleton: &Skeleton, mesh_nodes: &[MeshNode], clips: &[&Clip]) -> Vec<bool> {
     let bones = skeleton.bones();
-    let bound = || holders.iter().map(|it| &it.meshes[0]).filter(|mesh| mesh.rides.is_none());
+    let bound =
+        || mesh_nodes.iter().map(|node| &node.meshes[0]).filter(|mesh| mesh.rides.is_none());
     let has_bones = bound().next().is_some();
     let mut kept: Vec<bool> =
-        bones.iter().map(|bone| holders.is_empty() || has_bones && bone.is_joint).collect();
-    bound().flat_map(|mesh| &mesh.skin.joints).for_each(|joint| kept[joint.bone] = true);
+        bones.iter().map(|bone| mesh_nodes.is_empty() || has_bones && bone.is_joint).collect();
+    for joint in bound().flat_map(|mesh| &mesh.skin.joints) {
+        kept[joint.bone] = true;
+    }
     let is_skinned = bound().any(|mesh| mesh.is_skinned);
     for track in clips.iter().flat_map(|clip| &clip.tracks).filter(|_| !is_skinned) {
         if let Target::Translation(bone) | Target::Rotation(bone) | Target::Scale(bone) =
             track.target
+            && let Some(is_kept) = kept.get_mut(bone)
         {
-            kept.get_mut(bone).into_iter().for_each(|kept| *kept = true);
+            *is_kept = true;
         }
     }
     for (bone, parent) in bones.iter().map(|bone| bone.parent).enumerate().rev() {
@@ -95,6 +115,7 @@ fn kept_bones(skeleton: &Skeleton, holders: &[Holder], clips: &[&Clip]) -> Vec<b
     kept
 }
 
+/// A node's JSON, without the parts of its transform that are glTF's defaults.
 fn placed(name: &str, at: Transform) -> Value {
     let mut node = json!({"name": name});
     if at.translation != Transform::IDENTITY.translation {
@@ -109,7 +130,8 @@ fn placed(name: &str, at: Transform) -> Value {
     node
 }
 
-/// Engines rename whichever of two namesakes they meet second, and that could be the bone.
+/// A name that no other node has, which is then `taken`. Engines rename whichever of two namesakes
+/// they meet second, and that could be the bone.
 fn unique(name: &str, taken: &mut FxHashSet<String>) -> String {
     let mut unique = if name.is_empty() { "mesh".to_owned() } else { name.to_owned() };
     let mut number = 1;

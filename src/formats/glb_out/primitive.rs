@@ -4,34 +4,38 @@ use bytemuck::cast_slice;
 use glam::{Vec3, Vec4};
 use serde_json::{Map, Value, json};
 
-use super::buffer::{Glb, Usage};
-use super::materials::{Materials, uv_sets_needed};
-use super::{Origin, Writer, copy_fields};
+use super::buffer::{GlbBuilder, Usage};
+use super::materials::{MaterialWriter, uv_sets_needed};
+use super::{SourceFile, Writer, copy_fields};
 use crate::formats::Parsed;
-use crate::formats::gltf_in::Reader;
+use crate::formats::gltf_in::{Reader, is_spare_attribute};
 use crate::outfit::{Material, Mesh};
 use crate::rig::Weights;
 
 const VARIANTS: &str = "KHR_materials_variants";
 
 impl Writer<'_> {
+    /// Adds a mesh's data to the file, and returns the JSON of its primitive.
     pub(super) fn primitive(
         &mut self,
         mesh: &Mesh,
         tint: Vec4,
-        origin: Option<&Origin>,
+        origin: Option<&SourceFile>,
     ) -> Parsed<Value> {
         let mut attributes = geometry(&mut self.glb, mesh);
         if !copy_spare_attributes(&mut self.glb, mesh, origin, &mut attributes)? {
             own_spare_attributes(&mut self.glb, mesh, &mut attributes);
         }
+        // The reader turns a mirrored mesh's winding round, so it is turned back here.
         let mut corners = mesh.triangles.clone();
         let first = mesh.skin.weights[0].heaviest().unwrap_or(0);
         let world = mesh.skin.palette(self.skeleton.rest()).nth(first);
         if world.is_some_and(|world| world.matrix3.determinant() < 0.0) {
-            corners.iter_mut().for_each(|triangle| triangle.swap(1, 2));
+            for triangle in &mut corners {
+                triangle.swap(1, 2);
+            }
         }
-        let indices = self.glb.wholes(corners.as_flattened(), 1, Usage::Indices);
+        let indices = self.glb.integers(corners.as_flattened(), 1, Usage::Indices);
         let mut primitive = json!({"attributes": {}, "indices": indices});
 
         if *mesh.material != Material::default() {
@@ -62,12 +66,12 @@ impl Writer<'_> {
         Ok(primitive)
     }
 
-    fn materials(&mut self) -> Materials<'_> {
-        Materials { glb: &mut self.glb, pictures: &mut self.pictures }
+    fn materials(&mut self) -> MaterialWriter<'_> {
+        MaterialWriter { glb: &mut self.glb, pictures: &mut self.pictures }
     }
 
     /// Variants are numbered within a file, so only the first source's can be kept.
-    fn copy_variants(&mut self, old: &Value, new: &mut Value, origin: &Origin) {
+    fn copy_variants(&mut self, old: &Value, new: &mut Value, origin: &SourceFile) {
         let (Some(mappings), Some(names)) = (
             old["extensions"][VARIANTS]["mappings"].as_array(),
             origin.json["extensions"].get(VARIANTS),
@@ -92,47 +96,52 @@ impl Writer<'_> {
     }
 }
 
-/// What a fit changes: positions, normals, tangents and weights.
-fn geometry(glb: &mut Glb, mesh: &Mesh) -> Map<String, Value> {
+/// The attributes that a fit changes: positions, normals, tangents and weights.
+fn geometry(glb: &mut GlbBuilder, mesh: &Mesh) -> Map<String, Value> {
     let mut attributes = Map::new();
     let mut add = |name: &str, accessor: usize| attributes.insert(name.into(), accessor.into());
     add("POSITION", glb.floats(cast_slice(&mesh.positions), 3, Usage::Positions));
     if !mesh.normals.is_empty() {
-        let normals: Vec<Vec3> = mesh.normals.iter().map(|it| it.normalize_or(Vec3::Y)).collect();
+        let normals: Vec<Vec3> =
+            mesh.normals.iter().map(|normal| normal.normalize_or(Vec3::Y)).collect();
         add("NORMAL", glb.floats(cast_slice(&normals), 3, Usage::Vertices));
     }
     if !mesh.tangents.is_empty() && !mesh.normals.is_empty() {
-        let unit = |it: &Vec4| it.truncate().normalize_or(Vec3::X).extend(1.0_f32.copysign(it.w));
+        let unit = |tangent: &Vec4| {
+            tangent.truncate().normalize_or(Vec3::X).extend(1.0_f32.copysign(tangent.w))
+        };
         let tangents: Vec<Vec4> = mesh.tangents.iter().map(unit).collect();
         add("TANGENT", glb.floats(cast_slice(&tangents), 4, Usage::Vertices));
     }
-    let most = mesh.skin.weights.iter().map(|weights| weights.iter().len()).max().unwrap_or(0);
-    for set in (0..most.div_ceil(4)).filter(|_| mesh.is_skinned) {
+    let max_influences =
+        mesh.skin.weights.iter().map(|weights| weights.iter().len()).max().unwrap_or(0);
+    for set in (0..max_influences.div_ceil(4)).filter(|_| mesh.is_skinned) {
         let slots = mesh.skin.weights.iter().flat_map(|weights| {
             let padded = summing_to_one(weights).chain(std::iter::repeat((0, 0.0)));
             padded.skip(4 * set).take(4)
         });
         let (joints, weights): (Vec<u32>, Vec<f32>) = slots.unzip();
-        add(&format!("JOINTS_{set}"), glb.wholes(&joints, 4, Usage::Vertices));
+        add(&format!("JOINTS_{set}"), glb.integers(&joints, 4, Usage::Vertices));
         add(&format!("WEIGHTS_{set}"), glb.floats(&weights, 4, Usage::Vertices));
     }
     attributes
 }
 
-/// The heaviest takes up the rounding.
+/// A vertex's joints and weights, with the heaviest taking up the rounding so that they sum to 1.
 fn summing_to_one(weights: &Weights) -> impl Iterator<Item = (u32, f32)> {
-    let lighter = weights.iter().skip(1).filter(|pair| pair.1 > 0.0);
-    let rest: f64 = lighter.clone().map(|pair| f64::from(pair.1)).sum();
-    let second = lighter.clone().next().map_or(0.0, |pair| pair.1);
+    let lighter = weights.iter().skip(1).filter(|&(_, weight)| weight > 0.0);
+    let rest: f64 = lighter.clone().map(|(_, weight)| f64::from(weight)).sum();
+    let second = lighter.clone().next().map_or(0.0, |(_, weight)| weight);
     let heaviest = (weights.heaviest().unwrap_or(0), ((1.0 - rest) as f32).max(second));
     std::iter::once(heaviest).chain(lighter).map(|(joint, weight)| (joint as u32, weight))
 }
 
-/// Every UV set, colour set and custom attribute of the source, if its vertices are still these.
+/// Copies every UV set, colour set and custom attribute of a mesh's source primitive. Returns
+/// false, having copied nothing, if there is no source or its number of vertices differs.
 fn copy_spare_attributes(
-    glb: &mut Glb,
+    glb: &mut GlbBuilder,
     mesh: &Mesh,
-    origin: Option<&Origin>,
+    origin: Option<&SourceFile>,
     attributes: &mut Map<String, Value>,
 ) -> Parsed<bool> {
     let found = origin.zip(mesh.origin).and_then(|(origin, (node, number))| {
@@ -141,13 +150,12 @@ fn copy_spare_attributes(
         Some((document, source.primitives.get(number)?))
     });
     let Some((document, primitive)) = found else { return Ok(false) };
-    let is_spare = |name: &str| ["TEXCOORD_", "COLOR_", "_"].iter().any(|it| name.starts_with(it));
-    let spare = Reader::new(document).attributes(primitive, is_spare)?.named;
+    let spare = Reader::new(document).attributes(primitive, is_spare_attribute)?.named;
     if spare.iter().any(|(_, numbers)| numbers.count() != mesh.positions.len()) {
         return Ok(false);
     }
     // UVs or colours that were added since reading are the mesh's own.
-    let has = |name: &str| spare.iter().any(|it| it.0 == name);
+    let has = |name: &str| spare.iter().any(|(known, _)| known == name);
     let mut added = Mesh::default();
     if !has("TEXCOORD_0") {
         added.uvs.clone_from(&mesh.uvs);
@@ -156,16 +164,19 @@ fn copy_spare_attributes(
         added.colours.clone_from(&mesh.colours);
     }
     own_spare_attributes(glb, &added, attributes);
-    for (name, mut numbers) in spare.into_iter().filter(|it| it.1.width <= 4) {
+    for (name, mut numbers) in spare.into_iter().filter(|(_, numbers)| numbers.width <= 4) {
         if name.starts_with("COLOR_") {
-            numbers.values.iter_mut().for_each(|value| *value = value.clamp(0.0, 1.0));
+            for value in &mut numbers.values {
+                *value = value.clamp(0.0, 1.0);
+            }
         }
         attributes.insert(name, glb.floats(&numbers.values, numbers.width, Usage::Vertices).into());
     }
     Ok(true)
 }
 
-fn own_spare_attributes(glb: &mut Glb, mesh: &Mesh, attributes: &mut Map<String, Value>) {
+/// Adds the UVs and colours that the mesh itself holds.
+fn own_spare_attributes(glb: &mut GlbBuilder, mesh: &Mesh, attributes: &mut Map<String, Value>) {
     if !mesh.uvs.is_empty() {
         let uvs = glb.floats(cast_slice(&mesh.uvs), 2, Usage::Vertices);
         attributes.insert("TEXCOORD_0".into(), uvs.into());
@@ -178,7 +189,7 @@ fn own_spare_attributes(glb: &mut Glb, mesh: &Mesh, attributes: &mut Map<String,
     }
 }
 
-fn morph_targets(glb: &mut Glb, mesh: &Mesh) -> Value {
+fn morph_targets(glb: &mut GlbBuilder, mesh: &Mesh) -> Value {
     let target = |morph: &crate::outfit::Morph| {
         let positions = glb.floats(cast_slice(&morph.positions), 3, Usage::Positions);
         let mut target = json!({"POSITION": positions});

@@ -6,34 +6,15 @@ use gltf::json::accessor::{ComponentType, sparse::Sparse};
 use gltf::json::validation::Checked::Valid;
 use gltf::json::{self, Accessor};
 
-use super::{Document, compressed::Draco, entry};
+use super::draco::Draco;
+use super::numbers::Numbers;
+use super::{Document, entry};
 use crate::formats::{Parsed, limits};
-
-/// The elements of an accessor, one after another.
-#[derive(Debug, Clone)]
-pub(in crate::formats) struct Numbers<T = f32> {
-    pub values: Vec<T>,
-    /// Components in each element.
-    pub width: usize,
-}
-
-impl Numbers {
-    pub fn count(&self) -> usize {
-        self.values.len() / self.width
-    }
-
-    /// As vectors or matrices, which must be what the file holds.
-    pub fn into<const N: usize, T>(self, make: impl Fn([f32; N]) -> T) -> Parsed<Vec<T>> {
-        if self.width != N {
-            return Err(format!("has elements of {} numbers where {N} are needed", self.width));
-        }
-        Ok(self.values.as_chunks().0.iter().map(|&element| make(element)).collect())
-    }
-}
 
 /// Reads a document's accessors, up to an allowance in all.
 pub(in crate::formats) struct Reader<'a> {
     pub document: &'a Document,
+    /// How many more numbers may be unpacked.
     allowance: Cell<usize>,
 }
 
@@ -49,7 +30,7 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    /// Finite numbers, with normalised integers scaled.
+    /// An accessor's numbers, with normalised integers scaled. Fails on any that is not finite.
     pub fn floats(&self, index: usize) -> Parsed<Numbers> {
         let numbers = self.read(index, |kind, bytes| match kind {
             ComponentType::F32 => f32::from_bits(unsigned(bytes)),
@@ -57,9 +38,11 @@ impl<'a> Reader<'a> {
             ComponentType::I16 => f32::from(unsigned(bytes) as i16),
             _ => unsigned(bytes) as f32,
         })?;
-        self.finish(index, numbers)
+        self.normalised(index, numbers)
     }
 
+    /// An accessor of vertex indices. A float is no index, and becomes one that is always out of
+    /// range.
     pub(super) fn indices(&self, index: usize) -> Parsed<Vec<u32>> {
         let convert = |kind, bytes: &[u8]| match kind {
             ComponentType::F32 => u32::MAX,
@@ -68,20 +51,23 @@ impl<'a> Reader<'a> {
         Ok(self.read(index, convert)?.values)
     }
 
-    /// Each attribute of a primitive that `wanted`, by its name in the file.
+    /// Reads each attribute of a primitive whose name in the file is `wanted`.
     pub fn attributes(
         &self,
         primitive: &json::mesh::Primitive,
         wanted: impl Fn(&str) -> bool,
     ) -> Parsed<Attributes> {
-        let draco = Draco::of(primitive, self)?;
+        let draco = Draco::of(primitive, self.document)?;
+        if let Some(draco) = &draco {
+            self.spend(draco.number_count())?;
+        }
         let mut named = Vec::new();
         for (semantic, index) in &primitive.attributes {
             let name = semantic.to_string();
             let index = index.value();
             if matches!(semantic, Valid(_)) && wanted(&name) {
                 let numbers = match draco.as_ref().and_then(|draco| draco.attribute(&name)) {
-                    Some(numbers) => self.finish(index, numbers),
+                    Some(numbers) => self.normalised(index, numbers),
                     None => self.floats(index),
                 };
                 named.push((name.clone(), numbers.map_err(|why| format!("its {name} {why}"))?));
@@ -90,18 +76,22 @@ impl<'a> Reader<'a> {
         Ok(Attributes { named, draco_corners: draco.map(|draco| draco.corners()) })
     }
 
-    fn finish(&self, index: usize, mut numbers: Numbers) -> Parsed<Numbers> {
+    /// Scales the numbers of a normalised accessor to at most 1, and checks that all are finite.
+    fn normalised(&self, index: usize, mut numbers: Numbers) -> Parsed<Numbers> {
         let accessor = entry(&self.document.root.accessors, index, "accessor")?;
-        let most = match component(accessor)? {
+        let full_scale = match component(accessor)? {
             ComponentType::I8 => Some(f32::from(i8::MAX)),
             ComponentType::U8 => Some(f32::from(u8::MAX)),
             ComponentType::I16 => Some(f32::from(i16::MAX)),
             ComponentType::U16 => Some(f32::from(u16::MAX)),
             ComponentType::U32 | ComponentType::F32 => None,
         };
-        if let Some(most) = most.filter(|_| accessor.normalized) {
-            numbers.values.iter_mut().for_each(|value| *value = (*value / most).max(-1.0));
+        if let Some(full_scale) = full_scale.filter(|_| accessor.normalized) {
+            for value in &mut numbers.values {
+                *value = (*value / full_scale).max(-1.0);
+            }
         }
+        // A fold with no early exit compiles to vector instructions.
         if numbers.values.iter().fold(true, |all, value| all & value.is_finite()) {
             Ok(numbers)
         } else {
@@ -109,6 +99,8 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// Reads an accessor and applies its sparse entries. `convert` turns one component's bytes into
+    /// a number.
     fn read<T: Copy + Default>(
         &self,
         index: usize,
@@ -141,6 +133,7 @@ impl<'a> Reader<'a> {
         read().map_err(|why| format!("{why} (accessor {index})"))
     }
 
+    /// The bytes of `count` elements of `size` bytes each, from `offset` in a buffer view.
     fn rows(
         &self,
         view: usize,
@@ -149,17 +142,19 @@ impl<'a> Reader<'a> {
         size: usize,
     ) -> Parsed<impl Iterator<Item = &'a [u8]> + use<'a>> {
         let bytes = self.document.view(view)?;
-        let stride = self.document.root.buffer_views[view].byte_stride.map_or(0, |it| it.0);
+        let stride = self.document.root.buffer_views[view].byte_stride.map_or(0, |stride| stride.0);
         let stride = if stride == 0 { size } else { stride };
         let needed = match count {
             0 => 0,
             _ => (count - 1).saturating_mul(stride).saturating_add(size),
         };
-        let bytes = bytes.get(offset as usize..).filter(|it| it.len() >= needed && stride >= size);
+        let bytes =
+            bytes.get(offset as usize..).filter(|bytes| bytes.len() >= needed && stride >= size);
         let bytes = bytes.ok_or_else(|| format!("claims {count} elements, more than it holds"))?;
         Ok((0..count).map(move |row| &bytes[row * stride..][..size]))
     }
 
+    /// The index and the bytes of each element that a sparse accessor replaces.
     fn sparse_rows(
         &self,
         sparse: &Sparse,
@@ -187,9 +182,11 @@ pub(in crate::formats) struct Attributes {
 }
 
 impl Attributes {
+    /// Removes and returns the attribute of this name.
     pub(super) fn take(&mut self, name: &str) -> Option<Numbers> {
-        let index = self.named.iter().position(|known| known.0 == name)?;
-        Some(self.named.swap_remove(index).1)
+        let index = self.named.iter().position(|(known, _)| known == name)?;
+        let (_, numbers) = self.named.swap_remove(index);
+        Some(numbers)
     }
 }
 
@@ -200,6 +197,7 @@ fn component(accessor: &Accessor) -> Parsed<ComponentType> {
     }
 }
 
+/// Converts the bytes of one element into its numbers.
 #[inline(always)]
 fn fill<T>(
     element: &mut [T],
@@ -208,7 +206,9 @@ fn fill<T>(
     convert: impl Fn(ComponentType, &[u8]) -> T,
 ) {
     let mut each = |size: usize| {
-        element.iter_mut().zip(row.chunks_exact(size)).for_each(|(to, it)| *to = convert(kind, it));
+        for (number, bytes) in element.iter_mut().zip(row.chunks_exact(size)) {
+            *number = convert(kind, bytes);
+        }
     };
     // Constant sizes let each loop compile to plain loads.
     match kind {
@@ -218,6 +218,7 @@ fn fill<T>(
     }
 }
 
+/// A little-endian integer of one, two or four bytes.
 #[inline]
 fn unsigned(bytes: &[u8]) -> u32 {
     match *bytes {

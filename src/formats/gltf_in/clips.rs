@@ -6,11 +6,11 @@ use gltf::json::{Animation, validation::Checked::Valid};
 
 use super::accessor::Reader;
 use super::entry;
-use super::nodes::Tree;
+use super::nodes::NodeTree;
 use crate::formats::{Parsed, limits};
 use crate::rig::{Clip, Interpolation, Target, Track};
 
-pub(super) fn read(reader: &Reader, tree: &Tree) -> Parsed<Vec<Clip>> {
+pub(super) fn read(reader: &Reader, tree: &NodeTree) -> Parsed<Vec<Clip>> {
     let animations = &reader.document.root.animations;
     if animations.len() > limits::CLIPS {
         return Err(format!("has {} clips; the limit is {}", animations.len(), limits::CLIPS));
@@ -28,10 +28,12 @@ pub(super) fn read(reader: &Reader, tree: &Tree) -> Parsed<Vec<Clip>> {
     animations.iter().enumerate().map(clip).collect()
 }
 
+/// Adds a channel's track to a clip, or a track for each morph target if it animates weights. A
+/// channel with no keys, or on a property that Muslin does not know, adds nothing.
 fn add_channel(
     clip: &mut Clip,
     reader: &Reader,
-    tree: &Tree,
+    tree: &NodeTree,
     animation: &Animation,
     channel: &Channel,
 ) -> Parsed<()> {

@@ -1,6 +1,5 @@
 //! A glTF file's JSON, and the buffers and pictures that it names.
 
-use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -9,48 +8,30 @@ use base64::engine::{DecodePaddingMode, GeneralPurpose, general_purpose};
 use gltf::json;
 use serde_json::Value;
 
-use super::{compressed, entry};
+use super::bytes::Bytes;
+use super::{entry, meshopt_views};
 use crate::formats::{Parsed, disk, limits};
 
+/// The sizes of a GLB's own header and of each chunk's, in bytes.
 const GLB_HEADER: usize = 12;
 const CHUNK_HEADER: usize = 8;
 
-/// Some bytes of a file, without a copy.
-#[derive(Clone, Default)]
-pub(super) struct Bytes {
-    whole: Arc<Vec<u8>>,
-    range: Range<usize>,
-}
-
-impl Bytes {
-    fn new(bytes: Vec<u8>) -> Self {
-        Self { range: 0..bytes.len(), whole: Arc::new(bytes) }
-    }
-
-    pub fn get(&self) -> &[u8] {
-        &self.whole[self.range.clone()]
-    }
-
-    pub fn part(&self, start: usize, length: usize) -> Option<Self> {
-        let end = start.checked_add(length).filter(|&end| end <= self.range.len())?;
-        let range = self.range.start + start..self.range.start + end;
-        Some(Self { whole: self.whole.clone(), range })
-    }
-}
-
+/// A parsed glTF file, with every buffer view loaded and decompressed.
 pub(in crate::formats) struct Document {
     pub root: json::Root,
     /// `None` for a picture that could not be read.
     pub images: Vec<Option<Arc<[u8]>>>,
-    /// The outside files that it names.
+    /// The outside files that the document names.
     pub files: Vec<PathBuf>,
-    /// The size of the file and its buffers.
+    /// The size in bytes of the file and its buffers.
     pub(super) size: usize,
     text: Bytes,
     views: Vec<Bytes>,
 }
 
 impl Document {
+    /// Outside files are looked for in `folder`. A missing buffer is an error, and a missing
+    /// picture only a warning.
     pub(super) fn parse(
         bytes: Vec<u8>,
         folder: Option<&Path>,
@@ -59,7 +40,7 @@ impl Document {
         let size = bytes.len();
         let (text, binary) = split_container(Bytes::new(bytes))?;
         let root = parse_root(text.get())?;
-        let mut outside = Outside { folder, files: Vec::new(), read: Vec::new(), size };
+        let mut outside = UriReader { folder, files: Vec::new(), read: Vec::new(), size };
         let buffers = root.buffers.iter().enumerate().map(|(index, buffer)| match &buffer.uri {
             Some(uri) => outside.read(uri, "buffer"),
             None => Ok(binary.clone().filter(|_| index == 0).unwrap_or_default()),
@@ -68,6 +49,7 @@ impl Document {
         let size = outside.size;
         let views = read_views(&root, &buffers, size)?;
 
+        // Images that name the same bytes share one copy of them.
         let mut copies: Vec<(Bytes, Arc<[u8]>)> = Vec::new();
         let images = root.images.iter().map(|image| {
             let bytes = match (&image.uri, image.buffer_view) {
@@ -76,8 +58,8 @@ impl Document {
                 _ => Err("a texture has no picture".into()),
             };
             let bytes = bytes.map_err(|cause| warnings.push(cause)).ok()?;
-            let known = copies.iter().find(|copy| std::ptr::eq(copy.0.get(), bytes.get()));
-            let copy = known.map_or_else(|| bytes.get().into(), |known| known.1.clone());
+            let known = copies.iter().find(|(source, _)| std::ptr::eq(source.get(), bytes.get()));
+            let copy = known.map_or_else(|| bytes.get().into(), |(_, copy)| copy.clone());
             copies.push((bytes, copy.clone()));
             Some(copy)
         });
@@ -122,7 +104,7 @@ fn split_container(file: Bytes) -> Parsed<(Bytes, Option<Bytes>)> {
     let mut at = GLB_HEADER;
     while at + CHUNK_HEADER <= length {
         let chunk = file.part(at + CHUNK_HEADER, word(at)?).ok_or_else(truncated)?;
-        let next = chunk.range.end;
+        let next = at + CHUNK_HEADER + chunk.get().len();
         match &bytes[at + 4..at + CHUNK_HEADER] {
             b"JSON" => text = text.or(Some(chunk)),
             b"BIN\0" => binary = binary.or(Some(chunk)),
@@ -136,6 +118,7 @@ fn split_container(file: Bytes) -> Parsed<(Bytes, Option<Bytes>)> {
     Ok((text.part(0, length).unwrap_or_default(), binary))
 }
 
+/// Parses the JSON, and tries once more after mending what the `gltf` crate wrongly refuses.
 fn parse_root(text: &[u8]) -> Parsed<json::Root> {
     let root = json::Root::from_slice(text).or_else(|first| {
         let mut value: Value = serde_json::from_slice(text).map_err(|error| match error {
@@ -156,7 +139,8 @@ fn parse_root(text: &[u8]) -> Parsed<json::Root> {
     }
 }
 
-/// The crate insists on a scene's nodes and a channel's node, which are optional.
+/// Mends a document for the `gltf` crate, which insists on a scene's nodes and a channel's node
+/// though both are optional.
 fn allow_what_the_format_allows(root: &mut Value) {
     fn list<'a>(value: &'a mut Value, key: &str) -> impl Iterator<Item = &'a mut Value> {
         value.get_mut(key).and_then(Value::as_array_mut).into_iter().flatten()
@@ -174,8 +158,8 @@ fn allow_what_the_format_allows(root: &mut Value) {
 fn read_views(root: &json::Root, buffers: &[Bytes], size: usize) -> Parsed<Vec<Bytes>> {
     let mut allowance = limits::numbers_from(size);
     let read = |(index, view): (usize, &json::buffer::View)| {
-        if let Some(packed) = compressed::meshopt_of(view) {
-            let unpacked = compressed::unpack_meshopt(packed, buffers, &mut allowance);
+        if let Some(packed) = meshopt_views::meshopt_of(view) {
+            let unpacked = meshopt_views::unpack_meshopt(packed, buffers, &mut allowance);
             return unpacked.map(Bytes::new).map_err(|why| format!("buffer view {index} {why}"));
         }
         let buffer = entry(buffers, view.buffer.value(), "buffer")?;
@@ -189,38 +173,44 @@ fn read_views(root: &json::Root, buffers: &[Bytes], size: usize) -> Parsed<Vec<B
 }
 
 /// Follows URIs, reading each file once.
-struct Outside<'a> {
+struct UriReader<'a> {
     folder: Option<&'a Path>,
     files: Vec<PathBuf>,
+    /// What reading each of `files` gave.
     read: Vec<Parsed<Bytes>>,
+    /// The bytes read so far, the model's own file included.
     size: usize,
 }
 
-impl Outside<'_> {
+impl UriReader<'_> {
     fn read(&mut self, uri: &str, what: &str) -> Parsed<Bytes> {
         const BASE64: GeneralPurpose = GeneralPurpose::new(
             &base64::alphabet::STANDARD,
             general_purpose::PAD.with_decode_padding_mode(DecodePaddingMode::Indifferent),
         );
         if let Some(data) = uri.strip_prefix("data:") {
-            let decoded = data.split_once(";base64,").and_then(|(_, it)| BASE64.decode(it).ok());
+            let decoded =
+                data.split_once(";base64,").and_then(|(_, text)| BASE64.decode(text).ok());
             return decoded.map(Bytes::new).ok_or(format!("an embedded {what} is damaged"));
         }
         let name = percent_encoding::percent_decode_str(uri).decode_utf8_lossy();
         self.read_file(&name, uri).map_err(|cause| format!("{what} \"{name}\": {cause}"))
     }
 
+    /// Reads a file by its percent-decoded `name`, or by the URI as written if only that exists.
+    /// Some exporters do not escape names.
     fn read_file(&mut self, name: &str, unescaped: &str) -> Parsed<Bytes> {
         let folder = self.folder.ok_or("is outside the model, which was read from memory")?;
         let mut path = disk::locate(folder, name)?;
         if !path.exists() {
-            path = disk::locate(folder, unescaped).ok().filter(|it| it.exists()).unwrap_or(path);
+            path =
+                disk::locate(folder, unescaped).ok().filter(|other| other.exists()).unwrap_or(path);
         }
         if let Some(known) = self.files.iter().position(|file| *file == path) {
             return self.read[known].clone();
         }
         let bytes = disk::read_regular(&path).map(Bytes::new);
-        self.size += bytes.as_ref().map_or(0, |bytes| bytes.range.len());
+        self.size += bytes.as_ref().map_or(0, |bytes| bytes.get().len());
         if self.size as u64 > limits::FILE_BYTES {
             return Err(format!("takes the model over {} GiB", limits::FILE_BYTES >> 30));
         }

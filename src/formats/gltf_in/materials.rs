@@ -12,6 +12,7 @@ use super::{Document, entry, whole};
 use crate::formats::Parsed;
 use crate::outfit::{AlphaMode, Material, Texture};
 
+/// glTF's alpha cutoff for a masked material that gives none.
 const DEFAULT_CUTOFF: f32 = 0.5;
 
 pub(super) fn read(document: &Document) -> Parsed<Vec<Arc<Material>>> {
@@ -48,13 +49,15 @@ pub(super) fn uv_set(material: &json::Material) -> usize {
     overridden.or(whole(&info["texCoord"])).unwrap_or(0)
 }
 
-/// The older specular-glossiness workflow, or null.
+/// The JSON of a material's older specular-glossiness workflow, or null.
 fn glossy(material: &json::Material) -> &Value {
     let extensions = material.extensions.as_ref();
-    let found = extensions.and_then(|it| it.others.get("KHR_materials_pbrSpecularGlossiness"));
+    let found = extensions
+        .and_then(|extensions| extensions.others.get("KHR_materials_pbrSpecularGlossiness"));
     found.unwrap_or(&Value::Null)
 }
 
+/// The JSON of the reference to a material's colour texture in either workflow, or null.
 fn base_texture(material: &json::Material) -> Value {
     match &material.pbr_metallic_roughness.base_color_texture {
         Some(info) => as_json(info),
@@ -66,6 +69,8 @@ fn as_json(value: &impl serde::Serialize) -> Value {
     serde_json::to_value(value).unwrap_or_default()
 }
 
+/// The texture that a material's reference names, or `None` if there is none or its picture is
+/// missing.
 fn texture(document: &Document, info: &Value) -> Parsed<Option<Texture>> {
     let Some(index) = whole(&info["index"]) else { return Ok(None) };
     let root = &document.root;
@@ -89,7 +94,8 @@ fn texture(document: &Document, info: &Value) -> Parsed<Option<Texture>> {
             -turn,
             pair("offset").unwrap_or(Vec2::ZERO),
         ),
-        repeats: sampler.is_none_or(|it| it.wrap_s != Valid(WrappingMode::ClampToEdge)),
-        pixelated: sampler.is_some_and(|it| it.mag_filter == Some(Valid(MagFilter::Nearest))),
+        repeats: sampler.is_none_or(|sampler| sampler.wrap_s != Valid(WrappingMode::ClampToEdge)),
+        pixelated: sampler
+            .is_some_and(|sampler| sampler.mag_filter == Some(Valid(MagFilter::Nearest))),
     }))
 }

@@ -7,17 +7,19 @@ use gltf::json::mesh::{Mode, Primitive};
 use gltf::json::validation::Checked::Valid;
 use gltf::json::{self, Index};
 
-use super::accessor::{Attributes, Numbers, Reader};
-use super::nodes::Tree;
-use super::{entry, extras, materials};
+use super::accessor::{Attributes, Reader};
+use super::nodes::NodeTree;
+use super::numbers::Numbers;
+use super::{entry, extras, is_spare_attribute, materials};
 use crate::formats::{Parsed, limits};
 use crate::geometry::point_normals;
 use crate::outfit::{Material, Mesh, Morph};
 use crate::rig::{Joint, MorphSlot, Skin, Weights};
 
+/// Reads every mesh of the scene, and adds each node's morph slots to `tree`.
 pub(super) fn read(
     reader: &Reader,
-    tree: &mut Tree,
+    tree: &mut NodeTree,
     materials: &[Arc<Material>],
     warnings: &mut Vec<String>,
 ) -> Parsed<Vec<Mesh>> {
@@ -33,10 +35,12 @@ pub(super) fn read(
         let in_mesh = |cause: String| format!("mesh \"{name}\": {cause}");
         let joints = node.skin.map(|skin| joints(reader, tree, skin));
         let joints = joints.transpose().map_err(in_mesh)?;
-        let holder = Holder { reader, tree, materials, node: index, joints };
+        let primitives = PrimitiveReader { reader, tree, materials, node: index, joints };
         for (number, primitive) in source.primitives.iter().enumerate() {
             let mut warn = |warning: String| warnings.push(in_mesh(warning));
-            let Some(mesh) = holder.read(primitive, &mut warn).map_err(in_mesh)? else { continue };
+            let Some(mesh) = primitives.read(primitive, &mut warn).map_err(in_mesh)? else {
+                continue;
+            };
             vertices += mesh.positions.len();
             triangles += mesh.triangles.len();
             meshes.push(Mesh { name: name.clone(), origin: Some((index, number)), ..mesh });
@@ -55,8 +59,15 @@ pub(super) fn read(
     Ok(meshes)
 }
 
-fn add_morph_slots(reader: &Reader, tree: &mut Tree, node: usize, mesh: &json::Mesh) -> Parsed<()> {
-    let targets = mesh.primitives.iter().map(|it| it.targets.as_ref().map_or(0, Vec::len));
+/// Adds a slot for each morph target of a node's mesh. All its primitives share the slots.
+fn add_morph_slots(
+    reader: &Reader,
+    tree: &mut NodeTree,
+    node: usize,
+    mesh: &json::Mesh,
+) -> Parsed<()> {
+    let targets =
+        mesh.primitives.iter().map(|primitive| primitive.targets.as_ref().map_or(0, Vec::len));
     let count = targets.max().unwrap_or(0);
     reader.spend((count + mesh.primitives.len()) * size_of::<MorphSlot>())?;
     if count == 0 {
@@ -80,11 +91,14 @@ fn add_morph_slots(reader: &Reader, tree: &mut Tree, node: usize, mesh: &json::M
     Ok(())
 }
 
-fn joints(reader: &Reader, tree: &Tree, skin: Index<json::Skin>) -> Parsed<Vec<Joint>> {
+/// A skin's joints, with their inverse bind matrices.
+fn joints(reader: &Reader, tree: &NodeTree, skin: Index<json::Skin>) -> Parsed<Vec<Joint>> {
     let skin = entry(&reader.document.root.skins, skin.value(), "skin")?;
     let matrices = match skin.inverse_bind_matrices {
         Some(accessor) => (reader.floats(accessor.value()))
-            .and_then(|it| it.into(|it| Affine3A::from_mat4(Mat4::from_cols_array(&it))))
+            .and_then(|numbers| {
+                numbers.into(|matrix| Affine3A::from_mat4(Mat4::from_cols_array(&matrix)))
+            })
             .map_err(|why| format!("its list of inverse bind matrices {why}"))?,
         None => vec![Affine3A::IDENTITY; skin.joints.len()],
     };
@@ -100,16 +114,18 @@ fn joints(reader: &Reader, tree: &Tree, skin: Index<json::Skin>) -> Parsed<Vec<J
     Ok(skin.joints.iter().zip(matrices).map(joint).collect())
 }
 
-/// A node with a mesh.
-struct Holder<'a> {
+/// Reads the primitives of one node's mesh.
+struct PrimitiveReader<'a> {
     reader: &'a Reader<'a>,
-    tree: &'a Tree,
+    tree: &'a NodeTree,
     materials: &'a [Arc<Material>],
     node: usize,
+    /// The joints of the node's skin, if it has one.
     joints: Option<Vec<Joint>>,
 }
 
-impl Holder<'_> {
+impl PrimitiveReader<'_> {
+    /// A primitive as a mesh with no name yet, or `None` if it has no triangles.
     fn read(&self, primitive: &Primitive, warn: &mut impl FnMut(String)) -> Parsed<Option<Mesh>> {
         let Valid(mode @ (Mode::Triangles | Mode::TriangleStrip | Mode::TriangleFan)) =
             primitive.mode
@@ -126,15 +142,14 @@ impl Holder<'_> {
         };
         let uv_name = format!("TEXCOORD_{uv_set}");
         let mut data = self.reader.attributes(primitive, |name| {
-            let is_spare = ["TEXCOORD_", "COLOR_", "_"].iter().any(|it| name.starts_with(it));
-            !is_spare || name == uv_name || name == "COLOR_0"
+            !is_spare_attribute(name) || name == uv_name || name == "COLOR_0"
         })?;
         let Some(positions) = data.take("POSITION") else { return Ok(None) };
         let count = positions.count();
         if count > limits::VERTICES {
             return Err(format!("has more than {} vertices, which is the limit", limits::VERTICES));
         }
-        if let Some((name, odd)) = data.named.iter().find(|it| it.1.count() != count) {
+        if let Some((name, odd)) = data.named.iter().find(|(_, numbers)| numbers.count() != count) {
             return Err(format!("has {count} positions but {} of {name}", odd.count()));
         }
         let positions = positions.into(Vec3::from).map_err(|why| format!("its POSITION {why}"))?;
@@ -142,16 +157,18 @@ impl Holder<'_> {
         if triangles.is_empty() {
             return Ok(None);
         }
-        let mut normals = optional(&mut data, "NORMAL", |it| Vec3::from(it).normalize_or(Vec3::Y))?;
+        let mut normals =
+            optional(&mut data, "NORMAL", |normal| Vec3::from(normal).normalize_or(Vec3::Y))?;
         if normals.is_empty() {
             normals = point_normals(&positions, &triangles);
         }
-        let weighted = self.weighted(&mut data, count, warn)?;
-        let is_skinned = weighted.is_some();
-        let skin =
-            weighted.unwrap_or_else(|| Skin::rigid(self.tree.bone_of_node[self.node], count));
+        let skin = self.read_skin(&mut data, count, warn)?;
+        let is_skinned = skin.is_some();
+        let skin = skin.unwrap_or_else(|| Skin::rigid(self.tree.bone_of_node[self.node], count));
         if self.is_mirrored(&skin, &positions)? {
-            triangles.iter_mut().for_each(|triangle| triangle.swap(1, 2));
+            for triangle in &mut triangles {
+                triangle.swap(1, 2);
+            }
         }
         Ok(Some(Mesh {
             tangents: optional(&mut data, "TANGENT", Vec4::from)?,
@@ -168,6 +185,7 @@ impl Holder<'_> {
         }))
     }
 
+    /// A primitive's list, strip or fan as plain triangles, with every index checked.
     fn triangles(
         &self,
         primitive: &Primitive,
@@ -199,7 +217,9 @@ impl Holder<'_> {
         })
     }
 
-    fn weighted(
+    /// The weights of `count` vertices, from every set of four, or `None` if the mesh is not
+    /// skinned.
+    fn read_skin(
         &self,
         data: &mut Attributes,
         count: usize,
@@ -208,8 +228,9 @@ impl Holder<'_> {
         let Some(joints) = &self.joints else { return Ok(None) };
         let mut sets = Vec::new();
         loop {
-            let indices = optional(data, &format!("JOINTS_{}", sets.len()), |it: [f32; 4]| it)?;
-            let weights = optional(data, &format!("WEIGHTS_{}", sets.len()), |it: [f32; 4]| it)?;
+            let indices = optional(data, &format!("JOINTS_{}", sets.len()), |four: [f32; 4]| four)?;
+            let weights =
+                optional(data, &format!("WEIGHTS_{}", sets.len()), |four: [f32; 4]| four)?;
             if indices.is_empty() || weights.is_empty() {
                 break;
             }
@@ -223,10 +244,12 @@ impl Holder<'_> {
         let mut weightless = 0;
         let mut weights = Vec::with_capacity(count);
         for vertex in 0..count {
-            let pairs = sets.iter().flat_map(|set| set.0[vertex].into_iter().zip(set.1[vertex]));
+            let pairs = sets
+                .iter()
+                .flat_map(|(indices, weights)| indices[vertex].into_iter().zip(weights[vertex]));
             let own =
                 Weights::new(pairs.map(|(joint, w)| (joint as usize, w.min(limits::COORDINATE))));
-            if let Some((joint, _)) = own.iter().find(|pair| pair.0 >= joints.len()) {
+            if let Some((joint, _)) = own.iter().find(|&(joint, _)| joint >= joints.len()) {
                 let joints = joints.len();
                 return Err(format!("joint {joint} is out of range: its skin has {joints}"));
             }
@@ -241,7 +264,7 @@ impl Holder<'_> {
     }
 
     /// Whether the mesh is mirrored on its way to the world, which turns its winding round. Fails
-    /// if that way leads out of all proportion.
+    /// if any joint would take a vertex absurdly far.
     fn is_mirrored(&self, skin: &Skin, positions: &[Vec3]) -> Parsed<bool> {
         let world = |joint: &Joint| self.tree.world_from_bone[joint.bone] * joint.bone_from_mesh;
         let reach = positions.iter().fold(Vec3::ZERO, |most, at| most.max(at.abs()));
@@ -259,7 +282,8 @@ impl Holder<'_> {
 
     fn morphs(&self, primitive: &Primitive, count: usize) -> Parsed<Vec<Morph>> {
         let offsets = |accessor: Index<json::Accessor>| {
-            let offsets = self.reader.floats(accessor.value()).and_then(|it| it.into(Vec3::from));
+            let offsets =
+                self.reader.floats(accessor.value()).and_then(|numbers| numbers.into(Vec3::from));
             let is_near = |offset: &Vec3| offset.abs().max_element() <= limits::COORDINATE;
             match offsets.map_err(|why| format!("a morph target {why}"))? {
                 offsets if offsets.len() == count && offsets.iter().all(is_near) => Ok(offsets),
@@ -281,7 +305,7 @@ impl Holder<'_> {
     }
 }
 
-/// Empty if the primitive lacks the attribute.
+/// Takes an attribute and makes each element into a vector. Empty if the primitive lacks it.
 fn optional<const N: usize, T>(
     data: &mut Attributes,
     name: &str,

@@ -1,12 +1,15 @@
 //! glTF into a model. The `gltf` crate parses the document; every index and length is checked here.
 
 mod accessor;
+mod bytes;
 mod clips;
-mod compressed;
 mod document;
+mod draco;
 mod materials;
 mod meshes;
+mod meshopt_views;
 mod nodes;
+mod numbers;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -30,26 +33,28 @@ pub(super) struct Imported {
 }
 
 impl Imported {
+    /// What a model keeps of its file, if that was glTF.
     pub fn of(model: &Model) -> Option<&Self> {
         model.source.as_ref()?.0.downcast_ref()
     }
 }
 
+/// Reads a GLB or glTF file's bytes. The files that it names are looked for in `folder`.
 pub(super) fn parse(bytes: Vec<u8>, folder: Option<&Path>) -> Parsed<Model> {
     let mut warnings = Vec::new();
     let document = Document::parse(bytes, folder, &mut warnings)?;
     let reader = Reader::new(&document);
-    let mut tree = nodes::Tree::new(&document.root)?;
+    let mut tree = nodes::NodeTree::new(&document.root)?;
     let materials = materials::read(&document)?;
     let mut meshes = meshes::read(&reader, &mut tree, &materials, &mut warnings)?;
     let clips = clips::read(&reader, &tree)?;
 
-    let stored: Vec<Option<Stored>> =
-        document.root.nodes.iter().map(Stored::on).collect::<Parsed<_>>()?;
+    let stored: Vec<Option<StoredExtras>> =
+        document.root.nodes.iter().map(StoredExtras::on).collect::<Parsed<_>>()?;
     for mesh in &mut meshes {
         mesh.rides = mesh.origin.and_then(|(node, _)| stored[node].as_ref()?.rides.clone());
     }
-    let wears: Vec<Option<Wear>> = stored.into_iter().map(|s| s.map(|s| s.wear)).collect();
+    let wears: Vec<Option<Wear>> = stored.into_iter().map(|stored| Some(stored?.wear)).collect();
     let wear = wears.iter().flatten().next().cloned().unwrap_or_default();
     let skeleton = Skeleton::new(tree.bones, tree.morphs).map_err(|error| error.to_string())?;
     let source = Some(Source(Arc::new(Imported { document, materials, wears })));
@@ -57,12 +62,12 @@ pub(super) fn parse(bytes: Vec<u8>, folder: Option<&Path>) -> Parsed<Model> {
 }
 
 /// A node's `extras.muslin`.
-struct Stored {
+struct StoredExtras {
     wear: Wear,
     rides: Option<String>,
 }
 
-impl Stored {
+impl StoredExtras {
     fn on(node: &json::Node) -> Parsed<Option<Self>> {
         let Some(stored) = extras(&node.extras).get_mut("muslin").map(Value::take) else {
             return Ok(None);
@@ -77,6 +82,13 @@ impl Stored {
     }
 }
 
+/// Whether a vertex attribute is one that a fit never changes: a set of UVs or colours, or a custom
+/// attribute.
+pub(super) fn is_spare_attribute(name: &str) -> bool {
+    ["TEXCOORD_", "COLOR_", "_"].iter().any(|prefix| name.starts_with(prefix))
+}
+
+/// An object's extras as JSON, or null.
 fn extras(raw: &json::Extras) -> Value {
     raw.as_ref().and_then(|raw| serde_json::from_str(raw.get()).ok()).unwrap_or_default()
 }

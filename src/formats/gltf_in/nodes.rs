@@ -9,7 +9,8 @@ use super::entry;
 use crate::formats::{Parsed, limits};
 use crate::rig::{Bone, MorphSlot, Transform};
 
-pub(super) struct Tree {
+/// A file's nodes as bones. Bones are in another order than the nodes, since parents come first.
+pub(super) struct NodeTree {
     pub bones: Vec<Bone>,
     pub world_from_bone: Vec<Affine3A>,
     pub bone_of_node: Vec<usize>,
@@ -17,10 +18,11 @@ pub(super) struct Tree {
     pub shown: Vec<bool>,
     /// Filled in as meshes are read.
     pub morphs: Vec<MorphSlot>,
+    /// For each node, the range of `morphs` that belongs to its mesh.
     pub slots_of_node: Vec<Range<usize>>,
 }
 
-impl Tree {
+impl NodeTree {
     pub fn new(root: &json::Root) -> Parsed<Self> {
         let count = root.nodes.len();
         if count > limits::NODES {
@@ -36,6 +38,7 @@ impl Tree {
             morphs: Vec::new(),
             slots_of_node: vec![0..0; count],
         };
+        // Depth first with a stack of its own, so that a deep file cannot overflow the real one.
         let roots = (0..count).rev().filter(|&node| parents[node].is_none());
         let mut waiting: Vec<(usize, usize)> = roots.map(|node| (node, 0)).collect();
         while let Some((index, depth)) = waiting.pop() {
@@ -56,11 +59,13 @@ impl Tree {
         Ok(tree)
     }
 
+    /// Adds the node at `index` as the next bone. Its parent node must have been added.
     fn push(&mut self, root: &json::Root, index: usize, parent: Option<usize>) -> Parsed<()> {
         let node = &root.nodes[index];
         let parent = parent.map(|parent| self.bone_of_node[parent]);
         let mesh_name = node.mesh.and_then(|mesh| root.meshes.get(mesh.value())?.name.as_ref());
-        let name = [node.name.as_ref(), mesh_name].into_iter().flatten().find(|it| !it.is_empty());
+        let name =
+            [node.name.as_ref(), mesh_name].into_iter().flatten().find(|name| !name.is_empty());
         let name = name.cloned().unwrap_or_else(|| format!("node_{index}"));
         let rest = transform(node);
         let above = parent.map_or(Affine3A::IDENTITY, |parent| self.world_from_bone[parent]);
@@ -88,7 +93,8 @@ fn parents(root: &json::Root) -> Parsed<Vec<Option<usize>>> {
     Ok(parents)
 }
 
-/// With no scene, or an empty one, every node is shown.
+/// Whether each node is listed in the scene that the file opens on. With no scene, or an empty one,
+/// every node is.
 fn scene_roots(root: &json::Root) -> Parsed<Vec<bool>> {
     let scene = root.scenes.get(root.scene.map_or(0, |scene| scene.value()));
     let listed = scene.map_or(&[][..], |scene| &scene.nodes);

@@ -1,56 +1,21 @@
-//! Draco primitives and meshopt buffer views.
+//! Buffer views compressed with `EXT_meshopt_compression` or `KHR_meshopt_compression`.
 
-use draco_core::{DecoderBuffer, MeshDecoder};
 use gltf::json;
 use meshopt::ffi;
 use serde_json::Value;
 
-use super::accessor::{Numbers, Reader};
-use super::document::Bytes;
+use super::bytes::Bytes;
 use super::whole;
-use crate::formats::{Parsed, limits};
+use crate::formats::Parsed;
 
-pub(super) struct Draco<'a> {
-    mesh: draco_core::Mesh,
-    /// Each attribute's id in the stream, by its glTF name.
-    ids: &'a Value,
-}
-
-impl<'a> Draco<'a> {
-    pub fn of(primitive: &'a json::mesh::Primitive, reader: &Reader) -> Parsed<Option<Self>> {
-        let extensions = primitive.extensions.as_ref();
-        let Some(draco) = extensions.and_then(|it| it.others.get("KHR_draco_mesh_compression"))
-        else {
-            return Ok(None);
-        };
-        let view = whole(&draco["bufferView"]).ok_or("its Draco data is missing")?;
-        let mut stream = DecoderBuffer::new(reader.document.view(view)?);
-        let mut mesh = draco_core::Mesh::new();
-        (MeshDecoder::new().decode(&mut stream, &mut mesh))
-            .map_err(|error| format!("its Draco data is damaged: {error}"))?;
-        if mesh.num_points() > limits::VERTICES {
-            return Err(format!("has more than {} vertices", limits::VERTICES));
-        }
-        reader.spend(mesh.num_points() * mesh.num_attributes() as usize + mesh.num_faces())?;
-        Ok(Some(Self { mesh, ids: &draco["attributes"] }))
-    }
-
-    pub fn attribute(&self, name: &str) -> Option<Numbers> {
-        let attribute = self.mesh.attribute_by_unique_id(whole(&self.ids[name])? as u32)?;
-        let width = usize::from(attribute.num_components()).clamp(1, 4);
-        Some(Numbers { values: attribute.read_f32s(self.mesh.num_points(), width), width })
-    }
-
-    pub fn corners(&self) -> Vec<u32> {
-        self.mesh.faces().iter().flatten().map(|point| point.0).collect()
-    }
-}
-
+/// The JSON of a buffer view's meshopt extension, if it has one.
 pub(super) fn meshopt_of(view: &json::buffer::View) -> Option<&Value> {
     let others = &view.extensions.as_ref()?.others;
     others.get("EXT_meshopt_compression").or_else(|| others.get("KHR_meshopt_compression"))
 }
 
+/// Decodes the buffer view that the extension's JSON describes, and takes its size off `allowance`,
+/// which counts 32-bit numbers.
 pub(super) fn unpack_meshopt(
     view: &Value,
     buffers: &[Bytes],
@@ -96,7 +61,9 @@ pub(super) fn unpack_meshopt(
         if decode(to, count, stride, from.as_ptr(), from.len()) != 0 {
             return Err(damaged());
         }
-        filter.into_iter().for_each(|filter| filter(to, count, stride));
+        if let Some(filter) = filter {
+            filter(to, count, stride);
+        }
     }
     Ok(bytemuck::cast_slice(&words)[..length].to_vec())
 }
