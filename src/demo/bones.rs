@@ -6,30 +6,31 @@ use glam::{Affine3A, Mat3, Quat, Vec3};
 use serde::Deserialize;
 
 use super::parse;
-use super::table::Build;
+use super::table::Proportions;
 use crate::outfit::MM;
 use crate::rig::{Bone, Transform, Weights};
 
 /// Turns the left side into the right.
 pub(super) const MIRROR: Vec3 = Vec3::new(-1.0, 1.0, 1.0);
 
+/// The contents of `assets/cast/skeleton.toml`.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct File {
-    frames: BTreeMap<String, Frame>,
-    bones: Vec<Row>,
+struct SkeletonFile {
+    frames: BTreeMap<String, DrawingAxes>,
+    bones: Vec<BoneRow>,
 }
 
 /// Axes in which a limb is easier to draw than in the world's.
 #[derive(Clone, Copy, Default, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Frame {
+pub(super) struct DrawingAxes {
     origin: Vec3,
-    /// Degrees about Z.
+    /// The turn about Z, in degrees.
     roll: f32,
 }
 
-impl Frame {
+impl DrawingAxes {
     pub fn rotation(self) -> Quat {
         Quat::from_rotation_z(self.roll.to_radians())
     }
@@ -40,39 +41,47 @@ impl Frame {
     }
 }
 
+/// One bone as the file gives it.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Row {
+struct BoneRow {
     name: String,
     parent: Option<String>,
+    /// The bone's head, in millimetres in its `frame`.
     at: Vec3,
+    /// The part of the body whose size and stoop the bone takes.
     region: String,
     frame: Option<String>,
-    /// The optional part that needs it.
+    /// The optional part of the cage that needs the bone, such as a tail.
     extra: Option<String>,
 }
 
 /// The middle and left bones, as the cage was drawn on them. In the whole skeleton they keep
 /// their indices, and the right side follows.
 pub(super) struct Armature {
-    frames: BTreeMap<String, Frame>,
-    rows: Vec<Row>,
+    frames: BTreeMap<String, DrawingAxes>,
+    rows: Vec<BoneRow>,
 }
 
 impl Armature {
-    pub fn new(build: &Build) -> Self {
-        let File { frames, mut bones } = parse(include_str!("../../assets/cast/skeleton.toml"));
-        bones.retain(|row| row.extra.as_ref().is_none_or(|extra| build.extras.contains(extra)));
+    pub fn new(proportions: &Proportions) -> Self {
+        let SkeletonFile { frames, mut bones } =
+            parse(include_str!("../../assets/cast/skeleton.toml"));
+        bones.retain(|row| {
+            row.extra.as_ref().is_none_or(|extra| proportions.extras.contains(extra))
+        });
         Self { frames, rows: bones }
     }
 
-    pub fn frame(&self, name: Option<&str>) -> Frame {
-        name.map_or_else(Frame::default, |name| self.frames[name])
+    /// The drawing axes of this name, or the world's own for `None`.
+    pub fn frame(&self, name: Option<&str>) -> DrawingAxes {
+        name.map_or_else(DrawingAxes::default, |name| self.frames[name])
     }
 
-    /// A left bone may be named without its side.
+    /// The index of a bone by name. A left bone may be named without its side.
     pub fn index(&self, name: &str) -> usize {
-        let is_named = |row: &Row| row.name == name || row.name.strip_prefix("Left") == Some(name);
+        let is_named =
+            |row: &BoneRow| row.name == name || row.name.strip_prefix("Left") == Some(name);
         self.rows.iter().position(is_named).unwrap_or_else(|| panic!("the cast has no bone {name}"))
     }
 
@@ -83,23 +92,24 @@ impl Armature {
     /// The bone on the other side for each middle and left one.
     pub fn opposites(&self) -> Vec<usize> {
         let mut right = self.rows.len()..;
-        let opposite = |(bone, row): (usize, &Row)| {
-            row.name.starts_with("Left").then(|| right.next()).flatten().unwrap_or(bone)
+        let opposite = |(bone, row): (usize, &BoneRow)| {
+            if row.name.starts_with("Left") { right.next().unwrap_or(bone) } else { bone }
         };
         self.rows.iter().enumerate().map(opposite).collect()
     }
 
-    fn joint(&self, row: &Row) -> Vec3 {
+    /// A bone's head as drawn, in metres in the world.
+    fn joint(&self, row: &BoneRow) -> Vec3 {
         self.frame(row.frame.as_deref()).place(row.at)
     }
 
     /// For each bone, the map from the cage as drawn to a body's proportions.
-    pub fn stretches(&self, build: &Build) -> Vec<Affine3A> {
+    pub fn stretches(&self, proportions: &Proportions) -> Vec<Affine3A> {
         let mut stretches: Vec<Affine3A> = Vec::new();
         for row in &self.rows {
             let axes = Mat3::from_quat(self.frame(row.frame.as_deref()).rotation());
-            let size = build.size.get(&row.region).copied().unwrap_or(Vec3::ONE);
-            let stoop = build.stoop.get(&row.region).copied().unwrap_or(0.0).to_radians();
+            let size = proportions.size.get(&row.region).copied().unwrap_or(Vec3::ONE);
+            let stoop = proportions.stoop.get(&row.region).copied().unwrap_or(0.0).to_radians();
             let linear =
                 Mat3::from_rotation_x(stoop) * axes * Mat3::from_diagonal(size) * axes.transpose();
             let joint = self.joint(row);

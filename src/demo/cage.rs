@@ -11,18 +11,19 @@ use serde::Deserialize;
 
 use super::bones::Armature;
 use super::parse;
-use super::table::{Amounts, Build};
+use super::table::{Amounts, Proportions};
 use crate::rig::Weights;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct File {
-    part: Vec<Part>,
+struct CageFile {
+    part: Vec<CagePart>,
 }
 
+/// One `[[part]]` of the cage's files, which explain each key.
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-struct Part {
+struct CagePart {
     extra: Option<String>,
     primitive: Primitive,
     frame: Option<String>,
@@ -71,6 +72,7 @@ pub(super) enum Primitive {
     Brows,
 }
 
+/// A polygon of the cage, or a quad of the subdivided mesh.
 #[derive(Clone)]
 pub(super) struct Face {
     pub corners: Vec<usize>,
@@ -86,25 +88,27 @@ impl Face {
     }
 }
 
-/// Open only along x = 0, where its mirror image joins it.
+/// The left half of the control mesh. It is open only along x = 0, where its mirror image joins it.
 #[derive(Default)]
 pub(super) struct Cage {
     pub points: Vec<Vec3>,
     pub weights: Vec<Weights>,
     pub faces: Vec<Face>,
+    /// The name of each paint. The first is bare skin.
     pub paints: Vec<String>,
+    /// The points of each named loop.
     loops: BTreeMap<String, Range<usize>>,
 }
 
 impl Cage {
-    pub fn new(armature: &Armature, build: &Build) -> Self {
-        let files: [File; 2] = [
+    pub fn new(armature: &Armature, proportions: &Proportions) -> Self {
+        let files: [CageFile; 2] = [
             parse(include_str!("../../assets/cast/body.toml")),
             parse(include_str!("../../assets/cast/head.toml")),
         ];
         let mut cage = Self { paints: vec!["skin".to_owned()], ..Self::default() };
         for part in files.iter().flat_map(|file| &file.part) {
-            if part.extra.as_ref().is_none_or(|extra| build.extras.contains(extra)) {
+            if part.extra.as_ref().is_none_or(|extra| proportions.extras.contains(extra)) {
                 cage.add_points(part, armature);
                 cage.add_faces(part);
             }
@@ -131,7 +135,7 @@ impl Cage {
         points
     }
 
-    fn add_points(&mut self, part: &Part, armature: &Armature) {
+    fn add_points(&mut self, part: &CagePart, armature: &Armature) {
         let frame = armature.frame(part.frame.as_deref());
         for (name, ring) in &part.loops {
             let start = self.points.len();
@@ -147,7 +151,8 @@ impl Cage {
         }
     }
 
-    fn add_faces(&mut self, part: &Part) {
+    /// Cuts a part's holes in what is there already, adds its faces, and paints them.
+    fn add_faces(&mut self, part: &CagePart) {
         let within = |face: &Face, set: &[usize]| face.corners.iter().all(|c| set.contains(c));
         for list in &part.cut {
             let hole = self.select(list);
@@ -180,9 +185,12 @@ impl Cage {
     fn face_outward(&mut self) {
         let mut faces_at: FxHashMap<(usize, usize), Vec<usize>> = FxHashMap::default();
         for (index, face) in self.faces.iter().enumerate() {
-            face.edges()
-                .for_each(|(a, b)| faces_at.entry((a.min(b), a.max(b))).or_default().push(index));
+            for (a, b) in face.edges() {
+                faces_at.entry((a.min(b), a.max(b))).or_default().push(index);
+            }
         }
+        // Flood each shell from one face, turning neighbours to agree. Then turn the whole shell if
+        // it came out inside out.
         let mut reached = vec![false; self.faces.len()];
         for seed in 0..self.faces.len() {
             if std::mem::replace(&mut reached[seed], true) {
@@ -204,7 +212,9 @@ impl Cage {
                 next += 1;
             }
             if shell.iter().map(|&face| self.cone_volume(&self.faces[face])).sum::<f32>() < 0.0 {
-                shell.iter().for_each(|&face| self.faces[face].corners.reverse());
+                for &face in &shell {
+                    self.faces[face].corners.reverse();
+                }
             }
         }
     }
@@ -223,10 +233,13 @@ pub(super) fn normals(points: &[Vec3], faces: &[Face]) -> Vec<Vec3> {
         let first = points[face.corners[0]];
         let area: Vec3 =
             face.edges().map(|(a, b)| (points[a] - first).cross(points[b] - first)).sum();
-        face.corners.iter().for_each(|&corner| sums[corner] += area.normalize_or_zero());
+        for &corner in &face.corners {
+            sums[corner] += area.normalize_or_zero();
+        }
     }
     let unit = |(sum, at): (&Vec3, &Vec3)| {
-        if at.x == 0.0 { sum.with_x(0.0) } else { *sum }.normalize_or_zero()
+        let sum = if at.x == 0.0 { sum.with_x(0.0) } else { *sum };
+        sum.normalize_or_zero()
     };
     sums.iter().zip(points).map(unit).collect()
 }

@@ -11,26 +11,31 @@ use crate::geometry::Graph;
 use crate::outfit::{MM, Material, Mesh, Morph};
 use crate::rig::{MorphSlot, Skeleton, Skin, Weights};
 
-/// How much a crease is darkened for its depth, as a painter would shade it, and at most.
+/// A crease is darkened by this many times its depth, as a painter would shade it.
 const CREASE_SHADE: f32 = 1.1;
+/// The most that a crease is darkened, as a share of its colour.
 const DEEPEST_SHADE: f32 = 0.35;
 
-/// A morph target that moves no point of a node this far is left off it; more would open the neck.
+/// A morph target that moves no point of a node this far is left off the node. A larger value would
+/// open the seam at the neck.
 const MIN_MORPH: f32 = 0.02 * MM;
 
-pub(super) struct Shape {
+/// The positions and normals of a half, at rest or under one morph target.
+pub(super) struct HalfShape {
     pub points: Vec<Vec3>,
     pub normals: Vec<Vec3>,
 }
 
 /// The left half of a subdivided body.
-pub(super) struct Half<'a> {
-    pub shape: Shape,
-    pub morphs: Vec<(String, Shape)>,
+pub(super) struct HalfMesh<'a> {
+    pub shape: HalfShape,
+    pub morphs: Vec<(String, HalfShape)>,
     pub quads: &'a [Face],
     pub graph: Graph,
     pub weights: Vec<Weights>,
+    /// The bone on the other side for each middle and left bone.
     pub opposites: Vec<usize>,
+    /// How far each point's colour goes toward `flush_colour`.
     pub flush: Vec<f32>,
     pub paints: Vec<Vec4>,
     pub flush_colour: Vec4,
@@ -47,17 +52,18 @@ struct Vertex {
 }
 
 impl Vertex {
+    /// This vertex's position or normal, given those of the left half.
     fn of(self, half: &[Vec3]) -> Vec3 {
         if self.is_right { half[self.point] * MIRROR } else { half[self.point] }
     }
 }
 
-impl Half<'_> {
+impl HalfMesh<'_> {
     /// Takes another half's points below the neck, so that this head meets that body exactly.
     pub fn weld_to(&mut self, body: &Self) {
         let below = self.quads.iter().filter(|quad| quad.primitive == Primitive::Body);
         let targets =
-            self.morphs.iter_mut().zip(&body.morphs).map(|(own, its)| (&mut own.1, &its.1));
+            self.morphs.iter_mut().zip(&body.morphs).map(|((_, own), (_, its))| (own, its));
         for (own, its) in targets.chain([(&mut self.shape, &body.shape)]) {
             for &point in below.clone().flat_map(|quad| &quad.corners) {
                 own.points[point] = its.points[point];
@@ -90,7 +96,7 @@ impl Half<'_> {
             let offsets = |from: &[Vec3], to: &[Vec3]| -> Vec<Vec3> {
                 vertices.iter().map(|vertex| vertex.of(to) - vertex.of(from)).collect()
             };
-            let morph = |&(slot, name, shape): &(usize, &String, &Shape)| Morph {
+            let morph = |&(slot, name, shape): &(usize, &String, &HalfShape)| Morph {
                 name: name.clone(),
                 slot: Some(slot),
                 rest: 0.0,
@@ -115,6 +121,8 @@ impl Half<'_> {
         primitives.iter().map(mesh).collect()
     }
 
+    /// The vertices and triangles of both sides of a primitive. Each quad is split on its shorter
+    /// diagonal.
     fn triangulate(&self, primitive: Primitive) -> (Vec<Vertex>, Vec<[u32; 3]>) {
         let points = &self.shape.points;
         let mut vertices = Vec::new();
@@ -167,12 +175,14 @@ impl Half<'_> {
         }
     }
 
-    /// The mean sine of the angle at which a point's neighbours rise above it.
+    /// How deep in a crease a point lies: the mean sine of the angle at which its neighbours rise
+    /// above it.
     fn crease(&self, point: usize) -> f32 {
-        let Shape { points, normals } = &self.shape;
+        let HalfShape { points, normals } = &self.shape;
         let mut rise = 0.0;
         let mut count = 0.0;
         for near in self.graph.around(point) {
+            // A point on the midline has each neighbour off the midline again in the mirror.
             let copies = if points[point].x == 0.0 && points[near].x != 0.0 { 2.0 } else { 1.0 };
             rise += copies * (points[near] - points[point]).normalize_or_zero().dot(normals[point]);
             count += copies;

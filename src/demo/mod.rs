@@ -3,8 +3,9 @@
 
 mod bones;
 mod cage;
+mod cast_body;
 mod clips;
-mod figure;
+mod controls;
 mod meshes;
 mod puppet;
 mod sculpt;
@@ -15,7 +16,7 @@ mod weights;
 
 use crate::outfit::Body;
 use crate::{Error, Result, formats};
-use table::Table;
+use table::CastTable;
 pub use wardrobe::{looks, write_wardrobe};
 
 /// The names of the built-in bodies.
@@ -26,16 +27,16 @@ pub const HEADS: [&str; 2] = ["veteran", "youth"];
 
 /// Generates one of [`BODIES`] as a GLB file, with its clips.
 pub fn body_glb(name: &str) -> Result<Vec<u8>> {
-    let table = Table::built_in();
-    let build = table.bodies.get(name).ok_or_else(|| unknown("body", name, &BODIES))?;
-    formats::to_glb(&figure::body(name, &table, build)?)
+    let table = CastTable::built_in();
+    let proportions = table.bodies.get(name).ok_or_else(|| unknown("body", name, &BODIES))?;
+    formats::to_glb(&cast_body::body(name, &table, proportions)?)
 }
 
 /// Generates one of [`HEADS`] as a GLB file, for [`Body::with_head`].
 pub fn head_glb(name: &str) -> Result<Vec<u8>> {
-    let table = Table::built_in();
+    let table = CastTable::built_in();
     let head = table.heads.get(name).ok_or_else(|| unknown("head", name, &HEADS))?;
-    formats::to_glb(&figure::head(name, &table, head)?)
+    formats::to_glb(&cast_body::head(name, &table, head)?)
 }
 
 /// One of [`BODIES`], read from its GLB as anyone's body is.

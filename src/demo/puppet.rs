@@ -4,8 +4,8 @@
 use glam::{EulerRot, Mat3, Quat, Vec3};
 
 use super::bones::MIRROR;
-use super::clips::{Controls, Values};
-use super::table::Build;
+use super::controls::{Controls, Values};
+use super::table::Proportions;
 use crate::outfit::Model;
 use crate::rig::{Pose, Skeleton};
 
@@ -15,8 +15,8 @@ const LONGEST_REACH: f32 = 0.998;
 /// The share of an arm's rise above the A-pose that the collarbone takes.
 const SHRUG: f32 = 0.3;
 
-/// The share of it by which the collarbone rolls back when the arm rises in front. Without this the
-/// shoulder's skin is wrung thin.
+/// The share of an arm's rise by which the collarbone rolls back when the arm rises in front.
+/// Without this the shoulder's skin is wrung thin.
 const SHOULDER_ROLL: f32 = 0.5;
 
 /// The share of an arm's forward reach that the collarbone takes, in radians.
@@ -25,14 +25,15 @@ const SHOULDER_REACH: f32 = 0.22;
 /// Degrees that a finger's two joints bend in a fist.
 const FIST: [f32; 2] = [74.0, 96.0];
 
-/// Every this-many vertices of the trunk and head are kept off the floor.
+/// One in this many vertices of the trunk and the head is tested against the floor.
 const FLOOR_SAMPLING: usize = 5;
 
+/// One body's skeleton, with what posing it needs to know of its proportions.
 pub(super) struct Puppet<'a> {
     skeleton: &'a Skeleton,
     /// Takes X along the left arm at rest, and Y out of the back of the hand.
     arm_axes: Quat,
-    build: &'a Build,
+    proportions: &'a Proportions,
     leg_length: f32,
     /// Points of the trunk and head, each relative to its bone.
     trunk: Vec<(usize, Vec3)>,
@@ -47,26 +48,31 @@ struct Side {
 impl Side {
     const BOTH: [Self; 2] = [Self { is_right: false }, Self { is_right: true }];
 
+    /// A rotation of the left side, as this side makes it.
     fn turn(self, left: Quat) -> Quat {
         if self.is_right { Quat::from_xyzw(left.x, -left.y, -left.z, left.w) } else { left }
     }
 
+    /// A position on the left side, as it is on this side.
     fn point(self, left: Vec3) -> Vec3 {
         if self.is_right { left * MIRROR } else { left }
     }
 }
 
 impl<'a> Puppet<'a> {
-    pub fn new(model: &'a Model, arm_axes: Quat, build: &'a Build) -> Self {
+    pub fn new(model: &'a Model, arm_axes: Quat, proportions: &'a Proportions) -> Self {
         let skeleton = &model.skeleton;
-        let mut puppet = Self { skeleton, arm_axes, build, leg_length: 0.0, trunk: Vec::new() };
+        let mut puppet =
+            Self { skeleton, arm_axes, proportions, leg_length: 0.0, trunk: Vec::new() };
         let rest = |name| skeleton.rest().position(puppet.bone(name));
         puppet.leg_length = rest("LeftUpperLeg").distance(rest("LeftFoot"));
         let trunk = ["Hips", "Spine", "Chest", "UpperChest", "Head"].map(|name| puppet.bone(name));
         for mesh in &model.meshes {
             for (vertex, &at) in mesh.positions.iter().enumerate().step_by(FLOOR_SAMPLING) {
                 let bone = mesh.skin.bone_weights(vertex).heaviest().filter(|b| trunk.contains(b));
-                puppet.trunk.extend(bone.map(|bone| (bone, at - skeleton.rest().position(bone))));
+                if let Some(bone) = bone {
+                    puppet.trunk.push((bone, at - skeleton.rest().position(bone)));
+                }
             }
         }
         puppet
@@ -80,8 +86,9 @@ impl<'a> Puppet<'a> {
         self.bone(&[if side.is_right { "Right" } else { "Left" }, name].concat())
     }
 
+    /// A control's first three numbers, which are percentages of the leg's length, in metres.
     fn offset(&self, [x, y, z, ..]: Values) -> Vec3 {
-        Vec3::new(x, y, z) * self.leg_length * (1.0 - self.build.stiffness) / 100.0
+        Vec3::new(x, y, z) * self.leg_length * (1.0 - self.proportions.stiffness) / 100.0
     }
 
     pub fn pose(&self, controls: &Controls) -> Pose {
@@ -92,7 +99,9 @@ impl<'a> Puppet<'a> {
             self.pose_hand(controls, side, &mut pose);
         }
         self.settle_hips(controls, &mut pose);
-        Side::BOTH.into_iter().for_each(|side| self.pose_leg(controls, side, &mut pose));
+        for side in Side::BOTH {
+            self.pose_leg(controls, side, &mut pose);
+        }
         self.join_hands(controls.get("together")[0], &mut pose);
         self.pose_tail(controls.get("tail"), &mut pose);
         for (weight, slot) in pose.morphs.iter_mut().zip(self.skeleton.morphs()) {
@@ -103,6 +112,7 @@ impl<'a> Puppet<'a> {
 
     fn pose_trunk(&self, controls: &Controls, pose: &mut Pose) {
         pose.local[self.bone("Hips")].translation += self.offset(controls.get("shift"));
+        // Each bone, the control that turns it, and its share of that control's turn.
         let shares = [
             ("Hips", "pelvis", 1.0),
             ("Spine", "spine", 0.33),
@@ -123,7 +133,7 @@ impl<'a> Puppet<'a> {
         let [forward, out, twist, bend, _] =
             controls.sided("arm", side.is_right).map(f32::to_radians);
         let at_rest = self.arm_axes * Vec3::X;
-        let spread = self.build.arm_spread.to_radians() * out.cos();
+        let spread = self.proportions.arm_spread.to_radians() * out.cos();
         let arm = Quat::from_rotation_x(-forward)
             * Quat::from_rotation_z(out + spread)
             * Quat::from_rotation_y(-twist)
@@ -182,7 +192,8 @@ impl<'a> Puppet<'a> {
     fn settle_hips(&self, controls: &Controls, pose: &mut Pose) {
         self.skeleton.resolve(pose);
         let excess = |side: Side| {
-            let leg = pose.position(self.limb(side, "UpperLeg")) - self.ankle(controls, side).0;
+            let (ankle, _) = self.ankle(controls, side);
+            let leg = pose.position(self.limb(side, "UpperLeg")) - ankle;
             let reach = self.leg_length * LONGEST_REACH;
             leg.y - (reach.powi(2) - leg.with_y(0.0).length_squared()).max(0.0).sqrt()
         };
@@ -199,8 +210,9 @@ impl<'a> Puppet<'a> {
         let (ankle, foot) = self.ankle(controls, side);
         // The knee bends about an axis between the foot's and the pelvis's.
         let hinge = foot * Vec3::X * 2.0 + world_turn(pose, self.bone("Hips")) * Vec3::X;
-        self.reach(bones, ankle, (Vec3::X, hinge), pose);
+        self.reach(bones, ankle, Vec3::X, hinge, pose);
         self.turn_in_world(bones[2], foot, pose);
+        // The toes stay flat while the heel rises, for as long as the foot is near the floor.
         let values = controls.sided("foot", side.is_right);
         let on_floor = (1.5 - values[1] / 12.0).clamp(0.0, 1.0);
         let toes = Quat::from_rotation_x(-values[3].max(0.0).to_radians() * on_floor);
@@ -222,20 +234,28 @@ impl<'a> Puppet<'a> {
             let wrist = pose.position(bones[2]).lerp(middle + apart, amount);
             let hinge =
                 side.point(self.arm_axes * Vec3::Y) * if side.is_right { 1.0 } else { -1.0 };
-            self.reach(bones, wrist, (hinge, world_turn(pose, bones[0]) * hinge), pose);
+            self.reach(bones, wrist, hinge, world_turn(pose, bones[0]) * hinge, pose);
         }
     }
 
-    /// Bends a two-bone limb so that its end is at `target`. `hinge` is the middle joint's axis at
-    /// rest, and roughly where that axis should point now.
-    fn reach(&self, bones: [usize; 3], target: Vec3, hinge: (Vec3, Vec3), pose: &mut Pose) {
+    /// Bends a two-bone limb so that its end is at `target`. `rest_hinge` is the middle joint's
+    /// axis at rest, and `hinge` is roughly where that axis should point now.
+    fn reach(
+        &self,
+        bones: [usize; 3],
+        target: Vec3,
+        rest_hinge: Vec3,
+        hinge: Vec3,
+        pose: &mut Pose,
+    ) {
         let [upper, lower] = [1, 2].map(|end| pose.local[bones[end]].translation);
         let a = upper.length();
         let b = lower.length();
         let line = target - pose.position(bones[0]);
         let span = line.length().min((a + b) * LONGEST_REACH);
         let along = line.normalize();
-        let axis = hinge.1.reject_from(along).normalize();
+        let axis = hinge.reject_from(along).normalize();
+        // The law of cosines gives the angle between the upper bone and the line to the target.
         let angle = ((a * a + span * span - b * b) / (2.0 * a * span)).clamp(-1.0, 1.0).acos();
         let middle = Quat::from_axis_angle(axis, -angle) * along * a;
         let axes = |bone: Vec3, hinge: Vec3| {
@@ -246,11 +266,12 @@ impl<'a> Puppet<'a> {
         for (bone, rest, now) in
             [(bones[0], upper, middle), (bones[1], lower, along * span - middle)]
         {
-            self.turn_in_world(bone, axes(now, axis) * axes(rest, hinge.0).inverse(), pose);
+            self.turn_in_world(bone, axes(now, axis) * axes(rest, rest_hinge).inverse(), pose);
         }
     }
 
-    /// Each joint adds the same lift and sway, and the tail lies along the floor where it meets it.
+    /// Poses the tail, if there is one. Each joint adds the same lift and sway, and the tail lies
+    /// along the floor where it meets the floor.
     fn pose_tail(&self, [lift, sway, ..]: Values, pose: &mut Pose) {
         let tail: Vec<usize> =
             (1..).map_while(|n| self.skeleton.find(&format!("Tail{n}"))).collect();
@@ -271,6 +292,7 @@ impl<'a> Puppet<'a> {
         }
     }
 
+    /// Gives a bone a rotation in the world, whatever its parent's is, and resolves the pose.
     fn turn_in_world(&self, bone: usize, turn: Quat, pose: &mut Pose) {
         let parent = self.skeleton.bones()[bone].parent;
         let parent = parent.map_or(Quat::IDENTITY, |parent| world_turn(pose, parent));

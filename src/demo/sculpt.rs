@@ -1,32 +1,10 @@
 //! Features: named sets of brush strokes on the cage. `assets/cast/features.toml` explains them.
 
 use glam::Vec3;
-use serde::Deserialize;
 
 use super::cage::{Cage, normals};
-use super::table::{Amounts, Table};
+use super::table::{Amounts, CastTable};
 use crate::outfit::MM;
-
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub(super) struct Stroke {
-    on: Option<String>,
-    at: Vec3,
-    reach: Option<Vec3>,
-    push: Vec3,
-    grow: Vec3,
-    swell: f32,
-    flush: f32,
-}
-
-impl Stroke {
-    /// 1 at the brush's centre, falling smoothly to 0 at its reach.
-    fn strength(&self, point: Vec3) -> f32 {
-        let fade =
-            |reach: Vec3| (1.0 - ((point - self.at) / reach).length_squared()).max(0.0).powi(2);
-        self.reach.map_or(1.0, fade)
-    }
-}
 
 /// The cage's points with some features on them.
 pub(super) struct Sculpted {
@@ -36,7 +14,7 @@ pub(super) struct Sculpted {
 }
 
 /// Every stroke is aimed at the cage as drawn, so features add up in any order.
-pub(super) fn sculpt(cage: &Cage, table: &Table, amounts: &Amounts) -> Sculpted {
+pub(super) fn sculpt(cage: &Cage, table: &CastTable, amounts: &Amounts) -> Sculpted {
     let normals = normals(&cage.points, &cage.faces);
     let mut points = cage.points.clone();
     let mut flush = vec![0.0; points.len()];

@@ -24,6 +24,8 @@ pub(super) struct Subdivision {
 }
 
 impl Subdivision {
+    /// Works out the stencils. The cage's own points come first, then one on each edge, then one in
+    /// each face.
     pub fn new(cage: &Cage) -> Self {
         let count = cage.points.len();
         let centre = |face: &Face| Weights::new(face.corners.iter().map(|&corner| (corner, 1.0)));
@@ -83,7 +85,7 @@ impl Subdivision {
         Self { stencils, on_midline, is_corner, quads }
     }
 
-    /// The fine points, passing close by the cage's.
+    /// The fine points for a cage as `drawn`, swollen so that they pass close by its points.
     pub fn points(&self, drawn: &[Vec3]) -> Vec<Vec3> {
         let mut cage = drawn.to_vec();
         for _ in 0..SWELLING_ROUNDS {
@@ -101,6 +103,7 @@ impl Subdivision {
         if self.on_midline[fine] { at.with_x(0.0) } else { at }
     }
 
+    /// The fine points' bone weights, given those of the cage's points.
     pub fn weights(&self, cage: &[Weights]) -> Vec<Weights> {
         let mix = |stencil: &Weights| {
             Weights::mix(stencil.iter().map(|(point, share)| (&cage[point], share)))
@@ -108,6 +111,7 @@ impl Subdivision {
         self.stencils.iter().map(mix).collect()
     }
 
+    /// A number at each fine point, given one at each of the cage's points.
     pub fn values(&self, cage: &[f32]) -> Vec<f32> {
         let mix =
             |stencil: &Weights| stencil.iter().map(|(point, share)| cage[point] * share).sum();

@@ -6,15 +6,15 @@ use glam::{Vec3, Vec4};
 use serde::Deserialize;
 
 use super::parse;
-use super::sculpt::Stroke;
 
 /// How much of each named feature.
 pub(super) type Amounts = BTreeMap<String, f32>;
 
+/// The contents of `assets/cast/proportions.toml` and `features.toml`.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Table {
-    pub bodies: BTreeMap<String, Build>,
+pub(super) struct CastTable {
+    pub bodies: BTreeMap<String, Proportions>,
     pub heads: BTreeMap<String, Head>,
     /// Paints for the bodies that do not set their own.
     colours: BTreeMap<String, u32>,
@@ -25,8 +25,8 @@ pub(super) struct Table {
 /// One body's row.
 #[derive(Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub(super) struct Build {
-    /// Metres.
+pub(super) struct Proportions {
+    /// In metres.
     pub height: f32,
     /// Each region's scale along the axes of its frame.
     pub size: BTreeMap<String, Vec3>,
@@ -53,7 +53,29 @@ pub(super) struct Head {
     pub colours: BTreeMap<String, u32>,
 }
 
-impl Table {
+/// One dab of a brush on the cage, in millimetres. `assets/cast/features.toml` explains each key.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct Stroke {
+    pub on: Option<String>,
+    pub at: Vec3,
+    reach: Option<Vec3>,
+    pub push: Vec3,
+    pub grow: Vec3,
+    pub swell: f32,
+    pub flush: f32,
+}
+
+impl Stroke {
+    /// 1 at the brush's centre, falling smoothly to 0 at its reach.
+    pub fn strength(&self, point: Vec3) -> f32 {
+        let fade =
+            |reach: Vec3| (1.0 - ((point - self.at) / reach).length_squared()).max(0.0).powi(2);
+        self.reach.map_or(1.0, fade)
+    }
+}
+
+impl CastTable {
     pub fn built_in() -> Self {
         Self {
             features: parse(include_str!("../../assets/cast/features.toml")),
@@ -62,9 +84,9 @@ impl Table {
     }
 
     /// A paint as linear RGBA. One that nobody sets is bare skin.
-    pub fn colour(&self, build: &Build, paint: &str) -> Vec4 {
-        let set = build.colours.get(paint).or_else(|| self.colours.get(paint));
-        let [_, red, green, blue] = set.unwrap_or(&build.colours["skin"]).to_be_bytes();
+    pub fn colour(&self, proportions: &Proportions, paint: &str) -> Vec4 {
+        let set = proportions.colours.get(paint).or_else(|| self.colours.get(paint));
+        let [_, red, green, blue] = set.unwrap_or(&proportions.colours["skin"]).to_be_bytes();
         let linear = |byte: u8| (f32::from(byte) / 255.0).powf(2.2);
         Vec4::new(linear(red), linear(green), linear(blue), 1.0)
     }

@@ -4,11 +4,11 @@ use glam::{Affine3A, Vec3};
 
 use super::bones::Armature;
 use super::cage::{Cage, Primitive, normals};
-use super::meshes::{Half, Shape};
+use super::meshes::{HalfMesh, HalfShape};
 use super::puppet::Puppet;
 use super::sculpt::sculpt;
 use super::subdivide::Subdivision;
-use super::table::{Amounts, Build, Head, Table};
+use super::table::{Amounts, CastTable, Head, Proportions};
 use super::{clips, weights};
 use crate::Result;
 use crate::outfit::Model;
@@ -19,57 +19,71 @@ const CRISP_BONES: [&str; 6] =
     ["Jaw", "ThumbProximal", "IndexProximal", "MiddleProximal", "RingProximal", "LittleProximal"];
 
 /// A mesh node's name and its primitives.
-type Node = (&'static str, &'static [Primitive]);
-const BODY: Node = ("BodyMesh", &[Primitive::Body]);
-const HEAD: Node = ("HeadMesh", &[Primitive::Head, Primitive::Eyes, Primitive::Brows]);
+struct MeshNode {
+    name: &'static str,
+    primitives: &'static [Primitive],
+}
+
+const BODY: MeshNode = MeshNode { name: "BodyMesh", primitives: &[Primitive::Body] };
+const HEAD: MeshNode = MeshNode {
+    name: "HeadMesh",
+    primitives: &[Primitive::Head, Primitive::Eyes, Primitive::Brows],
+};
 
 /// The cage, ready to be shaped for one body.
 struct CastBody<'a> {
-    table: &'a Table,
-    build: &'a Build,
+    table: &'a CastTable,
+    proportions: &'a Proportions,
     armature: Armature,
     cage: Cage,
     subdivision: Subdivision,
+    /// For each bone, the map from the cage as drawn to this body.
     stretches: Vec<Affine3A>,
 }
 
-pub(super) fn body(name: &str, table: &Table, build: &Build) -> Result<Model> {
-    let figure = CastBody::new(table, build);
-    let mut model = figure.model(name, &figure.half(&build.features), &[BODY, HEAD])?;
-    let arm_axes = figure.armature.frame(Some("arm")).rotation();
-    model.clips = clips::bake(&Puppet::new(&model, arm_axes, build));
+/// A whole body with its clips.
+pub(super) fn body(name: &str, table: &CastTable, proportions: &Proportions) -> Result<Model> {
+    let body = CastBody::new(table, proportions);
+    let mut model = body.model(name, &body.half(&proportions.features), &[BODY, HEAD])?;
+    let arm_axes = body.armature.frame(Some("arm")).rotation();
+    model.clips = clips::bake(&Puppet::new(&model, arm_axes, proportions));
     Ok(model)
 }
 
-pub(super) fn head(name: &str, table: &Table, head: &Head) -> Result<Model> {
-    let mut build = table.bodies[&head.body].clone();
-    build.colours.extend(head.colours.clone());
-    let mut features = build.features.clone();
+/// A spare head, whose neck meets that of the body that it is for.
+pub(super) fn head(name: &str, table: &CastTable, head: &Head) -> Result<Model> {
+    let mut proportions = table.bodies[&head.body].clone();
+    proportions.colours.extend(head.colours.clone());
+    let mut features = proportions.features.clone();
     features.extend(head.features.clone());
-    let figure = CastBody::new(table, &build);
-    let mut half = figure.half(&features);
-    half.weld_to(&figure.half(&build.features));
-    figure.model(name, &half, &[HEAD])
+    let body = CastBody::new(table, &proportions);
+    let mut half = body.half(&features);
+    half.weld_to(&body.half(&proportions.features));
+    body.model(name, &half, &[HEAD])
 }
 
 impl<'a> CastBody<'a> {
-    fn new(table: &'a Table, build: &'a Build) -> Self {
-        let armature = Armature::new(build);
-        let cage = Cage::new(&armature, build);
+    fn new(table: &'a CastTable, proportions: &'a Proportions) -> Self {
+        let armature = Armature::new(proportions);
+        let cage = Cage::new(&armature, proportions);
         let subdivision = Subdivision::new(&cage);
-        let stretches = armature.stretches(build);
-        let mut figure = Self { table, build, armature, cage, subdivision, stretches };
+        let stretches = armature.stretches(proportions);
+        let mut body = Self { table, proportions, armature, cage, subdivision, stretches };
 
-        // Stand it on the floor at its height.
-        let points = figure.points(&build.features);
-        let floor = figure.stretches[figure.armature.index("Foot")].transform_point3(Vec3::ZERO).y;
+        // Stand the body on the floor at its height.
+        let points = body.points(&proportions.features);
+        let floor = body.stretches[body.armature.index("Foot")].transform_point3(Vec3::ZERO).y;
         let top = points.iter().map(|point| point.y).fold(floor, f32::max);
-        let stood = Affine3A::from_scale(Vec3::splat(build.height / (top - floor)))
+        let stood = Affine3A::from_scale(Vec3::splat(proportions.height / (top - floor)))
             * Affine3A::from_translation(Vec3::NEG_Y * floor);
-        figure.stretches.iter_mut().for_each(|stretch| *stretch = stood * *stretch);
-        figure
+        for stretch in &mut body.stretches {
+            *stretch = stood * *stretch;
+        }
+        body
     }
 
+    /// The subdivided points of the left half, sculpted with some features and stretched to this
+    /// body.
     fn points(&self, features: &Amounts) -> Vec<Vec3> {
         let stretch = |(point, weights): (&Vec3, &Weights)| -> Vec3 {
             let moved =
@@ -81,14 +95,17 @@ impl<'a> CastBody<'a> {
         self.subdivision.points(&cage)
     }
 
-    fn shape(&self, features: &Amounts) -> Shape {
+    fn shape(&self, features: &Amounts) -> HalfShape {
         // The soles are drawn a little under the floor, so that this leaves them flat.
         let mut points = self.points(features);
-        points.iter_mut().for_each(|point| point.y = point.y.max(0.0));
-        Shape { normals: normals(&points, &self.subdivision.quads), points }
+        for point in points.iter_mut() {
+            point.y = point.y.max(0.0);
+        }
+        HalfShape { normals: normals(&points, &self.subdivision.quads), points }
     }
 
-    fn half(&self, features: &Amounts) -> Half<'_> {
+    /// The finished left half, with its weights, morph targets and paints.
+    fn half(&self, features: &Amounts) -> HalfMesh<'_> {
         let shape = self.shape(features);
         let quads = &self.subdivision.quads;
         let graph = weights::neighbours(shape.points.len(), quads);
@@ -103,10 +120,10 @@ impl<'a> CastBody<'a> {
             *features.entry(name.clone()).or_default() += 1.0;
             (name.clone(), self.shape(&features))
         };
-        let colour = |paint: &str| self.table.colour(self.build, paint);
-        Half {
+        let colour = |paint: &str| self.table.colour(self.proportions, paint);
+        HalfMesh {
             weights: relaxed.iter().zip(&shape.points).map(limit).collect(),
-            morphs: self.build.morphs.iter().map(morph).collect(),
+            morphs: self.proportions.morphs.iter().map(morph).collect(),
             flush: self.subdivision.values(&sculpt(&self.cage, self.table, features).flush),
             paints: self.cage.paints.iter().map(|paint| colour(paint)).collect(),
             flush_colour: colour("flush"),
@@ -118,12 +135,13 @@ impl<'a> CastBody<'a> {
         }
     }
 
-    fn model(&self, name: &str, half: &Half, nodes: &[Node]) -> Result<Model> {
+    /// Mirrors a half into a skinned model that has these mesh nodes.
+    fn model(&self, name: &str, half: &HalfMesh, nodes: &[MeshNode]) -> Result<Model> {
         let mut bones = self.armature.bones(&self.stretches);
         let rig = Skeleton::new(bones.clone(), Vec::new())?;
         let mut meshes = Vec::new();
         let mut slots = Vec::new();
-        for &(node, primitives) in nodes {
+        for &MeshNode { name: node, primitives } in nodes {
             meshes.extend(half.meshes(node, primitives, &rig, bones.len(), &mut slots));
             let rest = Transform::IDENTITY;
             bones.push(Bone { name: node.to_owned(), parent: None, rest, is_joint: false });
