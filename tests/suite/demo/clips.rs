@@ -1,3 +1,5 @@
+//! The cast's clips: their range of motion, their loops and their footing.
+
 use muslin::glam::Vec3;
 use muslin::outfit::Body;
 use muslin::pose;
@@ -10,11 +12,13 @@ fn poses(body: &Body, name: &str) -> Vec<Pose> {
     (0..clip.frames()).map(|frame| clip.pose(body.skeleton(), frame)).collect()
 }
 
+/// Where a bone's head is in each frame of a clip.
 fn path(body: &Body, clip: &str, bone: &str) -> Vec<Vec3> {
     let bone = body.skeleton().find(bone).unwrap();
     poses(body, clip).iter().map(|pose| pose.position(bone)).collect()
 }
 
+/// The furthest that a clip turns a bone from rest, in degrees.
 fn most_turned(body: &Body, clip: &str, bone: &str) -> f32 {
     let bone = body.skeleton().find(bone).unwrap();
     let degrees =

@@ -1,3 +1,5 @@
+//! The cast's skin: its shape, its weights, its morph targets and its spare heads.
+
 use std::collections::{HashMap, HashSet};
 
 use muslin::glam::Vec3;
@@ -63,7 +65,7 @@ fn shape_and_weights_mirror_exactly() {
                 let name = &bones[bone].name;
                 let opposite = name
                     .strip_prefix("Left")
-                    .map_or(name.replace("Right", "Left"), |it| format!("Right{it}"));
+                    .map_or(name.replace("Right", "Left"), |rest| format!("Right{rest}"));
                 let there = other.on(body.skeleton().find(&opposite).unwrap());
                 assert!((weight - there).abs() < 1e-3, "{} {name} at {at}", body.name());
             }

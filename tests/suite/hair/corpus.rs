@@ -1,3 +1,5 @@
+//! Grown and brought hair on third-party heads.
+
 use muslin::check::Kind;
 use muslin::formats::read;
 use muslin::kit::hair::Style;
@@ -45,8 +47,8 @@ fn a_mannequin_with_no_face_gets_a_hairline_on_its_forehead() {
     for file in ["rigify/AnimationLibrary_Godot_Standard.gltf", "vrm/cryptovoxels.vrm"] {
         let body = only_in(&Body::new(read(corpus(file)).unwrap()).unwrap(), &[]);
         let scalp = scalp_of(&[&body]);
-        let [hairline, brow, crown] =
-            [Landmark::Hairline, Landmark::Brow, Landmark::Crown].map(|it| scalp.landmark(it).y);
+        let [hairline, brow, crown] = [Landmark::Hairline, Landmark::Brow, Landmark::Crown]
+            .map(|landmark| scalp.landmark(landmark).y);
         assert!(brow < hairline && hairline < crown, "{file}");
         assert!(checked(&body, [grown("hair_crop", &scalp)]).passed, "{file}");
     }

@@ -22,7 +22,9 @@ fn grown(style: &str, scalp: &Scalp) -> Model {
 
 fn wearing(body: &Body, models: impl IntoIterator<Item = Model>) -> Outfit {
     let mut outfit = Outfit::new(body.clone());
-    models.into_iter().for_each(|model| outfit.add(Piece::new(body, model).unwrap()));
+    for model in models {
+        outfit.add(Piece::new(body, model).unwrap());
+    }
     outfit
 }
 
@@ -36,6 +38,7 @@ fn failures(report: &Report) -> Vec<Kind> {
     kinds.collect::<std::collections::BTreeSet<_>>().into_iter().collect()
 }
 
+/// The same body with only the named clips.
 fn only_in(body: &Body, clips: &[&str]) -> Body {
     let mut body = body.clone();
     body.retain_clips(|clip| clips.contains(&clip.name.as_str()));

@@ -1,3 +1,5 @@
+//! What the check fails hair for, and what it lets pass.
+
 use muslin::check::Kind;
 use muslin::glam::Vec3;
 use muslin::kit::hair::Style;
@@ -8,7 +10,9 @@ use super::{checked, failures, grown, only_in, scalp_of};
 use crate::demo::member;
 
 fn moved(mut model: Model, by: Vec3) -> Model {
-    model.meshes[0].positions.iter_mut().for_each(|at| *at += by);
+    for at in &mut model.meshes[0].positions {
+        *at += by;
+    }
     model
 }
 
@@ -19,7 +23,9 @@ fn a_doubled_wall_does_not_put_the_edge_outside() {
     let mut doubled = human.model().clone();
     let mut wall = doubled.meshes[1].clone();
     // Between the skin and the hair's edge, which so has two walls to leave by: an even number.
-    wall.positions.iter_mut().zip(&wall.normals).for_each(|(at, normal)| *at -= *normal * 0.001);
+    for (at, normal) in wall.positions.iter_mut().zip(&wall.normals) {
+        *at -= *normal * 0.001;
+    }
     wall.triangles
         .retain(|face| face.iter().all(|&vertex| wall.positions[vertex as usize].y > 1.725));
     doubled.meshes.push(wall);

@@ -1,3 +1,5 @@
+//! Measuring, correcting, storing and merging scalps.
+
 use muslin::check::Kind;
 use muslin::glam::Vec3;
 use muslin::outfit::{Body, Landmark, Landmarks, Scalp};

@@ -1,3 +1,5 @@
+//! Sets of hair in a wardrobe, and which side the gate refuses when hair and a head disagree.
+
 use muslin::kit::hair::Style;
 use muslin::outfit::{HairColour, Look};
 use muslin::wardrobe::{BuildOptions, Built, Rule, Wardrobe};
@@ -51,7 +53,11 @@ impl Salon {
 
 /// Each refusal's rule and the name of its file.
 fn refused(built: &Built) -> Vec<(Rule, &str)> {
-    built.refusals.iter().map(|it| (it.rule, it.file.rsplit(['/', '\\']).next().unwrap())).collect()
+    built
+        .refusals
+        .iter()
+        .map(|refusal| (refusal.rule, refusal.file.rsplit(['/', '\\']).next().unwrap()))
+        .collect()
 }
 
 #[test]
@@ -67,8 +73,12 @@ fn a_set_is_built_once_and_its_manifests_name_each_head() {
             serde_json::from_slice(&salon.read(&format!("sets/men/{style}.json"))).unwrap();
         let heads = manifest["heads"].as_array().unwrap().iter();
         heads
-            .map(|it| {
-                format!("{} {}", it["head"].as_str().unwrap(), it["hash"].as_str().unwrap().len())
+            .map(|head| {
+                format!(
+                    "{} {}",
+                    head["head"].as_str().unwrap(),
+                    head["hash"].as_str().unwrap().len()
+                )
             })
             .collect::<Vec<_>>()
     };

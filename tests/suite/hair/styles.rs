@@ -1,3 +1,5 @@
+//! The built-in styles, and what is refused in a style.
+
 use std::collections::BTreeSet;
 
 use muslin::glam::{IVec2, Vec3};

@@ -1,3 +1,5 @@
+//! Hair on an outfit: a look's hairdo, dye, ears and helmets.
+
 use std::collections::HashSet;
 
 use muslin::kit::{Recipe, Tailor};

@@ -1,3 +1,5 @@
+//! `muslin grow`, run as a user runs it.
+
 use std::fs;
 
 use muslin::demo;

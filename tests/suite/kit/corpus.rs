@@ -1,3 +1,5 @@
+//! The kit on third-party bodies and rigs.
+
 use muslin::formats::{Inputs, read};
 use muslin::glam::Vec3;
 use muslin::kit::{Drape, Tailor};

@@ -1,3 +1,5 @@
+//! Finding a humanoid's bones by name, by shape and by a bone map, and guessing slots.
+
 use muslin::glam::{Quat, Vec3};
 use muslin::outfit::{Body, Outfit, Place, Slot, guess_places};
 use muslin::rig::{Bone, BoneMap, Humanoid, Skeleton, Transform};
@@ -14,9 +16,12 @@ pub fn rerigged(body: &Body, change: impl FnOnce(&mut Vec<Bone>)) -> Body {
     Body::new(model).unwrap()
 }
 
+/// The same body with names that say nothing about its bones.
 pub fn nameless(body: &Body) -> Body {
     rerigged(body, |bones| {
-        (0..).zip(bones).for_each(|(n, bone)| bone.name = format!("Bone.{n:03}"))
+        for (number, bone) in bones.iter_mut().enumerate() {
+            bone.name = format!("Bone.{number:03}");
+        }
     })
 }
 

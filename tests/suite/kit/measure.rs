@@ -24,6 +24,7 @@ pub fn outermost(surface: &Surface, from: Vec3, toward: Vec3, reach: f32) -> Opt
     faces(surface).filter_map(crossing).reduce(f32::max)
 }
 
+/// How far a point is from a surface, in metres. Faces more than about 25 cm away are not looked at.
 pub fn distance(surface: &Surface, point: Vec3) -> f32 {
     let to_face = |face @ [a, b, c]: [Vec3; 3]| {
         if is_within(face, point) {

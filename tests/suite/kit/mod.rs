@@ -29,13 +29,16 @@ fn tailor(name: &str) -> &'static Tailor {
 /// A built-in recipe with some numbers changed.
 fn recipe(name: &str, changes: &[(&str, f32)]) -> Recipe {
     let mut recipe = Recipe::built_in(name).unwrap();
-    changes.iter().for_each(|(key, value)| recipe.set(key, value, None).unwrap());
+    for (key, value) in changes {
+        recipe.set(key, value, None).unwrap();
+    }
     recipe
 }
 
 /// Grown together but not fitted, lowest layer first.
 fn dressed(tailor: &Tailor, recipes: &[&Recipe]) -> Outfit {
-    tailor.dress(&Outfit::new(tailor.body().clone()), recipes).unwrap().0
+    let (outfit, _) = tailor.dress(&Outfit::new(tailor.body().clone()), recipes).unwrap();
+    outfit
 }
 
 fn grown(tailor: &Tailor, recipe: &Recipe) -> Piece {

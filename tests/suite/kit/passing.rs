@@ -59,7 +59,10 @@ mod slow {
         demo::write_wardrobe(folder.path()).unwrap();
         let wardrobe = Wardrobe::open(folder.path()).unwrap();
         let built = wardrobe.build(&BuildOptions::default(), &progress).unwrap();
-        let mut wrong = Vec::from_iter((!built.passed).then(|| "the build fails".to_owned()));
+        let mut wrong = Vec::new();
+        if !built.passed {
+            wrong.push("the build fails".to_owned());
+        }
         for (body, look) in
             demo::BODIES.iter().flat_map(|b| wardrobe.looks().iter().map(move |l| (b, l)))
         {
@@ -71,14 +74,18 @@ mod slow {
             ));
             let worn = outfit.pieces().iter().filter(|piece| piece.name != "sword");
             wrong.extend(worn.flat_map(|piece| bare_stretches(outfit.body(), piece)));
-            let mut gaps: Vec<_> =
-                stand_offs(outfit).into_iter().map(|(n, mm)| (n, mm, 15.0)).collect();
+            let mut gaps: Vec<_> = stand_offs(outfit)
+                .into_iter()
+                .map(|(name, millimetres)| (name, millimetres, 15.0))
+                .collect();
             if look.name == "scientist" {
                 gaps.push((format!("{body} coat's chest"), coat_off_shirt(outfit), 30.0));
             }
             for (name, millimetres, limit) in gaps {
                 println!("{name} stands off {millimetres:.1} mm");
-                wrong.extend((millimetres > limit).then_some(name));
+                if millimetres > limit {
+                    wrong.push(name);
+                }
             }
         }
         assert!(wrong.is_empty(), "{wrong:#?}");

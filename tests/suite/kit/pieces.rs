@@ -1,5 +1,7 @@
 //! What every piece must be on every body, as grown.
 
+use std::collections::BTreeMap;
+
 use muslin::formats::{read_bytes, to_glb};
 use muslin::glam::Vec3;
 use muslin::kit::Tailor;
@@ -55,7 +57,7 @@ fn outward(body: &Body, name: &str, from: &str, to: &str) -> Vec3 {
 /// What a piece fails to cover of what its name implies.
 pub fn bare_stretches(body: &Body, piece: &Piece) -> Vec<String> {
     let name = piece.name.as_str();
-    let rows = COVERS.iter().filter(|row| row.0.iter().any(|kind| name.ends_with(kind)));
+    let rows = COVERS.iter().filter(|(kinds, ..)| kinds.iter().any(|kind| name.ends_with(kind)));
     assert!(rows.clone().count() > 0, "{name} has no landmarks");
     let mut bare = Vec::new();
     for &(_, from, to, [first, last]) in rows {
@@ -97,6 +99,7 @@ fn all_31_pieces_keep_their_budget_and_their_landmarks_on_all_six_bodies() {
     assert!(bare.is_empty(), "{bare:#?}");
 }
 
+/// Whether every point can be reached from every other across faces.
 pub fn is_one_surface(surface: &Surface) -> bool {
     let mut reached = vec![false; surface.point_count()];
     reached[surface.triangles()[0][0] as usize] = true;
@@ -104,7 +107,9 @@ pub fn is_one_surface(surface: &Surface) -> bool {
         matches!(face.iter().filter(|&&point| reached[point as usize]).count(), 1 | 2)
     };
     while let Some(face) = surface.triangles().iter().find(|face| is_edge(face, &reached)) {
-        face.iter().for_each(|&point| reached[point as usize] = true);
+        for &point in face {
+            reached[point as usize] = true;
+        }
     }
     !reached.contains(&false)
 }
@@ -134,7 +139,7 @@ pub fn stand_offs(outfit: &Outfit) -> Vec<(String, f32)> {
     pieces
         .iter()
         .enumerate()
-        .filter(|pair| pair.1.wear.stuff == Stuff::Cloth)
+        .filter(|(_, piece)| piece.wear.stuff == Stuff::Cloth)
         .map(measure)
         .collect()
 }
@@ -193,7 +198,8 @@ fn a_paired_piece_is_an_exact_mirror_and_survives_its_file() {
 
 #[test]
 fn the_sword_is_held_in_the_right_hand() {
-    let (human, sword) = (tailor("human"), grown(tailor("human"), &recipe("sword", &[])));
+    let human = tailor("human");
+    let sword = grown(human, &recipe("sword", &[]));
     let mesh = &sword.model().meshes[0];
     assert_eq!((sword.wear.stuff, mesh.rides.as_deref()), (Stuff::Held, Some("RightHand")));
     let wrist = joint(human.body(), "wrist") * Vec3::new(-1.0, 1.0, 1.0);
@@ -209,15 +215,17 @@ fn the_shell_fills_any_slot_of_the_body() {
     let human = tailor("human");
     let mut shell = recipe("shell", &[]);
     let others = ["hair", "beard", "weapon", "amulet", "ring"];
-    let mut heights = Vec::new();
+    let mut heights = BTreeMap::new();
     for slot in DEFAULT_SLOTS {
         shell.set("places", format!("{}/2", slot.name), None).unwrap();
         match human.grow(&shell, &[]) {
-            Ok(model) => heights.push((slot.name, model.meshes[0].positions[0].y)),
+            Ok(model) => {
+                heights.insert(slot.name, model.meshes[0].positions[0].y);
+            }
             Err(error) => assert!(others.contains(&slot.name), "{error}"),
         }
     }
-    let height = |name| heights.iter().find(|pair| pair.0 == name).unwrap().1;
+    let height = |name| heights[name];
     assert!(["feet", "shin", "thigh", "waist", "chest", "neck", "head"].map(height).is_sorted());
 }
 

@@ -1,3 +1,5 @@
+//! Reading and changing recipes, and what is refused.
+
 use muslin::formats::to_glb;
 use muslin::kit::{Palette, Recipe, SLIDERS};
 

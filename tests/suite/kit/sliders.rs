@@ -1,3 +1,5 @@
+//! What each slider does to the cloth, measured apart from the code that grows it.
+
 use muslin::Progress;
 use muslin::check::{Options, Parts, PieceReport, check};
 use muslin::glam::Vec3;
@@ -67,6 +69,7 @@ fn ease_is_how_far_the_cloth_stands_off() {
     assert!((8.5..11.5).contains(&gained), "{gained}");
 }
 
+/// The report on the second piece, and where each spot is at rest, with only layers checked.
 fn layers(outfit: &Outfit) -> (PieceReport, Vec<Vec3>) {
     let mut options = Options::default();
     options.parts = Parts::NONE;
@@ -116,6 +119,6 @@ fn a_brought_shirt_takes_span_and_taut() {
         (&after.triangles, &after.uvs, &after.skin)
     );
     let sleeves =
-        before.positions.iter().zip(&after.positions).filter(|pair| pair.0.x.abs() > 0.45);
+        before.positions.iter().zip(&after.positions).filter(|(from, _)| from.x.abs() > 0.45);
     assert!(sleeves.clone().count() > 50 && sleeves.into_iter().all(|(from, to)| from == to));
 }

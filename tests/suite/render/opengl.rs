@@ -1,3 +1,5 @@
+//! What the renderer draws, read back pixel by pixel.
+
 use std::sync::Arc;
 
 use image::RgbaImage;
@@ -32,6 +34,7 @@ fn colour_at(canvas: &mut Canvas, scene: &Scene, point: Vec3) -> Vec3 {
     Vec3::new(red, green, blue)
 }
 
+/// How many pixels differ by more than antialiasing and rounding explain.
 fn differing(a: &RgbaImage, b: &RgbaImage) -> usize {
     a.pixels()
         .zip(b.pixels())

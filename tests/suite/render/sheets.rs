@@ -1,3 +1,5 @@
+//! What sheets say, what they refuse, and `muslin sheet`.
+
 use muslin::render::sheet::{Moment, Options, Sheet, Subject};
 
 use super::pinched;
@@ -7,6 +9,7 @@ fn checked(outfit: muslin::outfit::Outfit) -> Subject {
     Subject::checked(outfit, &Default::default(), &Default::default()).unwrap()
 }
 
+/// The default options with one change.
 fn with(change: impl FnOnce(&mut Options)) -> Options {
     let mut options = Options::default();
     change(&mut options);
@@ -25,7 +28,7 @@ fn assert_says(sheet: &Sheet, texts: &[&str]) {
 fn a_sheet_names_its_body_pieces_clip_frame_distances_views_and_verdict() {
     let sheet = Sheet::review(
         &checked(pinched()),
-        &with(|it| it.moment = Moment::Frame("bend".to_owned(), 7)),
+        &with(|options| options.moment = Moment::Frame("bend".to_owned(), 7)),
     )
     .unwrap();
     assert_says(
@@ -39,8 +42,14 @@ fn a_sheet_names_its_body_pieces_clip_frame_distances_views_and_verdict() {
 fn the_worst_frame_is_the_worst_spot_s() {
     let subject = checked(pinched());
     let spot = &subject.report().unwrap().spots[0];
-    let sheet = Sheet::review(&subject, &with(|it| (it.moment, it.close_ups) = (Moment::Worst, 0)))
-        .unwrap();
+    let sheet = Sheet::review(
+        &subject,
+        &with(|options| {
+            options.moment = Moment::Worst;
+            options.close_ups = 0;
+        }),
+    )
+    .unwrap();
     let when = if spot.clip == "bend" {
         format!("bend, frame {}", spot.frame)
     } else {
@@ -68,12 +77,12 @@ fn before_and_after_each_get_a_verdict_and_a_line_up_counts_them() {
 fn what_cannot_be_shown_is_refused_with_the_reason() {
     let subject = Subject::unchecked(pinched());
     for (options, reason) in [
-        (with(|it| it.moment = Moment::Frame("bend".to_owned(), 16)), "0 to 15"),
-        (with(|it| it.moment = Moment::Frame("run".to_owned(), 0)), "no clip \"run\""),
-        (with(|it| it.aims = vec!["elbow".to_owned()]), "lower, upper"),
-        (with(|it| it.distances = vec![f32::NAN]), "NaN m"),
-        (with(|it| it.distances.clear()), "empty"),
-        (with(|it| it.screen_height = 1), "1 pixels"),
+        (with(|options| options.moment = Moment::Frame("bend".to_owned(), 16)), "0 to 15"),
+        (with(|options| options.moment = Moment::Frame("run".to_owned(), 0)), "no clip \"run\""),
+        (with(|options| options.aims = vec!["elbow".to_owned()]), "lower, upper"),
+        (with(|options| options.distances = vec![f32::NAN]), "NaN m"),
+        (with(|options| options.distances.clear()), "empty"),
+        (with(|options| options.screen_height = 1), "1 pixels"),
     ] {
         let error = Sheet::review(&subject, &options).err().expect(reason).to_string();
         assert!(error.contains(reason), "{error}");
@@ -95,7 +104,10 @@ mod opengl {
         let subject = Subject::unchecked(wearing(limb::body(), []));
         let mut canvas = Canvas::new().unwrap();
         for distance in [5.0, 10.0] {
-            let options = with(|it| (it.distances, it.style.loud_skin) = (vec![distance], true));
+            let options = with(|options| {
+                options.distances = vec![distance];
+                options.style.loud_skin = true;
+            });
             let sheet = Sheet::review(&subject, &options)
                 .unwrap()
                 .draw(&mut canvas, &Default::default())
