@@ -16,7 +16,8 @@ use crate::{Error, Result};
 /// on the skin, so skin further out is an ear's or a tail's.
 const SKIN_REACH: f32 = 30.0;
 
-/// The same distance for a lower piece, which can stand well off the skin.
+/// How far outside the cloth, in millimetres, a lower piece can be and still count as under it. A
+/// piece can stand well off the skin.
 const LAYER_REACH: f32 = 70.0;
 
 /// A body, measured once, that pieces are grown on. Cloning shares the measurements.
@@ -86,8 +87,8 @@ impl Tailor {
         if layers.len() > 1 {
             drape_tubes(&mut cloth, sliders, 0.0);
         }
-        // Draping pulls lines from the highest points, which are known only once the cloth is clear.
-        // Draping also turns the faces, which must then be cleared again.
+        // Draping pulls lines from the highest points, which are known only once the cloth is
+        // clear. Draping also turns the faces, which must then be cleared again.
         clear_layers(&mut cloth);
         // A seat goes back in to its legs. Hung from over a shirt's tail, it would be a shelf.
         let skirts: Vec<&Tube> = cloth.tubes.iter().filter(|tube| !cloth.has_legs(tube)).collect();

@@ -1,4 +1,5 @@
-//! How two skeletons with the same bone names differ: in unit, in proportion or in their bones' axes.
+//! How two skeletons with the same bone names differ: in unit, in proportion or in their bones'
+//! axes.
 
 use glam::{Affine3A, Quat, Vec3};
 
@@ -77,7 +78,8 @@ impl<'a> Kinship<'a> {
     }
 
     /// Takes a point in a bone's space to the space of the bone that it matches. It is the identity
-    /// unless the rigs differ in unit or in axes, as one exported through FBX does from its original.
+    /// unless the rigs differ in unit or in axes, as one exported through FBX does from its
+    /// original.
     pub fn other_from_own(&self, bone: usize) -> Affine3A {
         let scale = self.unit_ratio().unwrap_or(1.0);
         let turn = match self.matches[bone].filter(|_| self.axes_differ) {

@@ -39,7 +39,8 @@ pub(crate) fn match_bones(from: &Skeleton, to: &Skeleton) -> Vec<Option<usize>> 
         for &bone in matches.iter().flatten() {
             taken[bone] = true;
         }
-        // Joints go in last, so a joint wins over a mesh node of its name, and the first over the rest.
+        // Joints go in last, so a joint wins over a mesh node of its name, and the first over the
+        // rest.
         let mut free: Vec<(String, usize)> = spell(to).into_iter().zip(0..).collect();
         free.retain(|(name, bone)| !taken[*bone] && !name.is_empty());
         free.sort_by_key(|&(_, bone)| (to.bones()[bone].is_joint, std::cmp::Reverse(bone)));

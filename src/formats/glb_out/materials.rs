@@ -109,10 +109,11 @@ impl MaterialWriter<'_> {
 
     /// The JSON of a material that came from no glTF file, or has been changed since.
     fn generate(&mut self, material: &Material) -> Value {
+        let base_colour = material.base_colour.to_array().map(|channel| channel.clamp(0.0, 1.0));
         let mut value = json!({
             "name": material.name,
             "pbrMetallicRoughness": {
-                "baseColorFactor": material.base_colour.to_array().map(|channel| channel.clamp(0.0, 1.0)),
+                "baseColorFactor": base_colour,
                 "metallicFactor": material.metallic.clamp(0.0, 1.0),
                 "roughnessFactor": material.roughness.clamp(0.0, 1.0),
             },

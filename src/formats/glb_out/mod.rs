@@ -191,9 +191,10 @@ impl Writer<'_> {
             let joints = first.skin.joints.iter();
             let binds: Vec<Mat4> =
                 joints.clone().map(|joint| joint.bone_from_mesh.into()).collect();
+            let binds = self.glb.floats(bytemuck::cast_slice(&binds), 16, Usage::Other);
             let skin = json!({
                 "joints": joints.map(|joint| node_of_bone[joint.bone]).collect::<Value>(),
-                "inverseBindMatrices": self.glb.floats(bytemuck::cast_slice(&binds), 16, Usage::Other),
+                "inverseBindMatrices": binds,
             });
             node["skin"] = self.glb.share("skins", skin).into();
         }

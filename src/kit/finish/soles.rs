@@ -11,7 +11,8 @@ const ABOVE_SOLE: f32 = 14.0;
 /// The outline is bounded by this many evenly turned straight lines.
 const OUTLINE_SIDES: usize = 24;
 
-/// The upper is kept this many millimetres above the sole's underside, so that it never shows there.
+/// The upper is kept this many millimetres above the sole's underside, so that it never shows
+/// there.
 const ABOVE_GROUND: f32 = 2.0;
 
 /// The upper spreads by this share of the height that it is pressed up.

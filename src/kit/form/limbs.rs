@@ -33,8 +33,8 @@ impl MeasuredBody {
         nearest.filter(|_| digits.len() > 1)
     }
 
-    /// The positions of the fingers' first joints, and the zones of the fingers and the palm. The thumb
-    /// is left out.
+    /// The positions of the fingers' first joints, and the zones of the fingers and the palm. The
+    /// thumb is left out.
     fn knuckles(&self, side: usize) -> (Vec<Vec3>, Zones) {
         let fingers = (0..self.digits[side].len()).filter(|&digit| Some(digit) != self.thumb(side));
         let zones = fingers.clone().map(|digit| Zones::digit(side, digit));

@@ -8,8 +8,8 @@ use crate::geometry::{Triangle, blend, border_edges};
 /// Millimetres that an edge is sunk under the innermost skin.
 pub(super) const ROOT_DEPTH: f32 = 5.0;
 
-/// Millimetres that every face clears the outermost skin by, and that the edge stays under the
-/// innermost between its points. It allows for what a scalp's table misses between its rays.
+/// Every face clears the outermost skin by this many millimetres, and the edge stays this far under
+/// the innermost. The margin allows for what a scalp's table misses between its rays.
 const CLEARANCE: f32 = 2.0;
 
 /// Settling stops after this many rounds, or once no point has far to move.

@@ -8,8 +8,8 @@ use serde::de::{self, Deserialize, Deserializer, IntoDeserializer, SeqAccess, Vi
 
 use super::limits::MAX_COLUMNS;
 
-/// An angle in a recipe names a column if it is within this many degrees. Evenly spaced columns fall
-/// on fractions that nobody would write out.
+/// An angle in a recipe names a column if it is within this many degrees. Evenly spaced columns
+/// fall on fractions that nobody would write out.
 pub(crate) const SAME_ANGLE: f32 = 0.5;
 
 /// A landmark, or a place near one: `elbow`, `elbow-20mm`, `elbow+40%`.
@@ -134,7 +134,8 @@ impl TryFrom<Profile<f32>> for Columns {
                 Ok(Self { angles: values })
             }
             _ => Err(format!(
-                "columns is a count from 3 to {MAX_COLUMNS}, or three or more angles rising from 0 to 180"
+                "columns is a count from 3 to {MAX_COLUMNS}, or three or more angles rising from 0 \
+                 to 180"
             )),
         }
     }

@@ -54,7 +54,8 @@ pub(super) struct GpuMesh {
     weights: DataTexture,
     /// For each morph target, each vertex's offset and its normal's.
     morphs: DataTexture,
-    /// Each joint's entries, each hinge's turn, then the index and the weight of each target in use.
+    /// Each joint's entries, each hinge's turn, then the index and the weight of each target in
+    /// use.
     pose: DataTexture,
     /// What `pose` holds, kept so that posing allocates nothing.
     pose_entries: Vec<Vec4>,

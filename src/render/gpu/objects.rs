@@ -137,7 +137,8 @@ pub(super) struct Texture {
 }
 
 impl Texture {
-    /// A texture with linear filtering and clamped edges. It is left bound to [`TextureUnit::Picture`].
+    /// A texture with linear filtering and clamped edges. It is left bound to
+    /// [`TextureUnit::Picture`].
     pub fn new(gl: &Gl, size: UVec2, format: TextureFormat, bytes: Option<&[u8]>) -> Result<Self> {
         let max_side = unsafe { gl.get_parameter_i32(glow::MAX_TEXTURE_SIZE) };
         if size.max_element() > max_side as u32 {

@@ -21,7 +21,8 @@ const CATALOGUE_COLUMNS: usize = 8;
 /// A catalogue's cell shows at least this much of a 1.8 m body, in metres, to say where a piece is.
 const MIN_CATALOGUE_SPAN: f32 = 0.55;
 
-/// A catalogue's cell frames a ball of this many times the piece's longest side: half, and a margin.
+/// A catalogue's cell frames a ball of this many times the piece's longest side: half, and a
+/// margin.
 const CATALOGUE_RADIUS: f32 = 0.62;
 
 /// A catalogue's camera is a little short of three-quarter and a little above level, in radians.
@@ -44,7 +45,8 @@ impl Sheet {
             points.iter().map(|points| Bounds::of(points.iter().copied())).collect();
         let eye_level = boxes.iter().map(|bounds| bounds.size().y).fold(0.0, f32::max) / 2.0;
 
-        // Every outfit is cropped in every row first, so that a column can be as wide as its widest.
+        // Every outfit is cropped in every row first, so that a column can be as wide as its
+        // widest.
         let mut crops: Vec<(String, Vec<Crop>)> = Vec::new();
         for (number, &distance) in options.distances.iter().enumerate() {
             let views: &[View] = if number == 0 { &LINE_UP_VIEWS } else { &[FRONT] };

@@ -195,7 +195,8 @@ pub(super) struct CloseUp {
     pub when: Moment,
 }
 
-/// A spot of one subject, ringed, in the frame where it is worst. Its camera serves for others too.
+/// A ringed view of a spot in the frame where the spot is worst, or `None` if the subject was not
+/// checked.
 pub(super) fn of_spot(
     subject: &Subject,
     spot: &Spot,

@@ -95,7 +95,8 @@ pub enum Region {
     Foot,
 }
 
-/// The least sine of the slope from the hips to the head: a hunched back clears it and a fox does not.
+/// The least sine of the slope from the hips to the head. A hunched back is steeper than this, and
+/// a fox is not.
 const MIN_UPRIGHT_SINE: f32 = 0.6;
 
 const SIDE_NAMES: [&str; 2] = ["left", "right"];

@@ -19,8 +19,8 @@ const CENTRE: [(&str, &[&str]); 6] = [
     ("jaw", &["jaw", "lowerjaw", "jawroot"]),
 ];
 
-/// What rigs call each role that has a left and a right, likeliest first. `leg` is Mixamo's shin and
-/// VRM's thigh.
+/// What rigs call each role that has a left and a right, likeliest first. `leg` is Mixamo's shin
+/// and VRM's thigh.
 const PAIRED: [(&str, &[&str]); 8] = [
     ("clavicle", &["clavicle", "collar", "shoulder"]),
     ("upper_arm", &["upperarm", "uparm", "armupper", "arm", "shldr", "shldrbend"]),
