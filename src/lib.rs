@@ -1,4 +1,5 @@
 #![doc = include_str!("../docs/library.md")]
+#![warn(missing_docs)]
 
 // Each module uses only those declared before it.
 mod error;
