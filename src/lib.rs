@@ -1,5 +1,12 @@
 #![doc = include_str!("../docs/library.md")]
 #![warn(missing_docs)]
+// Some private code has only the window or the commands for a caller. The default build still
+// finds whatever has no caller at all.
+#![cfg_attr(not(feature = "gui"), allow(dead_code, unused_imports))]
+
+// Unit tests share `tests/suite/shapes.rs`, which names the crate as its users do.
+#[cfg(test)]
+extern crate self as muslin;
 
 // Each module uses only those declared before it.
 mod error;
@@ -22,13 +29,19 @@ pub mod formats;
 
 pub mod check;
 
+mod findings;
+
 pub mod fit;
 
 pub mod kit;
 
+mod assemble;
+
 pub mod wardrobe;
 
 pub mod demo;
+
+mod review;
 
 #[cfg(feature = "gui")]
 pub mod render;

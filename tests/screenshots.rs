@@ -1,4 +1,5 @@
-//! Regenerates `screenshots/` from the demo: `cargo run --release --example screenshots`.
+//! Regenerates `screenshots/` from the demo:
+//! `cargo run --release --features screenshots --example screenshots`.
 //! Name some of the pictures, such as `window`, to make only those. `MUSLIN_DEMO` names a folder
 //! in which the built demo wardrobe is kept between runs.
 

@@ -10,6 +10,7 @@ pub(super) enum Action {
     OpenDemo,
     Reload,
     Save,
+    SaveAs,
     SavePiece,
     ExportSheet,
     ExportOutfit,
@@ -101,8 +102,11 @@ pub(super) const MENUS: &[Menu] = {
                     key(Reload, "Reload", Key::F5),
                 ],
                 &[
-                    chord(Save, "Save", CTRL, Key::S),
-                    chord(SavePiece, "Save the piece as GLB…", CTRL_SHIFT, Key::S),
+                    chord(Save, "Save the review", CTRL, Key::S),
+                    chord(SaveAs, "Save the review as…", CTRL_SHIFT, Key::S),
+                ],
+                &[
+                    chord(SavePiece, "Save the piece as GLB…", CTRL, Key::G),
                     chord(ExportSheet, "Export a review sheet…", CTRL, Key::E),
                     chord(ExportOutfit, "Export the dressed body…", CTRL_SHIFT, Key::E),
                 ],
@@ -225,7 +229,7 @@ impl Entry {
     }
 }
 
-/// Whether it takes Shift to type on some keyboards and not on others.
+/// Whether a key takes Shift to type on some keyboards and not on others.
 fn is_symbol(key: Key) -> bool {
     matches!(key, Key::Questionmark | Key::Slash)
 }

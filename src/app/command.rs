@@ -2,64 +2,100 @@
 
 use std::path::PathBuf;
 
-use glam::{Vec2, Vec3, Vec4};
+use glam::{Vec2, Vec4};
 
 use super::actions::Action;
-use super::state::{BodyKey, Dialog, Key, Leaving, Measure, Placing, Scope, Use, Writing};
-use crate::outfit::{HairColour, Look, Place};
+use super::dialog::{Dialog, Leaving, Scope, Writing};
+use super::view::Measure;
+use crate::assemble::{BodySettings, PieceSettings};
+use crate::check;
+use crate::findings::Ray;
+use crate::outfit::{HairColour, Look, SurfaceId};
+use crate::review::{BodyId, FileRole, PieceId};
 use crate::wardrobe::{Cell, Verdict};
-use crate::{check, fit};
 
+#[derive(Debug)]
 pub(super) enum Command {
     /// Anything that is in a menu.
     Do(Action),
 
+    // Files.
     Open(Vec<PathBuf>),
     /// Corrects what a file was taken for.
-    OpenAs(PathBuf, Use),
+    SetRole(PathBuf, FileRole),
+    SetBodySettings(PathBuf, BodySettings),
     Close(PathBuf),
-    /// Takes a dressed body apart again, with these meshes as its skin.
-    SetSkin(PathBuf, String),
 
-    ChooseBody(BodyKey),
+    // The document.
+    ChooseBody(BodyId),
     ChooseHead(Option<String>),
     ChooseLook(Box<Look>),
     Dye(Option<HairColour>),
-    OpenCell(Box<Cell>),
-    SignOff(Key, Verdict, String),
-    PutOn(Key),
-    TakeOff(Vec<Key>),
-    Select(Option<Key>),
-    ToggleHidden(Option<Key>),
-    /// Sets one of a piece's dials. All the moves of one drag are one step to undo.
-    Slide(Key, &'static str, f32),
-    SetPlace(Key, Place),
-    SetPlacing(Key, Placing),
-    DropFit(Key),
-    SetFitOptions(fit::Options),
-    SetRule(check::Options),
-    SetMorph(String, f32),
     SetTint(Vec4),
+    /// Puts a piece on, and takes off whatever fills one of its places.
+    PutOn(PieceId),
+    TakeOff(Vec<PieceId>),
+    /// Sets one of a piece's sliders. All the moves of one drag are one step to undo.
+    Slide {
+        piece: PieceId,
+        key: &'static str,
+        value: f32,
+    },
+    SetSettings(PieceId, Box<PieceSettings>),
+    /// Gives every other piece that is worn this piece's settings for the fit.
+    ShareFitSettings(PieceId),
+    /// Goes back to the piece as it was before its fit.
+    Revert(PieceId),
+    SetRule(Box<check::Options>),
 
-    /// A clip, or none for the rest pose, and a frame.
-    Seek(Option<String>, usize),
+    // The wardrobe.
+    OpenCell(Box<Cell>),
+    SignOff {
+        piece: PieceId,
+        verdict: Verdict,
+        note: String,
+    },
+
+    // The view.
+    Select(Option<PieceId>),
+    ToggleHidden(SurfaceId),
+    SetMorph {
+        name: String,
+        weight: f32,
+    },
+    /// Shows a frame of the clip of this name, or with none the rest pose.
+    Seek {
+        clip: Option<String>,
+        frame: usize,
+    },
     ChooseClip(Option<String>),
     SetSpeed(f32),
     SetMeasure(Measure),
+    /// Goes to the spot with this id.
     GoToSpot(String),
-
     Turn(Vec2),
     Pan(Vec2),
     Zoom(f32),
-    /// A click along a ray, and whether it was a double one.
-    Click((Vec3, Vec3), bool),
+    Click {
+        ray: Ray,
+        is_double: bool,
+    },
     CloseProbe,
 
+    // Dialogs and notices.
     SetDialog(Option<Dialog>),
     /// Asks the system's file dialog for the path in ours.
     Browse,
+    /// Writes a file, over whatever is there.
     Write(Writing, PathBuf),
-    SaveRecipe(Key, Scope),
+    SaveRecipe(PieceId, Scope),
+    /// Saves the review, and then goes on with what was asked about.
+    SaveAndLeave(Leaving),
+    /// Goes on with what was asked about, whatever is unsaved.
     Leave(Leaving),
+    /// Opens the work that a crash left, or deletes it.
+    Recover {
+        keeps: bool,
+    },
     Dismiss(usize),
 }

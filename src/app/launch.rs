@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use super::App;
+use super::storage::Storage;
 use crate::{Error, Result};
 
 const NO_DISPLAY: &str = "there is no display to open the window on. Run it on a desktop, or under \
@@ -45,7 +46,8 @@ pub fn run(paths: Vec<PathBuf>) -> Result<()> {
                 if let Some(hook) = usual_hook.take() {
                     std::panic::set_hook(hook);
                 }
-                Ok(Box::new(App::new(&creation.egui_ctx, paths)))
+                let storage = Storage::usual_folder();
+                Ok(Box::new(App::with_storage(&creation.egui_ctx, paths, storage.as_deref())))
             }),
         )
     }));

@@ -1,21 +1,36 @@
 //! The window. Panels draw from the state and emit commands; the state applies them, and hands
-//! anything slow to a job on another thread.
+//! anything slow to a job on another thread. `state/mod.rs` has the overview.
 
 mod actions;
+mod browser;
 mod command;
+mod dialog;
+mod evaluator;
+mod inspector;
 mod job;
 mod launch;
+mod notices;
+mod orbit;
 mod panels;
+mod playhead;
+mod reader;
+mod session;
 mod state;
+mod storage;
 mod theme;
+mod view;
+mod watch;
+mod writer;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 pub use launch::run;
 
 use crate::render::Scene;
 use command::Command;
+use job::Spawner;
 use state::State;
+use view::Side;
 
 /// The whole interface, as eframe or a test harness drives it.
 pub struct App {
@@ -23,10 +38,19 @@ pub struct App {
 }
 
 impl App {
-    /// Opens files or a wardrobe; with no path, the demo.
+    /// Opens files, a review or a wardrobe; with no path, the demo. Nothing is kept between runs.
     pub fn new(context: &egui::Context, paths: Vec<PathBuf>) -> Self {
+        Self::with_storage(context, paths, None)
+    }
+
+    /// As [`new`](Self::new), but recent reviews and unsaved work are kept in a folder.
+    pub fn with_storage(
+        context: &egui::Context,
+        paths: Vec<PathBuf>,
+        folder: Option<&Path>,
+    ) -> Self {
         theme::install(context);
-        let mut state = State::new(context);
+        let mut state = State::new(context, Spawner::threads(context), folder);
         state.apply(if paths.is_empty() {
             Command::Do(actions::Action::OpenDemo)
         } else {
@@ -42,15 +66,13 @@ impl App {
 
     /// What the viewport shows.
     pub fn scene(&self) -> Option<Scene> {
-        self.state.scene(state::Side::After)
+        self.state.scene(Side::After)
     }
 
     /// Whether the timeline has the curve of the clip on show, for the outfit on show.
     pub fn has_curve(&self) -> bool {
-        let inspection = &self.state.inspection;
-        let clip = self.state.playhead.clip.as_deref();
-        inspection.is_current
-            && inspection.review.as_ref().is_some_and(|review| review.sweep(clip).is_some())
+        let results = self.state.inspector(Side::After).current();
+        results.is_some_and(|results| results.sweep(self.state.playhead.clip.as_deref()).is_some())
     }
 }
 
@@ -68,13 +90,21 @@ impl eframe::App for App {
         let dropped = ui.input(|input| {
             input.raw.dropped_files.iter().map(|file| file.path().to_owned()).collect::<Vec<_>>()
         });
-        commands.extend((!dropped.is_empty()).then_some(Command::Open(dropped)));
+        if !dropped.is_empty() {
+            commands.push(Command::Open(dropped));
+        }
         if self.state.dialog.is_none() {
             commands.extend(actions::pressed(ui.ctx()).into_iter().map(Command::Do));
         }
         panels::show(ui, &self.state, &mut commands);
-        if !commands.is_empty() {
-            commands.into_iter().for_each(|command| self.state.apply(command));
+
+        let has_commands = !commands.is_empty();
+        for command in commands {
+            self.state.apply(command);
+        }
+        self.state
+            .end_frame(ui.input(|input| input.pointer.any_down()), ui.ctx().text_edit_focused());
+        if has_commands {
             self.state.advance();
             ui.ctx().request_repaint();
         }

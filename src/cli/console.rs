@@ -6,6 +6,8 @@ use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
 
+use crate::check::Report;
+use crate::warning::Warning;
 use crate::{Error, Progress, Result};
 
 const BAR_STEPS: u64 = 1000;
@@ -23,10 +25,23 @@ pub(super) fn print_json(value: &impl serde::Serialize) -> Result<()> {
     print(serde_json::to_string_pretty(value).map_err(|error| Error::file("stdout", error))?)
 }
 
+/// Prints a line to stderr. If that is closed or full there is nowhere to say so, and the work's
+/// result and exit code still stand.
+pub(super) fn print_aside(text: impl std::fmt::Display) {
+    _ = writeln!(std::io::stderr().lock(), "{text}");
+}
+
 pub(super) fn warn(warnings: impl IntoIterator<Item = impl std::fmt::Display>) {
     for warning in warnings {
-        eprintln!("warning: {warning}");
+        print_aside(format_args!("warning: {warning}"));
     }
+}
+
+/// Prints a check's own warnings, and adds to its report the `earlier` ones, which were printed when
+/// the files were loaded. So the JSON has every warning that stderr has.
+pub(super) fn add_warnings(report: &mut Report, earlier: &[Warning]) {
+    warn(report.warning_details.iter().filter(|warning| !earlier.contains(warning)));
+    report.prepend_warnings(earlier);
 }
 
 /// Runs some work, with a progress bar if stderr is a terminal.

@@ -1,18 +1,20 @@
 //! `muslin fit`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use glam::Vec3;
 use serde::Serialize;
 
-use super::check::RuleArgs;
-use super::cloth::AlterArgs;
-use super::inputs::OutfitArgs;
+use super::files::OutfitArgs;
+use super::rule::RuleArgs;
 use super::{Outcome, console, table};
+use crate::assemble::{PieceSettings, RuleSettings, measure_movement};
 use crate::check::{Report, check};
-use crate::fit::{Options, PieceFit, Placement, Stages, fit};
-use crate::formats::{read, to_glb, write_atomic};
-use crate::outfit::{Outfit, Piece};
+use crate::fit::{PieceFit, count_results};
+use crate::formats::{read, safe_stem, same_name, unknown, write_atomic};
+use crate::kit::{Drape, SLIDERS};
+use crate::outfit::{Carry, Outfit, Piece};
+use crate::review::{Evaluated, PieceId, Review, Source};
 use crate::{Error, Result};
 
 const EXAMPLES: &str = "\
@@ -21,7 +23,8 @@ Examples:
   muslin fit body.glb scan.obj --slot chest --decimate 3000 --out fitted
   muslin fit body.glb coat.glb --with shirt.glb --out fitted
   muslin fit orc.glb coat.glb --from human.glb --set roll=1 --out fitted
-  muslin fit body.glb vest.glb --mask-only --out masked";
+  muslin fit body.glb vest.glb --mask-only --out masked
+  muslin fit ranger.muslin --out fitted";
 
 /// More stuck points than this for one piece are left to the JSON.
 const STUCK_SHOWN: usize = 5;
@@ -40,8 +43,12 @@ pub(super) struct Args {
     /// Print what was done, and the check of the written files, as JSON
     #[arg(long)]
     json: bool,
-    #[command(flatten)]
-    alterations: AlterArgs,
+    /// Carry the pieces over from this body, which has the same topology
+    #[arg(long, value_name = "OLD_BODY")]
+    from: Option<PathBuf>,
+    /// Set a slider that works on any garment, such as roll=1 or span=0.5 (repeatable)
+    #[arg(long = "set", value_name = "KEY=VALUE", value_parser = slider_and_value)]
+    sliders: Vec<(&'static str, f32)>,
     #[command(flatten)]
     stages: StageArgs,
     #[command(flatten)]
@@ -97,9 +104,12 @@ struct PlacementArgs {
     /// Then turn it, in degrees round the same axes
     #[arg(long, value_name = "X,Y,Z", value_parser = triple, allow_hyphen_values = true)]
     turn: Option<Vec3>,
-    /// Then scale it about its centre
-    #[arg(long, value_name = "FACTOR", default_value_t = 1.0)]
-    scale: f32,
+    /// Then scale it about its centre [default: 1]
+    #[arg(long, value_name = "FACTOR")]
+    scale: Option<f32>,
+    /// For a rigid piece modelled round the origin: the width, height and depth it was drawn for
+    #[arg(long, value_name = "W,H,D", value_parser = triple, requires = "slot")]
+    drawn_at: Option<Vec3>,
     /// Make it ride its slot's bone, with no weights
     #[arg(long)]
     rigid: bool,
@@ -114,36 +124,112 @@ fn triple(text: &str) -> std::result::Result<Vec3, &'static str> {
     numbers.map(Vec3::from_array).ok_or("write three numbers, such as 0,10,-5")
 }
 
+fn slider_and_value(text: &str) -> std::result::Result<(&'static str, f32), String> {
+    let (key, value) = text.split_once('=').ok_or("write a slider and a value, such as roll=1")?;
+    let known = || SLIDERS.iter().filter(|slider| Drape::default().slider(slider.key).is_some());
+    let slider = known().find(|slider| same_name(slider.key, key.trim()));
+    let slider = slider.ok_or_else(|| unknown("slider", key, known().map(|slider| slider.key)))?;
+    match value.trim().parse() {
+        Ok(value) if (slider.min..=slider.max).contains(&value) => Ok((slider.key, value)),
+        _ => Err(format!("{} must be from {} to {}", slider.key, slider.min, slider.max)),
+    }
+}
+
 impl Args {
-    fn options(&self) -> Options {
-        let off = &self.stages;
+    /// What the arguments set on the piece of this name.
+    fn settings_for(&self, name: &str) -> PieceSettings {
+        let stages = &self.stages;
         let placement = &self.placement;
-        let stages = Stages {
-            place: !off.no_place,
-            enclose: !off.no_enclose,
-            weigh: !off.no_weigh,
-            solve: !off.no_solve,
-            mask: !off.no_mask,
+        let off_if = |flag: bool| flag.then_some(false);
+        let on_if = |flag: bool| flag.then_some(true);
+        let mut settings = PieceSettings {
+            from: self.from.clone(),
+            triangles: stages.decimate,
+            place: off_if(stages.no_place || stages.mask_only),
+            slot: placement.slot.clone(),
+            drawn_at: placement.drawn_at.map(Vec3::into),
+            move_mm: placement.move_mm,
+            turn_degrees: placement.turn,
+            scale: placement.scale,
+            carry: placement.rigid.then_some(Carry::Rigid),
+            mirror: on_if(placement.mirror),
+            sheer: on_if(stages.sheer),
+            enclose: off_if(stages.no_enclose),
+            weigh: off_if(stages.no_weigh),
+            solve: off_if(stages.no_solve),
+            mask: off_if(stages.no_mask),
+            mask_only: on_if(stages.mask_only),
+            cap: stages.cap,
+            split: stages.split.map(|budget| budget.unwrap_or(usize::MAX)),
+            ..self.outfit.cloth.settings_for(name)
         };
-        let mut rule = self.rule.options();
-        rule.masked |= off.mask_only;
-        Options {
-            rule,
-            stages: if off.mask_only { Stages::MASK_ONLY } else { stages },
-            placement: Placement {
-                slot: placement.slot.clone(),
-                move_mm: placement.move_mm.unwrap_or_default(),
-                turn_degrees: placement.turn.unwrap_or_default(),
-                scale: placement.scale,
-                rigid: placement.rigid,
-                mirror: placement.mirror,
-            },
-            cap_mm: off.cap.unwrap_or(Options::default().cap_mm),
-            decimate_to: off.decimate,
-            split_to: off.split.map(|budget| budget.unwrap_or(usize::MAX)),
-            sheer: off.sheer,
-            ..Options::default()
+        for &(key, value) in &self.sliders {
+            settings.set_slider(key, Some(value));
         }
+        settings
+    }
+
+    /// Changes a review as the arguments say, and asks for a fit of each piece that has none.
+    /// Returns the files to write, which are for the first pieces of the outfit.
+    fn ask_for_fits(&self, review: &mut Review) -> Result<Vec<PathBuf>> {
+        let worn = review.worn_names()?;
+        if worn.is_empty() {
+            return Err(Error::file(&self.outfit.body, "wears nothing; name the pieces to fit"));
+        }
+        let names: Vec<String> = worn.iter().map(|(_, name)| name.clone()).collect();
+        self.outfit.cloth.require_known(&names)?;
+        self.change_clips_and_rule(review)?;
+        let inputs = self.outfit.inputs_wearing(&[]);
+        review.read_files(
+            self.company
+                .iter()
+                .chain(&self.from)
+                .chain(self.outfit.cloth.files())
+                .cloned()
+                .collect(),
+        )?;
+        for file in &self.company {
+            review.wear_as_it_comes(file, &inputs)?;
+        }
+
+        let is_saved = review.file.is_some();
+        let document = &mut review.document;
+        if let Some(old_body) = self.from.as_ref().filter(|_| !is_saved) {
+            document.body_settings.entry(old_body.clone()).or_default().unit = inputs.unit;
+        }
+        let mut unfitted: Vec<PieceId> = Vec::new();
+        for (id, name) in worn {
+            let is_mesh =
+                !matches!(review.assets.source(&id)?, Source::Recipe(_) | Source::Hair(_));
+            document.change_settings(&id, |settings| {
+                // Loose files were read to be worn as they come, and a fit places them.
+                if !is_saved {
+                    settings.place = Some(true);
+                }
+                *settings = self.settings_for(&name).over(settings);
+            });
+            if is_mesh && document.fit_of(&id).is_none() {
+                unfitted.push(id);
+            }
+        }
+        document.tidy();
+        if !unfitted.is_empty() {
+            document.add_fit(unfitted);
+        }
+        Ok(names.iter().map(|name| self.out.join(format!("{}.glb", safe_stem(name)))).collect())
+    }
+
+    fn change_clips_and_rule(&self, review: &mut Review) -> Result<()> {
+        let body_args = &self.outfit.body_args;
+        let mut base = crate::check::Options::default();
+        if review.file.is_some() {
+            base = review.evaluate_without_fits()?.rule;
+            review.add_clip_files(&body_args.clip_files)?;
+        }
+        let document = &mut review.document;
+        document.clip_picks.add(body_args.clip_picks());
+        document.rule = RuleSettings::stacked(self.rule.changes_to(&base), document.rule.clone());
+        Ok(())
     }
 }
 
@@ -151,51 +237,42 @@ impl Args {
 struct Json<'a> {
     #[serde(flatten)]
     report: &'a Report,
-    fits: Vec<Written<'a>>,
+    fits: Vec<Written>,
 }
 
 #[derive(Serialize)]
-struct Written<'a> {
+struct Written {
     file: String,
     #[serde(flatten)]
-    fit: &'a PieceFit,
+    fit: PieceFit,
 }
 
 pub(super) fn run(args: Args) -> Result<Outcome> {
-    let options = args.options();
-    let mut loaded = args.outfit.load_quietly()?;
-    // The fit is about to mend both of these.
-    loaded
-        .warnings
-        .retain(|text| !text.contains("`muslin fit` places") && !text.ends_with("fit it again"));
-    console::warn(&loaded.warnings);
-    let mut outfit = loaded.outfit;
-    let pieces: Vec<usize> = (0..outfit.pieces().len()).collect();
-    if pieces.is_empty() {
-        return Err(Error::file(&args.outfit.body, "wears nothing; name the pieces to fit"));
-    }
-    let paths: Vec<PathBuf> =
-        outfit.pieces().iter().map(|piece| output(&args.out, &piece.name)).collect();
-    refuse_to_overwrite(
-        &paths,
-        loaded.files.iter().chain(&args.company).chain(&args.alterations.from),
-    )?;
-    args.alterations.apply(&mut outfit, args.outfit.clips.unit)?;
-    for path in &args.company {
-        outfit.add(Piece::new(outfit.body(), read(path)?)?);
-    }
+    let mut review = args.outfit.read()?;
+    let paths = args.ask_for_fits(&mut review)?;
+    review.output_guard().require_all(&paths)?;
+    let mut fitted = console::with_progress(|progress| review.evaluate(progress))?;
+    console::warn(&fitted.warnings);
 
-    let fitted = console::with_progress(|progress| fit(&outfit, &pieces, &options, progress))?;
-    let written = write_and_read_back(&fitted.outfit, &args.out, &paths)?;
-    let report = console::with_progress(|progress| check(&written, &options.rule, progress))?;
-    console::warn(&report.warnings);
-    let file = |path: &PathBuf| path.display().to_string();
-    let fits: Vec<Written> = paths
-        .iter()
-        .map(file)
-        .zip(&fitted.pieces)
-        .map(|(file, fit)| Written { file, fit })
-        .collect();
+    let written = write_and_read_back(&fitted, &paths)?;
+    fitted.rule.masked |= args.stages.mask_only;
+    let mut report = console::with_progress(|progress| check(&written, &fitted.rule, progress))?;
+    console::add_warnings(&mut report, &fitted.warnings);
+    let mut fits = Vec::new();
+    for (index, (piece, path)) in fitted.pieces.iter().zip(&paths).enumerate() {
+        let summary = match &piece.fitted {
+            Some(fit) => fit.summary.clone(),
+            // Hair is grown to its scalp, and is written as it is.
+            None => measure_movement(written.body(), &piece.unfitted, &piece.unfitted),
+        };
+        let name = piece.name.clone();
+        let mut fit = PieceFit { name, index, placed_in: piece.placed_in.clone(), ..summary };
+        // A wardrobe's piece comes as a finished file, with no counts of its own.
+        if piece.follows_build {
+            count_results(&written, &mut fit);
+        }
+        fits.push(Written { file: path.display().to_string(), fit });
+    }
     if args.json {
         console::print_json(&Json { report: &report, fits })?;
     } else {
@@ -206,38 +283,13 @@ pub(super) fn run(args: Args) -> Result<Outcome> {
     Ok(Outcome::of(report.passed))
 }
 
-/// A piece cut from a dressed file is named by a mesh, and such a name may hold anything.
-fn output(folder: &Path, name: &str) -> PathBuf {
-    let is_unsafe = |letter: char| letter.is_control() || r#"/\:*?"<>|"#.contains(letter);
-    folder.join(format!("{}.glb", name.replace(is_unsafe, "_")))
-}
-
-fn refuse_to_overwrite<'a>(
-    outputs: &[PathBuf],
-    inputs: impl Iterator<Item = &'a PathBuf>,
-) -> Result<()> {
-    let inputs: Vec<PathBuf> = inputs.filter_map(|input| input.canonicalize().ok()).collect();
-    for (index, path) in outputs.iter().enumerate() {
-        if path.canonicalize().is_ok_and(|real| inputs.contains(&real)) {
-            return Err(Error::file(
-                path,
-                "is an input, and is never written over; choose another --out",
-            ));
-        }
-        if outputs[..index].iter().any(|other| other.as_os_str().eq_ignore_ascii_case(path)) {
-            return Err(Error::file(path, "would be written for two pieces; rename one"));
-        }
-    }
-    Ok(())
-}
-
-/// The verdict is on the files, since they are what a game gets.
-fn write_and_read_back(fitted: &Outfit, folder: &Path, paths: &[PathBuf]) -> Result<Outfit> {
-    std::fs::create_dir_all(folder).map_err(|cause| Error::file(folder, cause))?;
-    let mut written = fitted.clone();
-    for (index, (piece, path)) in fitted.pieces().iter().zip(paths).enumerate() {
-        write_atomic(path, &to_glb(piece.model())?)?;
-        let mut read_back = Piece::new(fitted.body(), read(path)?)?;
+/// Writes the outfit's first pieces, and returns the outfit wearing them as they are read back. The
+/// verdict is on the files, since they are what a game gets.
+fn write_and_read_back(fitted: &Evaluated, paths: &[PathBuf]) -> Result<Outfit> {
+    let mut written = Outfit::clone(&fitted.outfit);
+    for (index, (piece, path)) in fitted.pieces.iter().zip(paths).enumerate() {
+        write_atomic(path, &piece.to_glb()?)?;
+        let mut read_back = Piece::new(written.body(), read(path)?)?;
         read_back.name.clone_from(&piece.name);
         written.replace(index, read_back);
     }

@@ -1,16 +1,17 @@
 //! `muslin grow`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use super::check::RuleArgs;
-use super::inputs::ClipArgs;
+use super::files::{BodyArgs, key_and_value};
+use super::rule::RuleArgs;
 use super::{Outcome, console, table};
-use crate::check::check;
-use crate::formats::{to_glb, write_atomic};
+use crate::check::{self, check};
+use crate::formats::write_atomic;
 use crate::kit::hair::Style;
-use crate::kit::{Recipe, Tailor};
-use crate::outfit::{Body, Outfit, Piece, Place};
-use crate::{Error, Result, fit};
+use crate::kit::{Recipe, dressing_order};
+use crate::outfit::Place;
+use crate::review::{Asset, Content, PieceId, Review};
+use crate::{Error, Result, formats};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -36,9 +37,6 @@ pub(super) struct Args {
     /// Write the pieces as grown at rest, without fitting them in the clips or masking
     #[arg(long)]
     no_fit: bool,
-    /// Name a bone that is not found unaided, such as left_hand=Bone.014 (repeatable)
-    #[arg(long = "bone", value_name = "ROLE=NAME", value_parser = key_and_value)]
-    bones: Vec<(String, String)>,
     /// Print the report as JSON
     #[arg(long)]
     json: bool,
@@ -49,14 +47,9 @@ pub(super) struct Args {
     #[arg(long, value_name = "RECIPE", conflicts_with = "body")]
     print: Option<String>,
     #[command(flatten)]
-    clips: ClipArgs,
+    body_args: BodyArgs,
     #[command(flatten)]
     rule: RuleArgs,
-}
-
-fn key_and_value(text: &str) -> std::result::Result<(String, String), &'static str> {
-    let (key, value) = text.split_once('=').ok_or("write a key and a value, with = between")?;
-    Ok((key.trim().to_owned(), value.trim().to_owned()))
 }
 
 pub(super) fn run(args: Args) -> Result<Outcome> {
@@ -70,52 +63,76 @@ pub(super) fn run(args: Args) -> Result<Outcome> {
         };
         return console::print(text.trim_end()).map(|()| Outcome::Passed);
     };
-    let mut recipes = Vec::new();
-    let mut styles = Vec::new();
-    for name in &args.recipes {
-        match Style::find(name)? {
-            Some(style) => styles.push(style),
-            None => recipes.push(Recipe::find(name)?),
+    if crate::review::is_review_path(body) {
+        return Err(Error::file(
+            body,
+            "is a review; `muslin fit` grows and writes a review's recipes",
+        ));
+    }
+    let mut review = args.body_args.read(&args.body_args.inputs(body), false)?;
+    review.document.clip_picks = args.body_args.clip_picks();
+    review.document.rule = args.rule.changes_to(&check::Options::default());
+    put_on(&mut review, &args, &formats::stem(body))?;
+    if args.no_fit {
+        review.document.auto_fit_paused.extend(review.document.worn.clone());
+    }
+    let paths: Vec<PathBuf> =
+        review.worn_names()?.iter().map(|(_, name)| out.join(format!("{name}.glb"))).collect();
+    review.output_guard().require_all(&paths)?;
+
+    let grown = console::with_progress(|progress| review.evaluate(progress))?;
+    console::warn(&grown.warnings);
+    let mut report =
+        console::with_progress(|progress| check(&grown.outfit, &grown.rule, progress))?;
+    for (piece, path) in grown.pieces.iter().zip(&paths) {
+        write_atomic(path, &piece.to_glb()?)?;
+    }
+    console::add_warnings(&mut report, &grown.warnings);
+    if args.json {
+        console::print_json(&report)?;
+    } else {
+        console::print(table::report(&report))?;
+    }
+    Ok(Outcome::of(report.passed))
+}
+
+/// Puts on the hair that is named, and then the recipes from the lowest, as `--set` changes them for
+/// the body of this name.
+fn put_on(review: &mut Review, args: &Args, body: &str) -> Result<()> {
+    let mut wear = |file: Option<&Path>, name: &str, content| {
+        let path = file.unwrap_or(Path::new(name));
+        let asset = Asset::new(path, content, Vec::from_iter(file.map(Path::to_owned)));
+        review.assets.files.insert(path.to_owned(), Ok(asset));
+        review.document.worn.push(PieceId::File(path.to_owned()));
+    };
+    let mut recipes: Vec<Recipe> = Vec::new();
+    for named in &args.recipes {
+        if let Some(style) = Style::find(named)? {
+            let name = style.name().to_owned();
+            wear(
+                Some(named.as_path()).filter(|path| path.is_file()),
+                &name,
+                Content::Hair(style.into()),
+            );
+            continue;
         }
+        let recipe = Recipe::find(named)?;
+        if recipes.iter().any(|earlier| earlier.name() == recipe.name()) {
+            return Err(Error::file(named, "is named twice; each piece needs its own name"));
+        }
+        recipes.push(recipe);
     }
     if recipes.is_empty() && !args.changes.is_empty() {
         return Err(Error::input(
             "--set does not change hair; copy the style with --print and edit it",
         ));
     }
-    let mut outfit = args.clips.load_body(body)?;
-    if !args.bones.is_empty() {
-        let mut body = Body::clone(outfit.body());
-        body.set_bone_map(&args.bones.iter().cloned().collect())?;
-        outfit = Outfit::new(body);
+    change(&mut recipes, &args.changes, body)?;
+    recipes.sort_by_key(|recipe| dressing_order(recipe.places()));
+    for recipe in &recipes {
+        wear(recipe.path(), recipe.name(), Content::Recipe(recipe.clone().into()));
     }
-    change(&mut recipes, &args.changes, outfit.body().name())?;
-    let recipes: Vec<&Recipe> = recipes.iter().collect();
-    for style in styles {
-        outfit.add(Piece::new(outfit.body(), style.grow_on(outfit.body())?)?);
-    }
-
-    let tailor = Tailor::new(outfit.body())?;
-    let options = fit::Options { rule: args.rule.options(), ..fit::Options::default() };
-    let (outfit, report) = console::with_progress(|progress| {
-        if args.no_fit || recipes.is_empty() {
-            let (outfit, _) = tailor.dress(&outfit, &recipes)?;
-            check(&outfit, &options.rule, progress).map(|report| (outfit, report))
-        } else {
-            let fitted = tailor.grow_and_fit(&outfit, &recipes, &options, progress)?;
-            Ok((fitted.outfit, fitted.report))
-        }
-    })?;
-    for piece in outfit.pieces() {
-        write_atomic(out.join(format!("{}.glb", piece.name)), &to_glb(piece.model())?)?;
-    }
-    console::warn(&report.warnings);
-    if args.json {
-        console::print_json(&report)?
-    } else {
-        console::print(table::report(&report))?
-    }
-    Ok(Outcome::of(report.passed))
+    Ok(())
 }
 
 /// A change on the command line outranks a recipe's own override for this body.
@@ -142,9 +159,11 @@ fn listing() -> Result<String> {
         let about = text.lines().next().unwrap_or_default().trim_start_matches("# ");
         vec![name.to_owned(), places.join(" "), about.to_owned()]
     };
-    let recipes = Recipe::names()
-        .map(|name| Recipe::built_in(name).map(|it| row(name, it.places(), &it.to_toml())));
-    let styles = Style::names()
-        .map(|name| Style::built_in(name).map(|it| row(name, &[it.place()], it.to_toml())));
+    let recipes = Recipe::names().map(|name| {
+        Recipe::built_in(name).map(|recipe| row(name, recipe.places(), &recipe.to_toml()))
+    });
+    let styles = Style::names().map(|name| {
+        Style::built_in(name).map(|style| row(name, &[style.place()], style.to_toml()))
+    });
     Ok(table::columns(&recipes.chain(styles).collect::<Result<Vec<_>>>()?, 3))
 }

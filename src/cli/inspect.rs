@@ -2,6 +2,9 @@
 
 use std::path::PathBuf;
 
+use unicode_width::UnicodeWidthStr;
+
+use super::table::padding;
 use super::{Outcome, console};
 use crate::Result;
 use crate::formats::{self, MeshSummary, Role, Summary};
@@ -46,7 +49,8 @@ fn lines(summary: &Summary) -> Vec<String> {
     lines.push(format!("\nMeshes ({})", summary.meshes.len()));
     let width = widest(summary.meshes.iter().map(|mesh| &mesh.name));
     lines.extend(summary.meshes.iter().map(|mesh| {
-        format!("  {:width$}  {:>7} triangles  {}", mesh.name, mesh.triangles, details(mesh))
+        let padding = padding(&mesh.name, width);
+        format!("  {}{padding}  {:>7} triangles  {}", mesh.name, mesh.triangles, details(mesh))
     }));
     lines.push(format!("\nBones ({})", summary.bones.len()));
     if !summary.bones.is_empty() {
@@ -55,7 +59,8 @@ fn lines(summary: &Summary) -> Vec<String> {
     lines.push(format!("\nClips ({})", summary.clips.len()));
     let width = widest(summary.clips.iter().map(|clip| &clip.name));
     lines.extend(summary.clips.iter().map(|clip| {
-        format!("  {:width$}  {:>6.2} s  {:>5} frames", clip.name, clip.seconds, clip.frames)
+        let padding = padding(&clip.name, width);
+        format!("  {}{padding}  {:>6.2} s  {:>5} frames", clip.name, clip.seconds, clip.frames)
     }));
     lines.push(match summary.warnings.len() {
         0 => "\nNothing looks wrong.".into(),
@@ -83,7 +88,7 @@ fn details(mesh: &MeshSummary) -> String {
 fn widest<'a>(names: impl Iterator<Item = &'a String>) -> usize {
     /// One long name should not push every row off the screen.
     const WIDEST: usize = 60;
-    names.map(|name| name.chars().count()).max().unwrap_or(0).min(WIDEST)
+    names.map(|name| name.width()).max().unwrap_or(0).min(WIDEST)
 }
 
 fn some_of(names: &[String]) -> String {

@@ -3,12 +3,14 @@
 mod check;
 mod cloth;
 mod console;
+mod files;
 mod fit;
 mod grow;
-mod inputs;
 mod inspect;
+mod rule;
 #[cfg(feature = "gui")]
 mod sheet;
+mod subject;
 mod table;
 mod wardrobe;
 #[cfg(feature = "gui")]
@@ -21,11 +23,16 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::{Error, Result};
 
+/// `--threads` gives at most one thread for each core, or this many where there are fewer cores. More
+/// only cost memory, and thousands exhaust the system.
+const MAX_SPARE_THREADS: usize = 16;
+
 const EXAMPLES: &str = "\
 Examples:
   muslin                                          open the demo
   muslin body.glb vest.glb walk.glb               open your own files
   muslin check body.glb vest.glb --clip-file walk.glb
+  muslin check ranger.muslin                      check a review saved in the window
   muslin fit body.glb vest.glb --clip-file walk.glb --out fitted
 
 Exit codes: 0 passed, 1 faults remain, 2 bad input or usage.";
@@ -82,7 +89,7 @@ pub fn run() -> ExitCode {
         Ok(Outcome::Passed) => ExitCode::SUCCESS,
         Ok(Outcome::FaultsRemain) => ExitCode::from(1),
         Err(error) => {
-            eprintln!("error: {error}");
+            console::print_aside(format_args!("error: {error}"));
             ExitCode::from(2)
         }
     }
@@ -90,7 +97,9 @@ pub fn run() -> ExitCode {
 
 fn dispatch(cli: Cli) -> Result<Outcome> {
     if let Some(threads) = cli.threads {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.get());
+        let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
+        let pool = rayon::ThreadPoolBuilder::new()
+            .num_threads(threads.get().min(cores.max(MAX_SPARE_THREADS)));
         pool.build_global().map_err(|error| Error::System(error.to_string()))?;
     }
     match cli.command {

@@ -2,13 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use super::check::RuleArgs;
-use super::inputs::SubjectArgs;
+use super::rule::RuleArgs;
+use super::subject::{self, SubjectArgs};
 use super::{Outcome, console};
-use crate::formats::Inputs;
 use crate::outfit::{Look, Outfit};
 use crate::render::sheet::{Moment, Options, Sheet, Subject};
 use crate::render::{Canvas, Shading, Style, Wrinkling};
+use crate::review::Review;
 use crate::wardrobe::{Dressed, State, Wardrobe};
 use crate::{Error, Progress, Result};
 
@@ -18,9 +18,13 @@ Examples:
   muslin sheet body.glb vest.glb --clip-file moves.glb --clip Walk --frame 12 --out step.png
   muslin sheet body.glb fitted/vest.glb --before vest.glb --out fit.png
   muslin sheet body.glb gloves.glb --no-check --aim hand_l --out hands.png
+  muslin sheet ranger.muslin --worst --out ranger.png
   muslin sheet wardrobe --out everything.png
   muslin sheet wardrobe --look guard --line-up --out guards.png
   muslin sheet wardrobe --all --out sheets";
+
+/// What `--all` calls the sheet of every fit.
+const CATALOGUE_FILE: &str = "wardrobe.png";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -112,12 +116,12 @@ struct Drawing {
 }
 
 impl Args {
-    /// With no one outfit, the pose is the rest pose.
+    /// The sheet's options. A sheet that is of no one `outfit` shows the rest pose.
     fn options(&self, outfit: Option<&Outfit>) -> Result<Options> {
         let views = &self.views;
         let drawing = &self.drawing;
         let defaults = Options::default();
-        let picks_clips = !self.subject.outfit.clips.clip_patterns.is_empty();
+        let picks_clips = !self.subject.outfit.body_args.clip_patterns.is_empty();
         let moment = match (outfit, views.frame) {
             (Some(outfit), Some(frame)) => Moment::Frame(self.only_clip(outfit)?, frame),
             (Some(outfit), None)
@@ -167,6 +171,7 @@ impl Args {
 /// Makes and writes the sheets that the arguments ask for.
 struct SheetWriter<'a> {
     args: &'a Args,
+    files: &'a subject::Subject,
     canvas: Canvas,
     progress: &'a Progress,
 }
@@ -186,6 +191,7 @@ impl SheetWriter<'_> {
     }
 
     fn write(&mut self, sheet: &Sheet, path: &Path) -> Result<()> {
+        self.files.guard.require_all(&[path])?;
         console::warn(sheet.save(&mut self.canvas, path, self.progress)?);
         console::print(path.display())
     }
@@ -199,18 +205,18 @@ impl SheetWriter<'_> {
             let subjects =
                 Subject::hair_styles_on(body, (!args.no_check).then_some(&rule), self.progress)?;
             return Sheet::heads(body.name(), &subjects, &options);
-        } else if args.compare_wrinkles {
-            return Sheet::of_wrinkles(&self.subject(dressed)?, &options);
-        } else if args.before.is_empty() {
-            return Sheet::review(&self.subject(dressed)?, &options);
         }
-        let before =
-            Inputs { pieces: args.before.clone(), ..args.subject.outfit.inputs() }.load()?;
-        Sheet::before_and_after(
-            &self.subject(before.outfit.into())?,
-            &self.subject(dressed)?,
-            &options,
-        )
+        if args.compare_wrinkles {
+            Sheet::of_wrinkles(&self.subject(dressed)?, &options)
+        } else {
+            Sheet::review(&self.subject(dressed)?, &options)
+        }
+    }
+
+    fn before_and_after(&self, earlier: &mut Review, dressed: Dressed) -> Result<Sheet> {
+        let options = self.args.options(Some(&dressed.outfit))?;
+        let before = self.args.subject.dress_earlier(earlier, &dressed.outfit, self.progress)?;
+        Sheet::before_and_after(&self.subject(before)?, &self.subject(dressed)?, &options)
     }
 
     fn line_up(&self, wardrobe: &Wardrobe, look: &Look) -> Result<Sheet> {
@@ -221,7 +227,7 @@ impl SheetWriter<'_> {
             let mut look = Look { body: body.name.clone(), ..look.clone() };
             look.wears.retain(|name| wardrobe.piece(name).map_or(true, |piece| body.takes(piece)));
             look.head.take_if(|_| body.name != *own);
-            let dressed = self.args.subject.dress(wardrobe, &look)?;
+            let dressed = self.args.subject.dress_look(self.files, wardrobe, &look)?;
             options = self.args.options(Some(&dressed.outfit))?;
             subjects.push(self.subject(dressed)?);
         }
@@ -240,62 +246,76 @@ impl SheetWriter<'_> {
         )
     }
 
-    fn whole(&mut self, wardrobe: &Wardrobe) -> Result<()> {
+    /// Writes the catalogue, and a sheet for each look and each built fit, into the folder of `--out`.
+    fn write_all(&mut self, wardrobe: &Wardrobe) -> Result<()> {
         let args = self.args;
-        let folder = &self.args.out;
-        self.write(&self.catalogue(wardrobe)?, &folder.join("wardrobe.png"))?;
+        self.write(&self.catalogue(wardrobe)?, &args.out.join(CATALOGUE_FILE))?;
         let only = args.subject.body_name.as_deref().map(|name| wardrobe.body(name)).transpose()?;
         let is_asked = |body: &str| only.is_none_or(|only| only.name.eq_ignore_ascii_case(body));
-        let built = wardrobe
-            .grid()?
-            .into_iter()
-            .filter(|cell| cell.state != State::Unbuilt && is_asked(&cell.body));
-        let fits = built.map(|cell| {
-            (
-                Path::new("fits").join(&cell.body).join(format!("{}.png", cell.piece)),
-                Look::new(&cell.body, [&cell.piece]),
-            )
-        });
-        let looks = wardrobe.looks().iter().filter(|look| is_asked(&look.body));
-        for (file, look) in looks
-            .map(|look| (Path::new("looks").join(format!("{}.png", look.name)), look.clone()))
-            .chain(fits)
-        {
-            match args.subject.dress(wardrobe, &look) {
-                Ok(dressed) => self.write(&self.review(dressed)?, &folder.join(file))?,
-                Err(error) => console::warn([error]),
+        for look in wardrobe.looks().iter().filter(|look| is_asked(&look.body)) {
+            self.write_look(
+                wardrobe,
+                look,
+                &args.out.join("looks").join(format!("{}.png", look.name)),
+            )?;
+        }
+        for cell in wardrobe.grid()? {
+            if cell.state != State::Unbuilt && is_asked(&cell.body) {
+                let path =
+                    args.out.join("fits").join(&cell.body).join(format!("{}.png", cell.piece));
+                self.write_look(wardrobe, &Look::new(&cell.body, [&cell.piece]), &path)?;
             }
+        }
+        Ok(())
+    }
+
+    /// A look that cannot be worn gets a warning, and does not stop the other sheets.
+    fn write_look(&mut self, wardrobe: &Wardrobe, look: &Look, path: &Path) -> Result<()> {
+        match self.args.subject.dress_look(self.files, wardrobe, look) {
+            Ok(dressed) => self.write(&self.review(dressed)?, path)?,
+            Err(error) => console::warn([error]),
         }
         Ok(())
     }
 }
 
 pub(super) fn run(args: Args) -> Result<Outcome> {
-    let subject = &args.subject;
-    let wardrobe = args.subject.wardrobe()?;
-    if wardrobe.is_none() && (args.line_up || args.all) {
-        return Err(Error::file(
-            &subject.outfit.body,
-            "is no folder; --line-up and --all are for a wardrobe",
-        ));
+    let named = &args.subject;
+    let mut files = named.open()?;
+    if files.wardrobe().is_none() && (args.line_up || args.all) {
+        let cause = "is no folder; --line-up and --all are for a wardrobe";
+        return Err(Error::file(&named.outfit.body, cause));
     }
-    let names_a_look = subject.look.is_some() || !subject.wear.is_empty();
+    let mut earlier =
+        (!args.before.is_empty()).then(|| named.open_earlier(&args.before)).transpose()?;
+    let first_output = if args.all { args.out.join(CATALOGUE_FILE) } else { args.out.clone() };
+    files.guard.require_all(&[&first_output])?;
+    if let Some(earlier) = &earlier {
+        earlier.output_guard().require_not_an_input(&first_output)?;
+    }
+
+    let names_an_outfit =
+        named.look.is_some() || !named.wear.is_empty() || named.body_name.is_some();
+    let is_of_one_outfit = files.wardrobe().is_none()
+        || !args.all && !args.line_up && (names_an_outfit || args.hair_styles);
     console::with_progress(|progress| {
-        let mut writer = SheetWriter { args: &args, canvas: Canvas::new()?, progress };
-        let sheet = match &wardrobe {
-            Some(wardrobe) if args.all => return writer.whole(wardrobe),
-            Some(wardrobe) if args.line_up => {
-                let any_body =
-                    || wardrobe.bodies().first().map(|body| Look::new(&body.name, &subject.wear));
-                let look = any_body()
-                    .filter(|_| subject.look.is_none())
-                    .map_or_else(|| subject.look(wardrobe), Ok)?;
+        let canvas = Canvas::new()?;
+        let dressed = is_of_one_outfit.then(|| named.dress(&mut files, progress)).transpose()?;
+        let mut writer = SheetWriter { args: &args, files: &files, canvas, progress };
+        let sheet = match (dressed, &mut earlier, files.wardrobe()) {
+            (Some(dressed), Some(earlier), _) => writer.before_and_after(earlier, dressed)?,
+            (Some(dressed), None, _) => writer.review(dressed)?,
+            (None, _, Some(wardrobe)) if args.all => return writer.write_all(wardrobe),
+            (None, _, Some(wardrobe)) if args.line_up => {
+                // A line-up is of every body, so its pieces need no body to be named.
+                let look = match wardrobe.bodies().first().filter(|_| named.look.is_none()) {
+                    Some(any_body) => Look::new(&any_body.name, &named.wear),
+                    None => named.look(wardrobe)?,
+                };
                 writer.line_up(wardrobe, &look)?
             }
-            Some(wardrobe) if !names_a_look && subject.body_name.is_none() && !args.hair_styles => {
-                writer.catalogue(wardrobe)?
-            }
-            _ => writer.review(subject.load()?)?,
+            (None, _, Some(wardrobe)) => writer.catalogue(wardrobe)?,
+            (None, _, None) => unreachable!("whatever is no wardrobe is one outfit"),
         };
         writer.write(&sheet, &args.out)
     })?;

@@ -1,5 +1,7 @@
 //! Reports as tables that a person can read.
 
+use unicode_width::UnicodeWidthStr;
+
 use crate::check::{ClipReport, PieceReport, Report, Spot};
 
 /// More spots than this are left to the JSON and the window.
@@ -7,17 +9,32 @@ const SPOTS_SHOWN: usize = 10;
 
 /// Lines of columns. The first `labels` columns are set left and the rest, being numbers, right.
 pub(super) fn columns(rows: &[Vec<String>], labels: usize) -> String {
-    let width = |column: usize| {
-        rows.iter().filter_map(|row| row.get(column)).map(|cell| cell.chars().count()).max()
-    };
-    let line = |row: &Vec<String>| {
-        let cells = row.iter().enumerate().map(|(column, cell)| {
-            let width = width(column).unwrap_or(0);
-            if column < labels { format!("  {cell:<width$}") } else { format!("  {cell:>width$}") }
-        });
-        format!("{}\n", cells.collect::<String>().trim_end())
-    };
-    rows.iter().map(line).collect()
+    let mut widths = vec![0; rows.iter().map(Vec::len).max().unwrap_or(0)];
+    for row in rows {
+        for (width, cell) in widths.iter_mut().zip(row) {
+            *width = cell.width().max(*width);
+        }
+    }
+    let mut text = String::new();
+    for row in rows {
+        let mut line = String::new();
+        for (column, (cell, &width)) in row.iter().zip(&widths).enumerate() {
+            let padding = padding(cell, width);
+            line += &if column < labels {
+                format!("  {cell}{padding}")
+            } else {
+                format!("  {padding}{cell}")
+            };
+        }
+        text += line.trim_end();
+        text.push('\n');
+    }
+    text
+}
+
+/// The spaces that bring some text to a width on a terminal, where a Japanese letter takes two cells.
+pub(super) fn padding(text: &str, width: usize) -> String {
+    " ".repeat(width.saturating_sub(text.width()))
 }
 
 pub(super) fn report(report: &Report) -> String {
@@ -44,26 +61,38 @@ pub(super) fn verdict(report: &Report) -> String {
     }
 }
 
+/// One column of a piece's table.
+struct Column {
+    title: &'static str,
+    cell: fn(&ClipReport) -> String,
+}
+
 fn piece_table(piece: &PieceReport) -> String {
-    type Column = (&'static str, bool, fn(&ClipReport) -> String);
     let any = |has: fn(&ClipReport) -> bool| piece.clips.iter().any(has);
-    let masks_help = any(|clip| clip.masked_faults != clip.faults);
-    let all: [Column; 9] = [
-        ("clip", true, |clip| {
-            format!("{}{}", clip.name, if clip.excused { " (excused)" } else { "" })
-        }),
-        ("frames", true, |clip| clip.frames.to_string()),
-        ("faults", true, |clip| clip.faults.to_string()),
-        ("worst mm", true, |clip| format!("{:.1}", clip.worst_mm)),
-        ("area cm2", true, |clip| format!("{:.1}", clip.area_cm2)),
-        ("contacts", true, |clip| clip.contacts.to_string()),
-        ("layer faults", any(|clip| clip.layer_faults > 0), |clip| clip.layer_faults.to_string()),
-        ("holes", any(|clip| clip.holes > 0), |clip| clip.holes.to_string()),
-        ("faults masked", masks_help || piece.judged_masked, |clip| clip.masked_faults.to_string()),
+    let mut shown = vec![
+        Column {
+            title: "clip",
+            cell: |clip| format!("{}{}", clip.name, if clip.excused { " (excused)" } else { "" }),
+        },
+        Column { title: "frames", cell: |clip| clip.frames.to_string() },
+        Column { title: "faults", cell: |clip| clip.faults.to_string() },
+        Column { title: "worst mm", cell: |clip| format!("{:.1}", clip.worst_mm) },
+        Column { title: "area cm2", cell: |clip| format!("{:.1}", clip.area_cm2) },
+        Column { title: "contacts", cell: |clip| clip.contacts.to_string() },
     ];
-    let shown = || all.iter().filter(|column| column.1);
-    let mut rows = vec![shown().map(|column| column.0.to_owned()).collect()];
-    rows.extend(piece.clips.iter().map(|clip| shown().map(|column| column.2(clip)).collect()));
+    if any(|clip| clip.layer_faults > 0) {
+        shown.push(Column { title: "layer faults", cell: |clip| clip.layer_faults.to_string() });
+    }
+    if any(|clip| clip.holes > 0) {
+        shown.push(Column { title: "holes", cell: |clip| clip.holes.to_string() });
+    }
+    if piece.judged_masked || any(|clip| clip.masked_faults != clip.faults) {
+        shown.push(Column { title: "faults masked", cell: |clip| clip.masked_faults.to_string() });
+    }
+    let mut rows = vec![shown.iter().map(|column| column.title.to_owned()).collect()];
+    rows.extend(
+        piece.clips.iter().map(|clip| shown.iter().map(|column| (column.cell)(clip)).collect()),
+    );
     let verdict = if piece.passed { "passes" } else { "FAILS" };
     let judged = if piece.judged_masked { ", judged with masks on" } else { "" };
     format!("\n{} {verdict}{judged}\n{}", piece.name, columns(&rows, 1))
@@ -90,4 +119,13 @@ fn spot_table(spots: &[Spot]) -> String {
         ]
     }));
     format!("\nWorst spots ({} of {})\n{}", rows.len() - 1, spots.len(), columns(&rows, 4))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn wide_letters_keep_columns_in_line() {
+        let rows = [["上着", "7"], ["vests", "12"]].map(|row| row.map(str::to_owned).to_vec());
+        assert_eq!(super::columns(&rows, 1), "  上着    7\n  vests  12\n");
+    }
 }

@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use super::inputs::SubjectArgs;
+use super::subject::SubjectArgs;
 use super::{Outcome, console, table};
 use crate::formats::write_atomic;
-use crate::wardrobe::{BuildOptions, Built, Cell, State, Verdict, Wardrobe};
+use crate::wardrobe::{BuildOptions, Built, Cell, Status, Verdict, Wardrobe};
 use crate::{Error, Result, demo};
 
 const BUILD_EXAMPLES: &str = "\
@@ -24,6 +24,7 @@ const EXPORT_EXAMPLES: &str = "\
 Examples:
   muslin export wardrobe --body human --wear shirt,trousers --out clerk.glb
   muslin export wardrobe --look guard --out guard.glb
+  muslin export ranger.muslin --out ranger.glb
   muslin export body.glb fitted/vest.glb --clip-file moves.glb --out dressed.glb";
 
 #[derive(clap::Subcommand)]
@@ -140,13 +141,14 @@ fn summary(built: &Built) -> String {
         };
         let counts = [
             count(|_| true),
-            count(|it| it.passed),
-            count(|it| it.rebuilt),
-            count(|it| it.over_target),
+            count(|fit| fit.passed),
+            count(|fit| fit.rebuilt),
+            count(|fit| fit.over_target),
         ];
         rows.push([fits[0].body.clone()].into_iter().chain(counts).collect());
     }
-    let refusals: String = built.refusals.iter().map(|it| format!("refused: {it}\n")).collect();
+    let refusals: String =
+        built.refusals.iter().map(|refusal| format!("refused: {refusal}\n")).collect();
     let verdict = match built.refusals.len() {
         0 => format!("PASSED ({} fits)", built.fits.len()),
         count => format!("FAILED ({count} refused)"),
@@ -176,26 +178,23 @@ fn review(args: &Review) -> Result<Outcome> {
 }
 
 fn grid(wardrobe: &Wardrobe, cells: &[Cell]) -> String {
-    let word = |cell: &Cell| match (cell.state, cell.verdict) {
-        (State::Unbuilt, _) => "unbuilt",
-        (State::Stale, _) => "stale",
-        (State::Failed, _) => "FAILS",
-        (State::Passed, None) => "unreviewed",
-        (State::Passed, Some(Verdict::Approved)) => "approved",
-        (State::Passed, Some(Verdict::SentBack)) => "SENT BACK",
+    // What needs someone's attention is in capitals.
+    let word = |cell: &Cell| match cell.status() {
+        status @ (Status::Fails | Status::SentBack) => status.word().to_uppercase(),
+        status => status.word().to_owned(),
     };
     let columns: Vec<&[Cell]> = cells.chunk_by(|a, b| a.body == b.body).collect();
     let heads = columns.iter().map(|column| column[0].body.clone());
     let mut rows: Vec<Vec<String>> = vec![[String::new()].into_iter().chain(heads).collect()];
     for piece in wardrobe.pieces().iter().filter(|piece| piece.is_drawn()) {
         let of_piece = |column: &&[Cell]| {
-            column.iter().find(|it| it.piece == piece.name).map_or("-", word).to_owned()
+            column.iter().find(|cell| cell.piece == piece.name).map_or("-".to_owned(), word)
         };
         rows.push([piece.name.clone()].into_iter().chain(columns.iter().map(of_piece)).collect());
     }
     let noted = cells.iter().filter(|cell| cell.verdict.is_some() && !cell.note.is_empty());
     let notes: String =
-        noted.map(|it| format!("\n{} on {}: {}", it.piece, it.body, it.note)).collect();
+        noted.map(|cell| format!("\n{} on {}: {}", cell.piece, cell.body, cell.note)).collect();
     table::columns(&rows, usize::MAX) + &notes
 }
 
@@ -203,10 +202,9 @@ fn export(args: &Export) -> Result<Outcome> {
     if crate::formats::extension(&args.out) != "glb" {
         return Err(Error::file(&args.out, "an export is a GLB; name it with .glb"));
     }
-    let dressed = args.subject.load()?;
-    if args.subject.reads(&args.out) {
-        return Err(Error::file(&args.out, "is among the sources; export somewhere else"));
-    }
+    let mut subject = args.subject.open()?;
+    subject.guard.require_all(&[&args.out])?;
+    let dressed = console::with_progress(|progress| args.subject.dress(&mut subject, progress))?;
     let body_hash = dressed.outfit.body().hash();
     for piece in dressed.outfit.pieces().iter().filter(|_| !args.no_mask) {
         if piece.wear.mask.as_ref().is_some_and(|mask| mask.body_hash != body_hash) {

@@ -7,7 +7,7 @@ use crate::{Error, Result};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
-    /// A body, pieces, clips and recipes in any order, or a wardrobe's folder; none opens the demo
+    /// A body, pieces, clips and recipes in any order, a saved review, or a wardrobe's folder; none opens the demo
     #[arg(value_name = "FILE")]
     paths: Vec<PathBuf>,
 }

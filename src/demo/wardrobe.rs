@@ -1,6 +1,7 @@
 //! The demo wardrobe's sources: the cast, the kit's recipes and some looks.
 
-use std::path::{Path, PathBuf};
+use std::fs;
+use std::path::Path;
 
 use rayon::prelude::*;
 
@@ -16,6 +17,9 @@ const SETTINGS: &str = include_str!("../../assets/wardrobe.toml");
 
 /// A placeholder to copy into any slot, and no piece of the demo.
 const TEMPLATE: &str = "shell";
+
+/// Where a new wardrobe is written, inside its own folder, until it is whole.
+const STAGING_FOLDER: &str = ".muslin-new";
 
 macro_rules! looks {
     ($($name:literal),*) => {
@@ -41,32 +45,66 @@ pub fn looks() -> Result<Vec<Look>> {
 }
 
 /// Writes the demo wardrobe's sources into a folder, which must hold none of them already. Hidden
-/// files, such as a new repository's, may be there.
+/// files, such as a new repository's, may be there. If it fails, the folder is left without any.
 pub fn write_wardrobe(folder: impl AsRef<Path>) -> Result<()> {
     let folder = folder.as_ref();
     let mut present = folder.read_dir().into_iter().flatten().flatten();
     if present.any(|entry| !entry.file_name().as_encoded_bytes().starts_with(b".")) {
         return Err(Error::file(folder, "is not empty; name a new folder"));
     }
-    let body = |name: &&str| Ok((Path::new("bodies").join(format!("{name}.glb")), body_glb(name)?));
-    let mut files: Vec<(PathBuf, Vec<u8>)> = BODIES.par_iter().map(body).collect::<Result<_>>()?;
-    files.push(("wardrobe.toml".into(), SETTINGS.into()));
+    let files = sources()?;
+    // The sources are written in a hidden folder and moved out when all are there, so that a full
+    // disk or a killed run leaves nothing that the next try would refuse.
+    let staging = folder.join(STAGING_FOLDER);
+    _ = fs::remove_dir_all(&staging);
+    let written = files
+        .iter()
+        .try_for_each(|file| write_atomic(staging.join(&file.path), &file.bytes))
+        .and_then(|()| move_contents(&staging, folder));
+    _ = fs::remove_dir_all(&staging);
+    written
+}
+
+fn move_contents(from: &Path, to: &Path) -> Result<()> {
+    let move_all = || -> std::io::Result<()> {
+        for entry in from.read_dir()?.collect::<std::io::Result<Vec<_>>>()? {
+            fs::rename(entry.path(), to.join(entry.file_name()))?;
+        }
+        Ok(())
+    };
+    move_all().map_err(|error| Error::file(to, format!("cannot be written: {error}")))
+}
+
+/// One file of the demo wardrobe.
+struct SourceFile {
+    /// Relative to the wardrobe's folder.
+    path: String,
+    bytes: Vec<u8>,
+}
+
+fn sources() -> Result<Vec<SourceFile>> {
+    let body =
+        |name: &&str| Ok(SourceFile { path: format!("bodies/{name}.glb"), bytes: body_glb(name)? });
+    let mut files: Vec<SourceFile> = BODIES.par_iter().map(body).collect::<Result<_>>()?;
+    let mut add = |path: String, bytes: &[u8]| files.push(SourceFile { path, bytes: bytes.into() });
+    add("wardrobe.toml".to_owned(), SETTINGS.as_bytes());
     for name in Recipe::names().filter(|&name| name != TEMPLATE) {
         let recipe = Recipe::built_in(name)?;
-        let path = format!("pieces/{}/{name}.toml", recipe.places()[0].slot);
-        files.push((path.into(), recipe.to_toml().into()));
+        let slot = &recipe.places()[0].slot;
+        add(format!("pieces/{slot}/{name}.toml"), recipe.to_toml().as_bytes());
     }
-    files.extend(
-        LOOKS.iter().map(|&(name, text)| (format!("looks/{name}.toml").into(), text.into())),
-    );
+    for (name, text) in LOOKS {
+        add(format!("looks/{name}.toml"), text.as_bytes());
+    }
     for name in HEADS {
-        files.push((format!("heads/{name}.glb").into(), head_glb(name)?));
+        add(format!("heads/{name}.glb"), &head_glb(name)?);
     }
     for name in Style::names() {
         let style = Style::built_in(name)?;
-        let path = format!("pieces/{}/{name}.toml", style.place().slot);
-        files.push((path.into(), style.to_toml().into()));
+        add(format!("pieces/{}/{name}.toml", style.place().slot), style.to_toml().as_bytes());
     }
-    files.extend(HAIR_SETS.map(|(body, text)| (format!("bodies/{body}.toml").into(), text.into())));
-    files.iter().try_for_each(|(path, bytes)| write_atomic(folder.join(path), bytes))
+    for (body, text) in HAIR_SETS {
+        add(format!("bodies/{body}.toml"), text.as_bytes());
+    }
+    Ok(files)
 }

@@ -17,7 +17,7 @@ const ATTEMPTS: [SimplifyOptions; 3] = [
 
 /// The model with at most `budget` triangles. Each mesh gets a share of the budget in proportion to
 /// the triangles it has.
-pub(super) fn decimated(model: &Model, budget: usize) -> Result<Model> {
+pub(crate) fn decimated(model: &Model, budget: usize) -> Result<Model> {
     let mut thinned = model.clone();
     let total = model.triangle_count();
     if total <= budget {

@@ -32,10 +32,14 @@ mod weigh;
 mod working_piece;
 
 pub use affix::{affix, carry};
+pub(crate) use decimate::decimated;
 pub use options::{Options, Stages};
 pub use outcome::{Fitted, PieceFit};
+#[cfg(feature = "cli")]
+pub(crate) use pipeline::count_results;
 pub use pipeline::fit;
 pub(crate) use pipeline::fit_unchecked;
+pub(crate) use place::slot_named;
 pub use place::{Placement, place};
 pub use roll::roll;
 pub use stuck::{Cause, Stuck};

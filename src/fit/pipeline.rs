@@ -162,7 +162,7 @@ fn settle_layers(
 }
 
 /// Fills in a fit's counts of triangles, covered points and masked points.
-fn count_results(outfit: &Outfit, fit: &mut PieceFit) {
+pub(crate) fn count_results(outfit: &Outfit, fit: &mut PieceFit) {
     fit.triangles = outfit.pieces()[fit.index].model().triangle_count();
     if let Some(mask) = outfit.mask_of(fit.index) {
         let covered = mask.covered_points(outfit.body().surface());

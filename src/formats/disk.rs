@@ -4,6 +4,8 @@ use std::fs;
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
+use tempfile::NamedTempFile;
+
 use super::{Parsed, limits};
 use crate::{Error, Result};
 
@@ -58,30 +60,86 @@ pub(super) fn locate(folder: &Path, name: &str) -> Parsed<PathBuf> {
 /// contents or all of the new. A symbolic link at `path` is replaced, not followed.
 pub fn write_atomic(path: impl AsRef<Path>, bytes: &[u8]) -> Result<()> {
     let path = path.as_ref();
-    replace(path, bytes).map_err(|error| Error::file(path, format!("cannot be written: {error}")))
+    replace(path, bytes).map_err(|error| unwritable(path, &error))
 }
 
-/// Whether a write that was killed left this file.
-pub(crate) fn is_leftover(path: &Path) -> bool {
-    path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(UNFINISHED))
+/// Fails as writing `path` would, as far as can be known beforehand, and leaves nothing behind.
+pub(super) fn require_writable(path: &Path) -> Result<()> {
+    let probe = || {
+        require_replaceable(path)?;
+        // Folders that are missing will be made in the nearest one that is there.
+        let folder = folder_of(path);
+        let nearest = folder.ancestors().find(|above| above.exists()).unwrap_or(&folder);
+        create_unfinished(nearest).map(drop)
+    };
+    probe().map_err(|error| unwritable(path, &error))
+}
+
+/// Deletes what writes that were killed have left in a folder. A write that is still going on
+/// holds a lock on its file, and is left alone.
+pub(crate) fn remove_leftovers(folder: &Path) {
+    for entry in folder.read_dir().into_iter().flatten().flatten() {
+        let is_unfinished = entry.file_name().as_encoded_bytes().starts_with(UNFINISHED.as_bytes());
+        if is_unfinished
+            && entry.file_type().is_ok_and(|kind| kind.is_file())
+            && let Ok(file) = fs::File::open(entry.path())
+            && file.try_lock().is_ok()
+        {
+            // A leftover that is another user's to delete does no harm where it is.
+            _ = fs::remove_file(entry.path());
+        }
+    }
+}
+
+fn unwritable(path: &Path, error: &std::io::Error) -> Error {
+    Error::file(path, format!("cannot be written: {error}"))
+}
+
+fn folder_of(path: &Path) -> PathBuf {
+    Path::new(".").join(path.parent().unwrap_or(Path::new("")))
+}
+
+fn require_replaceable(path: &Path) -> std::io::Result<()> {
+    match fs::metadata(path) {
+        Ok(old) if old.is_dir() && !path.is_symlink() => {
+            Err(std::io::Error::new(ErrorKind::IsADirectory, "it is a folder"))
+        }
+        Ok(old) if old.is_file() && old.permissions().readonly() => {
+            Err(std::io::Error::new(ErrorKind::PermissionDenied, "it is read-only"))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// A new file in a folder, locked so that [`remove_leftovers`] knows that it is in use.
+fn create_unfinished(folder: &Path) -> std::io::Result<NamedTempFile> {
+    loop {
+        // Made as any new file is, since a temporary file's own permissions would keep a team out.
+        let file = tempfile::Builder::new()
+            .prefix(UNFINISHED)
+            .make_in(folder, |path| fs::File::create_new(path))?;
+        // Where the file system has no locks, `remove_leftovers` gets none either.
+        _ = file.as_file().lock();
+        // Another writer may have taken it for a leftover in the moment before it was locked.
+        if file.path().exists() {
+            return Ok(file);
+        }
+    }
 }
 
 fn replace(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
-    let folder = Path::new(".").join(path.parent().unwrap_or(Path::new("")));
+    require_replaceable(path)?;
+    let folder = folder_of(path);
     fs::create_dir_all(&folder)?;
-    // Made as any new file is, since a temporary file's own permissions would keep a team out.
-    let mut file = tempfile::Builder::new()
-        .prefix(UNFINISHED)
-        .make_in(&folder, |path| fs::File::create_new(path))?;
-    if let Ok(old) = fs::metadata(path).map(|old| old.permissions())
-        && path.is_file()
+    remove_leftovers(&folder);
+    let mut file = create_unfinished(&folder)?;
+    if let Ok(old) = fs::metadata(path)
+        && old.is_file()
     {
-        if old.readonly() {
-            return Err(std::io::Error::new(ErrorKind::PermissionDenied, "it is read-only"));
-        }
-        file.as_file().set_permissions(old)?;
+        file.as_file().set_permissions(old.permissions())?;
     }
     file.write_all(bytes)?;
     file.as_file().sync_data()?;
+    // The file is closed, and so unlocked, only once it has its name.
     file.persist(path).map(drop).map_err(|error| error.error)
 }

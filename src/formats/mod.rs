@@ -1,12 +1,16 @@
 //! glTF and OBJ, in and out.
 
+mod colour;
 mod disk;
 mod dressed;
 mod glb_out;
 mod gltf_in;
+mod guard;
 mod inputs;
 mod limits;
+mod lock;
 mod obj;
+mod paths;
 mod roles;
 mod summary;
 mod toml;
@@ -14,17 +18,22 @@ mod units;
 
 use std::path::{Path, PathBuf};
 
+pub(crate) use colour::srgb_from_hex;
 pub use disk::write_atomic;
-pub(crate) use disk::{is_leftover, read_file};
+pub(crate) use disk::{read_file, remove_leftovers};
 pub use dressed::{Undressed, split_dressed};
 pub use glb_out::{ExportOptions, export, to_glb};
-pub(crate) use inputs::pick_clips;
+pub(crate) use guard::OutputGuard;
 pub use inputs::{Inputs, Loaded};
+pub(crate) use lock::LockFile;
+pub(crate) use paths::{file_name, from_stored, resolved, safe_stem, stem, tidied, to_stored};
 pub use roles::{Role, recognise, recognise_together};
 pub use summary::{ClipSummary, MeshSummary, Summary, summarise};
 pub(crate) use toml::{Toml, canonical, same_name, unknown};
 pub use units::Unit;
+pub(crate) use units::doubt_about_unit;
 
+use crate::fingerprint::ContentHash;
 use crate::outfit::Model;
 use crate::{Error, Result};
 
@@ -62,7 +71,19 @@ pub fn is_model_path(path: &Path) -> bool {
     matches!(extension(path).as_str(), "glb" | "gltf" | "vrm" | "obj")
 }
 
-/// In lower case; empty if there is none.
+/// Whether the extension, in any case, is that of a picture that Muslin reads.
+pub(crate) fn is_picture_path(path: &Path) -> bool {
+    matches!(extension(path).as_str(), "png" | "jpg" | "jpeg" | "webp")
+}
+
+/// The hash of some files' bytes. A file that cannot be read counts as empty.
+pub(crate) fn hash_files(files: &[PathBuf]) -> ContentHash {
+    let hash =
+        |file: &PathBuf| ContentHash::of_bytes(read_file(file).unwrap_or_default()).to_string();
+    ContentHash::of_bytes(files.iter().map(hash).collect::<String>())
+}
+
+/// A path's extension in lower case, or an empty string if it has none.
 pub(crate) fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }

@@ -15,6 +15,11 @@ use toml_edit::{Document, DocumentMut, Item, Table, TableLike, Value};
 use super::read_file;
 use crate::{Error, Result};
 
+/// How deep a value may lie, counting each name of a dotted key and each bracket. A document is
+/// copied and freed by recursion, and the parser limits names and brackets only one at a time, so
+/// together they could nest thousands deep. No file of Muslin's needs more than a dozen.
+const MAX_NESTING: usize = 128;
+
 /// A parsed file that remembers where everything in it is.
 #[derive(Debug, Clone)]
 pub(crate) struct Toml {
@@ -45,12 +50,19 @@ impl Toml {
     pub fn parse(path: impl AsRef<Path>, text: &str) -> Result<Self> {
         let path = path.as_ref().to_owned();
         let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+        Self::require_shallow(&path, &text)?;
         // Text pasted from a web page has spaces that do not break.
         let respaced = |error| Document::parse(text.replace('\u{a0}', " ")).map_err(|_| error);
         match Document::parse(text.clone()).or_else(respaced) {
             Ok(document) => Ok(Self { path, document }),
             Err(error) => Err(located(&path, &text, error.span(), error.message())),
         }
+    }
+
+    /// Refuses text that is too deeply nested to be parsed safely. `path` is only for messages.
+    pub fn require_shallow(path: &Path, text: &str) -> Result<()> {
+        let Some(at) = nested_too_deep(text) else { return Ok(()) };
+        Err(located(path, text, Some(at..at), format!("is nested more than {MAX_NESTING} deep")))
     }
 
     pub fn table(&self) -> &Table {
@@ -97,6 +109,54 @@ pub(crate) fn canonical(item: &Item) -> serde_json::Value {
     Shape::of(item).canonical()
 }
 
+/// The offset at which TOML text first passes [`MAX_NESTING`]. This reads the text, since even
+/// freeing what the parser makes of it could exhaust the stack.
+fn nested_too_deep(text: &str) -> Option<usize> {
+    let bytes = text.as_bytes();
+    // The depth just inside each bracket that is open.
+    let mut open: Vec<usize> = Vec::new();
+    let mut depth = 0;
+    let mut at = 0;
+    while let Some(&byte) = bytes.get(at) {
+        let mut length = 1;
+        match byte {
+            b'#' => length = bytes[at..].iter().take_while(|&&byte| byte != b'\n').count(),
+            b'"' | b'\'' => length = string_length(&bytes[at..]),
+            b'.' => depth += 1,
+            b'[' | b'{' => {
+                depth += 1;
+                open.push(depth);
+            }
+            b']' | b'}' => depth = open.pop().map_or(0, |inside| inside - 1),
+            b',' => depth = open.last().copied().unwrap_or(0),
+            b'\n' if open.is_empty() => depth = 0,
+            _ => {}
+        }
+        if depth > MAX_NESTING {
+            return Some(at);
+        }
+        at += length;
+    }
+    None
+}
+
+/// The length in bytes, with its quotes, of the TOML string that `bytes` start with.
+fn string_length(bytes: &[u8]) -> usize {
+    let quote = bytes[0];
+    let is_multiline = bytes.starts_with(&[quote; 3]);
+    let mut at = if is_multiline { 3 } else { 1 };
+    while let Some(&byte) = bytes.get(at) {
+        if is_multiline && bytes[at..].starts_with(&[quote; 3]) {
+            // The string's own last characters may be quotes too.
+            return at + bytes[at..].iter().take_while(|&&byte| byte == quote).count();
+        } else if !is_multiline && (byte == quote || byte == b'\n') {
+            return at + 1;
+        }
+        at += if byte == b'\\' && quote == b'"' { 2 } else { 1 };
+    }
+    at
+}
+
 fn located(path: &Path, text: &str, span: Option<Range<usize>>, cause: impl Display) -> Error {
     let Some(span) = span else { return Error::file(path, cause) };
     let line = 1 + text.bytes().take(span.start).filter(|&byte| byte == b'\n').count();
@@ -120,9 +180,10 @@ pub(crate) fn unknown<S: AsRef<str>>(
 ) -> String {
     /// Names further apart than this share of their length are not slips.
     const SLIP: f64 = 0.5;
-    let known: Vec<String> = known.into_iter().map(|it| it.as_ref().to_owned()).collect();
-    let likeness =
-        |it: &&String| strsim::normalized_damerau_levenshtein(&folded(name), &folded(it));
+    let known: Vec<String> = known.into_iter().map(|name| name.as_ref().to_owned()).collect();
+    let likeness = |candidate: &&String| {
+        strsim::normalized_damerau_levenshtein(&folded(name), &folded(candidate))
+    };
     let nearest = known.iter().rev().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
     let start = format!("unknown {what} \"{name}\"");
     match nearest {
@@ -160,7 +221,7 @@ impl<'a> Shape<'a> {
             Item::Value(value) => Self::of_value(value),
             Item::Table(table) => Self::Table(table),
             Item::ArrayOfTables(list) => {
-                Self::List(list.iter().map(|it| Self::Table(it)).collect())
+                Self::List(list.iter().map(|table| Self::Table(table)).collect())
             }
             Item::None => Self::List(Vec::new()),
         }

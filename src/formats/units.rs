@@ -5,6 +5,7 @@ use std::str::FromStr;
 use super::unknown;
 use crate::outfit::Model;
 use crate::rig::{Skeleton, Target};
+use crate::warning::{Warning, WarningKind};
 use crate::{Error, Result};
 
 /// A figure taller than this, in metres, is likelier to be in another unit than to be a giant.
@@ -19,32 +20,41 @@ pub enum Unit {
     /// What glTF prescribes.
     #[default]
     Metre,
+    /// What MakeHuman exports in.
     Decimetre,
+    /// What Maya and Unreal work in.
     Centimetre,
+    /// What scanners and CAD programs often give.
     Millimetre,
+    /// What 3ds Max starts in.
     Inch,
+    /// Twelve inches.
     Foot,
 }
 
-const UNITS: [(Unit, &str, &str, f32); 6] = [
-    (Unit::Metre, "m", "metres", 1.0),
-    (Unit::Decimetre, "dm", "decimetres", 0.1),
-    (Unit::Centimetre, "cm", "centimetres", 0.01),
-    (Unit::Millimetre, "mm", "millimetres", 0.001),
-    (Unit::Inch, "in", "inches", 0.0254),
-    (Unit::Foot, "ft", "feet", 0.3048),
-];
+/// How one unit is written, and how long it is.
+struct Definition {
+    symbol: &'static str,
+    name: &'static str,
+    metres: f32,
+}
 
 impl FromStr for Unit {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let name = text.trim().to_lowercase().replace("meter", "metre");
-        let found =
-            UNITS.iter().find(|unit| name == unit.1 || name.len() > 3 && unit.2.starts_with(&name));
-        found
-            .map(|it| it.0)
-            .ok_or_else(|| Error::input(unknown("unit", text, UNITS.map(|it| it.1))))
+        let typed = text.trim().to_lowercase().replace("meter", "metre");
+        let is_meant = |unit: &Self| {
+            typed == unit.symbol() || typed.len() > 3 && unit.definition().name.starts_with(&typed)
+        };
+        let meant = Self::ALL.into_iter().find(is_meant);
+        meant.ok_or_else(|| Error::input(unknown("unit", text, Self::ALL.map(Self::symbol))))
+    }
+}
+
+impl serde::Serialize for Unit {
+    fn serialize<S: serde::Serializer>(&self, out: S) -> std::result::Result<S::Ok, S::Error> {
+        out.serialize_str(self.symbol())
     }
 }
 
@@ -57,10 +67,29 @@ impl TryFrom<String> for Unit {
 }
 
 impl Unit {
+    pub(crate) const ALL: [Self; 6] =
+        [Self::Metre, Self::Decimetre, Self::Centimetre, Self::Millimetre, Self::Inch, Self::Foot];
+
+    /// What `--unit` and the TOML files call it.
+    pub(crate) fn symbol(self) -> &'static str {
+        self.definition().symbol
+    }
+
+    fn definition(self) -> Definition {
+        match self {
+            Self::Metre => Definition { symbol: "m", name: "metres", metres: 1.0 },
+            Self::Decimetre => Definition { symbol: "dm", name: "decimetres", metres: 0.1 },
+            Self::Centimetre => Definition { symbol: "cm", name: "centimetres", metres: 0.01 },
+            Self::Millimetre => Definition { symbol: "mm", name: "millimetres", metres: 0.001 },
+            Self::Inch => Definition { symbol: "in", name: "inches", metres: 0.0254 },
+            Self::Foot => Definition { symbol: "ft", name: "feet", metres: 0.3048 },
+        }
+    }
+
     /// Brings a model in this unit to metres by scaling its root nodes. Its bones' own spaces stay
     /// as they are, so what is fitted to it still binds to the file in an engine.
     pub fn convert(self, model: &mut Model) -> Result<()> {
-        let metres = UNITS[self as usize].3;
+        let metres = self.definition().metres;
         if self == Self::Metre {
             return Ok(());
         }
@@ -81,18 +110,22 @@ impl Unit {
     }
 }
 
-/// What to tell the user about a figure of this height, if it is hardly in metres.
-pub(super) fn doubt_about(height: f32) -> Option<String> {
-    let hint = match height {
-        _ if height < SHORTEST => return Some(format!("is only {:.1} mm tall", height * 1000.0)),
-        _ if height <= TALLEST => return None,
+/// The warning for a figure of this height, in metres, if its file is hardly in metres.
+pub(crate) fn doubt_about_unit(model: &Model, height: f32) -> Option<Warning> {
+    let likely = match height {
+        ..SHORTEST => {
+            let message = format!("is only {:.1} mm tall", height * 1000.0);
+            return Some(model.warning(WarningKind::UnitDoubt, message));
+        }
+        ..=TALLEST => return None,
         ..30.0 => Unit::Decimetre,
         ..600.0 => Unit::Centimetre,
         _ => Unit::Millimetre,
     };
-    let (_, flag, name, _) = UNITS[hint as usize];
-    Some(format!(
-        "is {height:.0} m tall, so it may be in {name}. The verdict is the same either way; \
-         --unit {flag} makes the lengths true"
-    ))
+    let Definition { symbol, name, .. } = likely.definition();
+    let message = format!(
+        "is {height:.0} m tall, so it may be in {name}. The verdict is the same either way"
+    );
+    let warning = model.warning(WarningKind::UnitDoubt, message);
+    Some(warning.with_remedy(format!("--unit {symbol} makes the lengths true")))
 }

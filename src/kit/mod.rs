@@ -15,6 +15,6 @@ mod openings;
 mod recipe;
 mod tailor;
 
-pub(crate) use dress::height as dressing_order;
+pub(crate) use dress::{dressing_order, lies_under};
 pub use recipe::{Drape, Palette, Recipe, SLIDERS, Slider};
 pub use tailor::Tailor;

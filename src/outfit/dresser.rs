@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use super::mask::named_points;
-use super::{Body, Mask, Mesh, Piece, Place, Slot, Stuff, Surface};
+use super::{Body, Mask, Mesh, Piece, Slot, Stuff, Surface};
 
 /// How many rings of skin are left inside a mask's edge, to fill a piece's rims as the body moves.
 const DEFAULT_PULL_BACK: usize = 2;
@@ -67,7 +67,7 @@ impl Outfit {
     /// the same name, and whatever filled one of its places.
     pub fn put_on(&mut self, piece: Piece) -> Vec<Piece> {
         let clashes = |worn: &mut Piece| {
-            let fills = |place| piece.wear.places.iter().any(|own| is_one_place(own, place));
+            let fills = |place| piece.wear.places.iter().any(|own| own.is_same_as(place));
             worn.name == piece.name || worn.wear.places.iter().any(fills)
         };
         let taken_off = self.pieces.extract_if(.., clashes).collect();
@@ -189,10 +189,4 @@ impl Outfit {
         let triangles = meshes.iter().enumerate().map(drawn_triangles).collect();
         Drawn { masked, triangles }
     }
-}
-
-/// Whether two places are the same. A slot may go by a game's name for it: `helmet/0` is `head/0`.
-fn is_one_place(a: &Place, b: &Place) -> bool {
-    let slot = |place: &Place| Slot::named(&place.slot);
-    a.layer == b.layer && (a.slot == b.slot || slot(a).is_some() && slot(a) == slot(b))
 }

@@ -63,6 +63,16 @@ pub const DEFAULT_SLOTS: [Slot; 17] = {
     ]
 };
 
+impl Place {
+    /// Whether two places are the same. A slot may go by a game's name for it: `helmet/0` is `head/0`.
+    pub(crate) fn is_same_as(&self, other: &Self) -> bool {
+        let known = Slot::named(&self.slot);
+        let is_one_slot =
+            self.slot == other.slot || known.is_some() && known == Slot::named(&other.slot);
+        is_one_slot && self.layer == other.layer
+    }
+}
+
 impl Slot {
     /// The default slot with this name or alias.
     pub fn named(name: &str) -> Option<&'static Self> {

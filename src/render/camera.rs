@@ -3,6 +3,8 @@
 use glam::camera::rh::{proj::opengl, view::look_to_mat4};
 use glam::{Mat4, Quat, Vec2, Vec3};
 
+use crate::findings::Ray;
+
 /// A portrait lens: little distortion, and still a sense of depth.
 const DEFAULT_FOV: f32 = 30_f32.to_radians();
 
@@ -10,7 +12,8 @@ const DEFAULT_FOV: f32 = 30_f32.to_radians();
 const NEAR: f32 = 0.02;
 const FAR: f32 = 200.0;
 
-/// An orthographic view also shows what is behind its eye; this deep, in the same multiples.
+/// An orthographic view also shows what is behind its eye. It reaches this many times the distance
+/// to the target, both ways.
 const FLAT_DEPTH: f32 = 50.0;
 
 /// Where a scene is seen from. Angles are in radians.
@@ -32,13 +35,18 @@ pub struct Camera {
 }
 
 impl Camera {
-    /// Far enough back that a ball of this radius fills the picture's height.
+    /// A camera far enough back that a ball of this radius, in metres, fills the picture's height.
     pub fn framing(target: Vec3, radius: f32, yaw: f32, pitch: f32) -> Self {
-        let distance = radius / (DEFAULT_FOV / 2.0).tan();
+        let distance = Self::distance_to_frame(radius);
         Self { target, yaw, pitch, distance, fov: DEFAULT_FOV, orthographic: false }
     }
 
-    /// The same, with the eye in a given direction from the target.
+    /// How far from a ball the default lens must be for the ball to fill the picture's height.
+    pub(super) fn distance_to_frame(radius: f32) -> f32 {
+        radius / (DEFAULT_FOV / 2.0).tan()
+    }
+
+    /// Frames a ball as [`framing`](Self::framing) does, from the unit direction `toward_eye`.
     pub(crate) fn facing(target: Vec3, radius: f32, toward_eye: Vec3) -> Self {
         let pitch = toward_eye.y.clamp(-1.0, 1.0).asin();
         Self::framing(target, radius, toward_eye.x.atan2(toward_eye.z), pitch)
@@ -48,6 +56,7 @@ impl Camera {
         Quat::from_rotation_y(self.yaw) * Quat::from_rotation_x(-self.pitch)
     }
 
+    /// The unit direction from the target to the eye.
     pub(crate) fn toward_eye(&self) -> Vec3 {
         self.world_from_view() * Vec3::Z
     }
@@ -61,6 +70,7 @@ impl Camera {
         self.distance * (self.fov / 2.0).tan()
     }
 
+    /// The view and projection matrix, for a picture whose width over its height is `aspect`.
     pub(crate) fn clip_from_world(&self, aspect: f32) -> Mat4 {
         let up = self.world_from_view() * Vec3::Y;
         let view = look_to_mat4(self.eye(), -self.toward_eye(), up);
@@ -74,21 +84,21 @@ impl Camera {
         projection * view
     }
 
-    /// Where a point is in a picture of this width over height: from -1 to 1, with Y up. Nowhere
-    /// if it is behind the eye.
+    /// Where a point of the world falls in a picture whose width over its height is `aspect`: from
+    /// -1 to 1, with Y up. A point behind the eye gives `None`.
     pub fn project(&self, point: Vec3, aspect: f32) -> Option<Vec2> {
         let clip = self.clip_from_world(aspect) * point.extend(1.0);
         (clip.w > 0.0).then(|| Vec2::new(clip.x, clip.y) / clip.w)
     }
 
-    /// The origin and unit direction of the ray through a place in the picture.
-    pub(crate) fn ray(&self, place: Vec2, aspect: f32) -> (Vec3, Vec3) {
+    /// The ray from the eye through a place in the picture, given from -1 to 1 with Y up.
+    pub(crate) fn ray(&self, place: Vec2, aspect: f32) -> Ray {
         let across = Vec3::new(place.x * aspect, place.y, 0.0) * self.half_height();
         let across = self.world_from_view() * across;
         if self.orthographic {
-            (self.eye() + across, -self.toward_eye())
+            Ray { origin: self.eye() + across, direction: -self.toward_eye() }
         } else {
-            (self.eye(), (self.target + across - self.eye()).normalize())
+            Ray { origin: self.eye(), direction: (self.target + across - self.eye()).normalize() }
         }
     }
 }

@@ -4,19 +4,20 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::Scene;
 use super::gpu::Renderer;
-use super::pictures::Pictures;
+use super::pictures::TextureCache;
 use crate::Error;
 use crate::outfit::Outfit;
+use crate::warning::Warning;
 
 /// A renderer for one GL context, made when it first draws. Clones share it.
 #[derive(Clone, Default)]
 pub(crate) struct Viewer {
-    state: Arc<Mutex<State>>,
-    pictures: Pictures,
+    state: Arc<Mutex<RenderState>>,
+    pictures: TextureCache,
 }
 
 #[derive(Default)]
-struct State {
+struct RenderState {
     renderer: Option<Renderer>,
     failure: Option<Error>,
 }
@@ -27,12 +28,14 @@ impl Viewer {
         Self { state: Arc::default(), pictures: self.pictures.clone() }
     }
 
-    /// Does, on any thread, the slow part of an outfit's first frame. Returns warnings.
-    pub fn prepare(&self, outfit: &Outfit) -> Vec<String> {
+    /// Does the slow part of an outfit's first frame ahead of time, on any thread. Returns a
+    /// warning for each texture that cannot be decoded.
+    pub fn prepare(&self, outfit: &Outfit) -> Vec<Warning> {
         outfit.drawn_body();
         self.pictures.prepare(outfit)
     }
 
+    /// Queues a scene to be drawn into `rect` when egui paints the frame.
     pub fn paint(&self, painter: &egui::Painter, rect: egui::Rect, scene: Scene) {
         let viewer = self.clone();
         let callback = egui_glow::CallbackFn::new(move |info, painter| {
@@ -57,7 +60,7 @@ impl Viewer {
         self.state().renderer = None;
     }
 
-    fn state(&self) -> MutexGuard<'_, State> {
+    fn state(&self) -> MutexGuard<'_, RenderState> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -70,16 +70,17 @@ impl Budget {
         };
         let mut breaches: Vec<String> = counts.into_iter().filter_map(over).collect();
         let mut materials = model.meshes.iter().map(|mesh| &mesh.material);
-        let is_textured =
-            materials.any(|it| it.base_texture.is_some() || it.normal_texture.is_some());
+        let is_textured = materials
+            .any(|material| material.base_texture.is_some() || material.normal_texture.is_some());
         if is_textured && self.textures == Some(false) {
             breaches.push("has a texture, which its budget does not allow".into());
         }
         if !model.clips.is_empty() && self.clips == Some(false) {
             breaches.push("has a clip, which its budget does not allow".into());
         }
-        let document =
-            source.recipe().and_then(|it| it.to_toml().parse::<toml_edit::DocumentMut>().ok());
+        let document = source
+            .recipe()
+            .and_then(|recipe| recipe.to_toml().parse::<toml_edit::DocumentMut>().ok());
         let literal = document.and_then(|document| literal_colour(document.as_item()));
         if let Some(colour) = literal.filter(|_| self.palette == Some(true)) {
             breaches.push(format!("is painted {colour}, which is no name in the [palette]"));
@@ -93,7 +94,10 @@ fn literal_colour(recipe: &toml_edit::Item) -> Option<String> {
     struct Finder(Option<String>);
     impl toml_edit::visit::Visit<'_> for Finder {
         fn visit_string(&mut self, text: &toml_edit::Formatted<String>) {
-            self.0 = self.0.take().or(Some(text.value().clone()).filter(|it| it.starts_with('#')));
+            self.0 = self
+                .0
+                .take()
+                .or(Some(text.value().clone()).filter(|comment| comment.starts_with('#')));
         }
     }
     let mut finder = Finder(None);

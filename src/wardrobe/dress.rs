@@ -2,35 +2,46 @@
 
 use glam::Vec4;
 
-use super::plan::Plan;
+use super::in_turns::map_in_turns;
+use super::plan::BuildPlan;
 use super::reviews::Reviews;
-use super::{BodySource, PieceSource, Rule, Wardrobe};
+use super::{BodySource, Cell, PieceSource, Rule, State, Wardrobe};
 use crate::formats::{self, ExportOptions};
 use crate::outfit::{Body, Look, Outfit, Piece};
-use crate::{Error, Result, check};
+use crate::warning::{Warning, WarningKind, as_lines};
+use crate::{Error, Progress, Result, check};
 
 /// A look, ready to check, draw or export.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Dressed {
+    /// The body in the look's fitted files.
     pub outfit: Outfit,
     /// The wardrobe's rule, with the spots accepted on these pieces.
     pub options: check::Options,
-    /// As [`Look::wash`].
+    /// The colour that the skin is mixed toward, as [`Look::wash`] gives it.
     pub wash: Vec4,
     /// What the gate holds against the pieces, among other things.
     pub warnings: Vec<String>,
+    /// The same warnings, each with its kind and its file.
+    pub(crate) warning_details: Vec<Warning>,
 }
 
 impl From<Outfit> for Dressed {
-    /// With the default rule and no wash.
+    /// Takes an outfit with the default rule and no wash.
     fn from(outfit: Outfit) -> Self {
-        Self { outfit, options: check::Options::default(), wash: Vec4::ZERO, warnings: Vec::new() }
+        Self {
+            outfit,
+            options: check::Options::default(),
+            wash: Vec4::ZERO,
+            warnings: Vec::new(),
+            warning_details: Vec::new(),
+        }
     }
 }
 
 impl Dressed {
-    /// As one GLB with its clips, cut by the masks if `masks`.
+    /// The outfit as one GLB with its clips, cut by the masks if `masks`.
     pub fn export(&self, masks: bool) -> Result<Vec<u8>> {
         formats::export(&self.outfit, &ExportOptions { masks, wash: self.wash })
     }
@@ -42,19 +53,18 @@ impl Wardrobe {
     /// with a warning.
     pub fn dress(&self, look: &Look) -> Result<Dressed> {
         let source = self.body(&look.body)?;
-        let (mut outfit, mut warnings) = self.load_body(source)?;
-        let plan = Plan::new(self, source)?;
+        let loaded = self.load_body(source)?;
+        let mut outfit = loaded.bare;
+        let mut warnings = loaded.warnings;
+        let plan = BuildPlan::read(self, source)?;
         let reviews = Reviews::read(self)?;
         let resolved = self.resolve_look(source, look)?;
         for name in &resolved.wears {
             let piece = self.piece(name)?;
-            let Some(&index) = plan.pieces.iter().find(|&&it| plan.source(it).name == piece.name)
-            else {
+            let Some(index) = plan.index_of(piece) else {
                 if piece.is_drawn() {
-                    return Err(Error::file(
-                        &piece.path,
-                        format!("is not built for {}, which skips it", source.name),
-                    ));
+                    let cause = format!("is not built for {}, which skips it", source.name);
+                    return Err(Error::file(&piece.path, cause));
                 }
                 continue;
             };
@@ -62,18 +72,56 @@ impl Wardrobe {
                 if matches!(refusal.rule, Rule::NotBuilt | Rule::OtherBody | Rule::OlderBody) {
                     return Err(Error::input(refusal));
                 }
-                warnings.push(refusal.to_string());
+                warnings.push(refusal.as_warning());
             }
             let taken_off = outfit.put_on(self.load_fitted(outfit.body(), source, piece)?);
-            let others = taken_off.iter().filter(|old| old.name != piece.name);
-            warnings.extend(
-                others.map(|old| format!("{name} takes {} off: they fill one place", old.name)),
-            );
+            for old in taken_off.iter().filter(|old| old.name != piece.name) {
+                let message = format!("{name} takes {} off: they fill one place", old.name);
+                warnings.push(Warning::new(WarningKind::LeftOff, message));
+            }
         }
         warnings.extend(self.apply_hair(resolved, &mut outfit, &reviews)?);
         let worn = outfit.pieces().iter().map(|piece| piece.name.as_str());
-        let options = self.options_with(source, worn, &reviews);
-        Ok(Dressed { outfit, options, wash: look.wash(), warnings })
+        Ok(Dressed {
+            options: self.rule_with_accepted(source, worn, &reviews),
+            outfit,
+            wash: look.wash(),
+            warnings: as_lines(&warnings),
+            warning_details: warnings,
+        })
+    }
+
+    /// Each cell of the grid that has a fitted file, on every body or on one `body`, with that body
+    /// wearing only that file.
+    pub(crate) fn each_fit_alone(
+        &self,
+        body: Option<&str>,
+        progress: &Progress,
+    ) -> Result<Vec<(Cell, Outfit)>> {
+        let only = body.map(|name| self.body(name)).transpose()?;
+        let mut grid = self.grid()?;
+        grid.retain(|cell| {
+            cell.state != State::Unbuilt && only.is_none_or(|body| body.name == cell.body)
+        });
+        if grid.is_empty() {
+            return Err(Error::file(
+                &self.root,
+                "has nothing built to show; run `muslin build` first",
+            ));
+        }
+        progress.begin("Dressing", grid.len());
+        let mut fits = Vec::new();
+        for cells in grid.chunk_by(|a, b| a.body == b.body) {
+            let source = self.body(&cells[0].body)?;
+            let bare = self.load_body(source)?.bare;
+            fits.extend(map_in_turns(cells.to_vec(), |cell| {
+                let mut outfit = bare.clone();
+                outfit.add(self.load_fitted(bare.body(), source, self.piece(&cell.piece)?)?);
+                progress.advance(1)?;
+                Ok((cell, outfit))
+            })?);
+        }
+        Ok(fits)
     }
 
     /// A piece's file as it was last built for `source`, which `body` was loaded from.

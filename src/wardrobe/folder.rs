@@ -2,12 +2,15 @@
 //! that is written to.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
+use super::brought::{BroughtMesh, filed_settings};
 use super::hair::HairSources;
-use super::settings::{self, BodySettings, MeshSettings, Settings, read_or_default};
-use super::sources::{Hashed, Made};
+use super::settings::{self, BodyFile, Settings, read_or_default};
+use super::sources::{HashedFile, Origin};
 use super::{BodySource, PieceSource, Refusal, Rule, Wardrobe};
-use crate::formats::{Toml, extension, is_model_path, same_name, unknown};
+use crate::assemble::PieceSettings;
+use crate::formats::{Toml, extension, file_name, is_model_path, same_name, stem, unknown};
 use crate::kit::{Recipe, dressing_order};
 use crate::outfit::{DEFAULT_SLOTS, Place, Slot};
 use crate::{Error, Result};
@@ -22,18 +25,11 @@ pub(super) fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
     }
     let listing = folder.read_dir().and_then(Iterator::collect::<std::io::Result<Vec<_>>>);
     let listing = listing.map_err(|error| Error::file(folder, error))?;
-    let shown = listing.iter().filter(|it| !it.file_name().as_encoded_bytes().starts_with(b"."));
+    let shown =
+        listing.iter().filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
     let mut paths: Vec<PathBuf> = shown.map(std::fs::DirEntry::path).collect();
     paths.sort();
     Ok(paths)
-}
-
-pub(super) fn stem(path: &Path) -> String {
-    path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
-}
-
-pub(super) fn file_name(path: &Path) -> String {
-    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
 
 pub(super) fn open(root: &Path) -> Result<Wardrobe> {
@@ -47,20 +43,20 @@ pub(super) fn open(root: &Path) -> Result<Wardrobe> {
     }
     let settings = read_settings(&root.join("wardrobe.toml"))?;
     let bodies = read_bodies(root)?;
-    let mut pieces = Vec::new();
-    let mut styles = Vec::new();
-    let mut misfiled = Vec::new();
+    let mut filed = FiledPieces::default();
     for folder in entries(&root.join("pieces"))? {
-        read_slot(&folder, &settings, &mut pieces, &mut styles, &mut misfiled)?;
+        filed.read_slot(&folder, &settings, &bodies)?;
     }
+    let FiledPieces { mut pieces, styles, misfiled } = filed;
     refuse_namesakes(pieces.iter().map(|piece| (&piece.name, &*piece.path)))?;
     pieces.sort_by_cached_key(|piece| (dressing_order(&piece.places), piece.name.clone()));
 
     let only_body = Some(&*bodies[0].name).filter(|_| bodies.len() == 1);
-    let looks = entries(&root.join("looks"))?.into_iter().filter(|it| extension(it) == "toml");
+    let looks = entries(&root.join("looks"))?.into_iter().filter(|path| extension(path) == "toml");
     let looks = looks.map(|path| settings::parse_look(&Toml::read(&path)?, stem(&path), only_body));
     let looks = looks.collect::<Result<_>>()?;
-    let clips = models_in(&entries(&root.join("clips"))?)?.into_iter().map(Hashed::new).collect();
+    let clips =
+        models_in(&entries(&root.join("clips"))?)?.into_iter().map(HashedFile::new).collect();
     let hair = HairSources::read(root, &styles, &bodies)?;
     Ok(Wardrobe { root: root.to_owned(), settings, bodies, pieces, looks, clips, misfiled, hair })
 }
@@ -78,7 +74,7 @@ fn read_settings(path: &Path) -> Result<Settings> {
 /// An FBX with no export beside it would otherwise be passed over in silence. Blender files are
 /// what the exports are made from, and are left alone.
 fn models_in(files: &[PathBuf]) -> Result<Vec<PathBuf>> {
-    let models: Vec<PathBuf> = files.iter().filter(|it| is_model_path(it)).cloned().collect();
+    let models: Vec<PathBuf> = files.iter().filter(|path| is_model_path(path)).cloned().collect();
     let is_exported = |file: &PathBuf| models.iter().any(|model| stem(model) == stem(file));
     if let Some(fbx) = files.iter().find(|file| extension(file) == "fbx" && !is_exported(file)) {
         crate::formats::read(fbx)?;
@@ -97,14 +93,14 @@ fn read_bodies(root: &Path) -> Result<Vec<BodySource>> {
     let folder = root.join("bodies");
     let files = entries(&folder)?;
     let read = |path: PathBuf| {
-        let settings: BodySettings = read_or_default(&settings_beside(&path, &files))?;
+        let settings: BodyFile = read_or_default(&settings_beside(&path, &files))?;
         let locate = |file: &PathBuf| {
-            let file = file.to_string_lossy().replace('\\', "/");
+            let file = with_forward_slashes(file);
             let beside = Some(folder.join(&file)).filter(|path| path.exists());
-            Hashed::new(beside.unwrap_or_else(|| root.join(file)))
+            HashedFile::new(beside.unwrap_or_else(|| root.join(file)))
         };
         let clip_files = settings.clip_files.iter().map(locate).collect();
-        Ok(BodySource { name: stem(&path), file: Hashed::new(path), clip_files, settings })
+        Ok(BodySource { name: stem(&path), file: HashedFile::new(path), clip_files, settings })
     };
     let bodies: Vec<BodySource> =
         models_in(&files)?.into_iter().map(read).collect::<Result<_>>()?;
@@ -115,56 +111,112 @@ fn read_bodies(root: &Path) -> Result<Vec<BodySource>> {
     Ok(bodies)
 }
 
-fn read_slot(
-    folder: &Path,
-    settings: &Settings,
-    pieces: &mut Vec<PieceSource>,
-    styles: &mut Vec<PathBuf>,
-    misfiled: &mut Vec<Refusal>,
-) -> Result<()> {
-    let is_source = |path: &Path| is_model_path(path) || extension(path) == "toml";
-    let mut refuse = |file: &Path, cause: String| {
-        let remedy = "file it under pieces/<slot>/, or add the slot to [slots] in wardrobe.toml";
-        misfiled.push(Refusal::new(Rule::UnknownSlot, file, cause, remedy));
-    };
-    if is_source(folder) && !folder.is_dir() {
-        refuse(folder, "is in no slot".into());
-    }
-    let files = entries(folder)?;
-    let models = models_in(&files)?;
-    let has_mesh = |file: &PathBuf| models.iter().any(|it| same_name(&stem(it), &stem(file)));
-    let recipes = files.iter().filter(|file| extension(file) == "toml" && !has_mesh(file));
-    for path in models.iter().chain(recipes) {
-        let Some(slot) = settings.slot(&file_name(folder)) else {
-            refuse(path, unknown("slot", &file_name(folder), settings.slot_names()));
-            continue;
-        };
-        let on_layer = |layer| vec![Place { slot: slot.clone(), layer }];
-        let (mut places, made) = if is_model_path(path) {
-            let own: MeshSettings = read_or_default(&settings_beside(path, &files))?;
-            let places =
-                if own.places.is_empty() { on_layer(own.layer) } else { own.places.clone() };
-            (places, Made::Brought(Hashed::new(path.clone()), own))
-        } else if HAIR_SLOTS.contains(&slot.as_str()) {
-            styles.push(path.clone());
-            continue;
-        } else if !settings.is_drawn(&slot) {
-            (on_layer(read_or_default::<MeshSettings>(path)?.layer), Made::Listed)
-        } else {
-            let recipe = Recipe::read(path)?;
-            (recipe.places().to_vec(), Made::Grown(Box::new(recipe)))
-        };
-        if let Some(place) = places.iter().find(|place| settings.slot(&place.slot).is_none()) {
-            refuse(path, unknown("slot", &place.slot, settings.slot_names()));
-            continue;
+/// A path from a TOML file, which may have been typed on Windows.
+fn with_forward_slashes(path: &Path) -> String {
+    path.to_string_lossy().replace('\\', "/")
+}
+
+/// What has been found under `pieces/`.
+#[derive(Default)]
+struct FiledPieces {
+    pieces: Vec<PieceSource>,
+    /// The recipes for hair and beards.
+    styles: Vec<PathBuf>,
+    misfiled: Vec<Refusal>,
+}
+
+impl FiledPieces {
+    fn read_slot(
+        &mut self,
+        folder: &Path,
+        settings: &Settings,
+        bodies: &[BodySource],
+    ) -> Result<()> {
+        if !folder.is_dir() && (is_model_path(folder) || extension(folder) == "toml") {
+            self.refuse(folder, "is in no slot".into());
         }
-        places.iter_mut().for_each(|it| it.slot = settings.slot(&it.slot).unwrap_or_default());
-        let made = if settings.is_drawn(&slot) { made } else { Made::Listed };
-        let name = stem(path);
-        let folder = file_name(folder);
-        pieces.push(PieceSource { name, folder, places, path: path.clone(), made });
+        let folder_name = file_name(folder);
+        let files = entries(folder)?;
+        let models = models_in(&files)?;
+        let has_mesh =
+            |file: &PathBuf| models.iter().any(|model| same_name(&stem(model), &stem(file)));
+        let recipes = files.iter().filter(|file| extension(file) == "toml" && !has_mesh(file));
+        for path in models.iter().chain(recipes) {
+            let Some(slot) = settings.slot(&folder_name) else {
+                self.refuse(path, unknown("slot", &folder_name, settings.slot_names()));
+                continue;
+            };
+            let is_mesh = is_model_path(path);
+            if !is_mesh && HAIR_SLOTS.contains(&slot.as_str()) {
+                self.styles.push(path.clone());
+                continue;
+            }
+
+            // A recipe names its own places. A mesh, or a piece that is only listed, has settings.
+            let is_drawn = settings.is_drawn(&slot);
+            let recipe = (is_drawn && !is_mesh).then(|| Recipe::read(path)).transpose()?;
+            let mut own = PieceSettings::default();
+            if recipe.is_none() {
+                own = read_piece_settings(&settings_beside(path, &files), bodies)?;
+            }
+            let mut places = match &recipe {
+                Some(recipe) => recipe.places().to_vec(),
+                None if own.places.is_empty() => {
+                    vec![Place { slot, layer: own.layer.unwrap_or(0) }]
+                }
+                None => own.places.clone(),
+            };
+            if let Some(place) = places.iter().find(|place| settings.slot(&place.slot).is_none()) {
+                self.refuse(path, unknown("slot", &place.slot, settings.slot_names()));
+                continue;
+            }
+            for place in &mut places {
+                place.slot = settings.slot(&place.slot).unwrap_or_default();
+            }
+
+            let origin = match recipe {
+                Some(recipe) => Origin::Grown(Arc::new(recipe)),
+                None if is_drawn => {
+                    let own = filed_settings(own, &places, settings.default_slot(&folder_name));
+                    Origin::Brought(Arc::new(BroughtMesh::new(
+                        HashedFile::new(path.clone()),
+                        own,
+                        bodies,
+                    )))
+                }
+                None => Origin::Listed,
+            };
+            let folder = folder_name.clone();
+            self.pieces.push(PieceSource {
+                name: stem(path),
+                folder,
+                places,
+                path: path.clone(),
+                origin,
+            });
+        }
+        Ok(())
     }
-    Ok(())
+
+    fn refuse(&mut self, file: &Path, cause: String) {
+        let remedy = "file it under pieces/<slot>/, or add the slot to [slots] in wardrobe.toml";
+        self.misfiled.push(Refusal::new(Rule::UnknownSlot, file, cause, remedy));
+    }
+}
+
+/// Reads the TOML file beside a mesh. Its paths are relative to it, and its `from` may instead be
+/// the name of one of the wardrobe's bodies.
+fn read_piece_settings(file: &Path, bodies: &[BodySource]) -> Result<PieceSettings> {
+    let mut settings: PieceSettings = read_or_default(file)?;
+    let from = settings.from.as_deref().map(Path::to_string_lossy);
+    let named_body = from.and_then(|from| bodies.iter().find(|body| same_name(&body.name, &from)));
+    for path in settings.paths_mut() {
+        *path = file.with_file_name("").join(with_forward_slashes(path));
+    }
+    if let Some(body) = named_body {
+        settings.from = Some(body.path().to_owned());
+    }
+    Ok(settings)
 }
 
 /// Looks and commands go by name alone, and Windows and macOS ignore letter case.

@@ -8,13 +8,14 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::Wardrobe;
-use super::folder::{entries, file_name};
+use super::folder::entries;
 use super::manifest::Manifest;
-use super::plan::Plan;
+use super::plan::BuildPlan;
 use super::reviews::Reviews;
 use crate::Result;
-use crate::formats::{self, extension, read_file, same_name, unknown};
+use crate::formats::{self, extension, file_name, read_file, same_name, unknown};
 use crate::outfit::{Body, Carry, Look, MM, Model, Piece};
+use crate::warning::{Warning, WarningKind};
 
 /// The two sides of a pair may differ by this much.
 const LOPSIDED: f32 = 1.0 * MM;
@@ -26,20 +27,29 @@ const REBUILD: &str = "run `muslin build`";
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Rule {
+    /// A piece is filed under, or fills, a slot that the wardrobe lacks.
     UnknownSlot,
+    /// A piece has no fitted file, or could not be made.
     NotBuilt,
-    /// Its source, or something it was fitted with, has changed.
+    /// A piece's source, or something it was fitted with, has changed.
     Stale,
+    /// A file was fitted to another body.
     OtherBody,
+    /// A file was fitted to this body before the body changed.
     OlderBody,
-    /// It is fitted to, or is a look of, a body that is not in `bodies/`.
+    /// A fitted file or a look is for a body that is not in `bodies/`.
     MissingBody,
-    /// It is fitted from a piece that is not in `pieces/`.
+    /// A fitted file is of a piece that is not in `pieces/`.
     MissingSource,
+    /// A file has not been checked, or has no manifest.
     MissingCheck,
+    /// A piece fails the rule, alone or in a look.
     FailedCheck,
+    /// A file is not what its manifest says.
     ContradictsManifest,
+    /// A pair's sides do not mirror each other.
     Lopsided,
+    /// A piece is over one of its budgets.
     Budget,
     /// A look names a piece that is not built.
     LookUnbuilt,
@@ -57,9 +67,13 @@ pub enum Rule {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Refusal {
+    /// Which of the gate's rules it breaks.
     pub rule: Rule,
+    /// The file at fault.
     pub file: String,
+    /// What is wrong with that file.
     pub cause: String,
+    /// What to do about it.
     pub remedy: String,
 }
 
@@ -67,6 +81,11 @@ impl Refusal {
     pub(super) fn new(rule: Rule, file: &Path, cause: impl Display, remedy: impl Display) -> Self {
         let file = file.display().to_string();
         Self { rule, file, cause: cause.to_string(), remedy: remedy.to_string() }
+    }
+
+    /// The refusal of a piece that is worn all the same.
+    pub(super) fn as_warning(&self) -> Warning {
+        Warning::about(WarningKind::Gate, &self.file, &self.cause).with_remedy(&self.remedy)
     }
 
     /// Whether the file is not what a build would have written, whatever its hashes say.
@@ -81,12 +100,13 @@ impl Display for Refusal {
     }
 }
 
-impl Plan<'_> {
+impl BuildPlan<'_> {
     /// The refusals of each of the body's pieces.
     pub fn inspect_all(&self, body: &Body, reviews: &Reviews) -> Vec<Vec<Refusal>> {
         self.pieces.par_iter().map(|&piece| self.inspect(piece, body, reviews)).collect()
     }
 
+    /// The refusals of one piece, from its fitted file and its manifest as they are on disk.
     pub fn inspect(&self, piece: usize, body: &Body, reviews: &Reviews) -> Vec<Refusal> {
         let source = self.source(piece);
         let path = self.wardrobe.fitted_path(self.body, source);
@@ -102,7 +122,9 @@ impl Plan<'_> {
         for breach in self.wardrobe.settings.budgets.of(source).breaches(source, &model) {
             refuse(Rule::Budget, breach, &format!("{change}, or [budgets] in wardrobe.toml"));
         }
-        if let Some(apart) = lopsidedness(body, model).filter(|&it| it > LOPSIDED * body.scale()) {
+        if let Some(apart) =
+            lopsidedness(body, model).filter(|&apart| apart > LOPSIDED * body.scale())
+        {
             let cause = format!("is a pair whose sides differ by {:.1} mm", apart / MM);
             refuse(Rule::Lopsided, cause, &format!("{change} so that they mirror each other"));
         }
@@ -123,7 +145,7 @@ impl Plan<'_> {
     /// A fitted file and its manifest, if they agree with each other and with the body.
     fn open(&self, piece: usize, path: &Path, body: &Body) -> Opened {
         let file = read_file(path).map_err(|_| (Rule::NotBuilt, "is not built".to_owned()))?;
-        let manifest = self.manifests[piece].clone().or_else(|| Manifest::beside(path).ok()?);
+        let manifest = self.manifest(piece).cloned().or_else(|| Manifest::beside(path).ok()?);
         let manifest =
             manifest.ok_or((Rule::MissingCheck, "has no readable manifest".to_owned()))?;
         let model = formats::read_bytes(&file_name(path), &file)
@@ -182,7 +204,7 @@ impl Plan<'_> {
                 continue;
             };
             if let Some((other, place)) =
-                worn.iter().find_map(|it| Some((it, it.clash_with(piece)?)))
+                worn.iter().find_map(|other| Some((other, other.clash_with(piece)?)))
             {
                 let cause = format!("wears both {} and {name} at {place}", other.name);
                 refuse(Rule::LookClash, cause, "take one off, or move one to another layer");
@@ -247,16 +269,16 @@ fn slot_of(fitted: &Path) -> String {
 }
 
 fn contradiction(stated: &Manifest, found: &Manifest, model: &Model) -> Option<String> {
-    let facts = |it: &Manifest| {
+    let facts = |manifest: &Manifest| {
         [
-            ("piece", json!(it.piece)),
-            ("places", json!(it.places)),
-            ("carry", json!(it.carry)),
-            ("stuff", json!(it.stuff)),
-            ("rides", json!(it.rides)),
-            ("triangles", json!(it.triangles)),
-            ("shape_hash", json!(it.shape_hash)),
-            ("file_hash", json!(it.file_hash)),
+            ("piece", json!(manifest.piece)),
+            ("places", json!(manifest.places)),
+            ("carry", json!(manifest.carry)),
+            ("stuff", json!(manifest.stuff)),
+            ("rides", json!(manifest.rides)),
+            ("triangles", json!(manifest.triangles)),
+            ("shape_hash", json!(manifest.shape_hash)),
+            ("file_hash", json!(manifest.file_hash)),
         ]
     };
     let differing = facts(stated).into_iter().zip(facts(found)).find(|(a, b)| a != b);

@@ -1,138 +1,181 @@
-//! Making one piece on one body, in the company of every look that wears it.
+//! Making one piece's fitted file on one body, so that it passes in every look that wears it.
+//!
+//! A game may wear a piece in any of its looks, but there is only one file for each piece. So
+//! pieces are made one at a time, in dressing order, and each in four steps:
+//!
+//! 1. **First fit.** The piece is grown or placed over the finished files of its lower neighbours:
+//!    every piece that some look puts on before it, and that comes near it. It is fitted there.
+//! 2. **Holes.** Joined masks hide more than each alone, so the piece's mask also keeps whatever
+//!    would be a hole over each look's share of those neighbours.
+//! 3. **Each look.** The piece is checked alone and in each look, under that look's higher pieces
+//!    as they first come, unfitted. Wherever it fails it is fitted again, from where it is now.
+//! 4. **The file.** After each fit the piece is written to bytes and read back, so that all later
+//!    work sees exactly what a game will.
+//!
+//! The result depends only on what [`BuildPlan::fit_hash`] names. That is why a build can stop and
+//! resume, and why the window can make the same file without writing it (see `preview.rs`).
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::collections::BTreeSet;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use super::manifest::Manifest;
-use super::plan::{Company, Plan};
+use super::plan::{BuildPlan, Company};
 use super::reviews::Reviews;
-use super::sources::Made;
-use super::{BodySource, PieceSource, Wardrobe, brought};
+use super::sources::Origin;
+use super::{PieceSource, digest};
+use crate::assemble::{LoadedBody, Memo, PieceKind, fit_pieces};
 use crate::check::{self, Checker, Parts, Report};
-use crate::fit::{self, Stages, Stuck};
+use crate::fingerprint::{ContentHash, Fingerprint};
+use crate::fit::{self, Stuck};
 use crate::formats::{read_bytes, to_glb};
-use crate::kit::{Tailor, dressing_order};
+use crate::kit::dressing_order;
 use crate::outfit::{MM, MaskPoint, Model, Outfit, Piece};
-use crate::{Progress, Result};
+use crate::warning::Warning;
+use crate::{Error, Progress, Result};
 
 /// Pieces further apart than this at rest play no part in each other's fit: it is two rings of a
 /// coarse skin, within which masks meet. The final check still has the whole look.
-const NEIGHBOURS: f32 = 80.0 * MM;
+const NEIGHBOUR_REACH: f32 = 80.0 * MM;
+
+/// How many brought meshes are kept placed. Placing is slow and each piece under a mesh asks for it
+/// again, but a mesh holds its textures, so only about one look's worth is kept.
+const PLACED_KEPT: usize = 6;
 
 /// One body, loaded, and what has been worked out on it so far.
 pub(super) struct Workshop<'a> {
-    wardrobe: &'a Wardrobe,
-    bare: Outfit,
-    /// Only a wardrobe with recipes needs its bodies to be humanoid.
-    tailor: Option<Result<Tailor>>,
+    body: &'a LoadedBody,
     progress: Progress,
-    /// Each brought piece, placed but not fitted. Placing is slow, and every piece under it asks.
-    placed: Vec<OnceLock<Result<Piece>>>,
-    /// By the hashes of the files worn and the spots accepted.
-    reports: Mutex<BTreeMap<String, Report>>,
-    warnings: Mutex<Vec<String>>,
+    placed: Memo<Piece>,
+    /// Reports by the files worn and the spots accepted.
+    reports: Memo<Report>,
+    warnings: Mutex<BTreeSet<Warning>>,
 }
 
-/// A piece as its file will give it back.
-struct Written {
-    file: Vec<u8>,
+/// A piece's fitted file, and its manifest, which has no check yet.
+#[derive(Debug, Clone)]
+pub(crate) struct MadeFile {
+    pub(super) bytes: Arc<[u8]>,
+    pub(super) manifest: Arc<Manifest>,
+}
+
+/// A piece's file, and the piece as that file gives it back.
+struct RoundTrip {
+    bytes: Vec<u8>,
     piece: Piece,
 }
 
+/// A piece after one fit.
+struct FitResult {
+    piece: Piece,
+    stuck: Vec<Stuck>,
+}
+
+/// The pieces that one piece was tried with.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+struct Neighbours {
+    lower: Company,
+    higher: Company,
+}
+
 impl<'a> Workshop<'a> {
-    pub fn new(wardrobe: &'a Wardrobe, body: &BodySource, progress: Progress) -> Result<Self> {
-        let (bare, warnings) = wardrobe.load_body(body)?;
-        let has_recipes = wardrobe.pieces.iter().any(|it| it.recipe().is_some() && body.takes(it));
-        Ok(Self {
-            tailor: has_recipes.then(|| wardrobe.tailor(bare.body())),
-            placed: wardrobe.pieces.iter().map(|_| OnceLock::new()).collect(),
-            reports: Mutex::default(),
-            warnings: Mutex::new(warnings),
-            wardrobe,
-            bare,
-            progress,
-        })
+    pub fn new(body: &'a LoadedBody, progress: Progress) -> Self {
+        let warnings = Mutex::new(body.warnings.iter().cloned().collect());
+        Self { body, progress, placed: Memo::default(), reports: Memo::default(), warnings }
     }
 
-    pub fn warnings(&self) -> Vec<String> {
-        let mut warnings = locked(&self.warnings).clone();
-        warnings.sort();
-        warnings
+    pub fn into_warnings(self) -> BTreeSet<Warning> {
+        self.warnings.into_inner().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// The piece's file and its manifest, as yet unchecked.
-    ///
-    /// It is made over its neighbours among all that any look puts on before it. Then it is tried
-    /// alone and in each look, with the higher pieces as they first come, and fitted again wherever
-    /// it fails.
-    pub fn make(&self, plan: &Plan, index: usize) -> Result<(Vec<u8>, Manifest)> {
-        // Accepted spots play no part, so that accepting one never changes a shape.
-        let rule = plan.options(&[], &Reviews::default());
-        let before = self.neighbours_before(plan, index)?;
-        let (mut piece, mut stuck) = self.first_fit(&self.wearing(plan, &before)?, index, &rule)?;
+    /// Makes the piece at an index in the wardrobe, by the steps at the top of this file.
+    pub fn make(&self, plan: &BuildPlan, index: usize) -> Result<MadeFile> {
+        let source = plan.source(index);
+        let settings = source.settings();
+        let rule = plan.wardrobe.rule_for(plan.body);
+        let options = settings.fit_options(&rule);
 
+        // The first fit is over every lower neighbour at once.
+        let all_lower = self.lower_neighbours(plan, index)?;
+        let outfit = self.with_unfitted(&self.wearing(plan, &all_lower)?, source)?;
+        let FitResult { mut piece, mut stuck } =
+            self.fit_one(&outfit, all_lower.len(), source.kind(), &options)?;
+
+        // That fit looked for holes alone and over all of them, which leaves the looks in between.
         let companies = plan.companies_of(index);
-        let earlier_in = |company: &Company| -> Company {
-            before.iter().copied().filter(|other| company.contains(other)).collect()
+        let lower_in = |company: &Company| -> Company {
+            all_lower.iter().copied().filter(|other| company.contains(other)).collect()
         };
-        // The fit has looked for holes alone, and in the company it was given.
-        let mut unsearched: BTreeSet<Company> = companies.iter().map(earlier_in).collect();
-        unsearched.retain(|it| !it.is_empty() && *it != before);
-        self.keep_holes(plan, &mut piece, &unsearched)?;
-        let mut written = self.write(plan.source(index), piece)?;
+        let every_lower: BTreeSet<Company> = companies.iter().map(lower_in).collect();
+        let unsearched =
+            every_lower.iter().filter(|lower| !lower.is_empty() && **lower != all_lower);
+        self.keep_holes(plan, &mut piece, unsearched)?;
+        let mut current = self.round_trip(source, piece)?;
 
-        let mut tried = BTreeSet::from([(before.clone(), Vec::new())]);
-        for company in companies.iter().filter(|_| !plan.source(index).is_mask_only()) {
-            let earlier = earlier_in(company);
-            let mut outfit = self.wearing(plan, &earlier)?;
-            outfit.add(written.piece.clone());
-            let higher = self.add_higher_neighbours(&mut outfit, index, company);
-            let report = match (&earlier[..], &higher[..]) {
-                _ if !tried.insert((earlier.clone(), higher.clone())) => continue,
-                ([], []) => self.check(super::digest(&written.file), &outfit, &rule)?,
-                _ => {
-                    let parts = Parts { area: true, ..Parts::SKIN };
-                    let options = check::Options { parts, ..rule.clone() };
-                    check::check_piece(&outfit, &options, earlier.len(), &self.progress)?
-                }
+        // Each look gets a check, and a further fit if the piece fails there.
+        let mut tried =
+            BTreeSet::from([Neighbours { lower: all_lower.clone(), higher: Vec::new() }]);
+        let mut refit_options = options.clone();
+        refit_options.stages.mask = false;
+        for company in companies.iter().filter(|_| !settings.is_mask_only()) {
+            let lower = lower_in(company);
+            let worn_index = lower.len();
+            let mut outfit = self.wearing(plan, &lower)?;
+            outfit.add(current.piece.clone());
+            let higher = self.add_higher_neighbours(plan, &mut outfit, index, company);
+            if !tried.insert(Neighbours { lower, higher }) {
+                continue;
+            }
+            let report = if outfit.pieces().len() == 1 {
+                // The final check needs this very report, so it is made whole and kept.
+                self.check(&[&digest(&current.bytes)], &outfit, &rule)?
+            } else {
+                let mut skin_only = rule.clone();
+                skin_only.parts = Parts { area: true, ..Parts::SKIN };
+                check::check_piece(&outfit, &skin_only, worn_index, &self.progress)?
             };
-            if !report.pieces[earlier.len()].passed {
-                let stages = Stages { mask: false, ..Stages::ALL };
-                let options =
-                    fit::Options { rule: rule.clone(), stages, ..fit::Options::default() };
-                let (mut piece, mut more) =
-                    self.fit_one(&outfit, earlier.len(), options.for_shaped())?;
-                more.retain(|it| !stuck.contains(it));
-                stuck.extend(more);
-                self.keep_holes(plan, &mut piece, &companies.iter().map(earlier_in).collect())?;
-                written = self.write(plan.source(index), piece)?;
+            if !report.pieces[worn_index].passed {
+                // By now even a brought piece holds the body and has its weights, as a grown one does.
+                let mut refit =
+                    self.fit_one(&outfit, worn_index, PieceKind::Grown, &refit_options)?;
+                refit.stuck.retain(|point| !stuck.contains(point));
+                stuck.extend(refit.stuck);
+                self.keep_holes(plan, &mut refit.piece, &every_lower)?;
+                current = self.round_trip(source, refit.piece)?;
             }
         }
-        let described = Manifest::describe(self.bare.body(), written.piece.model(), &written.file);
-        Ok((written.file, Manifest { inputs_hash: plan.fit_hash(index)?, stuck, ..described }))
+
+        let manifest = Manifest {
+            inputs_hash: plan.fit_hash(index)?.to_string(),
+            stuck,
+            ..Manifest::describe(self.body.body(), current.piece.model(), &current.bytes)
+        };
+        Ok(MadeFile { bytes: current.bytes.into(), manifest: Arc::new(manifest) })
     }
 
-    fn neighbours_before(&self, plan: &Plan, index: usize) -> Result<Company> {
+    /// The built pieces that some look puts on before a piece, and that come near it.
+    fn lower_neighbours(&self, plan: &BuildPlan, index: usize) -> Result<Company> {
         let before = plan.built(&plan.before(index));
-        let outfit = self.with_draft(&self.wearing(plan, &before)?, index)?;
+        let outfit = self.with_unfitted(&self.wearing(plan, &before)?, plan.source(index))?;
         let (worn, own) = outfit.pieces().split_at(before.len());
-        let near = before.into_iter().zip(worn).filter(|it| self.are_neighbours(&own[0], it.1));
-        Ok(near.map(|it| it.0).collect())
+        let near =
+            before.into_iter().zip(worn).filter(|(_, lower)| self.are_neighbours(&own[0], lower));
+        Ok(near.map(|(lower, _)| lower).collect())
     }
 
-    /// Puts on drafts of the company's higher pieces that come near the last one worn, and returns
-    /// which. One that cannot be made is reported in its own turn.
+    /// Puts on, unfitted, those of a company's higher pieces that come near the last piece worn,
+    /// and returns which. One that cannot be made is left out, and is reported in its own turn.
     fn add_higher_neighbours(
         &self,
+        plan: &BuildPlan,
         outfit: &mut Outfit,
         index: usize,
         company: &[usize],
     ) -> Company {
-        let order = |piece: usize| dressing_order(&self.wardrobe.pieces[piece].places);
+        let order = |piece: usize| dressing_order(&plan.source(piece).places);
         let own = outfit.pieces().len() - 1;
         let mut added = Vec::new();
         for &other in company.iter().filter(|&&other| order(other) > order(index)) {
-            if let Ok(more) = self.with_draft(outfit, other)
+            if let Ok(more) = self.with_unfitted(outfit, plan.source(other))
                 && self.are_neighbours(&more.pieces()[own], &more.pieces()[own + 1 + added.len()])
             {
                 *outfit = more;
@@ -143,73 +186,68 @@ impl<'a> Workshop<'a> {
     }
 
     fn are_neighbours(&self, a: &Piece, b: &Piece) -> bool {
-        let reach = NEIGHBOURS * self.bare.body().scale();
+        let reach = NEIGHBOUR_REACH * self.body.body().scale();
         let comes_near = |from: &Piece, to: &Piece| {
-            from.surface()
-                .points()
-                .iter()
-                .any(|&at| to.surface().bvh().closest(at, reach).is_some())
+            let is_near = |&point| to.surface().bvh().closest(point, reach).is_some();
+            from.surface().points().iter().any(is_near)
         };
         comes_near(a, b) || comes_near(b, a)
-    }
-
-    fn first_fit(
-        &self,
-        under: &Outfit,
-        index: usize,
-        rule: &check::Options,
-    ) -> Result<(Piece, Vec<Stuck>)> {
-        let source = &self.wardrobe.pieces[index];
-        let mut options = fit::Options { rule: rule.clone(), ..fit::Options::default() };
-        match &source.made {
-            Made::Brought(_, settings) => options.decimate_to = settings.triangles,
-            _ => options = options.for_shaped(),
-        }
-        if source.is_mask_only() {
-            options.stages = Stages::MASK_ONLY;
-            options.rule.masked = true;
-        }
-        self.fit_one(&self.with_draft(under, index)?, under.pieces().len(), options)
     }
 
     fn fit_one(
         &self,
         outfit: &Outfit,
-        own: usize,
-        options: fit::Options,
-    ) -> Result<(Piece, Vec<Stuck>)> {
-        let (outfit, mut fits) = fit::fit_unchecked(outfit, &[own], &options, &self.progress)?;
-        Ok((outfit.pieces()[own].clone(), fits.remove(0).stuck))
+        index: usize,
+        kind: PieceKind,
+        options: &fit::Options,
+    ) -> Result<FitResult> {
+        let (outfit, mut fits) = fit_pieces(outfit, &[index], kind, options, &self.progress)?;
+        let piece = outfit.pieces()[index].clone();
+        // The fit adds a warning for each of the piece's own clips that it could not keep.
+        let mut warnings = self.warnings.lock().unwrap_or_else(PoisonError::into_inner);
+        warnings.extend(piece.model().file_warnings());
+        Ok(FitResult { piece, stuck: fits.remove(0).stuck })
     }
 
-    /// With one more piece on, grown or placed but not fitted.
-    fn with_draft(&self, outfit: &Outfit, index: usize) -> Result<Outfit> {
-        let source = &self.wardrobe.pieces[index];
-        if let (Some(recipe), Some(tailor)) = (source.recipe(), &self.tailor) {
-            return Ok(tailor.clone()?.dress(outfit, &[recipe])?.0);
-        }
-        // Not `get_or_init`: placing runs on the pool, whose threads may come back here meanwhile.
-        let placed = self.placed[index].get().cloned().unwrap_or_else(|| {
-            let mut warnings = Vec::new();
-            let placed = brought::placed(self.wardrobe, self.bare.body(), source, &mut warnings);
-            locked(&self.warnings).extend(warnings);
-            self.placed[index].get_or_init(|| placed).clone()
-        });
+    /// An outfit with one more piece on, grown or placed but not fitted.
+    fn with_unfitted(&self, outfit: &Outfit, source: &PieceSource) -> Result<Outfit> {
+        let piece = match &source.origin {
+            Origin::Grown(recipe) => self.body.grow(recipe, outfit.pieces())?,
+            Origin::Brought(mesh) => {
+                let prepare = || {
+                    let prepared = mesh.prepare(self.body)?;
+                    let mut warnings = self.warnings.lock().unwrap_or_else(PoisonError::into_inner);
+                    warnings.extend(prepared.warnings);
+                    Ok(prepared.piece)
+                };
+                let piece =
+                    self.placed.get_or_make(ContentHash::of_bytes(&source.name), prepare)?;
+                self.placed.trim(PLACED_KEPT);
+                piece
+            }
+            Origin::Listed => {
+                return Err(Error::file(&source.path, "is in a slot that is not drawn"));
+            }
+        };
         let mut outfit = outfit.clone();
-        outfit.add(placed?);
+        outfit.add(piece);
         Ok(outfit)
     }
 
-    /// Joined masks hide more than each alone, so a piece also keeps whatever would be a hole once
-    /// it is put on over each of these.
-    fn keep_holes(&self, plan: &Plan, piece: &mut Piece, unders: &BTreeSet<Company>) -> Result<()> {
-        let rule = plan.options(&[], &Reviews::default());
-        let rule = check::Options { parts: Parts { holes: true, ..Parts::NONE }, ..rule };
-        for under in unders {
-            let mut outfit = self.wearing(plan, under)?;
+    /// Makes a piece's mask keep whatever would be a hole once it is put on over each of `lowers`.
+    fn keep_holes<'b>(
+        &self,
+        plan: &BuildPlan,
+        piece: &mut Piece,
+        lowers: impl IntoIterator<Item = &'b Company>,
+    ) -> Result<()> {
+        let mut holes_only = plan.wardrobe.rule_for(plan.body);
+        holes_only.parts = Parts { holes: true, ..Parts::NONE };
+        for lower in lowers {
+            let mut outfit = self.wearing(plan, lower)?;
             outfit.add(piece.clone());
             if let Some(mask) = &mut piece.wear.mask {
-                let holes = Checker::new(&outfit, &rule)?.holes(&self.progress)?;
+                let holes = Checker::new(&outfit, &holes_only)?.holes(&self.progress)?;
                 mask.keeps.extend(holes.into_iter().map(MaskPoint::at));
                 mask.keeps.sort();
                 mask.keeps.dedup();
@@ -218,38 +256,44 @@ impl<'a> Workshop<'a> {
         Ok(())
     }
 
-    /// With its places as the wardrobe has them, whatever layer the fit found it on.
-    fn write(&self, source: &PieceSource, mut piece: Piece) -> Result<Written> {
+    /// Writes a piece with its places as the wardrobe has them, whatever layer the fit found it on.
+    fn round_trip(&self, source: &PieceSource, mut piece: Piece) -> Result<RoundTrip> {
         piece.wear.places.clone_from(&source.places);
         let model = Model::clone(piece.model());
-        let file = to_glb(&Model { wear: piece.wear, clips: Vec::new(), ..model })?;
-        let model = read_bytes(&format!("{}.glb", source.name), &file)?;
-        Ok(Written { piece: Piece::new(self.bare.body(), model)?, file })
+        let bytes = to_glb(&Model { wear: piece.wear, clips: Vec::new(), ..model })?;
+        let model = read_bytes(&format!("{}.glb", source.name), &bytes)?;
+        Ok(RoundTrip { piece: Piece::new(self.body.body(), model)?, bytes })
     }
 
-    /// The body in these pieces, as their files are now.
-    fn wearing(&self, plan: &Plan, pieces: &[usize]) -> Result<Outfit> {
-        let mut outfit = self.bare.clone();
+    /// The body in the fitted files of some pieces.
+    fn wearing(&self, plan: &BuildPlan, pieces: &[usize]) -> Result<Outfit> {
+        let mut outfit = self.body.bare.clone();
         for &piece in pieces {
-            outfit.add(self.wardrobe.load_fitted(outfit.body(), plan.body, plan.source(piece))?);
+            outfit.add(Piece::new(outfit.body(), plan.read_fitted(piece)?)?);
         }
         Ok(outfit)
     }
 
-    pub fn check_built(&self, plan: &Plan, company: &[usize], reviews: &Reviews) -> Result<Report> {
+    /// Checks a company's fitted files, with the spots accepted on them.
+    pub fn check_built(
+        &self,
+        plan: &BuildPlan,
+        company: &[usize],
+        reviews: &Reviews,
+    ) -> Result<Report> {
         let outfit = self.wearing(plan, company)?;
-        self.check(plan.file_hashes(company), &outfit, &plan.options(company, reviews))
+        self.check(&plan.file_hashes(company), &outfit, &plan.rule(company, reviews))
     }
 
-    fn check(&self, hashes: String, outfit: &Outfit, options: &check::Options) -> Result<Report> {
-        let key = format!("{hashes} {:?}", options.accepted);
-        let known = locked(&self.reports).get(&key).cloned();
-        let report = known.map_or_else(|| check::check(outfit, options, &self.progress), Ok)?;
-        locked(&self.reports).insert(key, report.clone());
-        Ok(report)
+    fn check(
+        &self,
+        file_hashes: &[&str],
+        outfit: &Outfit,
+        rule: &check::Options,
+    ) -> Result<Report> {
+        let key = Fingerprint::new("report")
+            .field("files", file_hashes)
+            .field("accepted", &rule.accepted);
+        self.reports.get_or_make(key.finish(), || check::check(outfit, rule, &self.progress))
     }
-}
-
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

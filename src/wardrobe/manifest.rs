@@ -2,22 +2,20 @@
 
 use std::path::Path;
 
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{VERSION, digest};
+use crate::assemble::shape_hash;
 use crate::check::{ClipReport, Spot};
 use crate::fit::Stuck;
 use crate::formats::{read_file, too_new};
-use crate::outfit::{Body, Carry, MM, Mask, Model, Place, Stuff};
+use crate::outfit::{Body, Carry, Mask, Model, Place, Stuff};
 use crate::{Error, Result};
 
-/// A sign-off is tied to positions rounded to this. It is coarse so that another platform's last
-/// bits seldom cross a step, while any change that an eye could see crosses many.
-const SHAPE_STEP: f32 = MM;
-
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub(super) struct Manifest {
+pub(crate) struct Manifest {
     pub version: u32,
     pub piece: String,
     pub body: String,
@@ -29,11 +27,11 @@ pub(super) struct Manifest {
     /// The bone of each side of a rigid piece.
     pub rides: Vec<String>,
     pub triangles: usize,
-    /// Of the GLB's bytes.
+    /// The hash of the GLB's bytes.
     pub file_hash: String,
-    /// Of its rounded geometry.
+    /// The hash of its rounded geometry, which sign-offs are tied to.
     pub shape_hash: String,
-    /// Of all that it was built from.
+    /// The hash of all that it was built from.
     pub inputs_hash: String,
     /// Points that the fit could not cover.
     #[serde(default)]
@@ -45,21 +43,21 @@ pub(super) struct Manifest {
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub(super) struct Check {
+pub(crate) struct Check {
     pub passed: bool,
-    /// Of all that was checked.
+    /// The hash of all that was checked.
     pub inputs_hash: String,
-    /// Alone, and then in each look.
+    /// The piece's results alone, and then in each look.
     pub outfits: Vec<CheckedOutfit>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub(super) struct CheckedOutfit {
+pub(crate) struct CheckedOutfit {
     /// The other pieces worn.
     pub with: Vec<String>,
     pub passed: bool,
     pub clips: Vec<ClipReport>,
-    /// Its worst, and all that are accepted.
+    /// The piece's worst spots, and all that are accepted.
     pub spots: Vec<Spot>,
 }
 
@@ -67,7 +65,7 @@ impl Manifest {
     /// What a piece's file says of itself; unchecked, and with no record of its inputs.
     pub fn describe(body: &Body, model: &Model, file: &[u8]) -> Self {
         let mut rides: Vec<String> =
-            model.meshes.iter().filter_map(|it| it.rides.clone()).collect();
+            model.meshes.iter().filter_map(|mesh| mesh.rides.clone()).collect();
         rides.dedup();
         Self {
             version: VERSION,
@@ -81,7 +79,7 @@ impl Manifest {
             rides,
             triangles: model.triangle_count(),
             file_hash: digest(file),
-            shape_hash: shape_hash(model, body.scale()),
+            shape_hash: shape_hash(model, body.scale()).to_string(),
             inputs_hash: String::new(),
             stuck: Vec::new(),
             check: None,
@@ -89,25 +87,13 @@ impl Manifest {
         }
     }
 
-    /// The one beside a fitted GLB; `None` if it is missing or damaged, which a build mends. One
+    /// The manifest beside a fitted GLB; `None` if it is missing or damaged, which a build mends. One
     /// from a newer Muslin is an error, so that it is not overwritten.
     pub fn beside(glb: &Path) -> Result<Option<Self>> {
-        #[derive(Deserialize)]
-        struct Versioned {
-            version: u64,
-        }
-        let path = glb.with_extension("json");
-        let bytes = read_file(&path).unwrap_or_default();
-        let read = serde_json::from_slice::<Self>(&bytes).ok().filter(|it| it.version <= VERSION);
-        match read.is_none().then(|| serde_json::from_slice(&bytes)) {
-            Some(Ok(Versioned { version })) if version > VERSION.into() => {
-                Err(Error::file(path, too_new(version, VERSION.into())))
-            }
-            _ => Ok(read),
-        }
+        read_beside(glb)
     }
 
-    /// With a line for each mask point, clip and spot, so that it diffs well.
+    /// The manifest as JSON, with a line for each mask point, clip and spot, so that it diffs well.
     pub fn to_json(&self) -> String {
         in_lines(self)
     }
@@ -115,9 +101,26 @@ impl Manifest {
     /// The spot that most needs looking at, and the other pieces worn when it shows.
     pub fn worst_spot(&self) -> Option<(&Spot, &[String])> {
         let outfits = self.check.iter().flat_map(|check| &check.outfits);
-        let spots = outfits.flat_map(|it| it.spots.iter().map(|spot| (spot, it.with.as_slice())));
+        let spots = outfits
+            .flat_map(|outfit| outfit.spots.iter().map(|spot| (spot, outfit.with.as_slice())));
         let rank = |spot: &Spot| (spot.fails, spot.depth_mm, spot.area_cm2);
         spots.reduce(|worst, next| if rank(next.0) > rank(worst.0) { next } else { worst })
+    }
+}
+
+/// Reads the JSON file beside a GLB, as [`Manifest::beside`] describes.
+pub(super) fn read_beside<T: DeserializeOwned>(glb: &Path) -> Result<Option<T>> {
+    #[derive(Deserialize)]
+    struct Versioned {
+        version: u64,
+    }
+    let path = glb.with_extension("json");
+    let bytes = read_file(&path).unwrap_or_default();
+    match serde_json::from_slice(&bytes) {
+        Ok(Versioned { version }) if version > VERSION.into() => {
+            Err(Error::file(path, too_new(version, VERSION.into())))
+        }
+        _ => Ok(serde_json::from_slice(&bytes).ok()),
     }
 }
 
@@ -133,7 +136,9 @@ pub(super) fn in_lines(record: &impl Serialize) -> String {
 fn write_value(value: &Value, depth: usize, out: &mut String) {
     let (brackets, items): (_, Vec<(Option<&String>, &Value)>) = match value {
         Value::Array(items) => (['[', ']'], items.iter().map(|item| (None, item)).collect()),
-        Value::Object(fields) => (['{', '}'], fields.iter().map(|it| (Some(it.0), it.1)).collect()),
+        Value::Object(fields) => {
+            (['{', '}'], fields.iter().map(|field| (Some(field.0), field.1)).collect())
+        }
         _ => (Default::default(), Vec::new()),
     };
     if items.iter().all(|(_, item)| !item.is_array() && !item.is_object()) {
@@ -146,18 +151,4 @@ fn write_value(value: &Value, depth: usize, out: &mut String) {
         write_value(item, depth + 1, out);
     }
     *out += &format!("\n{}{}", "  ".repeat(depth), brackets[1]);
-}
-
-/// Names the triangles' rounded corners at rest, whatever their order.
-fn shape_hash(model: &Model, scale: f32) -> String {
-    let mut triangles: Vec<[[i32; 3]; 3]> = Vec::new();
-    for mesh in &model.meshes {
-        let at_rest = mesh.skinned(model.skeleton.rest());
-        let step = |vertex: u32| (at_rest[vertex as usize] / (SHAPE_STEP * scale)).round();
-        triangles.extend(mesh.triangles.iter().map(|it| it.map(|v| step(v).as_ivec3().to_array())));
-    }
-    triangles.iter_mut().for_each(|corners| corners.sort_unstable());
-    triangles.sort_unstable();
-    let numbers = triangles.as_flattened().as_flattened().iter();
-    digest(numbers.flat_map(|number| number.to_le_bytes()).collect::<Vec<u8>>())
 }

@@ -18,15 +18,19 @@ mod dress;
 mod folder;
 mod gate;
 mod hair;
+mod in_turns;
 mod make;
 mod manifest;
+mod patterns;
 mod plan;
+mod preview;
 mod reviews;
 mod saving;
 mod settings;
 mod sources;
 mod status;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 pub use build::{BuildOptions, Built, BuiltFit};
@@ -37,9 +41,16 @@ pub use saving::{Saved, save_recipe};
 pub use sources::{BodySource, PieceSource};
 pub use status::{Cell, State};
 
+pub(crate) use brought::BroughtMesh;
+pub(crate) use make::MadeFile;
+pub(crate) use preview::{MakeRequest, OpenWardrobe, Preview, Previewed, PreviewedFile};
 pub(crate) use settings::parse_look;
+pub(crate) use sources::Origin;
+pub(crate) use status::Status;
 
-use crate::formats::{same_name, unknown};
+use crate::fingerprint::ContentHash;
+use crate::formats::{OutputGuard, same_name, stem, unknown};
+use crate::kit::Palette;
 use crate::outfit::{HairColour, Look};
 use crate::{Error, Result};
 
@@ -53,11 +64,11 @@ pub struct Wardrobe {
     root: PathBuf,
     settings: settings::Settings,
     bodies: Vec<BodySource>,
-    /// In the order they are put on: lowest layer first.
+    /// The pieces in the order they are put on: lowest layer first.
     pieces: Vec<PieceSource>,
     looks: Vec<Look>,
     /// The files in `clips/`.
-    clips: Vec<sources::Hashed>,
+    clips: Vec<sources::HashedFile>,
     /// Pieces that were left out because of where they are filed.
     misfiled: Vec<Refusal>,
     hair: hair::HairSources,
@@ -69,21 +80,22 @@ impl Wardrobe {
         folder::open(folder.as_ref())
     }
 
+    /// The folder, as it was named.
     pub fn root(&self) -> &Path {
         &self.root
     }
 
-    /// By name.
+    /// Its bodies, sorted by name.
     pub fn bodies(&self) -> &[BodySource] {
         &self.bodies
     }
 
-    /// Lowest layer first.
+    /// Its recipes and meshes, lowest layer first.
     pub fn pieces(&self) -> &[PieceSource] {
         &self.pieces
     }
 
-    /// By name.
+    /// Its looks, sorted by name.
     pub fn looks(&self) -> &[Look] {
         &self.looks
     }
@@ -108,10 +120,10 @@ impl Wardrobe {
         let mut names: Vec<String> = self.bodies.iter().map(|body| body.name.clone()).collect();
         names.extend(self.pieces.iter().map(|piece| piece.name.clone()));
         for inside in ["heads", "pieces/hair", "pieces/beard"] {
-            for stem in
-                folder::entries(&self.root.join(inside))?.iter().map(|file| folder::stem(file))
-            {
-                names.extend(["hair_", "beard_"].map(|it| stem.trim_start_matches(it).to_owned()));
+            for stem in folder::entries(&self.root.join(inside))?.iter().map(|file| stem(file)) {
+                names.extend(
+                    ["hair_", "beard_"].map(|prefix| stem.trim_start_matches(prefix).to_owned()),
+                );
             }
         }
         let colours = HairColour::ALL.map(HairColour::name).into_iter();
@@ -126,8 +138,8 @@ impl Wardrobe {
         list: &'a [T],
         name_of: fn(&T) -> &String,
     ) -> Result<&'a T> {
-        let exact = list.iter().find(|it| name_of(it) == name);
-        let found = exact.or_else(|| list.iter().find(|it| same_name(name_of(it), name)));
+        let exact = list.iter().find(|item| name_of(item) == name);
+        let found = exact.or_else(|| list.iter().find(|item| same_name(name_of(item), name)));
         found.ok_or_else(|| Error::file(&self.root, unknown(what, name, list.iter().map(name_of))))
     }
 
@@ -136,9 +148,38 @@ impl Wardrobe {
         let folder = self.root.join("fitted").join(&body.name).join(&piece.folder);
         folder.join(format!("{}.glb", piece.name))
     }
+
+    pub(crate) fn palette(&self) -> Result<Palette> {
+        self.settings.palette()
+    }
+
+    /// The colours that `wardrobe.toml` changes, by name.
+    pub(crate) fn palette_settings(&self) -> &BTreeMap<String, String> {
+        &self.settings.palette
+    }
+
+    /// Keeps outputs from replacing anything that the wardrobe reads or has built.
+    pub(crate) fn protect(&self, guard: &mut OutputGuard) {
+        for folder in ["bodies", "heads", "clips", "pieces", "fitted", "sets"] {
+            guard.protect_folder(&self.root.join(folder));
+        }
+        guard.protect_files(["wardrobe.toml", "reviews.toml"].map(|name| self.root.join(name)));
+        guard.protect_files(self.looks.iter().map(|look| self.look_path(look)));
+        guard.protect_files(self.outside_files());
+    }
+
+    /// The files that settings name, which may be anywhere.
+    pub(crate) fn outside_files(&self) -> Vec<PathBuf> {
+        let clip_files = self.bodies.iter().flat_map(|body| &body.clip_files);
+        let mut files: Vec<PathBuf> = clip_files.map(|file| file.path.clone()).collect();
+        for piece in &self.pieces {
+            files.extend(piece.settings().paths().cloned());
+        }
+        files
+    }
 }
 
-/// A short name for some contents.
+/// The hash of some contents, as manifests write it.
 fn digest(bytes: impl AsRef<[u8]>) -> String {
-    blake3::hash(bytes.as_ref()).to_hex()[..16].to_owned()
+    ContentHash::of_bytes(bytes).to_string()
 }

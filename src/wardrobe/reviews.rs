@@ -1,5 +1,5 @@
-//! `reviews.toml`: sign-offs and accepted spots. Each change is made to the file as it is on disk
-//! at that moment, so two reviewers do not undo each other.
+//! `reviews.toml`: sign-offs and accepted spots. Each change is made under a lock, to the file as it
+//! is on disk at that moment, so two reviewers do not undo each other.
 
 use std::path::PathBuf;
 
@@ -8,17 +8,19 @@ use toml_edit::{ArrayOfTables, DocumentMut, Item, Table, value};
 
 use super::manifest::Manifest;
 use super::settings::read_or_default;
-use super::{BodySource, PieceSource, VERSION, Wardrobe};
+use super::{BodySource, VERSION, Wardrobe};
 use crate::check::{self, Accepted, Spot};
-use crate::formats::{Toml, same_name};
-use crate::{Error, Result};
+use crate::formats::{LockFile, Toml, same_name};
+use crate::{Error, Progress, Result};
 
 /// What a reviewer made of a fit.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Verdict {
+    /// The fit can go into the game.
     Approved,
+    /// The fit needs more work.
     SentBack,
 }
 
@@ -27,12 +29,12 @@ pub enum Verdict {
 pub(super) struct Reviews {
     #[serde(rename = "version")]
     _version: serde::de::IgnoredAny,
-    review: Vec<Review>,
+    review: Vec<SignOff>,
     accepted: Vec<AcceptedSpot>,
 }
 
 #[derive(Debug, Deserialize)]
-pub(super) struct Review {
+pub(super) struct SignOff {
     body: String,
     piece: String,
     pub verdict: Verdict,
@@ -42,7 +44,7 @@ pub(super) struct Review {
     pub shape: String,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, PartialEq, Deserialize)]
 struct AcceptedSpot {
     body: String,
     piece: String,
@@ -58,55 +60,111 @@ impl Reviews {
         read_or_default(&wardrobe.reviews_path())
     }
 
-    pub fn of(&self, body: &str, piece: &str) -> Option<&Review> {
-        self.review.iter().rfind(|it| same_name(&it.body, body) && same_name(&it.piece, piece))
+    pub fn of(&self, body: &str, piece: &str) -> Option<&SignOff> {
+        self.review
+            .iter()
+            .rfind(|review| same_name(&review.body, body) && same_name(&review.piece, piece))
+    }
+
+    pub fn accepts_the_same_as(&self, other: &Self) -> bool {
+        self.accepted == other.accepted
+    }
+
+    fn accepted_on(&self, body: &str, piece: &str) -> impl Iterator<Item = Accepted> {
+        let is_on_it = move |spot: &&AcceptedSpot| {
+            same_name(&spot.body, body) && same_name(&spot.piece, piece)
+        };
+        self.accepted.iter().filter(is_on_it).map(|spot| {
+            let AcceptedSpot { rest_position, depth_mm, area_cm2, .. } = *spot;
+            Accepted { id: spot.id.clone(), rest_position, depth_mm, area_cm2 }
+        })
+    }
+}
+
+/// Names the entries of one list in `reviews.toml` that are about one piece on one body.
+struct EntryKey<'a> {
+    /// `review` or `accepted`.
+    list: &'static str,
+    body: &'a BodySource,
+    piece: &'a str,
+}
+
+impl EntryKey<'_> {
+    /// Whether an entry is about this piece and body and, if an `id` is given, about that spot.
+    fn matches(&self, entry: &Table, id: Option<&str>) -> bool {
+        let says = |wanted_key: &str, name: &str| {
+            entry.iter().any(|(key, item)| {
+                same_name(key, wanted_key)
+                    && item.as_str().is_some_and(|text| same_name(text, name))
+            })
+        };
+        says("body", &self.body.name)
+            && says("piece", self.piece)
+            && id.is_none_or(|id| says("id", id))
+    }
+
+    /// Sets fields of the entry, which is added if there is none. Its comments are kept.
+    fn set(&self, entries: &mut ArrayOfTables, id: Option<&str>, fields: &[(&str, Item)]) {
+        if !entries.iter().any(|entry| self.matches(entry, id)) {
+            let names = [("body", self.body.name.as_str()), ("piece", self.piece)];
+            entries.push(names.into_iter().chain(id.map(|id| ("id", id))).collect());
+        }
+        for entry in entries.iter_mut().filter(|entry| self.matches(entry, id)) {
+            for (key, field) in fields {
+                // A key that someone spelt another way would otherwise be given twice.
+                entry.retain(|old, _| old == *key || !same_name(old, key));
+                entry[key] = field.clone();
+            }
+        }
     }
 }
 
 impl Wardrobe {
-    /// The wardrobe's rule for some pieces on a body, with the spots accepted on them.
-    #[cfg(feature = "gui")]
-    pub(crate) fn check_options<'a>(
-        &self,
-        body: &BodySource,
-        pieces: impl IntoIterator<Item = &'a str>,
-    ) -> Result<check::Options> {
-        Ok(self.options_with(body, pieces.into_iter(), &Reviews::read(self)?))
+    /// The wardrobe's rule on a body, with no spot accepted.
+    pub(super) fn rule_for(&self, body: &BodySource) -> check::Options {
+        let mut rule = self.settings.limits.over(check::Options::default());
+        rule.exempt_bones.extend_from_slice(&body.settings.exempt_bones);
+        rule
     }
 
-    pub(super) fn options_with<'a>(
+    /// The wardrobe's rule on a body, with the spots accepted on the pieces of these names.
+    pub(super) fn rule_with_accepted<'a>(
         &self,
         body: &BodySource,
         pieces: impl Iterator<Item = &'a str>,
         reviews: &Reviews,
     ) -> check::Options {
-        let mut options = self.settings.limits.options();
-        options.exempt_bones.extend_from_slice(&body.settings.exempt_bones);
+        let mut rule = self.rule_for(body);
         for piece in pieces {
-            let is_its =
-                |it: &&AcceptedSpot| same_name(&it.body, &body.name) && same_name(&it.piece, piece);
-            options.accepted.extend(reviews.accepted.iter().filter(is_its).map(|spot| {
-                let AcceptedSpot { rest_position, depth_mm, area_cm2, .. } = *spot;
-                Accepted { id: spot.id.clone(), rest_position, depth_mm, area_cm2 }
-            }));
+            rule.accepted.extend(reviews.accepted_on(&body.name, piece));
         }
-        options
+        rule
     }
 
     /// Approves a built piece or sends it back. The verdict lapses when its shape changes.
     pub fn review(&self, body: &str, piece: &str, verdict: Verdict, note: &str) -> Result<()> {
-        let body = self.body(body)?;
-        let piece = self.piece(piece)?;
-        let path = self.fitted_path(body, piece);
+        let path = self.fitted_path(self.body(body)?, self.piece(piece)?);
         let manifest = Manifest::beside(&path)?
             .ok_or_else(|| Error::file(&path, "is not built, so it cannot be reviewed"))?;
+        self.review_shape(body, piece, &manifest.shape_hash, verdict, note)
+    }
+
+    /// Records a verdict on the shape with this hash, which is the one that the reviewer saw even
+    /// if a build has replaced it since.
+    pub(crate) fn review_shape(
+        &self,
+        body: &str,
+        piece: &str,
+        shape_hash: &str,
+        verdict: Verdict,
+        note: &str,
+    ) -> Result<()> {
+        let key =
+            EntryKey { list: "review", body: self.body(body)?, piece: &self.piece(piece)?.name };
         let word = if verdict == Verdict::Approved { "approved" } else { "sent_back" };
-        let fields = [
-            ("verdict", value(word)),
-            ("note", value(note)),
-            ("shape", value(manifest.shape_hash)),
-        ];
-        self.amend("review", body, piece, None, Some(fields.into()))
+        let fields =
+            [("verdict", value(word)), ("note", value(note)), ("shape", value(shape_hash))];
+        self.amend(key.list, |entries, _| key.set(entries, None, &fields))
     }
 
     /// Takes a spot as intended. It stops failing its piece from the next build, unless it deepens.
@@ -114,82 +172,60 @@ impl Wardrobe {
         // By way of text, or 4.1 would be written 4.099999904632568.
         let number = |number: f32| number.to_string().parse::<f64>().unwrap_or_default();
         let position: toml_edit::Array = spot.rest_position.map(number).into_iter().collect();
-        let fields = vec![
+        let fields = [
             ("rest_position", value(position)),
             ("depth_mm", value(number(spot.depth_mm))),
             ("area_cm2", value(number(spot.area_cm2))),
         ];
-        self.amend(
-            "accepted",
-            self.body(body)?,
-            self.piece(&spot.piece)?,
-            Some(&spot.id),
-            Some(fields),
-        )
+        let key = self.key_of_spot(body, spot)?;
+        self.amend(key.list, |entries, _| key.set(entries, Some(&spot.id), &fields))
     }
 
-    /// Undoes [`accept_spot`](Self::accept_spot).
+    /// Undoes [`accept_spot`](Self::accept_spot), even if the spot has moved a little since.
     pub fn withdraw_spot(&self, body: &str, spot: &Spot) -> Result<()> {
-        self.amend("accepted", self.body(body)?, self.piece(&spot.piece)?, Some(&spot.id), None)
+        let key = self.key_of_spot(body, spot)?;
+        let scale = key.body.read()?.body.scale();
+        self.amend(key.list, |entries, reviews| {
+            let accepted = reviews.accepted_on(&key.body.name, key.piece);
+            for withdrawn in accepted.filter(|accepted| accepted.is_at(spot, scale)) {
+                entries.retain(|entry| !key.matches(entry, Some(&withdrawn.id)));
+            }
+        })
     }
 
-    fn reviews_path(&self) -> PathBuf {
+    fn key_of_spot<'a>(&'a self, body: &str, spot: &Spot) -> Result<EntryKey<'a>> {
+        let piece = match self.style(&spot.piece) {
+            Some(style) => style.name(),
+            None => &self.piece(&spot.piece)?.name,
+        };
+        Ok(EntryKey { list: "accepted", body: self.body(body)?, piece })
+    }
+
+    pub(crate) fn reviews_path(&self) -> PathBuf {
         self.root.join("reviews.toml")
     }
 
-    /// Sets one entry's fields, or with none removes it, and leaves the rest and its comments be.
-    fn amend(
-        &self,
-        list: &str,
-        body: &BodySource,
-        piece: &PieceSource,
-        id: Option<&str>,
-        fields: Option<Vec<(&str, Item)>>,
-    ) -> Result<()> {
+    /// Changes one list of the file, and leaves the rest and its comments be. `change` is also
+    /// given what the file says now.
+    fn amend(&self, list: &str, change: impl FnOnce(&mut ArrayOfTables, &Reviews)) -> Result<()> {
         let path = self.reviews_path();
-        Reviews::read(self)?;
+        let _lock = LockFile::acquire(&self.root.join(".muslin-reviewing"), &Progress::default())?;
+        // A file that cannot be read is never written, or what is in it would be lost.
+        let reviews = Reviews::read(self)?;
         let mut document =
             if path.exists() { Toml::read(&path)?.editable() } else { DocumentMut::new() };
-        let key = |wanted: &str| {
-            document
-                .iter()
-                .map(|it| it.0)
-                .find(|key| same_name(key, wanted))
-                .unwrap_or(wanted)
-                .to_owned()
+        let spelling = |wanted: &str| {
+            let mut keys = document.iter().map(|(key, _)| key);
+            keys.find(|key| same_name(key, wanted)).unwrap_or(wanted).to_owned()
         };
-        let version = key("version");
-        let list = key(list);
-        document.entry(&version).or_insert(value(i64::from(VERSION)));
-        let entries = document.entry(&list).or_insert(ArrayOfTables::new().into());
-        let entries = entries.as_array_of_tables_mut();
-        let entries = entries
-            .ok_or_else(|| Error::file(&path, format!("write each entry under [[{list}]]")))?;
-
-        let is_it = |entry: &Table| {
-            let says = |key: &str, name: &str| {
-                entry.iter().any(|it| {
-                    same_name(it.0, key) && it.1.as_str().is_some_and(|it| same_name(it, name))
-                })
-            };
-            says("body", &body.name)
-                && says("piece", &piece.name)
-                && id.is_none_or(|id| says("id", id))
+        let version_key = spelling("version");
+        let list_key = spelling(list);
+        document.entry(&version_key).or_insert(value(i64::from(VERSION)));
+        let entries = document.entry(&list_key).or_insert(ArrayOfTables::new().into());
+        let Some(entries) = entries.as_array_of_tables_mut() else {
+            return Err(Error::file(&path, format!("write each entry under [[{list_key}]]")));
         };
-        let Some(fields) = fields else {
-            entries.retain(|entry| !is_it(entry));
-            return self.rewrite(&path, &document.to_string());
-        };
-        if !entries.iter().any(is_it) {
-            let names = [("body", &*body.name), ("piece", &*piece.name)];
-            entries.push(names.into_iter().chain(id.map(|id| ("id", id))).collect());
-        }
-        for entry in entries.iter_mut().filter(|entry| is_it(entry)) {
-            for (key, field) in &fields {
-                entry.retain(|old, _| old == *key || !same_name(old, key));
-                entry[key] = field.clone();
-            }
-        }
+        change(entries, &reviews);
         self.rewrite(&path, &document.to_string())
     }
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::folder::entries;
 use super::{BodySource, Wardrobe};
-use crate::formats::{Toml, is_leftover, read_file, write_atomic};
+use crate::formats::{Toml, read_file, remove_leftovers, write_atomic};
 use crate::kit::Recipe;
 use crate::{Error, Result};
 
@@ -13,6 +13,7 @@ use crate::{Error, Result};
 #[must_use]
 #[non_exhaustive]
 pub enum Saved {
+    /// The file now holds the recipe.
     Written,
     /// The file is not as it was read, so it was left alone.
     ChangedOnDisk,
@@ -32,7 +33,7 @@ pub fn save_recipe(path: &Path, recipe: &Recipe, read_as: Option<&Recipe>) -> Re
     Ok(Saved::Written)
 }
 
-/// With the line ends and byte-order mark that the file has, so that a diff shows only the change.
+/// Gives text the line ends and byte-order mark that a file has, so that a diff shows only the change.
 fn in_style_of(path: &Path, text: &str) -> String {
     let old = read_file(path).unwrap_or_default();
     let mark = if old.starts_with("\u{feff}".as_bytes()) { "\u{feff}" } else { "" };
@@ -51,6 +52,7 @@ impl Wardrobe {
         }
     }
 
+    /// Writes a text file that people also edit, in the style that they left it in.
     pub(super) fn rewrite(&self, path: &Path, text: &str) -> Result<()> {
         self.write(path, in_style_of(path, text).as_bytes())
     }
@@ -68,13 +70,10 @@ impl Wardrobe {
     }
 
     /// Removes the half-written files of a build that was killed.
-    pub(super) fn sweep_up(&self, body: &BodySource) -> Result<()> {
+    pub(super) fn remove_leftovers(&self, body: &BodySource) -> Result<()> {
         for slot in entries(&self.root.join("fitted").join(&body.name))? {
             self.require_inside(&slot)?;
-            let files = slot.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
-            for file in files.filter(|file| is_leftover(file)) {
-                std::fs::remove_file(&file).map_err(|error| Error::file(file, error))?;
-            }
+            remove_leftovers(&slot);
         }
         Ok(())
     }

@@ -8,11 +8,12 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 
 use super::VERSION;
 use super::budget::Budgets;
-use crate::formats::{Toml, Unit, same_name};
+use crate::Result;
+use crate::assemble::{BodySettings, RuleSettings};
+use crate::formats::{Toml, Unit, same_name, srgb_from_hex};
 use crate::kit::Palette;
-use crate::outfit::{Carry, DEFAULT_SLOTS, Judge, Look, Looseness, Place, Slot, Stuff};
+use crate::outfit::{DEFAULT_SLOTS, Look, Slot};
 use crate::rig::BoneMap;
-use crate::{Result, check};
 
 /// How strongly a tint washes the skin unless the look says.
 const TINT_STRENGTH: f32 = 0.5;
@@ -35,7 +36,7 @@ pub(super) struct Settings {
     _version: IgnoredAny,
     /// Slots beyond the default ones.
     pub slots: BTreeMap<String, OwnSlot>,
-    pub limits: Limits,
+    pub limits: RuleSettings,
     pub budgets: Budgets,
     pub palette: BTreeMap<String, String>,
 }
@@ -80,42 +81,13 @@ impl Settings {
     }
 }
 
-/// The rule's settings; what is left out is the check's default.
-#[derive(Debug, Clone, Default, Deserialize)]
-#[serde(default)]
-pub(super) struct Limits {
-    limit_mm: Option<f32>,
-    area_cm2: Option<f32>,
-    masked: bool,
-    fail_layers: bool,
-    excused_clips: Option<Vec<String>>,
-    exempt_bones: Vec<String>,
-    /// Rings that the joined masks are pulled back.
-    pub pull_back: Option<usize>,
-}
-
-impl Limits {
-    pub fn options(&self) -> check::Options {
-        let defaults = check::Options::default();
-        check::Options {
-            limit_mm: self.limit_mm.unwrap_or(defaults.limit_mm),
-            area_limit_cm2: self.area_cm2.unwrap_or(defaults.area_limit_cm2),
-            masked: self.masked,
-            fail_layers: self.fail_layers,
-            excused_clips: self.excused_clips.clone().unwrap_or(defaults.excused_clips.clone()),
-            exempt_bones: self.exempt_bones.clone(),
-            ..defaults
-        }
-    }
-}
-
 /// `bodies/<body>.toml`.
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default)]
-pub(super) struct BodySettings {
+pub(super) struct BodyFile {
     #[serde(rename = "version")]
     _version: IgnoredAny,
-    /// Relative to the TOML file or to the wardrobe.
+    /// More clips for this body, by paths relative to the TOML file or to the wardrobe.
     pub clip_files: Vec<PathBuf>,
     /// Patterns of the clips to keep.
     pub clips: Vec<String>,
@@ -130,34 +102,14 @@ pub(super) struct BodySettings {
     pub scalp: crate::outfit::Landmarks,
 }
 
-/// The TOML file beside a brought mesh.
-#[derive(Debug, Clone, Default, Deserialize)]
-#[serde(default)]
-pub(super) struct MeshSettings {
-    #[serde(rename = "version")]
-    _version: IgnoredAny,
-    /// Its folder's slot, on `layer`, if there are none.
-    pub places: Vec<Place>,
-    pub layer: u8,
-    pub carry: Option<Carry>,
-    pub stuff: Option<Stuff>,
-    pub judge: Option<Judge>,
-    pub sheer: bool,
-    pub looseness: Option<Looseness>,
-    /// How far its sleeves or legs are pushed up.
-    pub roll: f32,
-    /// The material word that marks its own skin.
-    pub skin: Option<String>,
-    pub exempt_bones: Vec<String>,
-    pub unit: Option<Unit>,
-    /// Leaves the mesh as it is, and judges it with masks on.
-    pub mask_only: bool,
-    /// Decimates to this many first.
-    pub triangles: Option<usize>,
-    /// The width, height and depth of the slot that a rigid piece was modelled round.
-    pub drawn_at: Option<[f32; 3]>,
+impl BodyFile {
+    /// The settings that say how the body's model is read.
+    pub fn for_reading(&self) -> BodySettings {
+        BodySettings { unit: self.unit, bones: self.bones.clone(), skin: None }
+    }
 }
 
+/// `looks/<look>.toml`.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct LookFile {
@@ -179,7 +131,7 @@ enum Colour {
     Shares([f32; 3]),
 }
 
-/// `only_body` stands in for one that the look does not name.
+/// Reads a look's file. `only_body` is its body if it names none.
 pub(crate) fn parse_look(toml: &Toml, name: String, only_body: Option<&str>) -> Result<Look> {
     toml.require_version(VERSION)?;
     let file: LookFile = toml.get()?;
@@ -189,12 +141,7 @@ pub(crate) fn parse_look(toml: &Toml, name: String, only_body: Option<&str>) -> 
     let tint = |colour: Colour| {
         let [red, green, blue] = match colour {
             Colour::Shares([red, green, blue]) => [byte(red)?, byte(green)?, byte(blue)?],
-            Colour::Hex(text) => {
-                let digits =
-                    Some(text.trim().trim_start_matches('#')).filter(|it| it.len() == 6)?;
-                let [_, rgb @ ..] = u32::from_str_radix(digits, 16).ok()?.to_be_bytes();
-                rgb
-            }
+            Colour::Hex(text) => srgb_from_hex(&text)?,
         };
         Some([red, green, blue, byte(file.tint_strength.unwrap_or(TINT_STRENGTH))?])
     };

@@ -1,35 +1,42 @@
 //! The bodies and pieces that a wardrobe is built from.
 
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
-use super::settings::{BodySettings, MeshSettings};
-use super::{Wardrobe, digest};
+use super::Wardrobe;
+use super::brought::BroughtMesh;
+use super::settings::BodyFile;
 use crate::Result;
+use crate::assemble::{
+    BareSkin, ClipPicks, LoadedBody, PieceKind, PieceSettings, bind_clips, read_skin,
+};
 use crate::check::matches_any;
-use crate::formats::{self, files_of, pick_clips, read_file};
-use crate::kit::{Recipe, Tailor};
-#[cfg(feature = "gui")]
-use crate::outfit::Piece;
-use crate::outfit::{Body, Outfit, Place};
+use crate::fingerprint::{ContentHash, Fingerprint};
+use crate::formats::{self, files_of, hash_files, is_picture_path, read_file, resolved, stem};
+use crate::kit::Recipe;
+use crate::outfit::{Model, Outfit, Place};
+use crate::warning::WarningKind;
 
-/// A model's file, and a hash of it with all it names, worked out when first asked for.
+/// A source's file, and the hash of it with every file that it names, worked out when first asked
+/// for.
 #[derive(Debug, Clone)]
-pub(super) struct Hashed {
+pub(super) struct HashedFile {
     pub path: PathBuf,
-    hash: OnceLock<Result<String>>,
+    hash: OnceLock<Result<ContentHash>>,
 }
 
-impl Hashed {
+impl HashedFile {
     pub fn new(path: PathBuf) -> Self {
         Self { path, hash: OnceLock::new() }
     }
 
-    pub fn hash(&self) -> Result<String> {
+    pub fn hash(&self) -> Result<ContentHash> {
         let hash = || {
-            let files = files_of(&formats::read(&self.path)?);
-            let hashes = files.iter().map(|file| digest(read_file(file).unwrap_or_default()));
-            Ok(digest(hashes.collect::<String>()))
+            if is_picture_path(&self.path) {
+                read_file(&self.path).map(ContentHash::of_bytes)
+            } else {
+                Ok(hash_files(&files_of(&formats::read(&self.path)?)))
+            }
         };
         self.hash.get_or_init(hash).clone()
     }
@@ -38,37 +45,34 @@ impl Hashed {
 /// A file in `bodies/`.
 #[derive(Debug, Clone)]
 pub struct BodySource {
+    /// The stem of its file.
     pub name: String,
-    pub(super) file: Hashed,
-    pub(super) clip_files: Vec<Hashed>,
-    pub(super) settings: BodySettings,
+    pub(super) file: HashedFile,
+    pub(super) clip_files: Vec<HashedFile>,
+    pub(super) settings: BodyFile,
 }
 
 impl BodySource {
+    /// The body's model file.
     pub fn path(&self) -> &Path {
         &self.file.path
     }
 
-    /// Whether a piece is built for it.
+    /// Whether a piece is built for this body.
     pub(crate) fn takes(&self, piece: &PieceSource) -> bool {
         piece.is_drawn() && !matches_any(&self.settings.skip, &piece.name)
     }
 
-    /// With only the clips of its own file.
-    pub(super) fn read(&self) -> Result<Body> {
-        let mut model = formats::read(self.path())?;
-        self.settings.unit.unwrap_or_default().convert(&mut model)?;
-        let mut body = Body::new(model)?;
-        if !self.settings.bones.is_empty() {
-            body.set_bone_map(&self.settings.bones)?;
-        }
-        Ok(body)
+    /// The body with only the clips of its own file.
+    pub(super) fn read(&self) -> Result<BareSkin> {
+        read_skin(formats::read(self.path())?, &self.settings.for_reading(), false)
     }
 }
 
 /// A recipe or a brought mesh in `pieces/`.
 #[derive(Debug, Clone)]
 pub struct PieceSource {
+    /// The stem of its file.
     pub name: String,
     /// The slot it is filed under, as its folder spells it.
     pub folder: String,
@@ -76,86 +80,101 @@ pub struct PieceSource {
     pub places: Vec<Place>,
     /// The recipe or the mesh.
     pub path: PathBuf,
-    pub(super) made: Made,
+    pub(crate) origin: Origin,
 }
 
+/// What a wardrobe's piece is made from.
 #[derive(Debug, Clone)]
-pub(super) enum Made {
-    Grown(Box<Recipe>),
-    Brought(Hashed, MeshSettings),
-    /// In a slot that is not drawn: looks can name it, and nothing is built.
+pub(crate) enum Origin {
+    Grown(Arc<Recipe>),
+    Brought(Arc<BroughtMesh>),
+    /// The piece is in a slot that is not drawn: looks can name it, and nothing is built.
     Listed,
 }
 
 impl PieceSource {
     /// Its recipe, if it is grown.
     pub fn recipe(&self) -> Option<&Recipe> {
-        match &self.made {
-            Made::Grown(recipe) => Some(recipe),
+        match &self.origin {
+            Origin::Grown(recipe) => Some(recipe),
             _ => None,
         }
     }
 
     /// False for an amulet, a ring or the like, which is only listed.
     pub(crate) fn is_drawn(&self) -> bool {
-        !matches!(self.made, Made::Listed)
+        !matches!(self.origin, Origin::Listed)
     }
 
-    pub(super) fn is_mask_only(&self) -> bool {
-        matches!(&self.made, Made::Brought(_, settings) if settings.mask_only)
+    pub(super) fn kind(&self) -> PieceKind {
+        if self.recipe().is_some() { PieceKind::Grown } else { PieceKind::Brought }
     }
 
-    /// A place that both fill.
+    /// A brought mesh's settings. A recipe holds its own, so it has none here.
+    pub(crate) fn settings(&self) -> PieceSettings {
+        match &self.origin {
+            Origin::Brought(mesh) => mesh.settings.clone(),
+            _ => PieceSettings::default(),
+        }
+    }
+
+    /// A place that both pieces fill.
     pub(crate) fn clash_with(&self, other: &Self) -> Option<&Place> {
-        self.places.iter().find(|place| other.places.contains(place))
+        self.places.iter().find(|place| other.places.iter().any(|theirs| theirs.is_same_as(place)))
     }
 
-    /// Equal for two sources that give the same piece on a body.
-    pub(super) fn hash_for(&self, body: &BodySource) -> Result<String> {
-        let own = match &self.made {
-            Made::Grown(recipe) => recipe.hash_for(&body.name),
-            Made::Brought(file, settings) => format!("{} {settings:?}", file.hash()?),
-            Made::Listed => String::new(),
+    /// A hash that is equal for two sources that give the same piece on a body.
+    pub(super) fn hash_for(&self, body: &BodySource) -> Result<ContentHash> {
+        let fingerprint = Fingerprint::new("piece").field("places", &self.places);
+        let fingerprint = match &self.origin {
+            Origin::Grown(recipe) => fingerprint.field("recipe", recipe.hash_for(&body.name)),
+            Origin::Brought(mesh) => fingerprint
+                .field("files", mesh.files_hash()?)
+                .field("settings", mesh.settings.without_paths()),
+            Origin::Listed => fingerprint,
         };
-        Ok(digest(format!("{own} {:?}", self.places)))
+        Ok(fingerprint.finish())
     }
 }
 
 impl Wardrobe {
-    /// What grows this wardrobe's recipes on a body, in its palette.
-    pub(crate) fn tailor(&self, body: &Body) -> Result<Tailor> {
-        Ok(Tailor::new(body)?.with_palette(self.settings.palette()?))
-    }
-
-    /// A brought piece on a body, placed as a build would place it but not yet fitted.
-    #[cfg(feature = "gui")]
-    pub(crate) fn load_unfitted(&self, body: &Body, piece: &PieceSource) -> Result<Piece> {
-        super::brought::placed(self, body, piece, &mut Vec::new())
-    }
-
-    /// The bare body with all its clips, and any warnings. A file in `clips/` that does not bind to
-    /// it is passed over, as being for another body.
-    pub(crate) fn load_body(&self, source: &BodySource) -> Result<(Outfit, Vec<String>)> {
-        let mut body = source.read()?;
-        let mut warnings = body.model().warnings.clone();
+    /// The bare body with all its clips. A file in `clips/` that does not bind to it is passed
+    /// over, as being for another body.
+    pub(crate) fn load_body(&self, source: &BodySource) -> Result<LoadedBody> {
+        let BareSkin { mut body, mut warnings, .. } = source.read()?;
         for file in &source.clip_files {
-            warnings.extend(body.add_clips(&formats::read(&file.path)?)?);
+            warnings.extend(bind_clips(&mut body, [&formats::read(&file.path)?]).require_all()?);
         }
-        let is_own = |file: &Hashed| {
-            let path = file.path.canonicalize().ok();
-            source.clip_files.iter().any(|own| own.path.canonicalize().ok() == path)
-        };
-        for file in self.clips.iter().filter(|file| !is_own(file)) {
-            warnings.extend(body.add_clips(&formats::read(&file.path)?).unwrap_or_default());
+        let own: Vec<PathBuf> = source.clip_files.iter().map(|file| resolved(&file.path)).collect();
+        for file in self.clips.iter().filter(|file| !own.contains(&resolved(&file.path))) {
+            let clips: Model = formats::read(&file.path)?;
+            warnings.extend(bind_clips(&mut body, [&clips]).warnings);
         }
-        pick_clips(&mut body, &source.settings.clips).map_err(|cause| body.model().error(cause))?;
+        let picks = ClipPicks { only: source.settings.clips.clone(), ..ClipPicks::default() };
+        picks.apply(&mut body).map_err(|cause| body.model().error(cause))?;
         if body.clips().is_empty() {
-            let cause =
+            let message =
                 "has no clips and none in clips/ binds to it, so only its rest pose is checked";
-            warnings.push(body.model().error(cause).to_string());
+            warnings.push(body.model().warning(WarningKind::NoClips, message));
         }
-        let mut outfit = Outfit::new(body);
-        self.settings.limits.pull_back.into_iter().for_each(|rings| outfit.set_pull_back(rings));
-        Ok((outfit, warnings))
+        let mut bare = Outfit::new(body);
+        if let Some(rings) = self.settings.limits.pull_back {
+            bare.set_pull_back(rings);
+        }
+        Ok(LoadedBody::new(bare, self.settings.palette()?, warnings))
+    }
+
+    /// The hash of all that [`load_body`](Self::load_body) reads.
+    pub(crate) fn body_hash(&self, source: &BodySource) -> Result<ContentHash> {
+        let files = [&source.file].into_iter().chain(&source.clip_files).chain(&self.clips);
+        // A file's stem counts too, since it names the body and any clips that share a name.
+        let files = files.map(|file| Ok(format!("{} {}", stem(&file.path), file.hash()?)));
+        Ok(Fingerprint::new("body")
+            .field("files", files.collect::<Result<Vec<String>>>()?)
+            .field("settings", source.settings.for_reading())
+            .field("clips", &source.settings.clips)
+            .field("pull_back", self.settings.limits.pull_back)
+            .field("palette", &self.settings.palette)
+            .finish())
     }
 }

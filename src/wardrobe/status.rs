@@ -4,9 +4,9 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::manifest::Manifest;
-use super::plan::Plan;
+use super::plan::BuildPlan;
 use super::reviews::Reviews;
-use super::{BodySource, Refusal, Rule, Verdict, Wardrobe};
+use super::{Refusal, Rule, Verdict, Wardrobe};
 use crate::Result;
 use crate::check::Spot;
 
@@ -15,11 +15,13 @@ use crate::check::Spot;
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum State {
+    /// It has no fitted file.
     Unbuilt,
     /// A build would redo it.
     Stale,
     /// The gate refuses it.
     Failed,
+    /// The gate holds nothing against it.
     Passed,
 }
 
@@ -27,57 +29,122 @@ pub enum State {
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Cell {
+    /// The body's name.
     pub body: String,
+    /// The piece's name.
     pub piece: String,
+    /// What the gate says.
     pub state: State,
-    /// `None` if it is unreviewed, or its shape has changed since.
+    /// What a reviewer said; `None` if it is unreviewed, or its shape has changed since.
     pub verdict: Option<Verdict>,
-    /// The last reviewer's, even if that verdict has lapsed.
+    /// The last reviewer's note, even if that verdict has lapsed.
     pub note: String,
+    /// The triangles in the fitted file.
     pub triangles: usize,
+    /// The spot that most needs looking at.
     pub worst_spot: Option<Spot>,
     /// The other pieces worn when that spot shows.
     pub worn_with: Vec<String>,
+    /// What the gate holds against it.
     pub refusals: Vec<Refusal>,
+    /// The `shape_hash` of the fitted file, if there is one.
+    #[serde(skip)]
+    pub(crate) shape_hash: Option<String>,
+}
+
+/// A cell in a word, for the grid, the table and the sheet. What the gate says comes before what a
+/// reviewer did.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Status {
+    Unbuilt,
+    Stale,
+    Fails,
+    Unreviewed,
+    Approved,
+    SentBack,
+}
+
+impl Status {
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Unbuilt => "unbuilt",
+            Self::Stale => "stale",
+            Self::Fails => "fails",
+            Self::Unreviewed => "unreviewed",
+            Self::Approved => "approved",
+            Self::SentBack => "sent back",
+        }
+    }
+}
+
+impl From<Verdict> for Status {
+    fn from(verdict: Verdict) -> Self {
+        match verdict {
+            Verdict::Approved => Self::Approved,
+            Verdict::SentBack => Self::SentBack,
+        }
+    }
+}
+
+impl Cell {
+    pub(crate) fn status(&self) -> Status {
+        match self.state {
+            State::Unbuilt => Status::Unbuilt,
+            State::Stale => Status::Stale,
+            State::Failed => Status::Fails,
+            State::Passed => self.verdict.map_or(Status::Unreviewed, Status::from),
+        }
+    }
+
+    /// Sets the verdict and the note from the piece's sign-off, if it has one.
+    pub(super) fn take_sign_off(&mut self, reviews: &Reviews) {
+        let sign_off = reviews.of(&self.body, &self.piece);
+        let standing =
+            sign_off.filter(|sign_off| self.shape_hash.as_ref() == Some(&sign_off.shape));
+        self.verdict = standing.map(|sign_off| sign_off.verdict);
+        self.note = sign_off.map(|sign_off| sign_off.note.clone()).unwrap_or_default();
+    }
 }
 
 impl Wardrobe {
     /// A cell for each piece that each body takes, body by body. It reads every fitted file.
     pub fn grid(&self) -> Result<Vec<Cell>> {
         let reviews = Reviews::read(self)?;
-        let rows: Vec<Result<_>> =
-            self.bodies.par_iter().map(|it| self.row(it, &reviews)).collect();
-        Ok(rows.into_iter().collect::<Result<Vec<_>>>()?.concat())
-    }
-
-    fn row(&self, body: &BodySource, reviews: &Reviews) -> Result<Vec<Cell>> {
-        let plan = Plan::new(self, body)?;
-        let cell = |(&piece, refusals): (&usize, Vec<Refusal>)| {
-            let name = &plan.source(piece).name;
-            let manifest = plan.manifests[piece].as_ref();
-            let review = reviews.of(&body.name, name);
-            let standing =
-                review.filter(|review| manifest.is_some_and(|it| it.shape_hash == review.shape));
-            let worst = manifest.and_then(Manifest::worst_spot);
-            Cell {
-                body: body.name.clone(),
-                piece: name.clone(),
-                state: state(&refusals),
-                verdict: standing.map(|review| review.verdict),
-                note: review.map(|review| review.note.clone()).unwrap_or_default(),
-                triangles: manifest.map_or(0, |manifest| manifest.triangles),
-                worst_spot: worst.map(|worst| worst.0.clone()),
-                worn_with: worst.map(|worst| worst.1.to_vec()).unwrap_or_default(),
-                refusals,
-            }
-        };
-        Ok(plan.pieces.iter().zip(plan.inspect_all(&body.read()?, reviews)).map(cell).collect())
+        let cells_of = |body| BuildPlan::read(self, body)?.cells(&reviews);
+        let columns: Vec<Result<_>> = self.bodies.par_iter().map(cells_of).collect();
+        Ok(columns.into_iter().collect::<Result<Vec<_>>>()?.concat())
     }
 }
 
-fn state(refusals: &[Refusal]) -> State {
-    let is_stale = |it: &Refusal| {
-        it.is_mended_by_fitting() || matches!(it.rule, Rule::Stale | Rule::MissingCheck)
+impl BuildPlan<'_> {
+    /// A cell for each piece that the body takes.
+    pub fn cells(&self, reviews: &Reviews) -> Result<Vec<Cell>> {
+        let cell_of = |(&piece, refusals): (&usize, Vec<Refusal>)| {
+            let manifest = self.manifest(piece);
+            let worst = manifest.and_then(Manifest::worst_spot);
+            let mut cell = Cell {
+                body: self.body.name.clone(),
+                piece: self.source(piece).name.clone(),
+                state: state_of(&refusals),
+                verdict: None,
+                note: String::new(),
+                triangles: manifest.map_or(0, |manifest| manifest.triangles),
+                worst_spot: worst.map(|(spot, _)| spot.clone()),
+                worn_with: worst.map(|(_, with)| with.to_vec()).unwrap_or_default(),
+                refusals,
+                shape_hash: manifest.map(|manifest| manifest.shape_hash.clone()),
+            };
+            cell.take_sign_off(reviews);
+            cell
+        };
+        let refusals_by_piece = self.inspect_all(&self.body.read()?.body, reviews);
+        Ok(self.pieces.iter().zip(refusals_by_piece).map(cell_of).collect())
+    }
+}
+
+fn state_of(refusals: &[Refusal]) -> State {
+    let is_stale = |refusal: &Refusal| {
+        refusal.is_mended_by_fitting() || matches!(refusal.rule, Rule::Stale | Rule::MissingCheck)
     };
     match refusals {
         [] => State::Passed,

@@ -51,10 +51,7 @@ pub fn memory() {
     let start = Instant::now();
     assert_eq!(checked(&limb_in_sleeve(150_000, 5000)).clips[1].frames, 5000);
     show("150k triangles in 150k, 5,000 frames", start.elapsed().as_secs_f64(), "s", Target::None);
-    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
-    let peak =
-        status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.trim().strip_suffix(" kB"));
-    match peak.and_then(|kilobytes| kilobytes.parse::<f64>().ok()) {
+    match crate::peak_kilobytes(std::process::id()) {
         Some(kilobytes) => {
             show("this process's peak memory", kilobytes / 1000.0, "MB", Target::AtMost(1000.0))
         }

@@ -5,6 +5,7 @@
 
 mod demo;
 mod growth;
+mod memory;
 mod peer;
 mod ranger;
 #[allow(dead_code, reason = "the tests use the rest")]
@@ -15,12 +16,13 @@ mod sliders;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-const BENCHMARKS: [(&str, fn()); 5] = [
+const BENCHMARKS: [(&str, fn()); 6] = [
     ("ranger", ranger::run),
     ("sliders", sliders::run),
     ("demo", demo::run),
     ("growth", growth::run),
     ("memory", growth::memory),
+    ("build_memory", memory::run),
 ];
 
 /// Rivals take turns this many times, and each one's best time counts.
@@ -62,6 +64,13 @@ fn race<const N: usize>(mut rivals: [&mut dyn FnMut(); N]) -> [f64; N] {
         }
     }
     best
+}
+
+/// The most resident memory that a running process has had. Only Linux reports it here.
+fn peak_kilobytes(process: u32) -> Option<f64> {
+    let status = std::fs::read_to_string(format!("/proc/{process}/status")).ok()?;
+    let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?;
+    peak.trim().strip_suffix(" kB")?.parse().ok()
 }
 
 enum Target {

@@ -4,12 +4,14 @@
 mod app;
 mod check;
 mod cloth;
+mod commands;
 mod demo;
 mod fit;
 mod formats;
 mod hair;
 mod kit;
 mod outside;
+mod release;
 #[cfg(feature = "gui")]
 mod render;
 mod shapes;

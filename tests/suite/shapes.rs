@@ -149,6 +149,11 @@ pub mod limb {
         sleeve(|y, _| if (y - 0.9).abs() < 0.11 { -depth } else { 0.01 })
     }
 
+    /// A sleeve 20 mm off the skin but for one vertex, which is `depth` under it.
+    pub fn dented(depth: f32) -> Shape {
+        sleeve(|y, angle| if (y - 0.6).abs() < 0.01 && angle == 0.0 { -depth } else { 0.02 })
+    }
+
     pub fn piece(name: &str, shape: &Shape) -> Model {
         shape.model(name, &bones(), blended(0.4))
     }

@@ -4,6 +4,8 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+pub const PROGRAM: &str = env!("CARGO_BIN_EXE_muslin");
+
 /// A file of the corpus. Tests that call this are in a module named `corpus` and are ignored.
 pub fn corpus(file: &str) -> PathBuf {
     let beside = || Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/corpus");
@@ -27,7 +29,12 @@ impl Run {
 
 /// Runs the program. Its arguments may be a mix of strings and paths.
 pub fn muslin(args: &[&dyn AsRef<OsStr>]) -> Run {
-    let output = Command::new(env!("CARGO_BIN_EXE_muslin")).args(args).output().unwrap();
+    finish(Command::new(PROGRAM).args(args))
+}
+
+/// Runs a command to its end.
+pub fn finish(command: &mut Command) -> Run {
+    let output = command.output().unwrap();
     Run {
         code: output.status.code().expect("killed by a signal"),
         stdout: String::from_utf8_lossy(&output.stdout).into_owned(),

@@ -1,15 +1,20 @@
 //! The questions that the window asks. Each edits a copy of its dialog and sends that back.
 
-use egui::{Align, Button, DragValue, Id, Layout, Modal, RichText, TextEdit, Ui, vec2};
+use egui::{Align, Button, DragValue, Id, Layout, Modal, ScrollArea, TextEdit, Ui, Vec2, vec2};
 
+use super::context::PanelContext;
 use super::widgets::{field, note};
-use super::{PanelContext, help};
+use super::{help, rule};
 use crate::app::command::Command;
-use crate::app::state::{
-    Dialog, Key, Leaving, Scope, SheetKind, SheetRequest, Writing, typed_path,
-};
+use crate::app::dialog::{Dialog, Leaving, SheetKind, SheetRequest, Writing, typed_path};
 use crate::app::theme;
 use crate::render::sheet::Moment;
+use crate::review::Unsaved;
+
+const BUTTON_SIZE: Vec2 = vec2(84.0, 26.0);
+
+/// A list of unsaved work scrolls past this height, so that the buttons stay on the screen.
+const LIST_HEIGHT: f32 = 280.0;
 
 pub(super) fn show(ui: &mut Ui, panel: &mut PanelContext) {
     let Some(before) = &panel.state.dialog else { return };
@@ -23,22 +28,22 @@ pub(super) fn show(ui: &mut Ui, panel: &mut PanelContext) {
             ui.spacing_mut().item_spacing.y = 8.0;
             match &mut dialog {
                 Dialog::OpenPath(paths) => open(ui, panel, paths),
-                Dialog::Write(writing, path) => write(ui, panel, writing, path),
-                Dialog::ChangedOnDisk(key, scope, path) => {
-                    ui.heading("The recipe has changed on disk");
+                Dialog::Write { writing, typed } => write(ui, panel, writing, typed),
+                Dialog::ChangedOnDisk { writing, path } => {
+                    let is_review = matches!(writing, Writing::Review { .. });
+                    let what = if is_review { "review" } else { "recipe" };
+                    ui.heading(format!("The {what} has changed on disk"));
                     ui.label(format!(
                         "{} is no longer as Muslin read it. Saving replaces what is there now.",
                         path.display()
                     ));
                     if buttons(ui, "Replace it", true) {
-                        panel.send(Command::Write(
-                            Writing::Recipe(key.clone(), *scope),
-                            path.clone(),
-                        ));
+                        panel.send(Command::Write(writing.clone(), path.clone()));
                     }
                 }
-                Dialog::Unsaved(leaving) => unsaved(ui, panel, leaving),
-                Dialog::Rule => rule(ui, panel),
+                Dialog::Unsaved(leaving) => unsaved(ui, panel, *leaving),
+                Dialog::Recover { unsaved } => recover(ui, panel, unsaved),
+                Dialog::Rule => rule::show(ui, panel),
                 Dialog::Help => {
                     ui.heading("Keys and mouse");
                     help::show(ui);
@@ -53,36 +58,59 @@ pub(super) fn show(ui: &mut Ui, panel: &mut PanelContext) {
     }
 }
 
+/// A dialog's last row, which is filled from the right.
+fn button_row<R>(ui: &mut Ui, contents: impl FnOnce(&mut Ui) -> R) -> R {
+    ui.add_space(6.0);
+    let size = vec2(ui.available_width(), BUTTON_SIZE.y);
+    ui.allocate_ui_with_layout(size, Layout::right_to_left(Align::Center), contents).inner
+}
+
+/// Adds a button that closes the dialog, and returns whether it was pressed.
+fn closing_button(ui: &mut Ui, button: Button, is_enabled: bool) -> bool {
+    let is_pressed = ui.add_enabled(is_enabled, button.min_size(BUTTON_SIZE)).clicked();
+    if is_pressed {
+        ui.close();
+    }
+    is_pressed
+}
+
+/// The button that loses nothing. It holds the keyboard at first, so Enter and Space press it.
+fn safe_button(ui: &mut Ui, label: &str) -> bool {
+    let button = ui.add(Button::new(label).fill(theme::ACCENT).min_size(BUTTON_SIZE));
+    if ui.memory(|memory| memory.focused().is_none()) {
+        button.request_focus();
+    }
+    if button.clicked() {
+        ui.close();
+    }
+    button.clicked()
+}
+
+fn cancel_button(ui: &mut Ui, label: &str) {
+    if ui
+        .add(Button::new(label).min_size(BUTTON_SIZE))
+        .accessible_name("Close the dialog")
+        .clicked()
+    {
+        ui.close();
+    }
+}
+
 /// Cancel and the main button. Either closes the dialog; returns whether it was the main one.
 fn buttons(ui: &mut Ui, main: &str, is_enabled: bool) -> bool {
-    ui.add_space(6.0);
-    let size = vec2(84.0, 26.0);
-    let row = ui.allocate_ui_with_layout(
-        vec2(ui.available_width(), size.y),
-        Layout::right_to_left(Align::Center),
-        |ui| {
-            let is_chosen = ui
-                .add_enabled(is_enabled, Button::new(main).fill(theme::ACCENT).min_size(size))
-                .clicked();
-            if ui
-                .add(Button::new("Cancel").min_size(size))
-                .accessible_name("Close the dialog")
-                .clicked()
-                || is_chosen
-            {
-                ui.close();
-            }
-            is_chosen
-        },
-    );
-    row.inner
+    button_row(ui, |ui| {
+        let is_chosen = closing_button(ui, Button::new(main).fill(theme::ACCENT), is_enabled);
+        cancel_button(ui, "Cancel");
+        is_chosen
+    })
 }
 
 fn open(ui: &mut Ui, panel: &mut PanelContext, paths: &mut String) {
     ui.heading("Open by path");
     note(
         ui,
-        "A body, pieces, clips, recipes or a wardrobe's folder, one to a line. Shift+Enter starts a new line.",
+        "A review, a body, pieces, clips, recipes or a wardrobe's folder, one to a line. \
+         Shift+Enter starts a new line.",
     );
     let new_line = egui::KeyboardShortcut::new(egui::Modifiers::SHIFT, egui::Key::Enter);
     let edit = ui
@@ -108,6 +136,14 @@ fn open(ui: &mut Ui, panel: &mut PanelContext, paths: &mut String) {
 
 fn write(ui: &mut Ui, panel: &mut PanelContext, writing: &mut Writing, typed: &mut String) {
     match writing {
+        Writing::Review { .. } => {
+            ui.heading("Save the review");
+            note(
+                ui,
+                "It names the open files by paths from its own folder, and holds what is worn, \
+                 the settings, the fits, the rule and the accepted spots.",
+            );
+        }
         Writing::Sheet(request) => sheet(ui, panel, request),
         Writing::Outfit { masks } => {
             ui.heading("Export the dressed body");
@@ -117,9 +153,9 @@ fn write(ui: &mut Ui, panel: &mut PanelContext, writing: &mut Writing, typed: &m
             );
             ui.checkbox(masks, "Cut out the skin that the masks hide");
         }
-        Writing::Piece(key) => _ = ui.heading(format!("Save {} as GLB", key.name())),
-        Writing::Recipe(key, _) => {
-            ui.heading(format!("Save the recipe for {}", key.name()));
+        Writing::Piece(piece) => _ = ui.heading(format!("Save {} as GLB", piece.name())),
+        Writing::Recipe(piece, _) => {
+            ui.heading(format!("Save the recipe for {}", piece.name()));
             note(
                 ui,
                 "This recipe is built in, so it is saved as a file of your own. Open that file to use it again.",
@@ -161,17 +197,12 @@ fn sheet(ui: &mut Ui, panel: &PanelContext, request: &mut SheetRequest) {
     ui.heading("Export a review sheet");
     note(ui, "It is drawn as the viewport is now: textured or clay, masks on or off.");
     field(ui, "Sheet", |ui| {
-        let has_fit = state.dressed.as_ref().is_some_and(|dressed| dressed.before.is_some());
+        let has_fit = state.shown().is_some_and(|shown| shown.before.is_some());
         for (kind, label, is_possible, needs) in [
             (SheetKind::Review, "This outfit", true, ""),
             (SheetKind::BeforeAndAfter, "Before and after", has_fit, "Fit a piece first."),
             (SheetKind::LineUp, "Line-up", state.cast().len() > 1, "Open another body first."),
-            (
-                SheetKind::Wardrobe,
-                "Wardrobe",
-                state.library.stock.is_some(),
-                "Open a wardrobe first.",
-            ),
+            (SheetKind::Wardrobe, "Wardrobe", state.wardrobe().is_some(), "Open a wardrobe first."),
             (
                 SheetKind::Heads,
                 "Hair styles",
@@ -190,8 +221,8 @@ fn sheet(ui: &mut Ui, panel: &PanelContext, request: &mut SheetRequest) {
     });
     field(ui, "Pose", |ui| {
         ui.selectable_value(&mut options.moment, Moment::Rest, "At rest");
-        if state.moment() != Moment::Rest {
-            ui.selectable_value(&mut options.moment, state.moment(), "This frame");
+        if state.sheet_moment() != Moment::Rest {
+            ui.selectable_value(&mut options.moment, state.sheet_moment(), "This frame");
         }
         ui.selectable_value(&mut options.moment, Moment::Worst, "The worst frame");
     });
@@ -207,108 +238,46 @@ fn sheet(ui: &mut Ui, panel: &PanelContext, request: &mut SheetRequest) {
     });
 }
 
-fn unsaved(ui: &mut Ui, panel: &mut PanelContext, leaving: &Leaving) {
-    let verb = if *leaving == Leaving::ToQuit { "Quit" } else { "Open" };
-    ui.heading("Some changes are not saved");
-    for key in panel.state.unsaved() {
-        ui.horizontal(|ui| {
-            ui.label(format!(
-                "{}: {}",
-                key.name(),
-                if key.is_grown() { "its sliders" } else { "its new shape" }
-            ));
-            let can_save = key.is_grown() || panel.state.plan.worn.contains(key);
-            let save = ui
-                .add_enabled(can_save, Button::new("Save…"))
-                .accessible_name(format!("Save {}", key.name()));
-            if save.on_disabled_hover_text("Put it on again to save it.").clicked() {
-                save_now(panel, key);
-            }
-        });
-    }
-    let is_safe = panel.state.unsaved().next().is_none();
-    if is_safe {
-        ui.label(RichText::new("Everything is saved now.").color(theme::PASS));
-    }
-    if buttons(ui, &format!("{verb}{}", if is_safe { "" } else { " without saving" }), true) {
-        panel.send(Command::Leave(leaving.clone()));
-    }
+fn list_of_work(ui: &mut Ui, lines: &[String]) {
+    ScrollArea::vertical().max_height(LIST_HEIGHT).show(ui, |ui| {
+        ui.spacing_mut().item_spacing.y = 3.0;
+        for line in lines {
+            ui.label(line);
+        }
+    });
 }
 
-fn save_now(panel: &mut PanelContext, key: &Key) {
-    if key.is_grown() {
-        panel.send(Command::SaveRecipe(key.clone(), Scope::AsItIs));
-    } else {
-        panel.send(Command::Select(Some(key.clone())));
-        panel.send(Command::Do(crate::app::actions::Action::SavePiece));
-    }
+fn unsaved(ui: &mut Ui, panel: &mut PanelContext, leaving: Leaving) {
+    let verb = if leaving == Leaving::ToQuit { "Quit" } else { "Open" };
+    let unsaved = panel.state.unsaved();
+    ui.heading("Some work is not saved");
+    list_of_work(ui, &unsaved.iter().map(Unsaved::to_string).collect::<Vec<_>>());
+    note(ui, "Saving the review keeps all of it. Your own meshes and recipes are not changed.");
+    button_row(ui, |ui| {
+        if safe_button(ui, "Save the review") {
+            panel.send(Command::SaveAndLeave(leaving));
+        }
+        cancel_button(ui, "Cancel");
+        ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+            if closing_button(ui, Button::new(format!("{verb} without saving")), true) {
+                panel.send(Command::Leave(leaving));
+            }
+        });
+    });
 }
 
-fn rule(ui: &mut Ui, panel: &mut PanelContext) {
-    let mut rule = panel.state.rule.clone();
-    ui.heading("The rule");
-    note(ui, "Lengths and areas are for a 1.8 m body, and are scaled to the one on show.");
-    for (name, value, unit, most, meaning) in [
-        (
-            "Limit",
-            &mut rule.limit_mm,
-            " mm",
-            50.0,
-            "skin deeper than this through a piece is a fault",
-        ),
-        (
-            "Area limit",
-            &mut rule.area_limit_cm2,
-            " cm²",
-            1000.0,
-            "more skin than this showing in one pose fails a piece",
-        ),
-    ] {
-        field(ui, name, |ui| {
-            ui.add_sized(
-                [76.0, 22.0],
-                DragValue::new(value)
-                    .range(0.0..=most)
-                    .speed(0.05)
-                    .suffix(unit)
-                    .update_while_editing(false),
-            )
-            .accessible_name(name);
-            note(ui, meaning);
-        });
-    }
-    for (name, patterns, meaning) in [
-        ("Excused", &mut rule.excused_clips, "clips that fail nothing"),
-        ("Exempt", &mut rule.exempt_bones, "bones never failed or hidden"),
-    ] {
-        field(ui, name, |ui| {
-            let mut text = patterns.join(",");
-            if ui
-                .add(TextEdit::singleline(&mut text).desired_width(200.0))
-                .accessible_name(name)
-                .on_hover_text("Patterns with * and ?, separated by commas")
-                .changed()
-            {
-                *patterns =
-                    text.split(',').map(|pattern| pattern.trim_start().to_owned()).collect();
+fn recover(ui: &mut Ui, panel: &mut PanelContext, unsaved: &[String]) {
+    ui.heading("Muslin closed with work that was not saved");
+    list_of_work(ui, unsaved);
+    button_row(ui, |ui| {
+        if safe_button(ui, "Recover it") {
+            panel.send(Command::Recover { keeps: true });
+        }
+        cancel_button(ui, "Ask next time");
+        ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+            if closing_button(ui, Button::new("Discard it"), true) {
+                panel.send(Command::Recover { keeps: false });
             }
-            note(ui, meaning);
         });
-    }
-    ui.checkbox(&mut rule.masked, "Judge by the skin that the masks leave drawn");
-    ui.checkbox(&mut rule.fail_layers, "Fail a piece when a lower one comes through it");
-    if ui
-        .allocate_ui_with_layout(
-            vec2(ui.available_width(), 26.0),
-            Layout::right_to_left(Align::Center),
-            |ui| ui.button("Done"),
-        )
-        .inner
-        .clicked()
-    {
-        ui.close();
-    }
-    if rule != panel.state.rule {
-        panel.send(Command::SetRule(rule));
-    }
+    });
 }

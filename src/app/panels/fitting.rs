@@ -2,63 +2,59 @@
 
 use egui::{Button, DragValue, ProgressBar, RichText, Ui, vec2};
 
-use super::PanelContext;
-use super::widgets::{field, folding_section, note, section};
+use super::context::PanelContext;
+use super::widgets::{field, folding_section, note, section, switch};
+use crate::Progress;
 use crate::app::actions::Action;
 use crate::app::command::Command;
-use crate::app::state::Key;
 use crate::app::theme;
-use crate::fit::{PieceFit, Stages};
-use crate::render::findings::counted;
+use crate::assemble::PieceSettings;
+use crate::findings::counted;
+use crate::fit::{self, PieceFit};
+use crate::review::{WornKind, WornPiece};
 
-pub(super) fn show(ui: &mut Ui, panel: &mut PanelContext, key: Option<&Key>) {
+/// The ends of a budget: a box, and more than any game gives one piece.
+const MIN_TRIANGLES: usize = 12;
+const MAX_TRIANGLES: usize = 1_000_000;
+
+/// With no piece, only what applies to the whole outfit is shown.
+pub(super) fn show(ui: &mut Ui, panel: &mut PanelContext, piece: Option<&WornPiece>) {
     let state = panel.state;
-    let Some(dressed) = state.dressed.as_ref().filter(|dressed| !dressed.plan.worn.is_empty())
-    else {
+    if state.pieces().is_empty() {
         return;
-    };
-    let done = key.and_then(|key| dressed.plan.work.get(key)?.fit()).map(|fit| &fit.summary);
-    let running =
-        state.fitting.as_ref().filter(|fitting| key.is_none_or(|key| fitting.keys.contains(key)));
-    section(ui, "Fit", |ui| match (done, running) {
-        (_, Some(fitting)) => {
-            let fraction = fitting.progress().map_or(0.0, crate::Progress::fraction);
-            ui.add(
-                ProgressBar::new(fraction)
-                    .desired_width(110.0)
-                    .desired_height(5.0)
-                    .fill(theme::ACCENT),
-            )
-            .accessible_name("Progress of the fit");
+    }
+    let done = piece.and_then(|piece| piece.fitted.as_ref()).map(|fitted| &fitted.summary);
+    let is_fitting = state.is_fitting() && piece.is_none_or(|piece| piece.is_waiting);
+    section(ui, "Fit", |ui| match done {
+        _ if is_fitting => {
+            let fraction = state.evaluator().fit_progress().map_or(0.0, Progress::fraction);
+            let bar = ProgressBar::new(fraction).desired_width(110.0).desired_height(5.0);
+            ui.add(bar.fill(theme::ACCENT)).accessible_name("Progress of the fit");
             note(ui, "fitting");
         }
-        (Some(fit), None) => note(
+        Some(_) if piece.is_some_and(|piece| piece.is_built) => note(ui, "as it was built"),
+        Some(fit) => note(
             ui,
             format!("moved {:.1} mm on average, {:.1} at most", fit.mean_move_mm, fit.most_move_mm),
         ),
-        (None, None) if key.is_some_and(Key::is_grown) => {
-            _ = ui.label(RichText::new("not yet fitted").small().color(theme::WARNING))
+        None if piece.is_some_and(WornPiece::fits_itself) => {
+            ui.label(RichText::new("not yet fitted").small().color(theme::WARNING));
         }
-        (None, None) => {}
+        None => {}
     });
     ui.horizontal_wrapped(|ui| {
         let main = |label| Button::new(label).fill(theme::ACCENT).min_size(vec2(64.0, 0.0));
-        if key.is_some() {
-            panel.button(ui, Action::FitPiece, main("Fit piece"));
-        }
-        panel.button(
-            ui,
-            Action::FitAll,
-            if key.is_some() { Button::new("Fit all") } else { main("Fit all") },
-        );
-        if let Some(key) = key.filter(|_| done.is_some()) {
+        let Some(piece) = piece else {
+            panel.button(ui, Action::FitAll, main("Fit all"));
+            return;
+        };
+        panel.button(ui, Action::FitPiece, main("Fit piece"));
+        panel.button(ui, Action::FitAll, Button::new("Fit all"));
+        if done.is_some() {
             panel.button(ui, Action::SavePiece, Button::new("Save GLB…"));
-            if ui
-                .button("Revert")
-                .on_hover_text("Goes back to the piece as it was before the fit.")
-                .clicked()
-            {
-                panel.send(Command::DropFit(key.clone()));
+            let tip = "Goes back to the piece as it was before the fit.";
+            if ui.button("Revert").on_hover_text(tip).clicked() {
+                panel.send(Command::Revert(piece.id.clone()));
             }
         }
     });
@@ -67,8 +63,12 @@ pub(super) fn show(ui: &mut Ui, panel: &mut PanelContext, key: Option<&Key>) {
         panel.action(ui, Action::SideBySide);
         panel.action(ui, Action::Heat);
     });
-    done.into_iter().for_each(|fit| outcome(ui, fit));
-    folding_section(ui, "Stages", false, |ui| stages(ui, panel));
+    if let Some(fit) = done {
+        outcome(ui, fit);
+    }
+    if let Some(piece) = piece.filter(|piece| piece.has_fit_settings()) {
+        folding_section(ui, "Stages", false, |ui| stages(ui, panel, piece));
+    }
 }
 
 fn outcome(ui: &mut Ui, fit: &PieceFit) {
@@ -97,72 +97,75 @@ fn outcome(ui: &mut Ui, fit: &PieceFit) {
     }
 }
 
-fn stages(ui: &mut Ui, panel: &mut PanelContext) {
-    let mut options = panel.state.fit_options.clone();
-    let Stages { enclose, weigh, solve, mask, .. } = &mut options.stages;
+fn stages(ui: &mut Ui, panel: &mut PanelContext, piece: &WornPiece) {
+    let stored = panel.state.stored_settings(&piece.id);
+    let before = panel.state.document().settings_of(&piece.id);
+    let mut settings = before.clone();
     ui.horizontal_wrapped(|ui| {
-        for (is_on, name, tip) in [
-            (
-                enclose,
-                "Enclose",
-                "Grows the piece until it holds the body, and the layers under it, at rest.",
-            ),
-            (
-                weigh,
-                "Weigh",
-                "Gives it the weights of the skin under it, where they poke less than its own.",
-            ),
-            (solve, "Solve", "Moves it out until nothing pokes in any frame."),
-            (mask, "Mask", "Lists the skin that it hides, keeping whatever would open a hole."),
-        ] {
-            ui.checkbox(is_on, name).on_hover_text(tip);
-        }
+        let tip = "Grows the piece until it holds the body, and the layers under it, at rest.";
+        switch(ui, "Enclose", tip, &mut settings.enclose, stored.enclose.unwrap_or(true));
+        let tip = "Gives it the weights of the skin under it, where they poke less than its own.";
+        switch(ui, "Weigh", tip, &mut settings.weigh, stored.weigh.unwrap_or(true));
+        let tip = "Moves it out until nothing pokes in any frame.";
+        switch(ui, "Solve", tip, &mut settings.solve, stored.solve.unwrap_or(true));
+        let tip = "Lists the skin that it hides, keeping whatever would open a hole.";
+        switch(ui, "Mask", tip, &mut settings.mask, stored.mask.unwrap_or(true));
     });
-    ui.checkbox(&mut options.rule.masked, "Only what the masks leave showing").on_hover_text(
-        "Hidden skin is left to poke, and the piece is judged with masks on from then on.",
-    );
-    ui.checkbox(&mut options.sheer, "Sheer")
-        .on_hover_text("It can be seen through, so it hides nothing.");
+    let tip = "Hidden skin is left to poke, and the piece is judged with masks on from then on.";
+    let name = "Only what the masks leave showing";
+    switch(ui, name, tip, &mut settings.fit_masked, stored.fit_masked.unwrap_or(false));
     field(ui, "cap", |ui| {
-        ui.add(DragValue::new(&mut options.cap_mm).range(1.0..=200.0).speed(0.2).suffix(" mm"))
-            .accessible_name("Cap");
+        let stored_cap = stored.cap.unwrap_or(fit::Options::default().cap_mm);
+        let mut cap = settings.cap.unwrap_or(stored_cap);
+        let number = DragValue::new(&mut cap).range(1.0..=200.0).clamp_existing_to_range(false);
+        let number = number.speed(0.2).suffix(" mm").update_while_editing(false);
+        if ui.add(number).accessible_name("Cap").changed() {
+            settings.cap = Some(cap).filter(|&cap| cap != stored_cap);
+        }
         note(ui, "the most that Solve moves a point");
     });
-    let triangles = panel.state.selected().zip(panel.state.dressed.as_ref());
-    let triangles = triangles.map_or(1000, |((_, index), dressed)| {
-        dressed.outfit.pieces()[index].model().triangle_count()
+    if piece.kind == WornKind::Brought {
+        budgets(ui, piece, &mut settings, &stored);
+    }
+    if settings != before {
+        panel.send(Command::SetSettings(piece.id.clone(), Box::new(settings)));
+    }
+    let tip = "Gives every other piece that is worn these stages and this cap.";
+    if panel.state.pieces().len() > 1 && ui.small_button("Use for all").on_hover_text(tip).clicked()
+    {
+        panel.send(Command::ShareFitSettings(piece.id.clone()));
+    }
+}
+
+fn budgets(ui: &mut Ui, piece: &WornPiece, settings: &mut PieceSettings, stored: &PieceSettings) {
+    let triangles = piece.unfitted.model().triangle_count();
+    let tip = "Thins it to this many triangles, so that its mask is made on what the game draws.";
+    budget(ui, "Thin first", tip, &mut settings.triangles, stored.triangles, triangles / 2);
+    let tip = "Splits faces too coarse to follow the skin, up to this many triangles in the piece.";
+    budget(ui, "Split faces", tip, &mut settings.split, stored.split, triangles * 3 / 2);
+}
+
+/// A count of triangles that can be switched on, when it starts at `first`. One that is `stored` in a
+/// wardrobe can be changed here, and not switched off.
+fn budget(
+    ui: &mut Ui,
+    name: &str,
+    tip: &str,
+    setting: &mut Option<usize>,
+    stored: Option<usize>,
+    first: usize,
+) {
+    ui.horizontal(|ui| {
+        let mut is_on = setting.or(stored).is_some();
+        let switch = ui.add_enabled(stored.is_none(), egui::Checkbox::new(&mut is_on, name));
+        if switch.on_hover_text(tip).changed() {
+            *setting = is_on.then_some(first.max(MIN_TRIANGLES));
+        }
+        let Some(mut count) = setting.or(stored) else { return };
+        let number = DragValue::new(&mut count).range(MIN_TRIANGLES..=MAX_TRIANGLES).speed(10);
+        let number = number.prefix("to ").suffix(" triangles").update_while_editing(false);
+        if ui.add(number).accessible_name(format!("{name} to")).changed() {
+            *setting = Some(count).filter(|_| Some(count) != stored);
+        }
     });
-    for (budget, name, first, tip) in [
-        (
-            &mut options.decimate_to,
-            "Thin first",
-            triangles / 2,
-            "Thins each piece to this many triangles, so that masks are made on what the game draws.",
-        ),
-        (
-            &mut options.split_to,
-            "Split faces",
-            triangles * 3 / 2,
-            "Splits faces too coarse to follow the skin, up to this many triangles in the piece.",
-        ),
-    ] {
-        ui.horizontal(|ui| {
-            let mut is_on = budget.is_some();
-            ui.checkbox(&mut is_on, name).on_hover_text(tip);
-            *budget = is_on.then(|| budget.unwrap_or(first));
-            if let Some(count) = budget {
-                ui.add(
-                    DragValue::new(count)
-                        .range(12..=1_000_000)
-                        .speed(10)
-                        .prefix("to ")
-                        .suffix(" triangles"),
-                )
-                .accessible_name(format!("{name} to"));
-            }
-        });
-    }
-    if options != panel.state.fit_options {
-        panel.send(Command::SetFitOptions(options));
-    }
 }

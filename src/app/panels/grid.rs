@@ -4,46 +4,44 @@ use egui::{
     Align, Align2, Button, Color32, Layout, Rect, Role, ScrollArea, Sense, Ui, WidgetInfo, vec2,
 };
 
+use super::context::PanelContext;
+use super::slots;
 use super::widgets::{pill, text_in};
-use super::{PanelContext, slots};
 use crate::app::actions::Action;
 use crate::app::command::Command;
-use crate::app::state::Stock;
 use crate::app::theme::{self, BODY_SIZE, SMALL_SIZE};
-use crate::render::findings::size_of_spot;
-use crate::wardrobe::{Cell, State, Verdict};
+use crate::findings::size_of_spot;
+use crate::wardrobe::{Cell, OpenWardrobe, State, Status};
 
 const NAME_WIDTH: f32 = 220.0;
-const CELL_WIDTHS: (f32, f32) = (88.0, 200.0);
+const NARROWEST_CELL: f32 = 88.0;
+const WIDEST_CELL: f32 = 200.0;
 const CELL_HEIGHT: f32 = 21.0;
 const GAP: f32 = 2.0;
 
 const UNREVIEWED: Color32 = Color32::from_rgb(134, 176, 232);
 const SENT_BACK: Color32 = Color32::from_rgb(206, 150, 255);
 
-/// A cell in a word, and its colour. What the gate says comes before what a reviewer did.
-pub(super) fn status(cell: &Cell) -> (&'static str, Color32) {
-    match (cell.state, cell.verdict) {
-        (State::Unbuilt, _) => ("unbuilt", theme::FAINT_TEXT),
-        (State::Stale, _) => ("stale", theme::WARNING),
-        (State::Failed, _) => ("fails", theme::FAIL),
-        (State::Passed, None) => ("unreviewed", UNREVIEWED),
-        (State::Passed, Some(Verdict::Approved)) => ("approved", theme::PASS),
-        (State::Passed, Some(Verdict::SentBack)) => ("sent back", SENT_BACK),
+pub(super) fn colour_of_status(status: Status) -> Color32 {
+    match status {
+        Status::Unbuilt => theme::FAINT_TEXT,
+        Status::Stale => theme::WARNING,
+        Status::Fails => theme::FAIL,
+        Status::Unreviewed => UNREVIEWED,
+        Status::Approved => theme::PASS,
+        Status::SentBack => SENT_BACK,
     }
 }
 
-pub(super) fn show(ui: &mut Ui, panel: &mut PanelContext, stock: &Stock) {
-    let wardrobe = &stock.wardrobe;
+pub(super) fn show(ui: &mut Ui, panel: &mut PanelContext, open: &OpenWardrobe) {
+    let wardrobe = &open.wardrobe;
     ui.horizontal(|ui| {
         ui.heading(wardrobe.root().file_name().unwrap_or_default().to_string_lossy());
         ui.add_space(8.0);
-        let mut counts = std::collections::BTreeMap::new();
-        for (word, colour) in stock.grid.iter().map(status) {
-            counts.entry(word).or_insert((0, colour)).0 += 1;
-        }
-        for (word, (count, colour)) in counts {
-            pill(ui, &format!("{word}: {count}"), colour);
+        let mut statuses: Vec<Status> = open.grid.iter().map(Cell::status).collect();
+        statuses.sort_by_key(|status| status.word());
+        for alike in statuses.chunk_by(Status::eq) {
+            pill(ui, &format!("{}: {}", alike[0].word(), alike.len()), colour_of_status(alike[0]));
         }
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             panel.button(
@@ -57,7 +55,7 @@ pub(super) fn show(ui: &mut Ui, panel: &mut PanelContext, stock: &Stock) {
 
     let bodies = wardrobe.bodies();
     let room = ui.available_width() - NAME_WIDTH - 12.0;
-    let width = (room / bodies.len() as f32).clamp(CELL_WIDTHS.0, CELL_WIDTHS.1).floor();
+    let width = (room / bodies.len() as f32).clamp(NARROWEST_CELL, WIDEST_CELL).floor();
     let line = |ui: &mut Ui| {
         ui.allocate_exact_size(
             vec2(NAME_WIDTH + width * bodies.len() as f32, CELL_HEIGHT),
@@ -111,10 +109,9 @@ pub(super) fn show(ui: &mut Ui, panel: &mut PanelContext, stock: &Stock) {
                         theme::FAINT_TEXT,
                     );
                     for (column, body) in bodies.iter().enumerate() {
-                        stock
-                            .cell(&body.name, &piece.name)
-                            .into_iter()
-                            .for_each(|found| cell(ui, panel, found, place(row, column)));
+                        if let Some(found) = open.cell(&body.name, &piece.name) {
+                            cell(ui, panel, found, place(row, column));
+                        }
                     }
                 }
             },
@@ -123,7 +120,8 @@ pub(super) fn show(ui: &mut Ui, panel: &mut PanelContext, stock: &Stock) {
 }
 
 fn cell(ui: &Ui, panel: &mut PanelContext, cell: &Cell, rect: Rect) {
-    let (word, colour) = status(cell);
+    let word = cell.status().word();
+    let colour = colour_of_status(cell.status());
     let name = format!("{} on {}", cell.piece, cell.body);
     let response = ui.interact(rect, ui.make_persistent_id(&name), Sense::click());
     response.widget_info(|| WidgetInfo::labeled(Role::Button, true, format!("{name}: {word}")));
@@ -147,9 +145,9 @@ fn cell(ui: &Ui, panel: &mut PanelContext, cell: &Cell, rect: Rect) {
         if cell.state != State::Unbuilt {
             ui.weak(format!("{} triangles", cell.triangles));
         }
-        cell.refusals.iter().for_each(|refusal| {
-            _ = ui.colored_label(colour, format!("{}; {}", refusal.cause, refusal.remedy))
-        });
+        for refusal in &cell.refusals {
+            ui.colored_label(colour, format!("{}; {}", refusal.cause, refusal.remedy));
+        }
         if !cell.note.is_empty() {
             ui.label(format!("Note: {}", cell.note));
         }

@@ -5,6 +5,9 @@ use egui::{Align, Layout, Ui};
 use super::widgets::section;
 use crate::app::actions::{MENUS, MOUSE};
 
+/// The column that each menu's keys go in, which keeps the three about equally long.
+const COLUMN_OF_MENU: [usize; 6] = [2, 2, 1, 0, 0, 1];
+
 pub(super) fn show(ui: &mut Ui) {
     let line = |ui: &mut Ui, what: &str, how: &str| {
         ui.horizontal(|ui| {
@@ -16,8 +19,10 @@ pub(super) fn show(ui: &mut Ui) {
     ui.spacing_mut().interact_size.y = 18.0;
     ui.columns(3, |columns| {
         section(&mut columns[0], "Mouse", |_| {});
-        MOUSE.iter().for_each(|(what, how)| line(&mut columns[0], what, how));
-        for ((title, groups), column) in MENUS.iter().zip([2, 2, 1, 0, 0, 1]) {
+        for (what, how) in MOUSE {
+            line(&mut columns[0], what, how);
+        }
+        for ((title, groups), column) in MENUS.iter().zip(COLUMN_OF_MENU) {
             let ui = &mut columns[column];
             section(ui, title, |_| {});
             for entry in groups.iter().copied().flatten().filter(|entry| entry.shortcut.is_some()) {

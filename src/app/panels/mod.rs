@@ -1,5 +1,6 @@
 //! What is drawn. A panel reads the state and pushes commands; it changes nothing.
 
+mod context;
 mod dialogs;
 mod fitting;
 mod grid;
@@ -8,10 +9,13 @@ mod menu;
 mod outfit;
 mod overlay;
 mod piece;
+mod probe;
 mod results;
 mod review;
+mod rule;
 mod shelf;
 mod slots;
+mod source;
 mod timeline;
 mod viewport;
 mod widgets;
@@ -21,27 +25,16 @@ use egui::{CentralPanel, Panel, ScrollArea, Ui};
 use super::command::Command;
 use super::state::State;
 use super::theme;
-
-/// What every panel is given.
-struct PanelContext<'a> {
-    state: &'a State,
-    commands: &'a mut Vec<Command>,
-}
-
-impl PanelContext<'_> {
-    fn send(&mut self, command: Command) {
-        self.commands.push(command);
-    }
-}
+use context::PanelContext;
 
 pub(super) fn show(ui: &mut Ui, state: &State, commands: &mut Vec<Command>) {
     let panel = &mut PanelContext { state, commands };
     let bar = egui::Frame::new().fill(theme::PAGE).inner_margin(egui::Margin::symmetric(8, 4));
     Panel::top("menu").frame(bar).show(ui, |ui| menu::show(ui, panel));
-    if let Some(stock) = state.library.stock.as_ref().filter(|_| state.view.shows_grid) {
+    if let Some(wardrobe) = state.wardrobe().filter(|_| state.view.shows_grid) {
         let page = CentralPanel::no_frame()
             .frame(theme::panel().inner_margin(16))
-            .show(ui, |ui| grid::show(ui, panel, stock));
+            .show(ui, |ui| grid::show(ui, panel, wardrobe));
         let corner = page.response.rect.shrink(16.0);
         overlay::notices(
             ui,
@@ -51,7 +44,7 @@ pub(super) fn show(ui: &mut Ui, state: &State, commands: &mut Vec<Command>) {
         );
         return dialogs::show(ui, panel);
     }
-    if state.dressed.is_some() {
+    if state.shown().is_some() {
         let side = Panel::right("piece").frame(egui::Frame::new().fill(theme::PANEL));
         side.default_size(344.0).size_range(300.0..=560.0).show(ui, |ui| {
             let height = ui.available_height();

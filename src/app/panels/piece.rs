@@ -1,175 +1,210 @@
-//! The top of the right panel: the selected piece, its dials and its fit.
+//! The top of the right panel: the selected piece, its sliders and its fit.
 
 use egui::{Align, Button, Label, Layout, RichText, Ui};
 
-use super::widgets::{self, field, note, picker, pill, section, thousands};
-use super::{PanelContext, fitting, results, review};
-
+use super::context::PanelContext;
+use super::widgets::{self, colour_of_standing, field, note, picker, pill, section, thousands};
+use super::{fitting, review, source};
 use crate::app::command::Command;
-use crate::app::state::{Dial, Key, Scope};
+use crate::app::dialog::Scope;
+use crate::app::state::{SliderValue, Standing};
+use crate::outfit::{Carry, DEFAULT_SLOTS, Place};
+use crate::review::{PieceId, WornKind, WornPiece};
 
-use crate::outfit::{DEFAULT_SLOTS, Piece, Place};
+/// The picker offers layers up to this one: underwear, a shirt, a jacket, plate and a cloak.
+const TOP_LAYER: u8 = 4;
 
 pub(super) fn show(ui: &mut Ui, panel: &mut PanelContext) {
     let state = panel.state;
-    let Some(dressed) = &state.dressed else { return };
-    let Some((key, index)) = state.selected() else {
-        ui.heading(dressed.outfit.body().name());
-        match dressed.plan.worn.is_empty() {
-            true => note(
-                ui,
-                "Nothing is worn. Pick a piece for a slot on the left, or drop a garment's file on the window.",
-            ),
-            false => note(
-                ui,
-                "Select a piece, in the Worn list or in the viewport, to shape and fit it.",
-            ),
+    let Some(body) = state.body() else { return };
+    let Some(piece) = state.selected() else {
+        match &state.view.selected {
+            Some(unmade) => unmade_piece(ui, panel, unmade),
+            None => {
+                ui.heading(body.name());
+                let advice = if state.worn().is_empty() {
+                    "Nothing is worn. Pick a piece for a slot on the left, or drop a garment's \
+                     file on the window."
+                } else {
+                    "Select a piece, in the Worn list or in the viewport, to shape and fit it."
+                };
+                note(ui, advice);
+            }
         }
         return fitting::show(ui, panel, None);
     };
-    ui.push_id(key, |ui| {
-        heading(ui, panel, key, &dressed.outfit.pieces()[index]);
-        placing(ui, panel, key);
-        shape(ui, panel, key);
-        review::show(ui, panel, key);
-        if key.can_be_fitted() {
-            fitting::show(ui, panel, Some(key));
+    ui.push_id(&piece.id, |ui| {
+        heading(ui, panel, piece);
+        if piece.came_unrigged {
+            placing(ui, panel, piece);
+        }
+        shape(ui, panel, piece);
+        review::show(ui, panel, &piece.id);
+        if piece.kind != WornKind::Hair {
+            fitting::show(ui, panel, Some(piece));
+        }
+        if piece.kind == WornKind::Brought {
+            source::show(ui, panel, piece);
         }
     });
 }
 
-fn heading(ui: &mut Ui, panel: &mut PanelContext, key: &Key, piece: &Piece) {
+/// A piece that is worn and is not on show, because it is still being made or could not be.
+fn unmade_piece(ui: &mut Ui, panel: &mut PanelContext, piece: &PieceId) {
+    ui.heading(piece.name());
+    failures(ui, panel, piece);
+    if panel.state.standing(piece) != Standing::Unchecked {
+        return;
+    }
+    ui.horizontal(|ui| {
+        if ui.button("Take it off").clicked() {
+            panel.send(Command::TakeOff(vec![piece.clone()]));
+        }
+        if panel.state.document().settings.contains_key(piece)
+            && ui.button("Clear its settings").clicked()
+        {
+            panel.send(Command::SetSettings(piece.clone(), Box::default()));
+        }
+    });
+}
+
+fn failures(ui: &mut Ui, panel: &PanelContext, piece: &PieceId) {
+    let all = panel.state.shown().into_iter().flat_map(|shown| &shown.evaluated.failures);
+    for failure in all.filter(|failure| failure.piece.as_ref() == Some(piece)) {
+        ui.colored_label(crate::app::theme::FAIL, failure.error.to_string());
+    }
+}
+
+fn heading(ui: &mut Ui, panel: &mut PanelContext, piece: &WornPiece) {
     let state = panel.state;
     ui.horizontal(|ui| {
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-            let standing = results::standing(state, &piece.name);
-            pill(ui, standing.word(), standing.sign().1);
+            let standing = state.standing(&piece.id);
+            let word = match standing {
+                Standing::Passes => "passes",
+                Standing::Fails => "fails",
+                Standing::Unknown => "no verdict yet",
+                Standing::Unchecked => "no verdict",
+            };
+            pill(ui, word, colour_of_standing(standing));
             ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
                 ui.add(Label::new(RichText::new(&piece.name).heading()).truncate())
             });
         });
     });
-    let places = state.plan.places(key, &state.library);
-    let mut facts =
-        vec![if key.is_grown() || !key.can_be_fitted() { "grown" } else { "brought" }.to_owned()];
+    let is_brought = piece.kind == WornKind::Brought;
+    let places = state.places_of(&piece.id);
+    let mut facts = vec![if is_brought { "brought" } else { "grown" }.to_owned()];
     facts.extend(places.iter().map(Place::to_string));
-    facts.push(format!("{} triangles", thousands(piece.model().triangle_count())));
+    facts.push(format!("{} triangles", thousands(piece.current().model().triangle_count())));
     note(ui, facts.join("  ·  "));
-    if key.file().is_some() {
-        place(ui, panel, key, places.first());
+    failures(ui, panel, &piece.id);
+    if is_brought && piece.id.file().is_some() {
+        slot_and_layer(ui, panel, piece, places.first());
     }
 }
 
 /// Corrects the guess of where a brought piece is worn.
-fn place(ui: &mut Ui, panel: &mut PanelContext, key: &Key, now: Option<&Place>) {
-    let mut layer = now.map_or(0, |place| place.layer);
+fn slot_and_layer(ui: &mut Ui, panel: &mut PanelContext, piece: &WornPiece, now: Option<&Place>) {
+    let before = panel.state.document().settings_of(&piece.id);
+    let mut settings = before.clone();
     field(ui, "slot", |ui| {
-        picker(
-            ui,
-            "Slot of the piece",
-            Some(120.0),
-            now.map_or("none", |place| &place.slot),
-            |ui| {
-                for slot in DEFAULT_SLOTS.iter().filter(|slot| slot.drawn) {
-                    if ui
-                        .selectable_label(
-                            now.is_some_and(|place| place.slot == slot.name),
-                            slot.name,
-                        )
-                        .clicked()
-                    {
-                        panel.send(Command::SetPlace(
-                            key.clone(),
-                            Place { slot: slot.name.to_owned(), layer },
-                        ));
-                    }
+        let slot_now = now.map(|place| place.slot.as_str());
+        picker(ui, "Slot of the piece", Some(120.0), slot_now.unwrap_or("none"), |ui| {
+            for slot in DEFAULT_SLOTS.iter().filter(|slot| slot.drawn) {
+                if ui.selectable_label(slot_now == Some(slot.name), slot.name).clicked() {
+                    settings.slot = Some(slot.name.to_owned());
+                    settings.places.clear();
                 }
-            },
-        );
+            }
+        });
         let Some(now) = now else { return };
-        picker(ui, "Layer of the piece", Some(84.0), format!("layer {layer}"), |ui| {
-            for choice in 0..=now.layer.max(4) {
-                if ui.selectable_value(&mut layer, choice, format!("layer {choice}")).changed() {
-                    panel.send(Command::SetPlace(key.clone(), Place { layer, ..now.clone() }));
+        picker(ui, "Layer of the piece", Some(84.0), format!("layer {}", now.layer), |ui| {
+            for layer in 0..=now.layer.max(TOP_LAYER) {
+                if ui.selectable_label(layer == now.layer, format!("layer {layer}")).clicked() {
+                    settings.layer = Some(layer);
                 }
             }
         });
     });
+    if settings != before {
+        panel.send(Command::SetSettings(piece.id.clone(), Box::new(settings)));
+    }
 }
 
-fn dials(ui: &mut Ui, panel: &mut PanelContext, key: &Key, dials: Vec<Dial>) {
+fn sliders(ui: &mut Ui, panel: &mut PanelContext, piece: &PieceId, sliders: Vec<SliderValue>) {
     ui.scope(|ui| {
         ui.spacing_mut().item_spacing.y = 3.0;
-        for dial in dials {
-            if let Some(value) = widgets::dial(ui, dial.slider.key, dial) {
-                panel.send(Command::Slide(key.clone(), dial.slider.key, value));
+        for shown in sliders {
+            let key = shown.slider.key;
+            if let Some(value) = widgets::slider(ui, key, shown) {
+                panel.send(Command::Slide { piece: piece.clone(), key, value });
             }
         }
     });
 }
 
-fn placing(ui: &mut Ui, panel: &mut PanelContext, key: &Key) {
-    let placing = panel.state.placing_dials(key);
-    if placing.is_empty() {
-        return;
-    }
-    let before = panel.state.plan.work.get(key).map(|work| work.placing).unwrap_or_default();
-    let mut how = before;
-    let mut is_on = !before.is_off;
+fn placing(ui: &mut Ui, panel: &mut PanelContext, piece: &WornPiece) {
+    let state = panel.state;
+    let stored = state.stored_settings(&piece.id);
+    let before = state.document().settings_of(&piece.id);
+    let in_force = before.over(&stored);
+    let mut settings = before.clone();
     section(ui, "Placing", |ui| {
-        ui.checkbox(&mut is_on, "Place on the body")
-            .on_hover_text("This mesh has no rig. Off, it stays where its file has it.");
+        let tip = "This mesh has no rig. Off, it stays where its file has it.";
+        widgets::switch(
+            ui,
+            "Place on the body",
+            tip,
+            &mut settings.place,
+            stored.place != Some(false),
+        );
     });
-    if is_on {
-        dials(ui, panel, key, placing);
+    if in_force.place != Some(false) {
+        sliders(ui, panel, &piece.id, state.placing_sliders(&piece.id));
         field(ui, "", |ui| {
-            ui.checkbox(&mut how.is_rigid, "Rigid")
-                .on_hover_text("It rides its slot's bone, and does not bend.");
-            ui.checkbox(&mut how.is_mirrored, "Mirror")
-                .on_hover_text("Adds its mirror image on the other side, as for a lone boot.");
+            let mut is_rigid = in_force.placement().rigid;
+            let tip = "It rides its slot's bone, and does not bend.";
+            if ui.checkbox(&mut is_rigid, "Rigid").on_hover_text(tip).changed() {
+                let carry = if is_rigid { Carry::Rigid } else { Carry::Skinned };
+                settings.carry = (is_rigid != stored.placement().rigid).then_some(carry);
+            }
+            let tip = "Adds its mirror image on the other side, as for a lone boot.";
+            widgets::switch(ui, "Mirror", tip, &mut settings.mirror, stored.placement().mirror);
         });
     }
-    how.is_off = !is_on;
-    if how != before {
-        panel.send(Command::SetPlacing(key.clone(), how));
+    if settings != before {
+        panel.send(Command::SetSettings(piece.id.clone(), Box::new(settings)));
     }
 }
 
-fn shape(ui: &mut Ui, panel: &mut PanelContext, key: &Key) {
+fn shape(ui: &mut Ui, panel: &mut PanelContext, piece: &WornPiece) {
     let state = panel.state;
-    let shaping = panel.state.shape_dials(key);
+    let shaping = state.shape_sliders(piece);
     if shaping.is_empty() {
         return;
     }
+    let is_moved = shaping.iter().any(SliderValue::is_moved);
     section(ui, "Shape", |ui| {
-        let body = state.body().map_or("", |body| body.name());
-        let choices = [
-            (
-                Scope::ThisBody,
-                "Save for this body",
-                format!("Writes the sliders to the recipe for {body} only."),
-            ),
-            (
-                Scope::AsItIs,
-                "Save",
-                format!(
-                    "Writes the sliders to the recipe for all bodies. A value that {body} has of its own stays its own."
-                ),
-            ),
-        ];
-        for (scope, label, tip) in choices.into_iter().filter(|_| key.is_grown()) {
-            let button = ui.add_enabled(
-                state.has_moved_dials(key),
-                Button::new(RichText::new(label).small()).small(),
-            );
-            if button
-                .on_hover_text(tip)
-                .on_disabled_hover_text("The sliders are as the recipe has them.")
-                .clicked()
-            {
-                panel.send(Command::SaveRecipe(key.clone(), scope));
-            }
+        if piece.kind != WornKind::Grown {
+            return;
         }
+        let mut save_button = |label: &str, tip: String, scope: Scope| {
+            let button =
+                ui.add_enabled(is_moved, Button::new(RichText::new(label).small()).small());
+            let button = button.on_disabled_hover_text("The sliders are as the recipe has them.");
+            if button.on_hover_text(tip).clicked() {
+                panel.send(Command::SaveRecipe(piece.id.clone(), scope));
+            }
+        };
+        let body = state.body().map_or("", |body| body.name());
+        let tip = format!("Writes the sliders to the recipe for {body} only.");
+        save_button("Save for this body", tip, Scope::ThisBody);
+        let tip = format!(
+            "Writes the sliders to the recipe for all bodies. A value that {body} has of its own \
+             stays its own."
+        );
+        save_button("Save", tip, Scope::AsItIs);
     });
-    dials(ui, panel, key, shaping);
+    sliders(ui, panel, &piece.id, shaping);
 }

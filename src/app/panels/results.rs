@@ -1,63 +1,52 @@
 //! The foot of the right panel: the ranked spots, and the figures clip by clip.
 
-use egui::{Align, Align2, Button, Color32, Layout, Rect, ScrollArea, Sense, Ui, pos2, vec2};
+use egui::{Align, Align2, Button, Layout, Rect, ScrollArea, Sense, Ui, pos2, vec2};
 
-use super::PanelContext;
+use super::context::PanelContext;
 use super::widgets::{list_row, note, swatch, text_in, thousands};
 use crate::app::actions::Action;
 use crate::app::command::Command;
-use crate::app::state::{Review, State};
+use crate::app::inspector::CheckResults;
+use crate::app::state::Standing;
 use crate::app::theme::{self, BODY_SIZE, ROW_HEIGHT, SMALL_SIZE};
+use crate::app::view::Side;
 use crate::check::{ClipReport, REST_NAME, Spot};
+use crate::findings::size_of_spot;
 use crate::render::colours;
-use crate::render::findings::{colour_of, size_of_spot};
+use crate::render::findings::colour_of;
 
 const SPOT_HEIGHT: f32 = 38.0;
 
-/// The table's columns after the clip's name: each title, its width and what it means.
-const COLUMNS: [(&str, f32, &str); 4] = [
-    ("Faults", 50.0, "Skin points past the limit, summed over the clip's frames"),
-    ("mm", 40.0, "The deepest fault"),
-    ("cm²", 42.0, "The most skin showing in one frame"),
-    ("Holes", 42.0, "Masked points that can be seen, summed over the frames"),
+/// One of the table's columns after the clip's name.
+struct Column {
+    title: &'static str,
+    width: f32,
+    tip: &'static str,
+}
+
+const COLUMNS: [Column; 4] = [
+    Column {
+        title: "Faults",
+        width: 50.0,
+        tip: "Skin points past the limit, summed over the clip's frames",
+    },
+    Column { title: "mm", width: 40.0, tip: "The deepest fault" },
+    Column { title: "cm²", width: 42.0, tip: "The most skin showing in one frame" },
+    Column {
+        title: "Holes",
+        width: 42.0,
+        tip: "Masked points that can be seen, summed over the frames",
+    },
 ];
 
-/// What is known of one piece's verdict.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Standing {
-    Passes,
-    Fails,
-    Unknown,
-}
+/// An area under this would be written as 0.0.
+const LEAST_SHOWN_CM2: f32 = 0.05;
 
-impl Standing {
-    pub fn sign(self) -> (&'static str, Color32) {
-        match self {
-            Self::Passes => ("✔", theme::PASS),
-            Self::Fails => ("✖", theme::FAIL),
-            Self::Unknown => ("…", theme::FAINT_TEXT),
-        }
-    }
-
-    pub fn word(self) -> &'static str {
-        match self {
-            Self::Passes => "passes",
-            Self::Fails => "fails",
-            Self::Unknown => "no verdict yet",
-        }
-    }
-}
-
-/// One bad frame is enough to fail; passing takes every clip.
-pub(super) fn standing(state: &State, piece: &str) -> Standing {
-    let review = state.inspection.review.as_ref().filter(|_| state.inspection.is_current);
-    match review.and_then(|review| {
-        Some((review, review.report.pieces.iter().find(|known| known.name == piece)?))
-    }) {
-        Some((_, piece)) if !piece.passed => Standing::Fails,
-        Some((review, _)) if review.is_complete() => Standing::Passes,
-        _ => Standing::Unknown,
-    }
+/// One cell of the table.
+struct Figure {
+    /// None if there is nothing to count.
+    text: Option<String>,
+    fails: bool,
 }
 
 pub(super) fn show(ui: &mut Ui, panel: &mut PanelContext) {
@@ -79,14 +68,18 @@ pub(super) fn show(ui: &mut Ui, panel: &mut PanelContext) {
     ui.data_mut(|data| data.insert_temp(tab, shows_clips));
     ui.spacing_mut().item_spacing.y = 1.0;
     ui.add_space(3.0);
-    match &state.inspection.review {
-        Some(review) if shows_clips => clips(ui, panel, review),
-        Some(review) if !review.report.spots.is_empty() => spots(ui, panel, review),
-        Some(review) if review.is_complete() => {
+    match state.inspector(Side::After).latest() {
+        Some(results) if shows_clips => clips(ui, panel, results),
+        Some(results) if !results.report.spots.is_empty() => spots(ui, panel, results),
+        Some(_)
+            if state
+                .verdict(Side::After)
+                .is_some_and(|(standing, _)| standing == Standing::Passes) =>
+        {
             note(ui, "No skin shows past the limit in any frame.")
         }
         Some(_) => note(ui, "None so far."),
-        None if state.plan.worn.is_empty() => {
+        None if state.worn().is_empty() => {
             note(ui, "Nothing is worn, so there is nothing to check.")
         }
         None => {}
@@ -94,8 +87,8 @@ pub(super) fn show(ui: &mut Ui, panel: &mut PanelContext) {
     ui.take_available_space();
 }
 
-fn spots(ui: &mut Ui, panel: &mut PanelContext, review: &Review) {
-    let spots = &review.report.spots;
+fn spots(ui: &mut Ui, panel: &mut PanelContext, results: &CheckResults) {
+    let spots = &results.report.spots;
     let chosen = panel.state.spot().map(|spot| spot.id.clone());
     let mut area = ScrollArea::vertical().id_salt("spots").auto_shrink(false);
     // The list follows the Up and Down keys, and is otherwise left where it was scrolled.
@@ -110,7 +103,7 @@ fn spots(ui: &mut Ui, panel: &mut PanelContext, review: &Review) {
     }
     let shown = area.show_rows(ui, SPOT_HEIGHT, spots.len(), |ui, range| {
         for spot in &spots[range] {
-            if spot_row(ui, review, spot, Some(&spot.id) == chosen.as_ref()) {
+            if spot_row(ui, results, spot, Some(&spot.id) == chosen.as_ref()) {
                 panel.send(Command::GoToSpot(spot.id.clone()));
             }
         }
@@ -121,8 +114,8 @@ fn spots(ui: &mut Ui, panel: &mut PanelContext, review: &Review) {
     });
 }
 
-/// Returns whether it was clicked.
-fn spot_row(ui: &mut Ui, review: &Review, spot: &Spot, is_chosen: bool) -> bool {
+/// Returns whether the row was clicked.
+fn spot_row(ui: &mut Ui, results: &CheckResults, spot: &Spot, is_chosen: bool) -> bool {
     let title = format!("{} at {}", size_of_spot(spot), spot.bone);
     let when = if spot.clip == REST_NAME {
         "at rest".to_owned()
@@ -137,7 +130,7 @@ fn spot_row(ui: &mut Ui, review: &Review, spot: &Spot, is_chosen: bool) -> bool 
             pos2(row.left() + right, row.top() + top + 17.0),
         )
     };
-    let colour = colour_of(spot.kind, spot.depth_mm, review.report.limit_mm);
+    let colour = colour_of(spot.kind, spot.depth_mm, results.report.limit_mm);
     ui.painter().circle_filled(
         line(2.0, 0.0, 8.0).center(),
         4.0,
@@ -184,22 +177,19 @@ fn spot_row(ui: &mut Ui, review: &Review, spot: &Spot, is_chosen: bool) -> bool 
 }
 
 fn cells(row: Rect) -> (Rect, [Rect; 4]) {
-    let name = row.with_max_x(row.right() - COLUMNS.iter().map(|column| column.1).sum::<f32>());
+    let name = row.with_max_x(row.right() - COLUMNS.iter().map(|column| column.width).sum::<f32>());
     let mut left = name.right();
-    let next = |(_, width, _): (&str, f32, &str)| {
-        left += width;
-        row.with_min_x(left - width).with_max_x(left)
+    let next = |column: Column| {
+        left += column.width;
+        row.with_min_x(left - column.width).with_max_x(left)
     };
     (name, COLUMNS.map(next))
 }
 
-fn clips(ui: &mut Ui, panel: &mut PanelContext, review: &Review) {
+fn clips(ui: &mut Ui, panel: &mut PanelContext, results: &CheckResults) {
     let state = panel.state;
-    let report = &review.report;
-    let selected = state
-        .selected()
-        .zip(state.dressed.as_ref())
-        .map(|((_, index), dressed)| &dressed.outfit.pieces()[index].name);
+    let report = &results.report;
+    let selected = state.selected().map(|piece| &piece.name);
     let piece = report.pieces.iter().enumerate().find(|(_, piece)| Some(&piece.name) == selected);
 
     let (header, _) =
@@ -215,7 +205,7 @@ fn clips(ui: &mut Ui, panel: &mut PanelContext, review: &Review) {
         SMALL_SIZE,
         theme::FAINT_TEXT,
     );
-    for ((title, _, tip), rect) in COLUMNS.into_iter().zip(columns) {
+    for (Column { title, tip, .. }, rect) in COLUMNS.into_iter().zip(columns) {
         text_in(ui, rect, Align2::RIGHT_CENTER, title, SMALL_SIZE, theme::FAINT_TEXT);
         ui.allocate_rect(rect, Sense::hover()).on_hover_text(tip);
     }
@@ -232,14 +222,14 @@ fn clips(ui: &mut Ui, panel: &mut PanelContext, review: &Review) {
             for clip in &rows[range] {
                 let name = Some(&clip.name).filter(|name| *name != REST_NAME);
                 if clip_row(ui, clip, area_limit, masked, state.playhead.clip.as_ref() == name) {
-                    panel.send(Command::Seek(name.cloned(), clip.worst_frame));
+                    panel.send(Command::Seek { clip: name.cloned(), frame: clip.worst_frame });
                 }
             }
         },
     );
 }
 
-/// Returns whether it was clicked.
+/// Returns whether the row was clicked.
 fn clip_row(ui: &mut Ui, clip: &ClipReport, area_limit: f32, masked: bool, is_shown: bool) -> bool {
     let (faults, area) = if masked {
         (clip.masked_faults, clip.masked_area_cm2)
@@ -257,15 +247,16 @@ fn clip_row(ui: &mut Ui, clip: &ClipReport, area_limit: f32, masked: bool, is_sh
         BODY_SIZE,
         if clip.excused { theme::FAINT_TEXT } else { theme::TEXT },
     );
+    let area_text = format!("{area:.*}", usize::from(area < 100.0));
     let figures = [
-        (faults > 0, faults > 0, thousands(faults)),
-        (faults > 0, faults > 0, format!("{:.1}", clip.worst_mm)),
-        (area >= 0.05, area > area_limit, format!("{area:.*}", usize::from(area < 100.0))),
-        (clip.holes > 0, clip.holes > 0, thousands(clip.holes)),
+        Figure { text: (faults > 0).then(|| thousands(faults)), fails: faults > 0 },
+        Figure { text: (faults > 0).then(|| format!("{:.1}", clip.worst_mm)), fails: faults > 0 },
+        Figure { text: (area >= LEAST_SHOWN_CM2).then_some(area_text), fails: area > area_limit },
+        Figure { text: (clip.holes > 0).then(|| thousands(clip.holes)), fails: clip.holes > 0 },
     ];
-    for ((is_any, fails, text), rect) in figures.into_iter().zip(columns) {
+    for (Figure { text, fails }, rect) in figures.into_iter().zip(columns) {
         let ink = if fails && !clip.excused { theme::FAIL } else { theme::FAINT_TEXT };
-        text_in(ui, rect, Align2::RIGHT_CENTER, if is_any { &text } else { "·" }, SMALL_SIZE, ink);
+        text_in(ui, rect, Align2::RIGHT_CENTER, text.as_deref().unwrap_or("·"), SMALL_SIZE, ink);
     }
     let tip = format!(
         "{}{}\n{} frames; a click goes to the worst\n{} contacts, {} layer faults\nWith masks on: {} faults, {:.1} cm²",

@@ -2,26 +2,26 @@
 
 use egui::{Button, RichText, TextEdit, Ui};
 
+use super::context::PanelContext;
+use super::grid::colour_of_status;
 use super::widgets::section;
-use super::{PanelContext, grid};
 use crate::app::actions::Action;
 use crate::app::command::Command;
-use crate::app::state::Key;
 use crate::app::theme;
-use crate::wardrobe::{State, Verdict};
+use crate::review::PieceId;
+use crate::wardrobe::{State, Status, Verdict};
 
-pub(super) fn show(ui: &mut Ui, panel: &mut PanelContext, key: &Key) {
+pub(super) fn show(ui: &mut Ui, panel: &mut PanelContext, piece: &PieceId) {
     let state = panel.state;
-    let Some(cell) = state.cell(key) else { return };
-    let (word, colour) = grid::status(cell);
-    let verdict = cell
-        .verdict
-        .filter(|_| cell.state != State::Passed)
-        .map(|verdict| if verdict == Verdict::Approved { ", approved" } else { ", sent back" });
+    let Some(cell) = state.cell(piece) else { return };
+    let status = cell.status();
+    let mut words = status.word().to_owned();
+    // A sign-off is still told of when the gate's word comes before it.
+    if let Some(signed) = cell.verdict.map(Status::from).filter(|&signed| signed != status) {
+        words = format!("{words}, {}", signed.word());
+    }
     section(ui, "Review", |ui| {
-        _ = ui.label(
-            RichText::new(format!("{word}{}", verdict.unwrap_or_default())).small().color(colour),
-        )
+        ui.label(RichText::new(words).small().color(colour_of_status(status)));
     });
     for refusal in cell.refusals.iter().filter(|_| cell.state == State::Failed) {
         ui.label(
@@ -44,7 +44,7 @@ pub(super) fn show(ui: &mut Ui, panel: &mut PanelContext, key: &Key) {
     ui.horizontal(|ui| {
         for (verdict, label) in [(Verdict::Approved, "Approve"), (Verdict::SentBack, "Send back")] {
             let button = ui.add_enabled(
-                state.shows_built(key),
+                state.shows_built(piece),
                 Button::new(label).selected(cell.verdict == Some(verdict)),
             );
             if button
@@ -53,10 +53,10 @@ pub(super) fn show(ui: &mut Ui, panel: &mut PanelContext, key: &Key) {
                 )
                 .clicked()
             {
-                panel.send(Command::SignOff(key.clone(), verdict, note.clone()));
+                panel.send(Command::SignOff { piece: piece.clone(), verdict, note: note.clone() });
             }
         }
-        if !state.shows_built(key) {
+        if !state.shows_built(piece) {
             panel.action(ui, Action::BuildBody);
         }
     });

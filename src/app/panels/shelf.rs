@@ -2,56 +2,80 @@
 
 use std::path::Path;
 
-use egui::{Label, RichText, TextEdit, Ui, vec2};
+use egui::{Label, RichText, Ui, vec2};
 
-use super::PanelContext;
-use super::widgets::{field, folding_section, picker, quiet_button};
+use super::context::PanelContext;
+use super::source::units;
+use super::widgets::{
+    choose, field, folding_section, listed, picker, quiet_button, text_on_leaving,
+};
 use crate::app::command::Command;
-use crate::app::state::Use;
 use crate::app::theme;
+use crate::app::view::Side;
+use crate::formats::file_name;
+use crate::review::FileRole;
+use crate::warning::Warning;
+
+/// More warnings than this start folded, so that the slots stay in sight.
+const FEW_WARNINGS: usize = 2;
 
 pub(super) fn show(ui: &mut Ui, panel: &mut PanelContext) {
     let state = panel.state;
-    if !state.library.files.is_empty() {
+    let document = state.document();
+    if !document.files.is_empty() {
         folding_section(ui, "Files", true, |ui| {
-            for (path, loose) in &state.library.files {
-                ui.push_id(path, |ui| file(ui, panel, path, loose.role));
-                if loose.role == Use::Dressed {
-                    skin_pattern(ui, panel, path, &loose.skin);
-                }
+            for (path, &role) in &document.files {
+                ui.push_id(path, |ui| {
+                    file(ui, panel, path, role);
+                    if document.body_file() == Some(path) {
+                        body_settings(ui, panel, path, role);
+                    }
+                });
             }
         });
     }
-    let of_files = state.dressed.iter().flat_map(|dressed| &dressed.warnings);
-    let mut warnings: Vec<&String> = of_files
-        .chain(state.inspection.review.iter().flat_map(|review| &review.report.warnings))
-        .collect();
-    warnings.sort();
-    warnings.dedup();
+
+    let Some(evaluated) = state.shown().map(|shown| &shown.evaluated) else { return };
+    for failure in &evaluated.failures {
+        let warning = Warning::from_error(crate::warning::WarningKind::LeftOff, &failure.error);
+        brief_warning(ui, &warning, theme::FAIL);
+    }
+    let of_check = state
+        .inspector(Side::After)
+        .current()
+        .into_iter()
+        .flat_map(|results| &results.report.warning_details);
+    let mut warnings: Vec<&Warning> = Vec::new();
+    for warning in evaluated.warnings.iter().chain(of_check) {
+        if !warnings.contains(&warning) {
+            warnings.push(warning);
+        }
+    }
     if !warnings.is_empty() {
-        folding_section(ui, &format!("Warnings ({})", warnings.len()), warnings.len() <= 2, |ui| {
+        let title = format!("Warnings ({})", warnings.len());
+        folding_section(ui, &title, warnings.len() <= FEW_WARNINGS, |ui| {
             for warning in warnings {
-                ui.label(RichText::new(without_folder(warning)).small().color(theme::WARNING))
-                    .on_hover_text(warning);
+                brief_warning(ui, warning, theme::WARNING);
             }
         });
     }
 }
 
-/// A message that starts with a path, with only the file's name kept.
-fn without_folder(message: &str) -> &str {
-    let path = message.split_once(": ").map_or("", |parts| parts.0);
-    &message[path.rfind(['/', '\\']).map_or(0, |slash| slash + 1)..]
+/// Shows a warning with only its file's name, and the whole path under the pointer.
+fn brief_warning(ui: &mut Ui, warning: &Warning, colour: egui::Color32) {
+    let file = warning.file.as_ref().map(|file| file_name(Path::new(file)).to_string());
+    let brief = Warning { file, ..warning.clone() };
+    ui.label(RichText::new(brief.to_string()).small().color(colour))
+        .on_hover_text(warning.to_string());
 }
 
-fn file(ui: &mut Ui, panel: &mut PanelContext, path: &Path, role: Use) {
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let word = Use::ALL.iter().find(|known| known.0 == role).map_or("", |known| known.1);
+fn file(ui: &mut Ui, panel: &mut PanelContext, path: &Path, role: FileRole) {
+    let name = file_name(path);
     ui.horizontal(|ui| {
-        picker(ui, &format!("Use of {name}"), Some(84.0), word, |ui| {
-            for (choice, word) in Use::ALL {
-                if ui.selectable_label(choice == role, word).clicked() && choice != role {
-                    panel.send(Command::OpenAs(path.to_owned(), choice));
+        picker(ui, &format!("Use of {name}"), Some(84.0), role.word(), |ui| {
+            for choice in FileRole::ALL {
+                if ui.selectable_label(choice == role, choice.word()).clicked() && choice != role {
+                    panel.send(Command::SetRole(path.to_owned(), choice));
                 }
             }
         });
@@ -59,12 +83,8 @@ fn file(ui: &mut Ui, panel: &mut PanelContext, path: &Path, role: Use) {
         let room = vec2(ui.available_width() - 24.0, theme::ROW_HEIGHT - 1.0);
         ui.allocate_ui_with_layout(room, egui::Layout::left_to_right(egui::Align::Center), |ui| {
             ui.set_min_width(room.x);
-            ui.add(
-                Label::new(RichText::new(&*name).small())
-                    .truncate()
-                    .show_tooltip_when_elided(false),
-            )
-            .on_hover_text(path.display().to_string());
+            let label = Label::new(RichText::new(&*name).small()).truncate();
+            ui.add(label.show_tooltip_when_elided(false)).on_hover_text(path.display().to_string());
         });
         if quiet_button(ui, "×", &format!("Close {name}")).clicked() {
             panel.send(Command::Close(path.to_owned()));
@@ -72,20 +92,39 @@ fn file(ui: &mut Ui, panel: &mut PanelContext, path: &Path, role: Use) {
     });
 }
 
-fn skin_pattern(ui: &mut Ui, panel: &mut PanelContext, path: &Path, pattern: &str) {
-    let id = ui.make_persistent_id(("skin", path));
-    let mut typed =
-        ui.data(|data| data.get_temp::<String>(id)).unwrap_or_else(|| pattern.to_owned());
-    let edit = TextEdit::singleline(&mut typed).hint_text("guessed").desired_width(f32::INFINITY);
-    let response = field(ui, "its skin", |ui| ui.add(edit)).inner.accessible_name("Skin meshes");
-    let response =
-        response.on_hover_text("The meshes or materials that are skin, such as Body,Eye*");
-    if response.has_focus() {
-        ui.data_mut(|data| data.insert_temp(id, typed));
-    } else {
-        ui.data_mut(|data| data.remove::<String>(id));
-        if response.lost_focus() && typed != pattern {
-            panel.send(Command::SetSkin(path.to_owned(), typed));
+/// How the body on show is read: what `--unit`, `--skin` and `--bone` say on the command line.
+fn body_settings(ui: &mut Ui, panel: &mut PanelContext, path: &Path, role: FileRole) {
+    let state = panel.state;
+    let before = state.document().settings_of_body(path);
+    let mut settings = before.clone();
+    field(ui, "its unit", |ui| choose(ui, "Unit of the body", &mut settings.unit, units()));
+    if role == FileRole::Dressed {
+        let pattern = before.skin.as_deref().unwrap_or_default();
+        let tip = "The meshes or materials that are skin, such as Body,Eye*";
+        let typed =
+            field(ui, "its skin", |ui| text_on_leaving(ui, "Skin meshes", pattern, "guessed", tip));
+        if let Some(pattern) = typed.inner {
+            settings.skin = Some(pattern.trim().to_owned()).filter(|pattern| !pattern.is_empty());
         }
+    }
+    if state.body().is_some_and(|body| body.humanoid().is_err()) || !before.bones.is_empty() {
+        let pairs: Vec<String> =
+            before.bones.iter().map(|(role, bone)| format!("{role}={bone}")).collect();
+        let tip =
+            "The humanoid's bones that are not found unaided, such as hips=b_01, left_hand=b_17";
+        let typed = field(ui, "its bones", |ui| {
+            text_on_leaving(ui, "Bones", &pairs.join(", "), "guessed", tip)
+        });
+        if let Some(typed) = typed.inner {
+            settings.bones.clear();
+            for pair in listed(&typed) {
+                // A role with no bone is kept, so that the body's error names it.
+                let (role, bone) = pair.split_once('=').unwrap_or((&pair, ""));
+                settings.bones.insert(role.trim().to_owned(), bone.trim().to_owned());
+            }
+        }
+    }
+    if settings != before {
+        panel.send(Command::SetBodySettings(path.to_owned(), settings));
     }
 }

@@ -2,62 +2,70 @@
 
 use egui::{RichText, Ui};
 
-use super::PanelContext;
-use super::widgets::{self, field, folding_section, picker};
+use super::context::PanelContext;
+use super::widgets::{self, choose, field, folding_section, picker};
 use crate::app::command::Command;
-use crate::app::state::{Dial, Dressed, Key, State};
+use crate::app::state::SliderValue;
 use crate::app::theme;
 use crate::kit::Slider;
 use crate::outfit::{DEFAULT_SLOTS, HairColour, Slot};
+use crate::review::{Evaluated, PieceId, Source};
 
 /// The picker for pieces that fill no slot.
 const NO_SLOT: &str = "other";
 
-pub(super) fn show(ui: &mut Ui, panel: &mut PanelContext) {
-    if let Some(dressed) = &panel.state.dressed {
-        folding_section(ui, "Slots", true, |ui| slots(ui, panel));
-        skin(ui, panel, dressed);
-    }
+/// How strongly the skin is washed when a colour is picked before a strength.
+const FIRST_TINT_STRENGTH: f32 = 0.5;
+
+/// A piece that can be put on, and the first place that it fills.
+struct Choice {
+    piece: PieceId,
+    slot: String,
+    /// None for hair, which has one layer only.
+    layer: Option<u8>,
 }
 
-/// The slot whose picker lists a piece: the one that it fills first.
-fn slot_of<'a>(state: &'a State, key: &Key) -> &'a str {
-    let place = state.plan.places(key, &state.library).first();
-    place.map_or(NO_SLOT, |place| Slot::named(&place.slot).map_or(&place.slot, |slot| slot.name))
+pub(super) fn show(ui: &mut Ui, panel: &mut PanelContext) {
+    if let Some(shown) = panel.state.shown() {
+        folding_section(ui, "Slots", true, |ui| slots(ui, panel, &shown.evaluated));
+        folding_section(ui, "Shape and tint", false, |ui| skin(ui, panel, &shown.evaluated));
+    }
 }
 
 /// Orders slots from the head down, with a wardrobe's own after them.
 pub(super) fn rank(slot: &str) -> usize {
-    DEFAULT_SLOTS
-        .iter()
-        .position(|known| Slot::named(slot) == Some(known))
-        .unwrap_or(DEFAULT_SLOTS.len())
+    let position = DEFAULT_SLOTS.iter().position(|known| Slot::named(slot) == Some(known));
+    position.unwrap_or(DEFAULT_SLOTS.len())
 }
 
-fn slots(ui: &mut Ui, panel: &mut PanelContext) {
+fn slots(ui: &mut Ui, panel: &mut PanelContext, evaluated: &Evaluated) {
     let state = panel.state;
-    let mut pieces: Vec<(&str, Key)> = state
-        .library
-        .pieces(state.plan.body.as_ref())
-        .into_iter()
-        .map(|key| (slot_of(state, &key), key))
-        .collect();
-    let can_grow = state.body().is_some_and(|body| body.humanoid().is_ok());
-    pieces.retain(|(_, key)| can_grow || !matches!(key, Key::Recipe(_) | Key::Hair(_)));
-    pieces.sort_by_key(|&(slot, _)| (rank(slot), slot));
+    let humanoid = evaluated.outfit.body().humanoid();
+    let mut choices = Vec::new();
+    for piece in evaluated.parts.iter().cloned().chain(state.assets().pieces(state.document())) {
+        let source = state.assets().source(&piece);
+        let is_hair = matches!(source, Ok(Source::Hair(_)));
+        if humanoid.is_err() && (is_hair || matches!(source, Ok(Source::Recipe(_)))) {
+            continue;
+        }
+        let places = state.places_of(&piece);
+        let slot = places.first().map_or(NO_SLOT, |place| place.slot.as_str());
+        let slot = Slot::named(slot).map_or(slot, |known| known.name).to_owned();
+        let layer = places.first().filter(|_| !is_hair).map(|place| place.layer);
+        choices.push(Choice { piece, slot, layer });
+    }
+    choices.sort_by_cached_key(|choice| (rank(&choice.slot), choice.slot.clone()));
 
-    if let Some(Err(error)) = state.body().map(|body| body.humanoid()) {
-        ui.label(RichText::new("Recipes grow only on a humanoid.").small().weak())
-            .on_hover_text(error.to_string());
+    if let Err(error) = &humanoid {
+        let text = RichText::new("Recipes grow only on a humanoid.").small().weak();
+        ui.label(text).on_hover_text(error.to_string());
     }
     ui.scope(|ui| {
         ui.spacing_mut().item_spacing.y = 3.0;
-        for group in pieces.chunk_by(|a, b| a.0 == b.0) {
-            let keys: Vec<&Key> = group.iter().map(|piece| &piece.1).collect();
-            field(ui, &group[0].0.replace('_', " "), |ui| {
-                slot_picker(ui, panel, group[0].0, &keys)
-            });
-            if group[0].0 == "beard" {
+        for of_slot in choices.chunk_by(|first, second| first.slot == second.slot) {
+            let slot = &of_slot[0].slot;
+            field(ui, &slot.replace('_', " "), |ui| slot_picker(ui, panel, slot, of_slot));
+            if slot == "beard" {
                 field(ui, "hair colour", |ui| hair_colour(ui, panel));
             }
         }
@@ -65,33 +73,29 @@ fn slots(ui: &mut Ui, panel: &mut PanelContext) {
 }
 
 /// A slot holds a piece on each layer, so choosing one that is worn takes it off.
-fn slot_picker(ui: &mut Ui, panel: &mut PanelContext, slot: &str, keys: &[&Key]) {
+fn slot_picker(ui: &mut Ui, panel: &mut PanelContext, slot: &str, choices: &[Choice]) {
     let state = panel.state;
-    let worn: Vec<Key> = state.plan.worn.iter().filter(|key| keys.contains(key)).cloned().collect();
-    let names = worn.iter().map(|key| state.library.label(key)).collect::<Vec<_>>().join(" + ");
+    let mut worn = state.worn();
+    worn.retain(|piece| choices.iter().any(|choice| choice.piece == *piece));
+    let names: Vec<String> = worn.iter().map(|piece| state.assets().label(piece)).collect();
     let shown = if worn.is_empty() {
         RichText::new("none").color(theme::FAINT_TEXT.gamma_multiply(0.7))
     } else {
-        RichText::new(names)
+        RichText::new(names.join(" + "))
     };
     picker(ui, &format!("Slot {slot}"), None, shown, |ui| {
         if ui.selectable_label(worn.is_empty(), "none").clicked() && !worn.is_empty() {
             panel.send(Command::TakeOff(worn.clone()));
         }
-        for &key in keys {
-            let layer = state
-                .plan
-                .places(key, &state.library)
-                .first()
-                .filter(|_| key.can_be_fitted())
-                .map(|place| format!("layer {}", place.layer));
-            let choice = egui::Button::selectable(worn.contains(key), state.library.label(key))
-                .right_text(RichText::new(layer.unwrap_or_default()).small().weak());
-            if ui.add(choice).accessible_name(key.name()).clicked() {
-                panel.send(if worn.contains(key) {
-                    Command::TakeOff(vec![key.clone()])
-                } else {
-                    Command::PutOn(key.clone())
+        for Choice { piece, layer, .. } in choices {
+            let is_worn = worn.contains(piece);
+            let layer = layer.map(|layer| format!("layer {layer}")).unwrap_or_default();
+            let button = egui::Button::selectable(is_worn, state.assets().label(piece));
+            let button = button.right_text(RichText::new(layer).small().weak());
+            if ui.add(button).accessible_name(piece.name()).clicked() {
+                panel.send(match is_worn {
+                    true => Command::TakeOff(vec![piece.clone()]),
+                    false => Command::PutOn(piece.clone()),
                 });
             }
         }
@@ -99,60 +103,46 @@ fn slot_picker(ui: &mut Ui, panel: &mut PanelContext, slot: &str, keys: &[&Key])
 }
 
 /// The body's morph targets, and a wash over its skin.
-fn skin(ui: &mut Ui, panel: &mut PanelContext, dressed: &Dressed) {
+fn skin(ui: &mut Ui, panel: &mut PanelContext, evaluated: &Evaluated) {
     let state = panel.state;
-    let morphs = dressed.outfit.body().skeleton().morphs();
-    widgets::folding_section(ui, "Shape and tint", false, |ui| {
-        let share = |tip, value| Dial {
-            slider: Slider { key: "", unit: "", min: 0.0, max: 1.0, reset: 0.0, tip },
-            value,
-        };
-        // Several meshes often each have a target of one name.
-        let is_first = |&(index, morph): &(usize, &crate::rig::MorphSlot)| {
-            morphs[..index].iter().all(|earlier| earlier.name != morph.name)
-        };
-        for (_, morph) in morphs.iter().enumerate().filter(is_first) {
-            let held = state.view.morphs.get(&morph.name).copied().unwrap_or(0.0);
-            let tip = "Holds this morph target at a weight. The marks follow it; at 0 the clip drives it.";
-            if let Some(weight) = widgets::dial(ui, &morph.name, share(tip, held)) {
-                panel.send(Command::SetMorph(morph.name.clone(), weight));
-            }
+    let share = |tip, value| SliderValue {
+        slider: Slider { key: "", unit: "", min: 0.0, max: 1.0, reset: 0.0, tip },
+        value,
+    };
+    // Several meshes often each have a target of one name.
+    let mut names: Vec<&String> = Vec::new();
+    for morph in evaluated.outfit.body().skeleton().morphs() {
+        if !names.contains(&&morph.name) {
+            names.push(&morph.name);
         }
-        let tint = state.view.tint;
-        if let Some(strength) = widgets::dial(
-            ui,
-            "tint",
-            share("Washes the skin, and nothing worn, with a colour.", tint.w),
-        ) {
-            panel.send(Command::SetTint(tint.with_w(strength)));
+    }
+    for name in names {
+        let held = state.view.morphs.get(name).copied().unwrap_or(0.0);
+        let tip =
+            "Holds this morph target at a weight. The marks follow it; at 0 the clip drives it.";
+        if let Some(weight) = widgets::slider(ui, name, share(tip, held)) {
+            panel.send(Command::SetMorph { name: name.clone(), weight });
         }
-        let mut colour = tint.truncate().to_array();
-        if field(ui, "tint colour", |ui| {
-            ui.color_edit_button_rgb(&mut colour).accessible_name("Tint colour")
-        })
-        .inner
-        .changed()
-        {
-            panel.send(Command::SetTint(glam::Vec3::from(colour).extend(if tint.w > 0.0 {
-                tint.w
-            } else {
-                0.5
-            })));
-        }
-    });
+    }
+
+    let tint = state.document().tint;
+    let tip = "Washes the skin, and nothing worn, with a colour.";
+    if let Some(strength) = widgets::slider(ui, "tint", share(tip, tint.w)) {
+        panel.send(Command::SetTint(tint.with_w(strength)));
+    }
+    let mut colour = tint.truncate().to_array();
+    let button = field(ui, "tint colour", |ui| ui.color_edit_button_rgb(&mut colour));
+    if button.inner.accessible_name("Tint colour").changed() {
+        let strength = if tint.w > 0.0 { tint.w } else { FIRST_TINT_STRENGTH };
+        panel.send(Command::SetTint(glam::Vec3::from(colour).extend(strength)));
+    }
 }
 
 fn hair_colour(ui: &mut Ui, panel: &mut PanelContext) {
-    const UNDYED: &str = "as it comes";
-    let plan = &panel.state.plan;
-    let now = panel.state.plan.dye();
-    let is_grown = plan.worn.iter().any(|key| matches!(key, Key::Hair(_)));
-    picker(ui, "Hair colour", None, now.map_or(UNDYED, HairColour::name), |ui| {
-        for colour in (!is_grown).then_some(None).into_iter().chain(HairColour::ALL.map(Some)) {
-            if ui.selectable_label(now == colour, colour.map_or(UNDYED, HairColour::name)).clicked()
-            {
-                panel.send(Command::Dye(colour));
-            }
-        }
-    });
+    let dyes = HairColour::ALL.map(|colour| (Some(colour), colour.name().to_owned()));
+    let choices = std::iter::once((None, "as it comes".to_owned())).chain(dyes);
+    let mut colour = panel.state.document().hair_colour;
+    if choose(ui, "Hair colour", &mut colour, choices) {
+        panel.send(Command::Dye(colour));
+    }
 }

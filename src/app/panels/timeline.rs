@@ -5,13 +5,16 @@ use egui::{
 };
 use egui_plot::{HLine, Line, LineStyle, Plot, PlotBounds, PlotTransform};
 
-use super::PanelContext;
+use super::context::PanelContext;
 use super::widgets::{picker, text_in};
 use crate::app::actions::Action;
 use crate::app::command::Command;
-use crate::app::state::{Measure, Review, SPEEDS, Side, State};
+use crate::app::inspector::CheckResults;
+use crate::app::playhead::SPEEDS;
+use crate::app::state::State;
 use crate::app::theme::{self, SMALL_SIZE};
-use crate::outfit::Body;
+use crate::app::view::{Measure, Side};
+use crate::outfit::{Body, Stuff};
 use crate::render::colours;
 
 const REST: &str = "Rest pose";
@@ -39,27 +42,25 @@ impl Curve {
 }
 
 /// The lines of the pieces on show, in the clip on show.
-fn curves(state: &State, review: Option<&Review>) -> Vec<Curve> {
-    let Some((review, dressed)) = review.zip(state.dressed.as_ref()) else { return Vec::new() };
-    let Some(sweep) = review.sweep(state.playhead.clip.as_deref()) else { return Vec::new() };
-    let curve = |(index, (piece, key)): (usize, (&crate::outfit::Piece, _))| {
-        let then = review.outfit.pieces().iter().position(|known| known.name == piece.name)?;
-        let values = sweep
-            .frames
-            .iter()
-            .map(|tallies| f64::from(state.view.measure.of(&tallies[then])))
-            .collect();
-        let is_selected = state.view.selected.as_ref() == Some(key);
-        (state.view.shows(Some(key)) && piece.wear.stuff != crate::outfit::Stuff::Held).then(|| {
-            Curve {
-                name: piece.name.clone(),
-                colour: colours::of_piece(index),
-                is_selected,
-                values,
-            }
-        })
-    };
-    dressed.outfit.pieces().iter().zip(&dressed.plan.worn).enumerate().filter_map(curve).collect()
+fn curves(state: &State, results: Option<&CheckResults>) -> Vec<Curve> {
+    let Some(results) = results else { return Vec::new() };
+    let Some(sweep) = results.sweep(state.playhead.clip.as_deref()) else { return Vec::new() };
+    let mut curves = Vec::new();
+    for (index, piece) in state.pieces().iter().enumerate() {
+        let is_plotted = state.view.shows(&piece.id) && piece.current().wear.stuff != Stuff::Held;
+        // The results may be of an earlier outfit, which had its pieces in another order.
+        let checked_as =
+            results.outfit().pieces().iter().position(|known| known.name == piece.name);
+        let Some(checked_as) = checked_as.filter(|_| is_plotted) else { continue };
+        let tallies = sweep.frames.iter().map(|tallies| &tallies[checked_as]);
+        curves.push(Curve {
+            name: piece.name.clone(),
+            colour: colours::of_piece(index),
+            is_selected: state.view.selected.as_ref() == Some(&piece.id),
+            values: tallies.map(|tally| f64::from(state.view.measure.of(tally))).collect(),
+        });
+    }
+    curves
 }
 
 pub(super) fn show(ui: &mut Ui, panel: &mut PanelContext) {
@@ -119,43 +120,40 @@ fn controls(ui: &mut Ui, panel: &mut PanelContext, body: &Body) {
     );
 
     ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-        let mut choice = |ui: &mut Ui, (measure, label, tip): (Measure, &str, &str)| {
-            if ui
-                .add(Button::selectable(state.view.measure == measure, label))
-                .on_hover_text(tip)
-                .clicked()
-            {
+        let mut choice = |ui: &mut Ui, measure: Measure| {
+            let button = Button::selectable(state.view.measure == measure, measure.label());
+            if ui.add(button).on_hover_text(measure.tip()).clicked() {
                 panel.send(Command::SetMeasure(measure));
             }
         };
         if is_narrow {
-            let now = Measure::ALL
-                .iter()
-                .find(|known| known.0 == state.view.measure)
-                .map_or("", |known| known.1);
-            picker(ui, "Measure", Some(80.0), now, |ui| {
-                Measure::ALL.into_iter().for_each(|measure| choice(ui, measure))
+            picker(ui, "Measure", Some(80.0), state.view.measure.label(), |ui| {
+                for measure in Measure::ALL {
+                    choice(ui, measure);
+                }
             });
         } else {
-            Measure::ALL.into_iter().rev().for_each(|measure| choice(ui, measure));
+            for measure in Measure::ALL.into_iter().rev() {
+                choice(ui, measure);
+            }
         }
     });
 }
 
 fn plot(ui: &mut Ui, panel: &mut PanelContext, body: &Body) {
     let state = panel.state;
-    let after = state.inspection.review.as_ref();
-    let before = state.inspection_before.review.as_ref();
-    let (review, ghost) = match state.sides() {
+    let after = state.inspector(Side::After).latest();
+    let before = state.inspector(Side::Before).latest();
+    let (results, ghost) = match state.sides() {
         [Side::Before] => (before, after),
         [Side::Before, Side::After] => (after, before),
         _ => (after, state.ghost.as_ref()),
     };
-    let now = curves(state, review);
+    let now = curves(state, results);
     let ghosts = curves(state, ghost);
-    let (limit, unit) = match (state.view.measure, review) {
-        (Measure::Depth, Some(review)) => (Some(f64::from(review.report.limit_mm)), " mm"),
-        (Measure::Area, Some(review)) => (Some(f64::from(review.report.area_limit_cm2)), " cm²"),
+    let (limit, unit) = match (state.view.measure, results) {
+        (Measure::Depth, Some(results)) => (Some(f64::from(results.report.limit_mm)), " mm"),
+        (Measure::Area, Some(results)) => (Some(f64::from(results.report.area_limit_cm2)), " cm²"),
         _ => (None, ""),
     };
     let highest = now
@@ -224,7 +222,7 @@ fn plot(ui: &mut Ui, panel: &mut PanelContext, body: &Body) {
         let frame =
             (drawn.transform.value_from_position(pointer).x.round().max(0.0) as usize).min(last);
         if frame != state.playhead.frame || state.playhead.is_playing {
-            panel.send(Command::Seek(state.playhead.clip.clone(), frame));
+            panel.send(Command::Seek { clip: state.playhead.clip.clone(), frame });
         }
     }
 }
@@ -272,7 +270,8 @@ fn paint_playhead(ui: &Ui, state: &State, transform: &PlotTransform, curves: &[C
         painter.text(pos2(left, area.top() + 4.0), Align2::LEFT_TOP, text, font, curve.colour);
         left += room + 10.0;
     }
-    if curves.is_empty() && !state.plan.worn.is_empty() && state.inspection.is_stopped {
+    if curves.is_empty() && !state.pieces().is_empty() && state.inspector(Side::After).is_stopped()
+    {
         let middle = Rect::from_center_size(area.center(), vec2(area.width(), 20.0));
         text_in(
             ui,

@@ -6,11 +6,13 @@ use egui::{
 };
 use glam::{Vec2, Vec3};
 
-use super::{PanelContext, overlay, widgets};
+use super::context::PanelContext;
+use super::{overlay, widgets};
 use crate::app::actions::Action;
 use crate::app::command::Command;
-use crate::app::state::{Side, State};
+use crate::app::state::State;
 use crate::app::theme;
+use crate::app::view::Side;
 use crate::render::Camera;
 
 /// Radians of orbit, and the logarithm of the zoom, for each point that the mouse or wheel moves.
@@ -21,7 +23,7 @@ pub(super) fn show(ui: &mut Ui, panel: &mut PanelContext) {
     let state = panel.state;
     let whole = ui.max_rect();
     ui.painter().rect_filled(whole, 0.0, theme::PAGE);
-    if state.dressed.is_none() {
+    if state.shown().is_none() {
         welcome(ui, panel, whole);
     }
     let sides = state.sides();
@@ -92,12 +94,17 @@ fn welcome(ui: &mut Ui, panel: &mut PanelContext, whole: Rect) {
         ui.weak("Opening");
         return;
     }
-    ui.heading(if panel.state.plan.worn.is_empty() {
-        "Drop a body, its pieces and its clips here"
+    if let Some(failure) = panel.state.evaluator().failure() {
+        ui.heading("The body cannot be shown");
+        ui.colored_label(theme::FAIL, failure.to_string());
     } else {
-        "Now drop a body to wear it"
-    });
-    ui.weak("GLB, glTF, VRM or OBJ, a recipe, or a wardrobe's folder");
+        ui.heading(if panel.state.document().worn.is_empty() {
+            "Drop a body, its pieces and its clips here"
+        } else {
+            "Now drop a body to wear it"
+        });
+        ui.weak("GLB, glTF, VRM or OBJ, a recipe, a review, or a wardrobe's folder");
+    }
     ui.add_space(14.0);
     for action in [Action::Open, Action::OpenDemo] {
         panel.button(
@@ -127,10 +134,8 @@ fn mouse(ui: &Ui, panel: &mut PanelContext, response: &Response, camera: &Camera
     }
     if let Some(pointer) = response.interact_pointer_pos().filter(|_| response.clicked()) {
         let place = (pointer - rect.center()) / (rect.size() / 2.0);
-        panel.send(Command::Click(
-            camera.ray(Vec2::new(place.x, -place.y), rect.aspect_ratio()),
-            response.double_clicked(),
-        ));
+        let ray = camera.ray(Vec2::new(place.x, -place.y), rect.aspect_ratio());
+        panel.send(Command::Click { ray, is_double: response.double_clicked() });
     }
 }
 
@@ -147,11 +152,11 @@ fn rings(painter: &egui::Painter, state: &State, camera: &Camera, rect: Rect) {
                 .map(|centre| painter.circle_stroke(centre, radius, Stroke::new(width, colour)));
         }
     };
-    if let Some(spot) = &state.view.spot {
+    if let Some(spot) = &state.view.focused_spot {
         let is_now = (&spot.clip, spot.frame) == (&state.playhead.clip, state.playhead.frame);
         ring(spot.position.filter(|_| is_now && !state.view.hides_marks), 30.0);
     }
-    if let Some((probe, body)) = state.view.probe.as_ref().zip(state.body()) {
+    if let Some(((_, probe), body)) = state.view.probe.as_ref().zip(state.body()) {
         ring(crate::pose::points(body.surface(), &state.pose).get(probe.point).copied(), 8.0);
     }
 }

@@ -5,50 +5,11 @@ use egui::{
     Role, Sense, Ui, WidgetInfo, pos2, vec2,
 };
 
-use super::PanelContext;
-use crate::app::actions::Action;
-use crate::app::command::Command;
-use crate::app::state::Dial;
+use crate::app::state::{SliderValue, Standing};
 use crate::app::theme::{self, BODY_SIZE, ROW_HEIGHT, SMALL_SIZE};
 
-/// The width of the names to the left of pickers and dials.
+/// The width of the names to the left of pickers and sliders.
 pub(super) const LABEL_WIDTH: f32 = 78.0;
-
-impl PanelContext<'_> {
-    /// A button for an action: lit if it is a switch that is on, and saying why if it is disabled.
-    pub(super) fn button(&mut self, ui: &mut Ui, action: Action, button: Button) -> Response {
-        let entry = action.entry();
-        let reason = self.state.why_not(action);
-        let button = match self.state.is_on(action) {
-            Some(is_on) => button.selected(is_on),
-            None => button,
-        };
-        let keys = entry.keys(ui.ctx());
-        let tip = if keys.is_empty() {
-            entry.label.to_owned()
-        } else {
-            format!("{}  ({keys})", entry.label)
-        };
-        let response = ui
-            .add_enabled(reason.is_none(), button)
-            .on_hover_text(tip)
-            .on_disabled_hover_text(reason.unwrap_or_default());
-        if response.clicked() {
-            self.send(Command::Do(action));
-        }
-        response
-    }
-
-    /// The same with the action's own label.
-    pub(super) fn action(&mut self, ui: &mut Ui, action: Action) -> Response {
-        self.button(ui, action, Button::new(action.entry().label))
-    }
-
-    pub(super) fn icon(&mut self, ui: &mut Ui, action: Action, icon: &str) {
-        self.button(ui, action, Button::new(icon).min_size(vec2(30.0, 0.0)))
-            .accessible_name(action.entry().label);
-    }
-}
 
 /// A section's title, with anything that belongs beside it on the right.
 pub(super) fn section(ui: &mut Ui, title: &str, beside: impl FnOnce(&mut Ui)) {
@@ -90,6 +51,16 @@ pub(super) fn quiet_button(ui: &mut Ui, sign: impl Into<RichText>, name: &str) -
     ui.add(Button::new(sign.into()).small().frame_when_inactive(false))
         .accessible_name(name)
         .on_hover_text(name)
+}
+
+/// The colour in which a verdict is written.
+pub(super) fn colour_of_standing(standing: Standing) -> Color32 {
+    match standing {
+        Standing::Passes => theme::PASS,
+        Standing::Fails => theme::FAIL,
+        Standing::Unknown => theme::FAINT_TEXT,
+        Standing::Unchecked => theme::WARNING,
+    }
 }
 
 /// A word on a tinted plate.
@@ -205,10 +176,55 @@ pub(super) fn picker(
     });
 }
 
+/// A drop-down list of a few values, each with its word. Returns whether `value` changed.
+pub(super) fn choose<T: PartialEq>(
+    ui: &mut Ui,
+    name: &str,
+    value: &mut T,
+    choices: impl IntoIterator<Item = (T, String)>,
+) -> bool {
+    let choices: Vec<(T, String)> = choices.into_iter().collect();
+    let shown = choices.iter().find(|(choice, _)| choice == value).map(|(_, word)| word.clone());
+    let mut has_changed = false;
+    picker(ui, name, None, shown.unwrap_or_default(), |ui| {
+        for (choice, word) in choices {
+            has_changed |= ui.selectable_value(value, choice, word).changed();
+        }
+    });
+    has_changed
+}
+
+/// A line of text that takes effect when the keyboard leaves it, since each change reads a file or
+/// makes a fit again. Returns the new text, if there is one.
+pub(super) fn text_on_leaving(
+    ui: &mut Ui,
+    name: &str,
+    text: &str,
+    hint: &str,
+    tip: &str,
+) -> Option<String> {
+    let draft = ui.make_persistent_id(("draft", name));
+    let mut typed = ui.data(|data| data.get_temp(draft)).unwrap_or_else(|| text.to_owned());
+    let edit = egui::TextEdit::singleline(&mut typed).hint_text(hint).desired_width(f32::INFINITY);
+    let response = ui.add(edit).accessible_name(name).on_hover_text(tip);
+    if response.has_focus() {
+        ui.data_mut(|data| data.insert_temp(draft, typed));
+        return None;
+    }
+    ui.data_mut(|data| data.remove::<String>(draft));
+    (response.lost_focus() && typed != text).then_some(typed)
+}
+
+/// The parts of a text between its commas, less the empty ones.
+pub(super) fn listed(text: &str) -> Vec<String> {
+    text.split(',').map(str::trim).filter(|part| !part.is_empty()).map(str::to_owned).collect()
+}
+
 /// A slider with its number, its unit, a reset and a tip. Returns the new value, if it has one.
-pub(super) fn dial(ui: &mut Ui, name: &str, Dial { slider, value: old }: Dial) -> Option<f32> {
+pub(super) fn slider(ui: &mut Ui, name: &str, shown: SliderValue) -> Option<f32> {
     const NUMBER_WIDTH: f32 = 62.0;
     const RESET_WIDTH: f32 = 22.0;
+    let SliderValue { slider, value: old } = shown;
     let mut value = old;
     let range = slider.max - slider.min;
     let decimals = if range <= 2.0 { 2 } else { usize::from(range < 100.0) };
@@ -265,4 +281,12 @@ pub(super) fn thousands(number: impl ToString) -> String {
     let groups: Vec<&str> =
         digits.as_bytes().rchunks(3).rev().filter_map(|group| str::from_utf8(group).ok()).collect();
     groups.join(",")
+}
+
+/// A checkbox for a setting that is left unset while it agrees with `unset`.
+pub(super) fn switch(ui: &mut Ui, name: &str, tip: &str, setting: &mut Option<bool>, unset: bool) {
+    let mut is_on = setting.unwrap_or(unset);
+    if ui.checkbox(&mut is_on, name).on_hover_text(tip).changed() {
+        *setting = (is_on != unset).then_some(is_on);
+    }
 }

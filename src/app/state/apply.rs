@@ -2,11 +2,15 @@
 
 use glam::Vec3;
 
-use super::view::Compare;
-use super::{BodyKey, Dialog, Key, Level, Scope, State, Use};
+use super::State;
+use crate::Progress;
 use crate::app::actions::Action;
 use crate::app::command::Command;
-use crate::render::{Camera, Shading, Wrinkling};
+use crate::app::dialog::{Dialog, Leaving, Writing, typed_path};
+use crate::app::job::Activity;
+use crate::app::notices::Level;
+use crate::app::view::Side;
+use crate::review::{BodyId, PieceId, WornKind};
 
 impl State {
     pub fn apply(&mut self, command: Command) {
@@ -14,89 +18,88 @@ impl State {
         match command {
             Command::Do(action) => match self.why_not(action) {
                 None => self.act(action),
+                // With nothing to stop, Escape closes the card of a click.
                 Some(_) if action == Action::Cancel => self.view.probe = None,
-                Some(reason) => self.notify(Level::Hint, reason),
+                Some(reason) => self.notices.say(Level::Hint, reason),
             },
 
-            Command::Open(paths) => self.open(paths),
-            Command::OpenAs(path, role) => self.open_as(path, role, None),
-            Command::SetSkin(path, skin) => self.open_as(path, Use::Dressed, Some(skin)),
-            Command::Close(path) => self.close(&path),
+            Command::Open(paths) => self.open(&paths),
+            Command::SetRole(file, role) => self.set_role(&file, role),
+            Command::SetBodySettings(file, settings) => self.set_body_settings(file, settings),
+            Command::Close(file) => self.close(&file),
 
-            Command::ChooseBody(body) => self
-                .edit(format!("change to {}", body.name()), |plan, library| {
-                    plan.change_body(body, library)
-                }),
-            Command::ChooseHead(head) => self.edit("change the head", |plan, _| plan.head = head),
+            Command::ChooseBody(body) => {
+                self.edit(format!("change to {}", body.name()), |document| {
+                    document.change_body(body)
+                });
+            }
+            Command::ChooseHead(head) => {
+                self.edit("change the head", |document| document.head = head)
+            }
             Command::ChooseLook(look) => self.wear_look(&look),
-            Command::Dye(colour) => self.edit("dye the hair", |plan, _| plan.hair_colour = colour),
-            Command::OpenCell(cell) => self.open_cell(&cell),
-            Command::SignOff(key, verdict, note) => self.sign_off(&key, verdict, note),
-            Command::PutOn(key) => {
-                self.view.selected = Some(key.clone());
-                self.edit(format!("put on {}", key.name()), |plan, library| {
-                    plan.put_on(key, library)
-                });
+            Command::Dye(colour) => {
+                self.edit("dye the hair", |document| document.hair_colour = colour)
             }
-            Command::TakeOff(keys) => {
-                let names: Vec<String> = keys.iter().map(Key::name).collect();
-                self.edit(format!("take off {}", names.join(", ")), |plan, _| {
-                    plan.worn.retain(|key| !keys.contains(key))
-                });
+            Command::SetTint(tint) => {
+                self.edit_in_gesture("tint the skin".to_owned(), |document| document.tint = tint);
             }
-            Command::Select(key) => self.view.selected = key,
-            Command::ToggleHidden(part) => self.view.toggle_hidden(part),
-            Command::Slide(key, dial, value) => self.slide(key, dial, value),
-            Command::SetPlace(key, place) => {
-                self.edit(format!("move {} to {place}", key.name()), |plan, _| {
-                    let work = plan.work_on(&key);
-                    work.slot = Some(place.slot.clone());
-                    work.places = Some(vec![place]);
-                })
+            Command::PutOn(piece) => self.put_on(piece),
+            Command::TakeOff(pieces) => self.take_off(&pieces),
+            Command::Slide { piece, key, value } => self.slide(&piece, key, value),
+            Command::SetSettings(piece, settings) => {
+                self.edit_in_gesture(
+                    format!("change the settings of {}", piece.name()),
+                    |document| {
+                        document.change_settings(&piece, |old| *old = *settings);
+                    },
+                );
             }
-            Command::SetPlacing(key, placing) => self
-                .edit(format!("place {}", key.name()), |plan, _| {
-                    plan.work_on(&key).placing = placing
-                }),
-            Command::DropFit(key) => self.drop_fit(&key),
-            Command::SetFitOptions(options) => self.fit_options = options,
-            Command::SetRule(rule) => self.rule = rule,
-            Command::SetMorph(name, 0.0) => _ = self.view.morphs.remove(&name),
-            Command::SetMorph(name, weight) => _ = self.view.morphs.insert(name, weight),
-            Command::SetTint(tint) => self.view.tint = tint,
+            Command::ShareFitSettings(piece) => self.share_fit_settings(&piece),
+            Command::Revert(piece) => self.revert(&[piece]),
+            Command::SetRule(rule) => self.set_rule(&rule),
 
-            Command::Seek(clip, frame) => self.playhead.seek(clip, frame),
-            Command::ChooseClip(clip) => self.choose_clip(clip),
+            Command::OpenCell(cell) => self.open_cell(&cell),
+            Command::SignOff { piece, verdict, note } => self.sign_off(&piece, verdict, note),
+
+            Command::Select(piece) => self.view.selected = piece,
+            Command::ToggleHidden(surface) => self.toggle_hidden(surface),
+            Command::SetMorph { name, weight } => self.view.hold_morph(name, weight),
+            Command::Seek { clip, frame } => self.playhead.seek(clip, frame),
+            Command::ChooseClip(clip) => self.playhead.choose(clip),
             Command::SetSpeed(speed) => self.playhead.speed = speed,
             Command::SetMeasure(measure) => self.view.measure = measure,
             Command::GoToSpot(id) => self.go_to_spot(&id),
-
             Command::Turn(by) => self.view.orbit.turn(by),
             Command::Pan(by) => {
                 let bones = &self.pose.world_from_bone;
-                let middle = bones.iter().map(|bone| Vec3::from(bone.translation)).sum::<Vec3>()
-                    / bones.len().max(1) as f32;
-                self.view.orbit.pan(by, middle, scale);
+                let sum: Vec3 = bones.iter().map(|bone| Vec3::from(bone.translation)).sum();
+                self.view.orbit.pan(by, sum / bones.len().max(1) as f32, scale);
             }
             Command::Zoom(factor) => self.view.orbit.zoom(factor, scale),
-            Command::Click(ray, is_double) => self.click(ray, is_double),
+            Command::Click { ray, is_double } => self.click(ray, is_double),
             Command::CloseProbe => self.view.probe = None,
 
             Command::SetDialog(dialog) => self.dialog = dialog,
-            Command::Browse => self.browse_to_save(),
-            Command::Write(writing, path) => self.write(writing, path),
-            Command::SaveRecipe(key, scope) => self.save_recipe(key, scope),
-            Command::Leave(leaving) => self.leave(leaving),
-            Command::Dismiss(index) => {
-                _ = (index < self.notices.len()).then(|| self.notices.remove(index))
+            Command::Browse => {
+                if let Some(Dialog::Write { writing, typed }) = &self.dialog {
+                    self.browser.pick_output(
+                        &self.spawner,
+                        &typed_path(typed),
+                        writing.extension(),
+                    );
+                }
             }
+            Command::Write(writing, path) => self.write(writing, &path),
+            Command::SaveRecipe(piece, scope) => self.save_recipe(piece, scope),
+            Command::SaveAndLeave(leaving) => self.save_review(Some(leaving)),
+            Command::Leave(leaving) => {
+                self.leave(leaving);
+                // Files may have changed while the question was open.
+                self.reader.reload_all();
+            }
+            Command::Recover { keeps } => self.recover(keeps),
+            Command::Dismiss(index) => self.notices.dismiss(index),
         }
-    }
-
-    fn choose_clip(&mut self, clip: Option<String>) {
-        let was_playing = self.playhead.is_playing;
-        self.playhead.seek(clip, 0);
-        self.playhead.is_playing = was_playing;
     }
 
     /// Why an action is disabled, if it is.
@@ -104,39 +107,35 @@ impl State {
         use Action::*;
         let unless = |holds: bool, reason| (!holds).then_some(reason);
         let has_clips = self.body().is_some_and(|body| !body.clips().is_empty());
-        let has_fit = self.dressed.as_ref().is_some_and(|dressed| dressed.before.is_some());
+        let has_fit = self.shown().is_some_and(|shown| shown.before.is_some());
+        let is_hair_selected = self.selected().is_some_and(|piece| piece.kind == WornKind::Hair);
         match action {
-            Open | OpenWardrobe | OpenPath | OpenDemo | Reload | Quit | Help | EditRule => None,
-            Undo => unless(!self.history.undo.is_empty(), "There is nothing to undo."),
-            Redo => unless(!self.history.redo.is_empty(), "There is nothing to redo."),
-            Cancel => unless(self.can_cancel(), "Nothing is running."),
-            Grid | Build | BuildBody if self.library.stock.is_none() => {
-                Some("Open a wardrobe first.")
-            }
+            Open | OpenWardrobe | OpenPath | OpenDemo | Reload | Quit | Help => None,
+            Undo => unless(self.history.undo_label().is_some(), "There is nothing to undo."),
+            Redo => unless(self.history.redo_label().is_some(), "There is nothing to redo."),
+            Cancel => unless(self.can_cancel(), "Nothing that can be stopped is running."),
+            Save | SaveAs | EditRule => None,
+            Grid | Build | BuildBody if self.wardrobe().is_none() => Some("Open a wardrobe first."),
             Build | BuildBody if self.is_building() => Some("A build is running."),
             BuildBody => unless(
-                matches!(self.plan.body, Some(BodyKey::Stored(_))),
+                matches!(self.document().body, Some(BodyId::Stored(_))),
                 "This body is not the wardrobe's.",
             ),
             Grid | Build => None,
-            _ if self.dressed.is_none() => Some("Open a body first."),
-            Save | SavePiece | FitPiece | TakeOff | Hide | Solo if self.selected().is_none() => {
+            _ if self.shown().is_none() => Some("Open a body first."),
+            SavePiece | FitPiece | TakeOff | Hide | Solo if self.selected().is_none() => {
                 Some("Select a piece in the Worn list first.")
             }
-            FitAll if !self.plan.worn.iter().any(Key::can_be_fitted) => {
-                Some("Nothing worn can be fitted.")
+            FitPiece if is_hair_selected => Some("Hair is built to the scalp, and is not fitted."),
+            FitPiece | FitAll => {
+                unless(self.fittable().next().is_some(), "Nothing worn can be fitted.")
             }
-            FitPiece if !self.view.selected.as_ref().is_some_and(Key::can_be_fitted) => {
-                Some("Hair is built to the scalp, and is not fitted.")
-            }
-            Accept => unless(self.spot().is_some(), "Go to a spot first."),
-            FitPiece | FitAll => unless(
-                self.fitting.as_ref().is_none_or(|fitting| fitting.is_settling),
-                "A fit is running.",
+            Accept if self.spot().is_none() => Some("Go to a spot first."),
+            Accept => unless(
+                self.trusted_results(Side::After).is_some(),
+                "Wait for the check to catch up.",
             ),
-            SavePiece | ExportSheet | ExportOutfit => {
-                unless(!self.is_dressing() && self.fitting.is_none(), "Wait for the fit to finish.")
-            }
+            SavePiece | ExportSheet | ExportOutfit => self.why_not_export(),
             Before | SideBySide | Heat => unless(has_fit, "Fit a piece first."),
             Play | Clip(_) => unless(has_clips, "This body has no clips; open a file of them."),
             Step(_) | ToStart | ToEnd => {
@@ -149,135 +148,104 @@ impl State {
 
     /// Whether a switch is on; none for an action that is no switch.
     pub fn is_on(&self, action: Action) -> Option<bool> {
-        let view = &self.view;
-        let style = self.view.style;
-        Some(match action {
-            Action::Orthographic => view.orbit.goal().orthographic,
-            Action::Clay => style.shading == Shading::Clay,
-            Action::LoudSkin => style.loud_skin,
-            Action::XRay => style.x_ray,
-            Action::Wireframe => style.wireframe,
-            Action::Marks => !view.hides_marks,
-            Action::Masks => style.masks,
-            Action::Wrinkles => style.wrinkles == Wrinkling::On,
-            Action::Channels => style.wrinkles == Wrinkling::Channels,
-            Action::Solo => view.is_solo,
-            Action::Grid => view.shows_grid,
-            Action::Accept => self.spot().is_some_and(|spot| spot.accepted),
-            Action::Before => view.compare == Compare::Before,
-            Action::SideBySide => view.compare == Compare::SideBySide,
-            Action::Heat => view.shows_heat,
-            Action::Loop => self.playhead.loops,
-            _ => return None,
-        })
+        match action {
+            Action::Accept => Some(self.spot().is_some_and(|spot| spot.accepted)),
+            Action::Loop => Some(self.playhead.loops),
+            _ => self.view.is_on(action),
+        }
     }
 
     fn act(&mut self, action: Action) {
-        let selected = self.selected().map(|(key, _)| key.clone());
-        let on = self.is_on(action) == Some(false);
-        let view = &mut self.view;
+        let selected: Vec<PieceId> =
+            self.selected().map(|piece| piece.id.clone()).into_iter().collect();
         match action {
-            Action::Open => self.browse_to_open(false),
-            Action::OpenWardrobe => self.browse_to_open(true),
+            Action::Open => self.browser.pick_files(&self.spawner, &self.folder()),
+            Action::OpenWardrobe => self.browser.pick_wardrobe(&self.spawner, &self.folder()),
             Action::OpenPath => self.dialog = Some(Dialog::OpenPath(String::new())),
-            Action::OpenDemo => self.open_demo(),
+            Action::OpenDemo => self.ask_before(Leaving::ForDemo),
             Action::Reload => {
-                self.inspection.resume();
-                self.reload(None);
+                self.inspector.resume();
+                self.reader.reload_all();
             }
-            Action::Save if selected.as_ref().is_some_and(Key::is_grown) => {
-                selected.into_iter().for_each(|key| self.save_recipe(key, Scope::AsItIs))
+            Action::Save => self.save_review(None),
+            Action::SaveAs => self.save_review_as(None),
+            Action::SavePiece => {
+                if let [piece] = &selected[..] {
+                    self.save_piece_as(piece.clone());
+                }
             }
-            Action::Save | Action::SavePiece => {
-                selected.into_iter().for_each(|key| self.offer_piece(key))
+            Action::ExportSheet => self.export_sheet(),
+            Action::ExportOutfit => {
+                let name = format!("{}-dressed", self.body().map_or("", |body| body.name()));
+                self.ask_where(Writing::Outfit { masks: true }, "", &name);
             }
-            Action::ExportSheet => self.offer_sheet(),
-            Action::ExportOutfit => self.offer_outfit(),
-            Action::Quit => _ = self.may_close().then(|| self.quit()),
+            Action::Quit => self.ask_to_quit(),
 
-            Action::Undo | Action::Redo => {
-                self.remember_curve();
-                self.history.travel(&mut self.plan, action == Action::Undo);
-                self.revision += 1;
+            Action::Undo => {
+                self.begin_step();
+                self.history.undo();
             }
-            Action::FitPiece => self.ask_for_fit(selected.into_iter().collect()),
-            Action::FitAll => self.ask_for_fit(self.plan.worn.clone()),
-            Action::TakeOff => self.apply(Command::TakeOff(selected.into_iter().collect())),
+            Action::Redo => {
+                self.begin_step();
+                self.history.redo();
+            }
+            Action::FitPiece => self.ask_for_fit(&selected),
+            Action::FitAll => self.ask_for_fit(&self.worn()),
+            Action::TakeOff => self.take_off(&selected),
             Action::Cancel => self.cancel(),
-            Action::Accept => self.spot().cloned().into_iter().for_each(|spot| self.accept(spot)),
-            Action::Grid => view.shows_grid = on,
+            Action::Accept => {
+                if let Some(spot) = self.spot().cloned() {
+                    self.toggle_accepted(spot);
+                }
+            }
             Action::Build => self.build(None),
-            Action::BuildBody => self.build(self.plan.body.as_ref().map(BodyKey::name)),
+            Action::BuildBody => self.build(self.document().body.as_ref().map(BodyId::name)),
             Action::EditRule => self.dialog = Some(Dialog::Rule),
             Action::Help => self.dialog = Some(Dialog::Help),
 
             Action::Frame => self.frame_selection(),
-            Action::Look(toward) => self.look(toward),
-            Action::Orthographic => {
-                view.orbit.jump_to(Camera { orthographic: on, ..view.orbit.goal() })
-            }
-            Action::Clay => view.style.shading = if on { Shading::Clay } else { Shading::Textured },
-            Action::LoudSkin => view.style.loud_skin = on,
-            Action::XRay => view.style.x_ray = on,
-            Action::Wireframe => view.style.wireframe = on,
-            Action::Marks => view.hides_marks = !on,
-            Action::Masks => view.style.masks = on,
-            Action::Wrinkles => {
-                view.style.wrinkles = if on { Wrinkling::On } else { Wrinkling::Off }
-            }
-            Action::Channels => {
-                view.style.wrinkles = if on { Wrinkling::Channels } else { Wrinkling::On }
-            }
-            Action::Hide => view.toggle_hidden(selected),
-            Action::Solo => view.is_solo = on,
-            Action::ShowAll => (view.hidden, view.is_solo) = (Vec::new(), false),
-            Action::Before => view.compare = if on { Compare::Before } else { Compare::Off },
-            Action::SideBySide => {
-                view.compare = if on { Compare::SideBySide } else { Compare::Off }
-            }
-            Action::Heat => view.shows_heat = on,
-
-            Action::Loop => self.playhead.loops = on,
             Action::Spot(by) => self.step_spot(by),
-            Action::Play | Action::Step(_) | Action::ToStart | Action::ToEnd | Action::Clip(_) => {
-                self.transport(action)
-            }
+            Action::Loop => self.playhead.loops ^= true,
+            _ => self.act_on_view(action),
         }
     }
 
-    fn transport(&mut self, action: Action) {
-        let Some(body) = self.body().cloned() else { return };
-        let playhead = &mut self.playhead;
+    /// Carries out the actions that change only the frame on show, or how it is drawn.
+    fn act_on_view(&mut self, action: Action) {
+        let Some(body) = self.body().cloned() else { return self.view.toggle(action) };
         match action {
-            Action::Step(by) => playhead.step(&body, by),
-            Action::ToStart => playhead.seek(playhead.clip.clone(), 0),
-            Action::ToEnd => playhead.seek(playhead.clip.clone(), playhead.last_frame(&body)),
-            Action::Clip(by) => {
-                // The rest pose comes first in the ring.
-                let now = playhead.clip_of(&body).map_or(0, |clip| clip as isize + 1);
-                let next = (now + by).rem_euclid(body.clips().len() as isize + 1) as usize;
-                self.choose_clip(next.checked_sub(1).map(|clip| body.clips()[clip].name.clone()));
+            Action::Play => self.playhead.toggle(&body),
+            Action::Step(by) => self.playhead.step(&body, by),
+            Action::ToStart => self.playhead.seek(self.playhead.clip.clone(), 0),
+            Action::ToEnd => {
+                self.playhead.seek(self.playhead.clip.clone(), self.playhead.last_frame(&body))
             }
-            _ => playhead.toggle(&body),
+            Action::Clip(by) => self.playhead.step_clip(&body, by),
+            Action::Look(toward) => self.view.look(&body, toward),
+            _ => self.view.toggle(action),
         }
+    }
+
+    /// The reading or writing that the status bar shows.
+    pub fn activity(&self) -> Option<(Activity, &Progress)> {
+        self.writer.activity().or(self.reader.activity())
     }
 
     fn can_cancel(&self) -> bool {
-        self.fitting.is_some()
-            || self.inspection.is_sweeping()
-            || self.errands.iter().any(|errand| errand.label.is_some())
+        match self.activity() {
+            Some((activity, _)) => activity.can_cancel,
+            None => !self.view.shows_grid && (self.is_fitting() || self.inspector.is_sweeping()),
+        }
     }
 
     /// Stops the work that the status bar shows, and no other.
     fn cancel(&mut self) {
-        if let Some(index) = self.errands.iter().position(|errand| errand.label.is_some()) {
-            self.errands.remove(index);
-            // A build that is stopped keeps what it finished.
-            self.refresh_grid();
-        } else if self.fitting.is_some() {
+        if let Some((_, progress)) = self.activity() {
+            progress.cancel();
+        } else if self.is_fitting() {
             self.stop_fitting();
         } else {
-            self.inspection.stop();
+            self.inspector.stop();
         }
     }
 }

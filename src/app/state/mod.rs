@@ -1,249 +1,326 @@
-//! Everything the window knows. A command changes the plan or the view at once; [`State::advance`]
-//! then starts whatever jobs bring the outfit, its check and its fit up to date.
+//! Everything that the window knows, and what it does each frame.
+//!
+//! The reviewer's choices are one plain document, in a [`History`]. All else is either derived from
+//! that document or is only a way of looking at it:
+//!
+//! | Part | Holds |
+//! |---|---|
+//! | [`History`] | The document, and undo. Nothing else changes the document. |
+//! | [`Session`] | The review's file, and what of the document is in it |
+//! | [`Reader`] | The files that the document names, read again when they change |
+//! | [`Evaluator`] | The outfit that the document and those files come to, and its fits |
+//! | [`Inspector`] | The check of that outfit |
+//! | [`Writer`] | Every write, in order, and a wardrobe's build |
+//! | [`View`], [`Playhead`] | The camera, the selection and the frame, which are not undone |
+//!
+//! A panel only reads the state, and sends commands. [`State::apply`] carries a command out at once,
+//! mostly by editing the document. [`State::advance`] then tells each part what is wanted of it now.
+//! Each part compares that with what it has, and starts a job if they differ. A job's result goes
+//! only into the part that started it, and only if its question still stands. So no job can undo a
+//! choice, and what is on show can be late but is never taken for current when it is not.
 
 mod apply;
-mod body;
-mod built;
-mod dialog;
-mod dials;
-mod dressing;
-mod errands;
+mod editing;
 mod fitting;
-mod inspection;
-mod library;
-mod making;
+mod leaving;
+mod looking;
 mod opening;
-mod orbit;
-mod plan;
-mod playhead;
-mod probe;
 mod saving;
 mod sheets;
-mod stock;
-mod view;
-mod visit;
-mod watch;
+mod sliders;
+#[cfg(test)]
+mod tests;
+mod verdict;
+mod wardrobe;
 
-use std::path::PathBuf;
+use std::collections::BTreeMap;
+use std::path::Path;
 use std::sync::Arc;
 
-pub(super) use dialog::{Dialog, Leaving, Scope, SheetKind, SheetRequest, Writing, typed_path};
-pub(super) use dials::Dial;
-pub(super) use dressing::Dressed;
-pub(super) use inspection::{Inspection, Review};
-pub(super) use library::Use;
-pub(super) use plan::{BodyKey, Key, Placing};
-pub(super) use playhead::SPEEDS;
-pub(super) use probe::Probe;
-pub(super) use stock::Stock;
-pub(super) use view::{Measure, Side};
+pub(super) use sliders::SliderValue;
+pub(super) use verdict::Standing;
 
-use super::job::Job;
-
-use crate::outfit::Body;
+use super::browser::Browser;
+use super::dialog::Dialog;
+use super::evaluator::{Evaluator, Question, Shown};
+use super::inspector::{CheckResults, Inspector, Subject, Wanted};
+use super::job::Spawner;
+use super::notices::Notices;
+use super::playhead::Playhead;
+use super::reader::{OpenedDocument, Reader};
+use super::session::Session;
+use super::storage::Storage;
+use super::view::{Side, View};
+use super::writer::Writer;
+use crate::outfit::{Body, Place};
 use crate::render::Viewer;
-use crate::render::findings::pose_at;
+use crate::review::{Assets, Document, History, PieceId, SavedReview, WornPiece};
 use crate::rig::Pose;
-use crate::{Error, check, fit};
-use inspection::Wanted;
-use library::Library;
-use plan::{History, Plan};
-
-/// More notices than this would bury the viewport; the oldest go.
-const MAX_NOTICES: usize = 4;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Level {
-    /// Goes at the next change to the plan, as does `Done`.
-    Hint,
-    Done,
-    /// Stays until it is dismissed.
-    Error,
-}
-
-pub(super) struct Notice {
-    pub level: Level,
-    pub text: String,
-    /// The file that it complains of.
-    file: Option<PathBuf>,
-}
+use leaving::Quitting;
+use looking::Lookups;
 
 pub(super) struct State {
-    context: egui::Context,
-    pub library: Library,
-    pub plan: Plan,
-    pub history: History,
-    /// Counts changes to the plan and the library.
-    revision: u64,
-    /// The dial being dragged.
-    gesture: Option<(Key, &'static str)>,
-    /// The demo's tight piece, until its dial is touched: that change is ours, not unsaved work.
-    demo_piece: Option<Key>,
-    pub rule: check::Options,
-    pub fit_options: fit::Options,
+    window: egui::Context,
+    spawner: Spawner,
 
-    /// What is on show, which trails the plan while a job catches up.
-    pub dressed: Option<Dressed>,
-    dressing: Option<Job<Dressed>>,
-    /// The revision that the latest dressing was begun for.
-    dressed_revision: u64,
-    pub fitting: Option<fitting::Fitting>,
-    pub inspection: Inspection,
-    pub inspection_before: Inspection,
+    history: History,
+    session: Session,
+    reader: Reader,
+    evaluator: Evaluator,
+    inspector: Inspector,
+    /// The check of the outfit before its fits, while that is on show.
+    inspector_before: Inspector,
+    writer: Writer,
+    browser: Browser,
+    lookups: Lookups,
+
+    /// None if the window keeps nothing between runs.
+    storage: Option<Storage>,
+    /// What the recovery slot holds, or will once the writes are done.
+    recovery_copy: Option<SavedReview>,
+    /// A review or a wardrobe that was read, and waits for an answer about unsaved work.
+    arriving: Option<Box<OpenedDocument>>,
+    quitting: Quitting,
+    /// Whether the pointer is down, which keeps a drag going.
+    is_pointer_down: bool,
+    /// The places that pieces were last seen to fill, for those that are not worn now.
+    known_places: BTreeMap<PieceId, Vec<Place>>,
+    title: String,
+
     /// The results from before the latest change, drawn faintly on the timeline.
-    pub ghost: Option<Review>,
-    pub errands: Vec<errands::Errand>,
-    watch: watch::Watch,
-
-    pub playhead: playhead::Playhead,
+    pub ghost: Option<CheckResults>,
+    pub playhead: Playhead,
     pub pose: Pose,
-    pub view: view::View,
+    pub view: View,
     /// One for each [`Side`].
     pub viewers: [Viewer; 2],
     pub dialog: Option<Dialog>,
-    pub notices: Vec<Notice>,
-    /// The fits, by id, and the unfitted pieces, by stamp, that have been written to a file.
-    written: Vec<u64>,
-    is_quitting: bool,
+    pub notices: Notices,
 }
 
 impl State {
-    pub fn new(context: &egui::Context) -> Self {
+    /// `storage_folder` is where recent reviews and unsaved work are kept between runs.
+    pub fn new(window: &egui::Context, spawner: Spawner, storage_folder: Option<&Path>) -> Self {
         let viewer = Viewer::default();
-        Self {
-            context: context.clone(),
-            library: Library::built_in(),
-            plan: Plan::default(),
+        let mut notices = Notices::default();
+        let storage = storage_folder
+            .and_then(|folder| Storage::open(folder).inspect_err(|error| notices.fail(error)).ok());
+        let mut state = Self {
+            window: window.clone(),
+            spawner,
             history: History::default(),
-            revision: 0,
-            gesture: None,
-            demo_piece: None,
-            rule: check::Options::default(),
-            fit_options: fit::Options::default(),
-            dressed: None,
-            dressing: None,
-            dressed_revision: 0,
-            fitting: None,
-            inspection: Inspection::default(),
-            inspection_before: Inspection::default(),
+            session: Session::default(),
+            reader: Reader::new(window),
+            evaluator: Evaluator::default(),
+            inspector: Inspector::default(),
+            inspector_before: Inspector::default(),
+            writer: Writer::default(),
+            browser: Browser::default(),
+            lookups: Lookups::default(),
+            storage,
+            recovery_copy: None,
+            arriving: None,
+            quitting: Quitting::No,
+            is_pointer_down: false,
+            known_places: BTreeMap::new(),
+            title: String::new(),
             ghost: None,
-            errands: Vec::new(),
-            watch: watch::Watch::new(context),
-            playhead: playhead::Playhead::default(),
+            playhead: Playhead::default(),
             pose: Pose::default(),
-            view: view::View::default(),
+            view: View::default(),
             viewers: [viewer.twin(), viewer],
             dialog: None,
-            notices: Vec::new(),
-            written: Vec::new(),
-            is_quitting: false,
+            notices,
+        };
+        state.offer_recovery();
+        state
+    }
+
+    pub fn history(&self) -> &History {
+        &self.history
+    }
+
+    pub fn document(&self) -> &Document {
+        self.history.document()
+    }
+
+    pub fn assets(&self) -> &Assets {
+        self.reader.assets()
+    }
+
+    /// The outfit on show, which trails the document while a job catches up.
+    pub fn shown(&self) -> Option<&Shown> {
+        self.evaluator.shown()
+    }
+
+    pub fn evaluator(&self) -> &Evaluator {
+        &self.evaluator
+    }
+
+    pub fn inspector(&self, side: Side) -> &Inspector {
+        match side {
+            Side::Before => &self.inspector_before,
+            Side::After => &self.inspector,
         }
     }
 
     pub fn body(&self) -> Option<&Arc<Body>> {
-        self.dressed.as_ref().map(|dressed| dressed.outfit.body())
+        self.shown().map(|shown| shown.evaluated.outfit.body())
     }
 
-    /// The selected piece, if it is on show, and its index in the outfit.
-    pub fn selected(&self) -> Option<(&Key, usize)> {
-        let key = self.view.selected.as_ref()?;
-        Some((key, self.dressed.as_ref()?.plan.worn.iter().position(|worn| worn == key)?))
+    /// The pieces on show, in the outfit's order.
+    pub fn pieces(&self) -> &[WornPiece] {
+        self.shown().map_or(&[], |shown| &shown.evaluated.pieces)
     }
 
-    pub fn is_dressing(&self) -> bool {
-        self.dressing.is_some() || self.dressed_revision != self.revision
+    /// The selected piece, if it is on show.
+    pub fn selected(&self) -> Option<&WornPiece> {
+        self.shown()?.evaluated.piece(self.view.selected.as_ref()?)
     }
 
+    /// Whether any job is running or due.
     pub fn is_busy(&self) -> bool {
-        let is_checking = !self.view.shows_grid
-            && (self.inspection.is_busy() || self.inspection_before.is_busy());
-        self.is_dressing() || is_checking || self.fitting.is_some() || !self.errands.is_empty()
+        // A fit waits for the end of a drag, so it is not due until then.
+        let is_fit_due = !self.evaluator.is_settled() && !self.is_dragging();
+        // Behind the grid nobody sees the outfit, so it is neither checked nor fitted.
+        let is_reviewing = !self.view.shows_grid
+            && (is_fit_due || self.inspector.is_busy() || self.inspector_before.is_busy());
+        is_reviewing
+            || !self.evaluator.is_current()
+            || !self.reader.is_idle()
+            || self.writer.is_writing()
+            || self.writer.is_building()
+            || self.browser.is_open()
+            || self.lookups.is_busy()
+    }
+
+    /// Whether a slider is being dragged.
+    fn is_dragging(&self) -> bool {
+        self.is_pointer_down && self.history.is_in_gesture()
     }
 
     /// Takes in what has finished and starts what is due. It asks for another frame only while
-    /// something moves; a job asks for one when it ends.
+    /// something moves, since a job asks for one when it ends.
     pub fn advance(&mut self) {
-        let context = self.context.clone();
-        let (now, is_held) = context.input(|input| (input.time, input.pointer.any_down()));
-        self.gesture.take_if(|_| !is_held);
-        let changed = self.watch.take_changed(&context);
-        if !changed.is_empty() {
-            self.reload(Some(&changed));
-        }
-        self.finish_errands();
-        self.finish_fitting();
-        self.dress();
+        let now = self.window.input(|input| input.time);
+        self.finish_writes();
+        self.finish_browsing();
+        self.finish_opening();
+        let is_building = self.writer.is_building();
+        self.reader.start_reloading(
+            &self.spawner,
+            &self.window,
+            self.history.document(),
+            is_building,
+        );
+        self.evaluate();
+        self.finish_lookups();
+        self.keep_recovery_copy();
+        self.advance_quitting();
+        self.update_title();
         if self.view.orbit.advance(now) {
-            context.request_repaint();
+            self.window.request_repaint();
         }
+
         let Some(body) = self.body().cloned() else { return };
         if let Some(wait) = self.playhead.advance(&body, now) {
-            context.request_repaint_after(wait);
+            self.window.request_repaint_after(wait);
         }
-        self.pose = pose_at(&body, self.playhead.clip_of(&body), self.playhead.frame);
-        for (slot, weight) in body.skeleton().morphs().iter().zip(&mut self.pose.morphs) {
-            *weight = self.view.morphs.get(&slot.name).copied().unwrap_or(*weight);
+        self.pose = body.pose_at(self.playhead.moment(&body));
+        for (name, &weight) in &self.view.morphs {
+            body.set_morph(&mut self.pose, name, weight);
         }
-        // Behind the grid nobody sees the outfit, and a build can use the cores.
         if !self.view.shows_grid {
             self.inspect();
-            self.go_to_awaited();
-            self.settle();
+            self.go_to_pending_focus();
+            // The curve of the clip on show comes first, since a fit would take the cores from it.
+            let has_curve = self.inspector.current().is_some() || self.inspector.is_stopped();
+            if !self.is_dragging() && (has_curve || self.pieces().is_empty()) {
+                self.evaluator.start_pending_fit(&self.spawner);
+            }
+        }
+    }
+
+    /// Notes whether a control is still held, once a frame's commands are applied. A slider sends its
+    /// last value in the very frame in which it is let go, and that still belongs to the drag.
+    pub fn end_frame(&mut self, is_pointer_down: bool, is_typing: bool) {
+        let was_dragging = self.is_dragging();
+        self.is_pointer_down = is_pointer_down;
+        if !is_pointer_down && !is_typing {
+            self.history.end_gesture();
+        }
+        if was_dragging && !self.is_dragging() {
+            self.window.request_repaint();
+        }
+    }
+
+    fn evaluate(&mut self) {
+        let document = self.history.document();
+        let is_as_saved = *document == self.session.saved;
+        let question = Question {
+            document: document.clone(),
+            assets: self.reader.assets().clone(),
+            saved_shapes: if is_as_saved {
+                self.session.saved_shapes.clone()
+            } else {
+                BTreeMap::new()
+            },
+        };
+        let body_before = self.shown().map(|shown| shown.document.body.clone());
+        let is_dragging = self.is_dragging();
+        if !self.evaluator.follow(&self.spawner, question, &self.viewers[0], is_dragging) {
+            return;
+        }
+
+        // There is a new outfit, or none, and the view follows it.
+        let Some(shown) = self.evaluator.shown() else {
+            self.inspector = Inspector::default();
+            self.inspector_before = Inspector::default();
+            self.ghost = None;
+            self.view.forget_body();
+            return;
+        };
+        self.known_places.extend(shown.places.clone());
+        self.view.follow_outfit(&shown.evaluated);
+        if body_before.as_ref() != Some(&shown.document.body) {
+            self.ghost = None;
+            self.view.forget_body();
+            self.view.frame_body(shown.evaluated.outfit.body());
         }
     }
 
     fn inspect(&mut self) {
-        let Some(dressed) = &self.dressed else { return };
+        let Some(shown) = self.evaluator.shown() else { return };
+        let evaluated = &shown.evaluated;
         let wanted = Wanted {
-            outfit: &dressed.outfit,
-            rule: &self.rule,
-            clip: self.playhead.clip_of(dressed.outfit.body()),
+            outfit: &evaluated.outfit,
+            subject: Subject { outfit_key: evaluated.outfit_key, rule: evaluated.rule.clone() },
+            clip: self.playhead.moment(evaluated.outfit.body()).clip,
             pose: &self.pose,
             is_playing: self.playhead.is_playing,
-            is_dragging: self.gesture.is_some(),
-            is_passing: self.gesture.is_some()
-                || self.is_dressing()
-                || self.fitting.is_some()
-                || !self.unsettled().is_empty(),
+            is_dragged: self.is_dragging(),
+            is_provisional: self.is_dragging() || !self.evaluator.is_settled(),
         };
-        let failure = self.inspection.follow(&self.context, &wanted);
-        match dressed.before.as_ref().filter(|_| self.sides().contains(&Side::Before)) {
-            Some(outfit) => {
-                _ = self.inspection_before.follow(&self.context, &Wanted { outfit, ..wanted })
+        if let Some(error) = self.inspector.follow(&self.spawner, &wanted) {
+            self.notices.fail(&error);
+        }
+        match shown.before.as_ref().filter(|_| self.sides().contains(&Side::Before)) {
+            Some((outfit, outfit_key)) => {
+                let subject = Subject { outfit_key: *outfit_key, ..wanted.subject };
+                // A rule that cannot be used has just been told of.
+                _ = self
+                    .inspector_before
+                    .follow(&self.spawner, &Wanted { outfit, subject, ..wanted });
             }
-            None => self.inspection_before = Inspection::default(),
+            None => self.inspector_before = Inspector::default(),
         }
-        failure.iter().for_each(|error| self.fail(error));
     }
 
-    /// Changes the plan, as one step to undo.
-    fn edit(&mut self, step: impl Into<String>, change: impl FnOnce(&mut Plan, &Library)) {
-        if self.plan.body.is_some() {
-            self.history.record(step.into(), &self.plan);
-        }
-        self.notices.retain(|notice| notice.level == Level::Error);
-        self.remember_curve();
-        change(&mut self.plan, &self.library);
-        self.revision += 1;
-    }
-
-    fn remember_curve(&mut self) {
-        self.ghost.clone_from(&self.inspection.review);
-    }
-
-    fn notify(&mut self, level: Level, text: impl ToString) {
-        let text = text.to_string();
-        self.notices.retain(|notice| notice.text != text && notice.level == Level::Error);
-        self.notices.push(Notice { level, text, file: None });
-        self.notices.drain(..self.notices.len().saturating_sub(MAX_NOTICES));
-    }
-
-    fn fail(&mut self, error: &Error) {
-        if !matches!(error, Error::Cancelled) {
-            self.notify(Level::Error, error);
-        }
-        if let (Error::File { path, .. }, Some(notice)) = (error, self.notices.last_mut()) {
-            notice.file = Some(path.clone());
+    fn update_title(&mut self) {
+        let title = self.session.title(self.document());
+        if title != self.title {
+            self.window.send_viewport_cmd(egui::ViewportCommand::Title(title.clone()));
+            self.title = title;
         }
     }
 }

@@ -1,315 +1,233 @@
-//! Opening files, telling what each is for, and reading them again when they change.
+//! Opening files, reviews, wardrobes and the demo.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use rayon::prelude::*;
+use super::State;
+use crate::Result;
+use crate::app::browser::{Answer, Purpose};
+use crate::app::dialog::{Dialog, Leaving};
+use crate::app::notices::Level;
+use crate::app::reader::{Opened, OpenedDocument, Reloaded};
+use crate::app::session::Session;
+use crate::formats::tidied;
+use crate::outfit::HairColour;
+use crate::review::{
+    Assets, BodyId, Document, FileRole, History, OpenedFile, PieceId, is_review_path,
+};
+use crate::wardrobe::OpenWardrobe;
+use crate::{Error, demo};
 
-use super::library::{Hair, Loose, Saved, Use};
-use super::plan::{BodyKey, Key, Plan};
-use super::watch::resolved;
-use super::{Dialog, Leaving, Level, State};
-use crate::formats::{self, Role};
-use crate::kit::Recipe;
-use crate::kit::hair::Style;
-use crate::outfit::{Body, Model, Stuff};
-use crate::{Error, Result, demo};
-
-/// The demo's pieces. The second starts with these dials too low, so that there is a poke to cure.
 const DEMO_WEARS: [&str; 4] = ["shirt", "trousers", "shoe", "hair_part"];
-const DEMO_DIALS: [(&str, f32); 1] = [("ease", -2.0)];
+/// This piece starts unfitted and with this ease, in millimetres, so that there is a poke to cure.
+const DEMO_TIGHT_PIECE: &str = "trousers";
+const DEMO_TIGHT_EASE: f32 = -2.0;
 const DEMO_CLIP: &str = "walk_loop";
 const DEMO_HINT: &str = "These trousers start too tight. Press Space to walk, and Down to go to the \
     worst spot. Then raise ease, on the right, until the skin is gone.\n\nDrop your own files here at any time.";
 
-/// A figure with clips is only their mannequin if the open body has none, and has this share of its
-/// bones.
-const SHARED_BONES: f32 = 0.8;
-
-enum Read {
-    Model(Arc<Model>),
-    Recipe(Box<Recipe>),
-    Hair(Box<Style>),
-}
-
-fn read(path: &Path) -> Result<Read> {
-    match formats::extension(path).as_str() {
-        "toml" => Ok(match Style::find(path)? {
-            Some(style) => Read::Hair(Box::new(style)),
-            None => Read::Recipe(Box::new(Recipe::read(path)?)),
-        }),
-        _ => formats::read(path).map(|model| Read::Model(Arc::new(model))),
-    }
-}
-
-/// What came of reading some files. One bad file does not spoil the rest.
-#[derive(Default)]
-struct Batch {
-    files: Vec<(PathBuf, Loose)>,
-    recipes: Vec<(PathBuf, Recipe)>,
-    hair: Vec<(PathBuf, Style)>,
-    errors: Vec<Error>,
-}
-
-impl Batch {
-    /// `uses` gives each model's role and skin pattern.
-    fn read(
-        paths: &[PathBuf],
-        uses: impl FnOnce(&[(PathBuf, Arc<Model>)]) -> Vec<(Use, String)>,
-    ) -> Self {
-        let mut batch = Self::default();
-        let mut models = Vec::new();
-        for (path, read) in
-            paths.par_iter().map(|path| (resolved(path), read(path))).collect::<Vec<_>>()
-        {
-            match read {
-                Ok(Read::Model(model)) => models.push((path, model)),
-                Ok(Read::Recipe(recipe)) => batch.recipes.push((path, *recipe)),
-                Ok(Read::Hair(style)) => batch.hair.push((path, *style)),
-                Err(error) => batch.errors.push(error),
-            }
-        }
-        for ((role, skin), (path, model)) in uses(&models).into_iter().zip(models) {
-            match Loose::new(model, role, skin) {
-                Ok(loose) => batch.files.push((path, loose)),
-                Err(error) => batch.errors.push(error),
-            }
-        }
-        batch
-    }
-}
-
-fn guess_uses(models: &[(PathBuf, Arc<Model>)], open_body: Option<&Body>) -> Vec<(Use, String)> {
-    let models: Vec<&Model> = models.iter().map(|model| &*model.1).collect();
-    let roles = formats::recognise_together(&models, false);
-    let use_of = |(model, role): (&&Model, &Role)| match role {
-        Role::Body if open_body.is_some_and(|body| is_mannequin_for(model, body)) => Use::Clips,
-        Role::Body if roles.contains(&Role::Piece) => Use::Body,
-        Role::Body => Use::Dressed,
-        Role::Piece => Use::Piece,
-        Role::Clips => Use::Clips,
-    };
-    models.iter().zip(&roles).map(|pair| (use_of(pair), String::new())).collect()
-}
-
-fn is_mannequin_for(model: &Model, body: &Body) -> bool {
-    let matches = crate::rig::match_bones(&model.skeleton, body.skeleton());
-    let joints = || model.skeleton.bones().iter().zip(&matches).filter(|(bone, _)| bone.is_joint);
-    !model.clips.is_empty()
-        && joints().filter(|(_, found)| found.is_some()).count() as f32
-            >= SHARED_BONES * joints().count() as f32
-}
-
 impl State {
-    pub(super) fn open_demo(&mut self) {
-        if self.library.stock.is_some() {
-            if self.unsaved().next().is_none() {
-                return self.leave(Leaving::ForDemo);
+    /// A review or a wardrobe replaces what is open. Any other files are added to it.
+    pub(super) fn open(&mut self, paths: &[PathBuf]) {
+        let mut loose = Vec::new();
+        for path in paths.iter().map(|path| tidied(path)) {
+            if is_review_path(&path) {
+                self.reader.open_document(&self.spawner, move || read_review(&path));
+            } else if path.is_dir() {
+                self.reader.open_document(&self.spawner, move || read_wardrobe(&path));
+            } else if let Some(folder) = path.parent().filter(|_| path.ends_with("wardrobe.toml")) {
+                let folder = folder.to_owned();
+                self.reader.open_document(&self.spawner, move || read_wardrobe(&folder));
+            } else if !self.open_stored(&path) {
+                loose.push(path);
             }
-            self.dialog = Some(Dialog::Unsaved(Leaving::ForDemo));
-            return;
         }
-        let tight = Key::Recipe(DEMO_WEARS[1].to_owned());
-        self.edit("open the demo", |plan, library| {
-            plan.change_body(BodyKey::Demo(demo::BODIES[0]), library);
-            plan.worn = DEMO_WEARS.iter().filter_map(|name| library.named(name)).collect();
-            let work = plan.work_on(&tight);
-            work.values.extend(DEMO_DIALS);
-            work.holds_fit = true;
+        if !loose.is_empty() {
+            // A figure with clips that is dropped on a body with none is likely their mannequin.
+            let model = self.document().body_file().and_then(|file| self.assets().model(file).ok());
+            let lacks_clips = model.is_some_and(|model| model.clips.is_empty());
+            let body = self.body().filter(|_| lacks_clips).cloned();
+            self.reader.open_files(&self.spawner, loose, body);
+        }
+    }
+
+    pub(super) fn finish_opening(&mut self) {
+        while let Some(opened) =
+            self.reader.finished(&self.spawner, self.history.document(), &mut self.notices)
+        {
+            match opened {
+                Opened::Files(files) => self.add_files(files),
+                Opened::Document(opened) => {
+                    self.arriving = Some(opened);
+                    self.ask_before(Leaving::ForOpened);
+                }
+            }
+        }
+    }
+
+    fn add_files(&mut self, results: Vec<Result<OpenedFile>>) {
+        let files: Vec<&OpenedFile> = results.iter().flatten().collect();
+        if !files.is_empty() {
+            self.wear_files(&files);
+        }
+        for error in results.iter().filter_map(|result| result.as_ref().err()) {
+            self.notices.fail(error);
+        }
+    }
+
+    fn wear_files(&mut self, files: &[&OpenedFile]) {
+        // Files that no undo can reach any more are let go of here, before more are added.
+        let reachable: BTreeSet<PathBuf> =
+            self.history.documents().flat_map(Document::paths).collect();
+        self.reader.keep_only(&reachable);
+        let read = files.iter().map(|file| (file.path.clone(), Ok(file.asset.clone()))).collect();
+        let read = Reloaded { files: read, wardrobe: None };
+        self.reader.add(read, self.history.document(), &mut self.notices);
+
+        // A new body comes bare. One piece takes off what fills its places, as from a picker, and
+        // several that are named together are all worn.
+        let has_body = files.iter().any(|file| file.role.is_body());
+        let is_new_outfit = has_body && self.document().body.is_some();
+        let pieces = files.iter().filter(|file| file.role == FileRole::Piece);
+        let pieces: Vec<PieceId> = pieces.map(|file| PieceId::File(file.path.clone())).collect();
+        let displaced = match &pieces[..] {
+            [only] if !has_body => self.displaced_by(only),
+            _ => Vec::new(),
+        };
+        self.edit("open files", |document| {
+            if is_new_outfit {
+                document.worn.clear();
+                document.hair_colour = None;
+            }
+            for piece in &displaced {
+                document.take_off(piece);
+            }
+            for file in files {
+                document.use_file(&file.path, file.role);
+            }
+        });
+        if has_body || !pieces.is_empty() {
+            self.view.select_when_shown(if has_body { None } else { pieces.last().cloned() });
+        }
+        self.view.shows_grid = false;
+    }
+
+    /// Replaces the document, and starts a new history. Whatever was unsaved has been asked about.
+    pub(super) fn adopt(&mut self, opened: OpenedDocument) {
+        let OpenedDocument { document, assets, session, recovered_from } = opened;
+        if document.wardrobe != self.document().wardrobe {
+            self.writer.cancel_build();
+        }
+        let recent = session.path().or(document.wardrobe.as_deref()).map(Path::to_owned);
+        self.view.shows_grid =
+            document.wardrobe.is_some() && session.file.is_none() && document == session.saved;
+        self.view.start_afresh();
+        self.notices.clear_passing();
+        self.known_places.clear();
+        self.ghost = None;
+        self.reader.replace_assets(assets);
+        self.history = History::new(document);
+        self.session = session;
+        self.writer.forget_session();
+        if let Some(slot) = recovered_from {
+            self.take_over(slot);
+        }
+        if let Some(path) = recent {
+            self.note_recent(&path);
+        }
+    }
+
+    pub(super) fn open_demo(&mut self) {
+        let tight = PieceId::Kit(DEMO_TIGHT_PIECE.to_owned());
+        let mut document = Document {
+            body: Some(BodyId::Demo(demo::BODIES[0].to_owned())),
+            worn: DEMO_WEARS.map(|name| PieceId::Kit(name.to_owned())).into(),
+            hair_colour: Some(HairColour::default()),
+            ..Document::default()
+        };
+        document.change_settings(&tight, |settings| settings.ease = Some(DEMO_TIGHT_EASE));
+        document.auto_fit_paused.insert(tight.clone());
+        let session = Session::starting_from(&document);
+        self.adopt(OpenedDocument {
+            document,
+            assets: Assets::default(),
+            session,
+            recovered_from: None,
         });
         self.playhead.seek(Some(DEMO_CLIP.to_owned()), 0);
-        self.demo_piece = Some(tight.clone());
-        self.view.selected = Some(tight);
-        self.notify(Level::Hint, DEMO_HINT);
+        self.view.select_when_shown(Some(tight));
+        self.notices.say(Level::Hint, DEMO_HINT);
     }
 
-    /// Opens a file of the open wardrobe as the wardrobe has it. Returns whether it is one.
-    fn open_stored(&mut self, path: &Path) -> bool {
-        let Some(stock) = self.library.stock.clone() else { return false };
-        let (body, piece) = match (stock.body_at(path), stock.piece_at(path)) {
-            (None, None) => return false,
-            (_, Some((piece, body))) => (body, Some(piece)),
-            (body, None) => (body, None),
-        };
-        self.view.selected = piece.clone();
-        self.view.shows_grid = false;
-        self.edit("open files", |plan, library| {
-            body.into_iter().for_each(|body| plan.change_body(body, library));
-            match piece {
-                Some(piece) => plan.put_on(piece, library),
-                None => plan.worn.clear(),
+    /// Where dialogs start: beside the user's files, or else where Muslin was started.
+    pub(super) fn folder(&self) -> PathBuf {
+        let document = self.document();
+        let file = (self.view.selected.as_ref().and_then(PieceId::file))
+            .or(self.session.path())
+            .or(document.body_file())
+            .or(document.files.keys().next().map(PathBuf::as_path))
+            .or(document.wardrobe.as_deref());
+        file.and_then(Path::parent)
+            .map(Path::to_owned)
+            .or(std::env::current_dir().ok())
+            .unwrap_or_default()
+    }
+
+    pub(super) fn finish_browsing(&mut self) {
+        match self.browser.finished() {
+            Some((Purpose::Open, Answer::Picked(paths))) => self.open(&paths),
+            Some((Purpose::Open, Answer::NoDialog)) => {
+                self.dialog = Some(Dialog::OpenPath(String::new()))
             }
-        });
-        true
-    }
-
-    pub(super) fn open(&mut self, mut paths: Vec<PathBuf>) {
-        let names_wardrobe = |path: &mut PathBuf| path.is_dir() || path.ends_with("wardrobe.toml");
-        for path in paths.extract_if(.., names_wardrobe).collect::<Vec<_>>() {
-            let folder = if path.is_dir() { path } else { resolved(&path).with_file_name("") };
-            self.open_wardrobe(folder);
-        }
-        paths.retain(|path| !self.open_stored(path));
-        if paths.is_empty() {
-            return;
-        }
-        let made = self
-            .plan
-            .made_body
-            .as_ref()
-            .filter(|_| matches!(self.plan.body, Some(BodyKey::File(_))));
-        let lacks_clips =
-            made.filter(|made| made.bare.clips().is_empty()).map(|made| made.bare.clone());
-        self.errand(Some("Opening"), None, move |_| {
-            let batch = Batch::read(&paths, |models| guess_uses(models, lacks_clips.as_deref()));
-            Ok(move |state: &mut State| state.take_in(batch))
-        });
-    }
-
-    pub(super) fn open_as(&mut self, path: PathBuf, role: Use, skin: Option<String>) {
-        let Some(loose) = self.library.files.get(&path).cloned() else { return };
-        self.errand(Some("Opening"), None, move |_| {
-            let loose = Loose::new(loose.model, role, skin.unwrap_or(loose.skin))?;
-            Ok(move |state: &mut State| {
-                if role == Use::Dressed && loose.role != role {
-                    state.notify(
-                        Level::Hint,
-                        loose.model.error("is all skin, with nothing to take off"),
-                    );
+            Some((Purpose::Save, Answer::Picked(paths))) => {
+                if let (Some(Dialog::Write { typed, .. }), [path]) = (&mut self.dialog, &paths[..])
+                {
+                    *typed = path.display().to_string();
                 }
-                state.edit("change what a file is for", |plan, _| {
-                    let was_body = plan.body == Some(BodyKey::File(path.clone()));
-                    plan.forget(&path);
-                    // What was worn when a file is found to be the body was meant for it.
-                    if !was_body {
-                        plan.worn.retain(|key| {
-                            !matches!(key, Key::Part(..)) || matches!(role, Use::Piece | Use::Clips)
-                        });
-                    }
-                    add(plan, &path, &loose);
-                });
-                state.library.files.insert(path, loose);
-            })
-        });
+            }
+            Some((Purpose::Save, Answer::NoDialog)) => {
+                let text =
+                    "This desktop has no file dialog (xdg-desktop-portal), so type the path.";
+                self.notices.say(Level::Hint, text);
+            }
+            Some((_, Answer::Cancelled)) | None => {}
+        }
     }
 
-    fn take_in(&mut self, mut batch: Batch) {
-        let files = batch.files.clone();
-        let recipes = batch.recipes.iter().map(|recipe| Key::Recipe(recipe.1.name().to_owned()));
-        let recipes: Vec<Key> = recipes
-            .chain(batch.hair.iter().map(|hair| Key::Hair(hair.1.name().to_owned())))
-            .collect();
-        let errors = std::mem::take(&mut batch.errors);
-        self.shelve(batch);
-        if !files.is_empty() || !recipes.is_empty() {
-            let has_body = files.iter().any(|file| matches!(file.1.role, Use::Body | Use::Dressed));
-            self.edit("open files", |plan, library| {
-                if has_body && plan.body.is_some() {
-                    plan.worn.clear();
-                    plan.head = None;
-                    plan.hair_colour = None;
-                }
-                for (path, loose) in &files {
-                    match loose.role {
-                        // One piece is put on as any is; several named together are all worn.
-                        Use::Piece if files.len() == 1 => {
-                            plan.put_on(Key::File(path.clone()), library)
-                        }
-                        _ => add(plan, path, loose),
-                    }
-                }
-                recipes.into_iter().for_each(|key| plan.put_on(key, library));
-            });
-            let is_held = |key: &&Key| {
-                self.library.model(key).is_some_and(|(model, _)| model.wear.stuff == Stuff::Held)
-            };
-            let worn = &self.plan.worn;
-            self.view.selected =
-                if has_body { worn.iter().find(|key| !is_held(key)) } else { worn.last() }.cloned();
-            self.view.shows_grid = false;
-        }
-        errors.into_iter().for_each(|error| self.fail(&error));
+    /// The reviews and wardrobes that were opened or saved last, newest first.
+    pub fn recent(&self) -> &[PathBuf] {
+        self.storage.as_ref().map_or(&[], |storage| &storage.recent)
     }
 
-    fn shelve(&mut self, batch: Batch) {
-        for (path, loose) in batch.files {
-            self.watch.add(loose.files.clone());
-            self.library.files.insert(path, loose);
+    pub(super) fn note_recent(&mut self, path: &Path) {
+        if let Some(storage) = &mut self.storage {
+            self.writer.keep_house(&self.spawner, storage.note_recent(path));
         }
-        for (path, recipe) in batch.recipes {
-            self.watch.add([path.clone()]);
-            self.library.recipes.insert(
-                recipe.name().to_owned(),
-                Saved { recipe: Arc::new(recipe), file: Some(path) },
-            );
-        }
-        for (path, style) in batch.hair {
-            self.watch.add([path.clone()]);
-            self.library.hair.extend([Hair::entry(style, Some(path))]);
-        }
-        batch.errors.into_iter().for_each(|error| self.fail(&error));
-    }
-
-    pub(super) fn close(&mut self, path: &Path) {
-        // The file leaves the shelf, so no plan, past or undone, may still name it.
-        self.history.plans().chain([&mut self.plan]).for_each(|plan| plan.forget(path));
-        self.library.files.remove(path);
-        self.revision += 1;
-    }
-
-    /// Reads again every open file that depends on one of `changed`; with none, all of them.
-    pub(super) fn reload(&mut self, changed: Option<&BTreeSet<PathBuf>>) {
-        self.reload_wardrobe(changed);
-        let is_changed = |file: &PathBuf| changed.is_none_or(|changed| changed.contains(file));
-        let library = self.library.clone();
-        let models = library.files.iter().filter(|(_, loose)| loose.files.iter().any(is_changed));
-        let recipes = library
-            .recipes
-            .values()
-            .filter_map(|saved| saved.file.as_ref())
-            .chain(library.hair.values().filter_map(|hair| hair.file.as_ref()));
-        let is_loose = |file: &Path| {
-            !library
-                .stock()
-                .is_ok_and(|stock| file.starts_with(stock.wardrobe.root().join("pieces")))
-        };
-        let recipes = recipes.filter(|file| is_changed(file) && is_loose(file));
-        let paths: Vec<PathBuf> = models.map(|file| file.0).chain(recipes).cloned().collect();
-        if paths.is_empty() {
-            return;
-        }
-        self.errand(Some("Reloading"), None, move |_| {
-            let as_before = |(path, _): &(PathBuf, _)| {
-                library
-                    .files
-                    .get(path)
-                    .map_or((Use::Piece, String::new()), |old| (old.role, old.skin.clone()))
-            };
-            let batch = Batch::read(&paths, |models| models.iter().map(as_before).collect());
-            Ok(move |state: &mut State| {
-                // An earlier complaint about one of these files is out of date.
-                state.notices.retain(|notice| {
-                    !notice.file.as_ref().is_some_and(|file| paths.contains(&resolved(file)))
-                });
-                state.remember_curve();
-                state.shelve(batch);
-                state.revision += 1;
-            })
-        });
     }
 }
 
-/// Makes a file part of a plan, taking nothing off.
-fn add(plan: &mut Plan, path: &Path, loose: &Loose) {
-    let mut keys: Vec<Key> =
-        loose.parts().iter().map(|part| Key::Part(path.to_owned(), part.name.clone())).collect();
-    match loose.role {
-        Use::Body | Use::Dressed => plan.body = Some(BodyKey::File(path.to_owned())),
-        Use::Piece => keys.push(Key::File(path.to_owned())),
-        Use::Clips if plan.clip_files.iter().any(|file| file == path) => {}
-        Use::Clips => plan.clip_files.push(path.to_owned()),
-    }
-    keys.retain(|key| !plan.worn.contains(key));
-    plan.worn.extend(keys);
+fn read_review(path: &Path) -> Result<OpenedDocument> {
+    let session = Session::read(path)?;
+    let assets = Assets::for_document(&session.saved)?;
+    Ok(OpenedDocument { document: session.saved.clone(), assets, session, recovered_from: None })
+}
+
+/// A wardrobe starts in its first look, or with none on its first body, bare.
+fn read_wardrobe(folder: &Path) -> Result<OpenedDocument> {
+    let open = Arc::new(OpenWardrobe::read(folder)?);
+    let first_body = open.wardrobe.bodies().first().map(|body| BodyId::Stored(body.name.clone()));
+    let first_body = first_body.ok_or_else(|| Error::file(folder, "has no body in bodies/"))?;
+    let assets = Assets { wardrobe: Some(open), ..Assets::default() };
+    // A look that cannot be worn is the gate's to refuse, and says why when it is chosen.
+    let in_look = assets.looks().first().and_then(|look| assets.resolve_look(look).ok());
+    let mut document =
+        in_look.unwrap_or(Document { body: Some(first_body), ..Document::default() });
+    document.wardrobe = Some(folder.to_owned());
+    Ok(OpenedDocument {
+        session: Session::starting_from(&document),
+        document,
+        assets,
+        recovered_from: None,
+    })
 }

@@ -1,225 +1,297 @@
-//! Writing recipes, fitted pieces, dressed bodies and sheets; and not losing work on the way out.
+//! Writing reviews, recipes, fitted pieces and dressed bodies, and taking in how each write ended.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, PoisonError};
 
-use super::dialog::{Dialog, Leaving, Scope, Writing};
-use super::library::Saved;
-use super::watch::resolved;
-use super::{Key, Level, State};
+use super::{SliderValue, State};
+use crate::Error;
+use crate::app::dialog::{Dialog, Leaving, Scope, Writing};
+use crate::app::job::Activity;
+use crate::app::notices::Level;
+use crate::app::reader::{Reloaded, WardrobeChange};
+use crate::app::session::{ReviewFile, Session};
+use crate::app::writer::{SAVING, SavedRecipe, SavedSlider, Written};
+use crate::formats::{self, safe_stem, tidied, write_atomic};
 use crate::kit::Recipe;
-use crate::{Error, Progress, Result, formats, wardrobe};
+use crate::review::{Assets, Document, PieceId, SavedReview, Source};
+use crate::wardrobe::{self, OpenWardrobe};
 
-/// A name from a file, made safe to be part of a file's name.
-fn plain(name: &str) -> String {
-    name.chars()
-        .map(|letter| if letter.is_alphanumeric() || "-_ ".contains(letter) { letter } else { '_' })
-        .collect()
+const EXPORTING: Activity = Activity { label: "Exporting", can_cancel: false };
+
+/// What to do if a file is no longer as it was read.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum IfChanged {
+    Ask,
+    Replace,
 }
 
 impl State {
-    pub(super) fn offer(&mut self, writing: Writing, folder: &str, stem: &str) {
-        let path =
-            self.folder().join(folder).join(format!("{}.{}", plain(stem), writing.extension()));
-        self.dialog = Some(Dialog::Write(writing, path.display().to_string()));
+    /// Asks where to write something, suggesting a `subfolder` and a `stem`.
+    pub(super) fn ask_where(&mut self, writing: Writing, subfolder: &str, stem: &str) {
+        let name = format!("{}.{}", safe_stem(stem), writing.extension());
+        let typed = self.folder().join(subfolder).join(name).display().to_string();
+        self.dialog = Some(Dialog::Write { writing, typed });
     }
 
-    pub(super) fn offer_piece(&mut self, key: Key) {
-        // A piece opened from such a folder is itself an input.
-        let is_taken = self.folder().ends_with("fitted");
-        self.offer(
-            Writing::Piece(key.clone()),
-            if is_taken { "refitted" } else { "fitted" },
-            &key.name(),
-        );
+    /// Saves the review to its own file, and asks where if it has none.
+    pub(super) fn save_review(&mut self, then: Option<Leaving>) {
+        match self.session.path().map(Path::to_owned) {
+            Some(path) => self.write_review(path, then, IfChanged::Ask),
+            None => self.save_review_as(then),
+        }
     }
 
-    pub(super) fn offer_outfit(&mut self) {
-        let name = format!("{}-dressed", self.body().map_or("", |body| body.name()));
-        self.offer(Writing::Outfit { masks: true }, "", &name);
+    pub(super) fn save_review_as(&mut self, then: Option<Leaving>) {
+        let writing = Writing::Review { then };
+        match self.session.path() {
+            Some(path) => {
+                self.dialog = Some(Dialog::Write { writing, typed: path.display().to_string() })
+            }
+            None => {
+                let body = self.document().body.as_ref().map(|body| body.name());
+                self.ask_where(writing, "", body.as_deref().unwrap_or("review"));
+            }
+        }
+    }
+
+    pub(super) fn save_piece_as(&mut self, piece: PieceId) {
+        // A piece that was opened from such a folder is itself an input.
+        let subfolder = if self.folder().ends_with("fitted") { "refitted" } else { "fitted" };
+        let name = self.selected().map_or_else(|| piece.name(), |worn| worn.name.clone());
+        self.ask_where(Writing::Piece(piece), subfolder, &name);
+    }
+
+    /// Saves sliders to the recipe's own file. A built-in recipe has none, so it is asked where.
+    pub(super) fn save_recipe(&mut self, piece: PieceId, scope: Scope) {
+        match self.recipe_of(&piece).and_then(|recipe| recipe.path().map(Path::to_owned)) {
+            Some(path) => self.write_recipe(piece, scope, path, IfChanged::Ask),
+            None => self.ask_where(Writing::Recipe(piece.clone(), scope), "", &piece.name()),
+        }
+    }
+
+    fn recipe_of(&self, piece: &PieceId) -> Option<Arc<Recipe>> {
+        match self.assets().source(piece) {
+            Ok(Source::Recipe(recipe)) => Some(recipe),
+            _ => None,
+        }
     }
 
     /// Why a path cannot be written, as far as is known without trying.
     pub fn why_not_write(&self, writing: &Writing, path: &Path) -> Option<String> {
         let extension = writing.extension();
         if formats::extension(path) != extension {
-            Some(format!("The name must end in .{extension}."))
-        } else if extension == "glb" && self.library.reads(path)
-            || extension == "png" && path.exists() && self.library.reads(path)
-        {
-            Some("That file is open as an input, and inputs are never written over.".to_owned())
-        } else if matches!(writing, Writing::Sheet(request) if request.distances().is_none()) {
-            Some("Give the distances in metres, such as 2, 5.".to_owned())
-        } else {
-            None
+            return Some(format!("The name must end in .{extension}."));
         }
+        if matches!(writing, Writing::Sheet(request) if request.distances().is_none()) {
+            return Some("Give the distances in metres, such as 2, 5.".to_owned());
+        }
+        if let Writing::Recipe(piece, _) = writing
+            && self.recipe_of(piece).is_some_and(|recipe| recipe.path() == Some(path))
+        {
+            return None;
+        }
+        // A file that was closed is no input, though undo may still need it.
+        let in_use = self.document().paths();
+        let mut inputs = Assets::clone(self.assets());
+        inputs.files.retain(|file, _| in_use.contains(file));
+        let is_input = inputs.output_guard().require_not_an_input(path).is_err();
+        is_input.then(|| "That is among the inputs, which are never written over.".to_owned())
     }
 
-    pub(super) fn write(&mut self, writing: Writing, path: PathBuf) {
+    pub(super) fn write(&mut self, writing: Writing, path: &Path) {
+        let path = tidied(path);
         if let Some(reason) = self.why_not_write(&writing, &path) {
-            return self.fail(&Error::file(path, reason));
+            return self.notices.fail(&Error::file(path, reason));
         }
         self.dialog = None;
-        let Some(dressed) = &self.dressed else { return };
-        let outfit = dressed.outfit.clone();
-        let wash = self.view.tint;
+        let is_of_the_outfit =
+            matches!(writing, Writing::Sheet(_) | Writing::Outfit { .. } | Writing::Piece(_));
+        if let Some(reason) = self.why_not_export().filter(|_| is_of_the_outfit) {
+            return self.notices.fail(&Error::file(path, format!("was not written. {reason}")));
+        }
         match writing {
+            Writing::Review { then } => self.write_review(path, then, IfChanged::Replace),
+            Writing::Recipe(piece, scope) => {
+                self.write_recipe(piece, scope, path, IfChanged::Replace)
+            }
             Writing::Sheet(request) => self.write_sheet(request, path),
-            Writing::Recipe(key, scope) => self.write_recipe(key, scope, path, None),
-            Writing::Outfit { masks } => self.write_with("Exporting", path, move |path, _| {
-                formats::write_atomic(
-                    path,
-                    &formats::export(&outfit, &formats::ExportOptions { masks, wash })?,
-                )
-            }),
-            Writing::Piece(key) => {
-                let Some(index) = dressed.plan.worn.iter().position(|worn| *worn == key) else {
-                    return;
-                };
-                let work = &dressed.plan.work[&key];
-                let version =
-                    work.fit().map(|fit| fit.id).or(work.made.as_ref().map(|made| made.stamp));
-                self.errand(Some("Saving"), None, move |_| {
-                    formats::write_atomic(
-                        &path,
-                        &formats::to_glb(outfit.pieces()[index].model())?,
-                    )?;
-                    Ok(move |state: &mut State| {
-                        state.written.extend(version);
-                        state.notify(Level::Done, format!("Wrote {}", path.display()));
-                    })
-                });
-            }
+            Writing::Outfit { masks } => self.write_outfit(masks, path),
+            Writing::Piece(piece) => self.write_piece(piece, path),
         }
     }
 
-    pub(super) fn write_with(
-        &mut self,
-        label: &'static str,
-        path: PathBuf,
-        write: impl FnOnce(&Path, &Progress) -> Result<()> + Send + 'static,
-    ) {
-        self.errand(Some(label), None, move |progress| {
-            write(&path, progress)?;
-            Ok(move |state: &mut State| {
-                state.notify(Level::Done, format!("Wrote {}", path.display()))
+    /// Why the outfit on show is not yet, or not at all, what the document says.
+    pub(super) fn why_not_export(&self) -> Option<&'static str> {
+        let shown = self.shown().filter(|shown| shown.document == *self.document());
+        match shown.filter(|_| self.evaluator.is_settled()) {
+            None => Some("Wait for the fit to finish."),
+            Some(shown) if !shown.evaluated.failures.is_empty() => {
+                Some("Mend the errors in the outfit first.")
+            }
+            Some(_) => None,
+        }
+    }
+
+    fn write_review(&mut self, path: PathBuf, then: Option<Leaving>, if_changed: IfChanged) {
+        let document = self.document().clone();
+        let shown = self.shown().filter(|shown| shown.document == document);
+        let evaluated = shown.map(|shown| shown.evaluated.clone());
+        let last_saved = self.writer.last_saved().clone();
+        let known = self.session.file.clone();
+        self.writer.write(&self.spawner, SAVING, move |_| {
+            let lock = || last_saved.lock().unwrap_or_else(PoisonError::into_inner);
+            let expected = lock().clone().or(known).filter(|file| file.path == path);
+            if if_changed == IfChanged::Ask && expected.is_some_and(|file| file.has_changed()) {
+                return Ok(Written::ChangedOnDisk(Writing::Review { then }, path));
+            }
+            let shapes = evaluated.map(|evaluated| evaluated.shapes()).unwrap_or_default();
+            let review = SavedReview { document, shapes, saved_as: None };
+            review.write(&path)?;
+            let file = ReviewFile::as_it_is_now(&path);
+            *lock() = Some(file.clone());
+            Ok(Written::Review {
+                session: Box::new(Session::of_saved(file, review)),
+                then,
+                last_saved,
             })
         });
     }
 
-    /// Saves to the recipe's own file; a built-in one is first asked where.
-    pub(super) fn save_recipe(&mut self, key: Key, scope: Scope) {
-        let Some(saved) = self.library.recipe(&key).cloned() else { return };
-        match saved.file {
-            Some(path) => self.write_recipe(key, scope, path, Some(saved.recipe)),
-            None => self.offer(Writing::Recipe(key.clone(), scope), "", &key.name()),
-        }
+    fn write_outfit(&mut self, masks: bool, path: PathBuf) {
+        let Some(outfit) = self.shown().map(|shown| shown.evaluated.outfit.clone()) else { return };
+        let options = formats::ExportOptions { masks, wash: self.document().tint };
+        self.writer.write(&self.spawner, EXPORTING, move |_| {
+            write_atomic(&path, &formats::export(&outfit, &options)?)?;
+            Ok(Written::Export(path))
+        });
     }
 
-    /// With `expected`, it asks before replacing a file that holds anything else.
-    fn write_recipe(
-        &mut self,
-        key: Key,
-        scope: Scope,
-        path: PathBuf,
-        expected: Option<Arc<Recipe>>,
-    ) {
-        let Some((saved, body)) = self.library.recipe(&key).zip(self.body()) else { return };
-        let mut recipe = Recipe::clone(&saved.recipe);
-        let body = body.name().to_owned();
-        let moved: Vec<_> = self
-            .shape_dials(&key)
-            .into_iter()
-            .filter(|dial| dial.value != dial.slider.reset)
+    fn write_piece(&mut self, piece: PieceId, path: PathBuf) {
+        let Some(worn) = self.shown().and_then(|shown| shown.evaluated.piece(&piece)).cloned()
+        else {
+            return;
+        };
+        let document = Box::new(self.document().clone());
+        self.writer.write(&self.spawner, SAVING, move |_| {
+            write_atomic(&path, &worn.to_glb()?)?;
+            Ok(Written::Piece { path, piece, document })
+        });
+    }
+
+    fn write_recipe(&mut self, piece: PieceId, scope: Scope, path: PathBuf, if_changed: IfChanged) {
+        let Some(read) = self.recipe_of(&piece) else { return };
+        let Some(shown) = self.shown() else { return };
+        let body = shown.evaluated.outfit.body().name().to_owned();
+        let sliders = shown.evaluated.piece(&piece).map(|worn| self.shape_sliders(worn));
+        let moved = sliders.into_iter().flatten().filter(SliderValue::is_moved);
+        let sliders: Vec<SavedSlider> = moved
+            .map(|moved| SavedSlider {
+                key: moved.slider.key,
+                old: moved.slider.reset,
+                new: moved.value,
+            })
             .collect();
-        self.errand(Some("Saving"), None, move |_| {
-            for dial in &moved {
-                let is_own = scope == Scope::ThisBody || recipe.overrides(dial.slider.key, &body);
-                recipe.set(dial.slider.key, dial.value, is_own.then_some(&body))?;
+        let wardrobe =
+            self.document().wardrobe.clone().filter(|_| matches!(piece, PieceId::Stored(_)));
+        self.writer.write(&self.spawner, SAVING, move |_| {
+            let mut recipe = Recipe::clone(&read);
+            for slider in &sliders {
+                let is_for_body = scope == Scope::ThisBody || recipe.overrides(slider.key, &body);
+                recipe.set(slider.key, slider.new, is_for_body.then_some(&body))?;
             }
-            let is_changed = wardrobe::save_recipe(&path, &recipe, expected.as_deref())?
-                == wardrobe::Saved::ChangedOnDisk;
-            Ok(move |state: &mut State| {
-                if is_changed {
-                    state.dialog = Some(Dialog::ChangedOnDisk(key, scope, path));
-                    return;
-                }
-                for dial in moved {
-                    // An earlier plan that left this dial alone meant the value saved until now.
-                    for plan in state.history.plans() {
-                        plan.work_on(&key)
-                            .values
-                            .entry(dial.slider.key)
-                            .or_insert(dial.slider.reset);
-                    }
-                    state
-                        .plan
-                        .work_on(&key)
-                        .values
-                        .retain(|&name, &mut value| (name, value) != (dial.slider.key, dial.value));
-                }
-                state.notify(Level::Done, format!("Saved {}", path.display()));
-                state.watch.add([resolved(&path)]);
-                state.library.recipes.insert(
-                    key.name(),
-                    Saved { recipe: Arc::new(recipe), file: Some(resolved(&path)) },
-                );
-                state.revision += 1;
-            })
+            let expected = (if_changed == IfChanged::Ask).then_some(&*read);
+            if wardrobe::save_recipe(&path, &recipe, expected)? == wardrobe::Saved::ChangedOnDisk {
+                return Ok(Written::ChangedOnDisk(Writing::Recipe(piece, scope), path));
+            }
+            let read_back = match wardrobe {
+                Some(root) => Reloaded {
+                    wardrobe: Some(Ok(OpenWardrobe::read(&root)?)),
+                    ..Reloaded::default()
+                },
+                None => Reloaded { files: Assets::read_files([path.clone()]), wardrobe: None },
+            };
+            Ok(Written::Recipe(Box::new(SavedRecipe { piece, path, sliders, read_back })))
         });
     }
 
-    /// Whether quitting now would lose something done to a piece.
-    pub fn is_unsaved(&self, key: &Key) -> bool {
-        match self.plan.work.get(key) {
-            Some(_) if key.is_grown() => {
-                self.has_moved_dials(key) && self.demo_piece.as_ref() != Some(key)
+    pub(super) fn finish_writes(&mut self) {
+        while let Some(result) = self.writer.finished_write(&self.spawner) {
+            match result {
+                Ok(written) => self.take_in(written),
+                Err(error) => {
+                    self.stay();
+                    self.notices.fail(&error);
+                }
             }
-            Some(work)
-                if work.fit().is_none()
-                    && (self.has_moved_dials(key)
-                        || self
-                            .placing_dials(key)
-                            .iter()
-                            .any(|dial| dial.value != dial.slider.reset)) =>
-            {
-                work.made.as_ref().is_some_and(|made| !self.written.contains(&made.stamp))
-            }
-            Some(work) => work.fits.iter().any(|fit| !self.written.contains(&fit.id)),
-            None => false,
+        }
+        if let Some(built) = self.writer.follow_build(&self.spawner) {
+            self.finish_build(built);
         }
     }
 
-    pub fn unsaved(&self) -> impl Iterator<Item = &Key> {
-        self.plan.work.keys().filter(|key| self.is_unsaved(key))
-    }
-
-    /// If it may not, the window asks.
-    pub fn may_close(&mut self) -> bool {
-        let is_safe = self.is_quitting || self.unsaved().next().is_none();
-        if !is_safe {
-            self.dialog = Some(Dialog::Unsaved(Leaving::ToQuit));
-        }
-        is_safe
-    }
-
-    /// Goes on with what was asked about, whatever is unsaved.
-    pub(super) fn leave(&mut self, leaving: Leaving) {
-        match leaving {
-            Leaving::ToQuit => self.quit(),
-            Leaving::ForWardrobe(folder) => {
-                self.forget_work();
-                self.open_wardrobe(folder);
+    fn take_in(&mut self, written: Written) {
+        match written {
+            Written::Export(path) => {
+                self.notices.say(Level::Done, format!("Wrote {}", path.display()))
             }
-            Leaving::ForDemo => {
-                self.forget_work();
-                self.open_demo();
+            Written::Piece { path, piece, document } => {
+                self.session.note_exported(&piece, &document);
+                self.notices.say(Level::Done, format!("Wrote {}", path.display()));
             }
+            Written::Review { session, then, last_saved } => {
+                if let Some(path) = session.path() {
+                    self.note_recent(path);
+                    self.notices.say(Level::Done, format!("Saved {}", path.display()));
+                }
+                if Arc::ptr_eq(&last_saved, self.writer.last_saved()) {
+                    self.session = *session;
+                }
+                if let Some(leaving) = then {
+                    self.ask_before(leaving);
+                }
+            }
+            Written::Recipe(saved) => self.take_in_recipe(*saved),
+            Written::ChangedOnDisk(writing, path) => {
+                self.stay();
+                self.dialog = Some(Dialog::ChangedOnDisk { writing, path });
+            }
+            Written::WardrobeReviews => self.reader.reload_wardrobe(WardrobeChange::Reviews),
+            Written::Housekeeping(Some(error)) => self.notices.fail(&error),
+            Written::Housekeeping(None) => {}
         }
     }
 
-    pub(super) fn quit(&mut self) {
-        self.is_quitting = true;
-        self.context.send_viewport_cmd(egui::ViewportCommand::Close);
+    /// The recipe now says what its sliders did. So the document no longer has to, and the documents
+    /// that left a slider alone now have to say what it was.
+    fn take_in_recipe(&mut self, saved: SavedRecipe) {
+        let SavedRecipe { piece, path, sliders, read_back } = saved;
+        self.reader.add(read_back, self.history.document(), &mut self.notices);
+        let respell = |document: &mut Document, keeps_old_values: bool| {
+            if !document.wears(&piece) {
+                return;
+            }
+            let settings = document.settings.entry(piece.clone()).or_default();
+            for slider in &sliders {
+                match settings.slider(slider.key) {
+                    None if keeps_old_values => settings.set_slider(slider.key, Some(slider.old)),
+                    Some(value) if value == slider.new => settings.set_slider(slider.key, None),
+                    _ => {}
+                }
+            }
+        };
+        let is_built_in = matches!(piece, PieceId::Kit(_));
+        self.history.respell(|document| {
+            respell(document, true);
+            if is_built_in && document.wears(&piece) {
+                document.replace_piece(&piece, &path);
+            }
+        });
+        if is_built_in {
+            self.view.select_when_shown(Some(PieceId::File(path.clone())));
+        } else {
+            respell(&mut self.session.saved, false);
+            self.session.saved.tidy();
+        }
+        self.notices.say(Level::Done, format!("Saved {}", path.display()));
     }
 }

@@ -3,29 +3,42 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::dialog::{SheetKind, SheetRequest, Writing};
-use super::fitting::fit_pieces;
-use super::library::Library;
-use super::plan::{BodyKey, Key, Plan};
-use super::{Dressed, State};
+use super::State;
+use crate::app::dialog::{SheetKind, SheetRequest, Writing};
+use crate::app::job::Activity;
+use crate::app::writer::Written;
+use crate::formats::file_name;
 use crate::outfit::Outfit;
 use crate::render::Canvas;
 use crate::render::sheet::{Moment, Options, Sheet, Subject};
-use crate::{Progress, Result, check, fit};
+use crate::review::{Assets, BodyId, Cache, Document, Evaluated, evaluate_with_fits};
+use crate::{Progress, Result, check};
+
+const DRAWING: Activity = Activity { label: "Making the sheet", can_cancel: true };
+
+/// All that a sheet is made from.
+struct SheetJob {
+    document: Document,
+    assets: Arc<Assets>,
+    cache: Arc<Cache>,
+    evaluated: Evaluated,
+    before: Option<Arc<Outfit>>,
+    cast: Vec<BodyId>,
+}
 
 impl State {
     /// The frame on show, as a sheet names it.
-    pub fn moment(&self) -> Moment {
+    pub fn sheet_moment(&self) -> Moment {
         self.playhead
             .clip
             .clone()
             .map_or(Moment::Rest, |clip| Moment::Frame(clip, self.playhead.frame))
     }
 
-    pub(super) fn offer_sheet(&mut self) {
+    pub(super) fn export_sheet(&mut self) {
         self.playhead.is_playing = false;
         let options = Options {
-            moment: self.moment(),
+            moment: self.sheet_moment(),
             style: self.view.style,
             marks: !self.view.hides_marks,
             ..Options::default()
@@ -34,85 +47,83 @@ impl State {
         let kind =
             if self.sides().len() > 1 { SheetKind::BeforeAndAfter } else { SheetKind::Review };
         let name = format!("{}-sheet", self.body().map_or("", |body| body.name()));
-        self.offer(Writing::Sheet(SheetRequest { kind, options, distances }), "", &name);
+        self.ask_where(Writing::Sheet(SheetRequest { kind, options, distances }), "", &name);
     }
 
     /// The bodies of a line-up: those of the same kind as the one on show.
-    pub fn cast(&self) -> Vec<BodyKey> {
-        let kind = self.plan.body.as_ref().map(std::mem::discriminant);
-        self.library.bodies().filter(|body| Some(std::mem::discriminant(body)) == kind).collect()
+    pub fn cast(&self) -> Vec<BodyId> {
+        let kind = self.document().body.as_ref().map(std::mem::discriminant);
+        let mut bodies = self.assets().bodies(self.document());
+        bodies.retain(|body| Some(std::mem::discriminant(body)) == kind);
+        bodies
     }
 
     pub(super) fn write_sheet(&mut self, request: SheetRequest, path: PathBuf) {
-        let Some(dressed) = &self.dressed else { return };
+        let Some(shown) = self.shown() else { return };
+        let job = SheetJob {
+            document: shown.document.clone(),
+            assets: self.reader.assets().clone(),
+            cache: self.evaluator.cache().clone(),
+            evaluated: shown.evaluated.clone(),
+            before: shown.before.as_ref().map(|(outfit, _)| outfit.clone()),
+            cast: self.cast(),
+        };
         let options =
             Options { distances: request.distances().unwrap_or_default(), ..request.options };
-        let outfit = dressed.outfit.clone();
-        let before = dressed.before.clone();
-        let rule = self.rule.clone();
-        let tint = self.view.tint;
-        let plan = dressed.plan.clone();
-        let library = self.library.clone();
-        let cast = self.cast();
-        self.write_with("Making the sheet", path, move |path, progress| {
+        self.writer.write(&self.spawner, DRAWING, move |progress| {
             let mut canvas = Canvas::new()?;
-            let subject = |outfit: Arc<Outfit>| {
-                let mut subject = Subject::checked(outfit, &rule, progress)?;
-                subject.tint = tint;
-                Ok(subject)
-            };
-            let sheet = match (request.kind, before) {
-                (SheetKind::BeforeAndAfter, Some(before)) => {
-                    Sheet::before_and_after(&subject(before)?, &subject(outfit)?, &options)?
-                }
-                (SheetKind::LineUp, _) => {
-                    let on = |body: &BodyKey| {
-                        subject(dressed_alike(&plan, body, &library, &rule, progress)?)
-                    };
-                    let title: Vec<String> = plan.worn.iter().map(Key::name).collect();
-                    Sheet::line_up(
-                        &title.join(", "),
-                        &cast.iter().map(on).collect::<Result<Vec<_>>>()?,
-                        &options,
-                    )?
-                }
-                (SheetKind::Wardrobe, _) => {
-                    let wardrobe = &library.stock()?.wardrobe;
-                    let title = wardrobe.root().file_name().unwrap_or_default().to_string_lossy();
-                    Sheet::catalogue(
-                        &title,
-                        &Subject::fits_of(wardrobe, None, progress)?,
-                        &Options { moment: Moment::Rest, ..options },
-                    )?
-                }
-                (SheetKind::Heads, _) => {
-                    let subjects = Subject::hair_styles_on(outfit.body(), Some(&rule), progress)?;
-                    Sheet::heads(outfit.body().name(), &subjects, &options)?
-                }
-                _ => Sheet::review(&subject(outfit)?, &options)?,
-            };
-            sheet.save(&mut canvas, path, progress).map(drop)
+            job.sheet(request.kind, options, progress)?.save(&mut canvas, &path, progress)?;
+            Ok(Written::Export(path))
         });
     }
 }
 
-/// Another body in the same pieces, the grown ones fitted.
-fn dressed_alike(
-    plan: &Plan,
-    body: &BodyKey,
-    library: &Library,
-    rule: &check::Options,
-    progress: &Progress,
-) -> Result<Arc<Outfit>> {
-    let mut plan = plan.clone();
-    plan.change_body(body.clone(), library);
-    let mut dressed = Dressed::new(plan, body, library, true, progress)?;
-    let keys = dressed.unsettled();
-    let options = fit::Options { rule: rule.clone(), ..Default::default() };
-    if !keys.is_empty() {
-        let fits = fit_pieces(&dressed.plan, &dressed.outfit, &keys, library, &options, progress)?;
-        dressed.plan.take_fits(fits);
-        dressed = Dressed::new(dressed.plan, body, library, true, progress)?;
+impl SheetJob {
+    fn sheet(&self, kind: SheetKind, options: Options, progress: &Progress) -> Result<Sheet> {
+        let Evaluated { outfit, rule, .. } = &self.evaluated;
+        let subject = |outfit: &Arc<Outfit>, rule: &check::Options| {
+            let mut subject = Subject::checked(outfit.clone(), rule, progress)?;
+            subject.tint = self.document.tint;
+            Ok(subject)
+        };
+        match (kind, &self.before) {
+            (SheetKind::BeforeAndAfter, Some(before)) => {
+                Sheet::before_and_after(&subject(before, rule)?, &subject(outfit, rule)?, &options)
+            }
+            (SheetKind::Review | SheetKind::BeforeAndAfter, _) => {
+                Sheet::review(&subject(outfit, rule)?, &options)
+            }
+            (SheetKind::LineUp, _) => {
+                let on_body = |body: &BodyId| {
+                    let mut document = self.document.clone();
+                    document.change_body(body.clone());
+                    document.tidy();
+                    let other = evaluate_with_fits(&document, &self.assets, &self.cache, progress)?;
+                    let other = other.require_whole()?;
+                    subject(&other.outfit, &other.rule)
+                };
+                let subjects: Vec<Subject> =
+                    self.cast.iter().map(on_body).collect::<Result<_>>()?;
+                let names: Vec<&str> =
+                    self.evaluated.pieces.iter().map(|piece| piece.name.as_str()).collect();
+                Sheet::line_up(&names.join(", "), &subjects, &options)
+            }
+            (SheetKind::Wardrobe, _) => {
+                let wardrobe = &self.assets.open_wardrobe()?.wardrobe;
+                let subjects = Subject::fits_of(wardrobe, None, progress)?;
+                Sheet::catalogue(
+                    &file_name(wardrobe.root()),
+                    &subjects,
+                    &Options { moment: Moment::Rest, ..options },
+                )
+            }
+            (SheetKind::Heads, _) => {
+                // The rule's layers name pieces that these heads do not wear.
+                let mut rule = rule.clone();
+                rule.layers.clear();
+                let subjects = Subject::hair_styles_on(outfit.body(), Some(&rule), progress)?;
+                Sheet::heads(outfit.body().name(), &subjects, &options)
+            }
+        }
     }
-    Ok(dressed.outfit)
 }

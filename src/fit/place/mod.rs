@@ -92,7 +92,7 @@ pub fn place(body: &Body, model: &Model, placement: &Placement) -> Result<Model>
     Ok(placed)
 }
 
-fn slot_named(name: &str) -> Result<&'static Slot> {
+pub(crate) fn slot_named(name: &str) -> Result<&'static Slot> {
     Slot::named(name).ok_or_else(|| {
         Error::input(crate::formats::unknown(
             "slot",

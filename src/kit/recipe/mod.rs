@@ -2,6 +2,7 @@
 
 mod built_in;
 mod keys;
+pub(super) mod limits;
 mod palette;
 pub(super) mod profile;
 mod sliders;
@@ -17,30 +18,32 @@ use crate::fingerprint::{ContentHash, Fingerprint};
 use crate::formats::{Toml, canonical};
 use crate::outfit::{Carry, Place};
 use crate::{Error, Result};
+use keys::Leaf;
+use limits::{MAX_BODIES, MAX_OVERRIDES, at_most};
 pub use palette::Palette;
 pub use sliders::{Drape, SLIDERS, Slider};
-use spec::Spec;
+use spec::RecipeSpec;
 
 /// The newest recipe format that this Muslin reads.
 const VERSION: u32 = 1;
 
-/// How to grow one piece on any humanoid. It is always valid: a change that would spoil it is
+/// How to grow one piece on any humanoid. A recipe is always valid: a change that would spoil it is
 /// refused.
 #[derive(Debug, Clone)]
 pub struct Recipe {
     name: String,
     path: Option<PathBuf>,
     document: DocumentMut,
-    /// What it says for a body with no override.
+    /// What the recipe says for a body with no override.
     shared: Variant,
-    /// What it says for each body with an override, by the body's name in lower case.
+    /// What the recipe says for each body with an override, by the body's name in lower case.
     by_body: BTreeMap<String, Variant>,
 }
 
 /// What a recipe says once one body's overrides are applied.
 #[derive(Debug, Clone)]
 struct Variant {
-    spec: Spec,
+    spec: RecipeSpec,
     hash: ContentHash,
 }
 
@@ -63,10 +66,11 @@ impl Recipe {
 
     /// The names of the built-in recipes.
     pub fn names() -> impl Iterator<Item = &'static str> {
-        built_in::RECIPES.iter().map(|recipe| recipe.0)
+        built_in::RECIPES.iter().map(|&(name, _)| name)
     }
 
-    /// A file if it is one or is written as one, and otherwise a built-in name.
+    /// Reads a file if `name_or_path` is one, or has a folder or an extension. Otherwise it is
+    /// taken as the name of a built-in recipe.
     pub fn find(name_or_path: &Path) -> Result<Self> {
         let is_bare = name_or_path.extension().is_none() && name_or_path.iter().count() == 1;
         match name_or_path.to_str() {
@@ -75,20 +79,26 @@ impl Recipe {
         }
     }
 
+    /// Validates a document as it stands, and again with each body's overrides applied.
     fn checked(name: String, path: Option<PathBuf>, toml: &Toml) -> Result<Self> {
         toml.require_version(VERSION)?;
         let document = toml.editable();
-        if let Some(number) = keys::wild_number(document.as_item()) {
+        if let Some(number) = keys::oversized_number(document.as_item()) {
             return Err(toml.error(None, format!("{number} is too large for a length or angle")));
         }
         let shared = Variant { spec: validated(toml, toml.get()?)?, hash: hash_of(&document) };
         let mut by_body = BTreeMap::new();
         let bodies = keys::get(toml.table(), &["body"]).and_then(Item::as_table_like);
+        let body_count = bodies.map_or(0, |bodies| bodies.len());
+        at_most(MAX_BODIES, body_count, "[body] tables")
+            .map_err(|cause| toml.error(None, cause))?;
         for (body, changes) in bodies.iter().flat_map(|bodies| bodies.iter()) {
             let blame = |cause| toml.error(changes.span(), format!("[body.{body}]: {cause}"));
             let changes = changes.as_table_like().ok_or_else(|| blame("is no table".to_owned()))?;
+            let overrides = keys::leaves(changes);
+            at_most(MAX_OVERRIDES, overrides.len(), "keys").map_err(blame)?;
             let mut own = document.clone();
-            for (key, value) in keys::leaves(changes) {
+            for Leaf { key, value } in overrides {
                 keys::set(own.as_item_mut(), &key, value).map_err(blame)?;
             }
             let spec = toml.item(own.as_item()).and_then(|spec| validated(toml, spec));
@@ -98,11 +108,12 @@ impl Recipe {
         Ok(Self { name, path, document, shared, by_body })
     }
 
+    /// The recipe's name, which is also the name of the piece that it grows.
     pub fn name(&self) -> &str {
         &self.name
     }
 
-    /// The file it was read from.
+    /// The file that the recipe was read from, if any.
     pub fn path(&self) -> Option<&Path> {
         self.path.as_deref()
     }
@@ -112,6 +123,7 @@ impl Recipe {
         &self.shared.spec.places
     }
 
+    /// How the piece moves with the body: skinned, rigid or paired.
     pub fn carry(&self) -> Carry {
         self.shared.spec.carry
     }
@@ -141,10 +153,15 @@ impl Recipe {
     /// all those with no override of it. `value` is a number, or TOML; other text is a string.
     pub fn set(&mut self, key: &str, value: impl ToString, body: Option<&str>) -> Result<()> {
         let text = value.to_string();
+        Toml::require_shallow(Path::new(&self.name), &text).map_err(|_| {
+            self.error(format!("cannot set {}: its value is nested too deep", keys::shortened(key)))
+        })?;
         let value = text.trim().parse().unwrap_or_else(|_| Value::from(text.trim()));
         let prefix = body.iter().flat_map(|&body| ["body", body]);
         let steps: Vec<&str> = prefix.chain(key.trim().split('.')).collect();
-        let refuse = |cause: String| self.error(format!("cannot set {key} to {text}: {cause}"));
+        let refuse = |cause: String| {
+            self.error(format!("cannot set {} to {text}: {cause}", keys::shortened(key)))
+        };
         let mut document = self.document.clone();
         keys::set(document.as_item_mut(), &steps, value).map_err(refuse)?;
         let changed = Toml::parse(&self.name, &document.to_string())
@@ -164,13 +181,14 @@ impl Recipe {
         self.document.to_string()
     }
 
-    /// Equal for two recipes that grow the same piece on `body`, whatever their comments and their
-    /// overrides for other bodies.
+    /// A hash that is equal for two recipes that grow the same piece on `body`, whatever their
+    /// comments and their overrides for other bodies.
     pub fn hash_for(&self, body: &str) -> String {
         self.variant(body).hash.to_string()
     }
 
-    pub(super) fn spec(&self, body: &str) -> &Spec {
+    /// What the recipe says for the body of this name.
+    pub(super) fn spec(&self, body: &str) -> &RecipeSpec {
         &self.variant(body).spec
     }
 
@@ -178,6 +196,7 @@ impl Recipe {
         self.by_body.get(&body.to_lowercase()).unwrap_or(&self.shared)
     }
 
+    /// An error that names the recipe's file, or the recipe itself if it has no file.
     pub(super) fn error(&self, cause: impl std::fmt::Display) -> Error {
         Error::file(self.path.as_deref().unwrap_or(Path::new(&self.name)), cause)
     }
@@ -192,7 +211,7 @@ pub(super) fn hash_of(document: &DocumentMut) -> ContentHash {
     Fingerprint::new("recipe").field("keys", said).finish()
 }
 
-fn validated(toml: &Toml, spec: Spec) -> Result<Spec> {
+fn validated(toml: &Toml, spec: RecipeSpec) -> Result<RecipeSpec> {
     validate::validate(&spec).map(|()| spec).map_err(|cause| toml.error(None, cause))
 }
 

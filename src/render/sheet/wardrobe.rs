@@ -1,12 +1,10 @@
 //! The outfits that a wardrobe, or the kit's hair, puts on a sheet.
 
-use rayon::prelude::*;
-
 use super::Subject;
-use crate::kit::hair::Style;
-use crate::outfit::{Body, HairColour, Landmarks, Outfit, Piece, Scalp};
-use crate::wardrobe::{Cell, State, Verdict, Wardrobe};
-use crate::{Error, Progress, Result, check};
+use crate::assemble::in_each_hair_style;
+use crate::outfit::Body;
+use crate::wardrobe::{State, Status, Wardrobe};
+use crate::{Progress, Result, check};
 
 impl Subject {
     /// Each built piece of a wardrobe alone on its body, or on one `body`, with the gate's verdict.
@@ -15,66 +13,35 @@ impl Subject {
         body: Option<&str>,
         progress: &Progress,
     ) -> Result<Vec<Self>> {
-        let only = body.map(|name| wardrobe.body(name)).transpose()?;
-        let mut grid = wardrobe.grid()?;
-        grid.retain(|cell| {
-            cell.state != State::Unbuilt && only.is_none_or(|body| body.name == cell.body)
-        });
-        if grid.is_empty() {
-            return Err(Error::file(
-                wardrobe.root(),
-                "has nothing built to show; run `muslin build` first",
-            ));
-        }
-        progress.begin("Dressing", grid.len());
         let mut subjects = Vec::new();
-        for cells in grid.chunk_by(|a, b| a.body == b.body) {
-            let source = wardrobe.body(&cells[0].body)?;
-            let (bare, _) = wardrobe.load_body(source)?;
-            let subject = |cell: &Cell| {
-                let mut outfit = bare.clone();
-                outfit.add(wardrobe.load_fitted(
-                    bare.body(),
-                    source,
-                    wardrobe.piece(&cell.piece)?,
-                )?);
-                let standing = match (cell.state, cell.verdict) {
-                    (State::Stale, _) => " (stale)",
-                    (_, Some(Verdict::Approved)) => " (approved)",
-                    (_, Some(Verdict::SentBack)) => " (sent back)",
-                    (_, None) => "",
-                };
-                let gate = (cell.state != State::Stale).then_some(cell.state == State::Passed);
-                progress.advance(1).map(|()| Self {
-                    name: format!("{}{standing}", cell.piece),
-                    gate,
-                    ..Self::unchecked(outfit)
-                })
+        for (cell, outfit) in wardrobe.each_fit_alone(body, progress)? {
+            let is_stale = cell.state == State::Stale;
+            let status =
+                if is_stale { Some(Status::Stale) } else { cell.verdict.map(Status::from) };
+            let name = match status {
+                Some(status) => format!("{} ({})", cell.piece, status.word()),
+                None => cell.piece,
             };
-            subjects.extend(cells.par_iter().map(subject).collect::<Vec<_>>());
+            let gate = (!is_stale).then_some(cell.state == State::Passed);
+            subjects.push(Self { name, gate, ..Self::unchecked(outfit) });
         }
-        subjects.into_iter().collect()
+        Ok(subjects)
     }
 
-    /// A body in each built-in hair style and beard, in each colour by turns. With a `rule`, each
-    /// is checked.
+    /// A body in each built-in hair style and beard. With a `rule`, each is checked.
     pub(crate) fn hair_styles_on(
         body: &Body,
         rule: Option<&check::Options>,
         progress: &Progress,
     ) -> Result<Vec<Self>> {
-        let scalp = Scalp::measure(&[body], &Landmarks::new())?;
-        let wearing = |(name, colour): (&str, &HairColour)| {
-            let style = Style::built_in(name)?;
-            let mut outfit = Outfit::new(body.clone());
-            outfit.add(Piece::new(body, style.grow(&scalp)?)?);
-            outfit.dye_hair(colour.linear());
+        let mut subjects = Vec::new();
+        for (style, outfit) in in_each_hair_style(body)? {
             let subject = match rule {
                 Some(rule) => Self::checked(outfit, rule, progress)?,
                 None => Self::unchecked(outfit),
             };
-            Ok(Self { name: style.label().to_owned(), ..subject })
-        };
-        Style::names().zip(HairColour::ALL.iter().cycle().skip(1)).map(wearing).collect()
+            subjects.push(Self { name: style.label().to_owned(), ..subject });
+        }
+        Ok(subjects)
     }
 }

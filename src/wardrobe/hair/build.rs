@@ -6,14 +6,16 @@ use rayon::prelude::*;
 
 use super::record::{Pairing, Record};
 use super::{Set, Wearer};
+use crate::assemble::rule_fingerprint;
 use crate::check::{self, Report};
-use crate::formats::{self, is_leftover, read_file};
+use crate::fit::FIT_REVISION;
+use crate::formats::{self, read_file, remove_leftovers};
 use crate::kit::hair::Style;
-use crate::outfit::{Body, Outfit, Piece, Scalp};
-use crate::wardrobe::folder::stem;
+use crate::outfit::{Outfit, Piece};
 use crate::wardrobe::manifest::in_lines;
 use crate::wardrobe::reviews::Reviews;
 use crate::wardrobe::{BuildOptions, Built, Refusal, Rule, VERSION, Wardrobe, digest};
+use crate::warning::{Warning, WarningKind};
 use crate::{Error, Progress, Result};
 
 /// One set, as far as it is built.
@@ -65,12 +67,13 @@ impl Wardrobe {
         let looks = self
             .looks
             .iter()
-            .filter(|look| self.body(&look.body).is_ok_and(|it| is_wanted(&it.name)));
+            .filter(|look| self.body(&look.body).is_ok_and(|body| is_wanted(&body.name)));
         built.refusals.extend(looks.filter_map(|look| self.refuse_hairdo(look)));
         if self.sets().next().is_none() && !self.styles().is_empty() {
             let cause =
                 "holds styles, but no body's TOML file has [sets] and [heads] to build them for";
-            built.warnings.push(Error::file(self.root.join("pieces"), cause).to_string());
+            let folder = self.root.join("pieces");
+            built.warning_details.push(Warning::about(WarningKind::NothingToBuild, folder, cause));
         }
         Ok(())
     }
@@ -89,53 +92,35 @@ impl<'a> SetBuild<'a> {
         Ok(Self { wardrobe, set, reviews, wearers, styles, refusals: Vec::new() })
     }
 
-    fn scalp_path(&self) -> PathBuf {
-        self.wardrobe.set_folder(self.set).join("scalp.json")
-    }
-
-    /// Of what a style is grown from. Line ends are left out, as git may change them.
+    /// The hash of what a style is grown from. Line ends are left out, as git may change them.
     pub fn inputs_hash(&self, style: &Style) -> String {
-        let mut inputs = read_file(&self.scalp_path()).unwrap_or_default();
+        let mut inputs = read_file(&self.wardrobe.scalp_path(self.set)).unwrap_or_default();
         inputs.retain(|&byte| byte != b'\r');
         inputs.extend(style.hash().bytes());
         digest(inputs)
     }
 
-    /// Of all that the check of a style on a head depends on, but for the style.
+    /// The hash of all that the check of a style on a head depends on, but for the style.
     pub fn check_hash(&self, wearer: Wearer, style: &Style) -> Result<String> {
-        let body = wearer.body;
-        let files = [wearer.source(), &body.file]
-            .into_iter()
-            .chain(&body.clip_files)
-            .chain(&self.wardrobe.clips);
-        let files: Vec<_> =
-            files.map(|file| Ok((stem(&file.path), file.hash()?))).collect::<Result<_>>()?;
-        let own = (&body.settings.clips, &body.settings.bones, body.settings.unit);
-        let rule = self.options(wearer, &[style]);
-        Ok(digest(format!("{} {files:?} {own:?} {rule:?}", env!("CARGO_PKG_VERSION"))))
+        let rule = self.rule(wearer, &[style]);
+        let fingerprint = rule_fingerprint(&rule)
+            .field("accepted", &rule.accepted)
+            .field("fit_revision", FIT_REVISION)
+            .field("body", self.wardrobe.body_hash(wearer.body)?)
+            .field("head", wearer.source().hash()?);
+        Ok(fingerprint.finish().to_string())
     }
 
-    fn options(&self, wearer: Wearer, styles: &[&Style]) -> check::Options {
-        self.wardrobe.options_with(
-            wearer.body,
-            styles.iter().map(|style| style.name()),
-            self.reviews,
-        )
+    fn rule(&self, wearer: Wearer, styles: &[&Style]) -> check::Options {
+        let names = styles.iter().map(|style| style.name());
+        self.wardrobe.rule_with_accepted(wearer.body, names, self.reviews)
     }
 
-    fn measure(&self) -> Result<Scalp> {
-        let owner = self.set.owner;
-        let bare = self.set.owner.read()?;
-        let heads = owner.settings.sets[self.set.name].heads.iter();
-        let heads = heads.filter_map(|head| self.wardrobe.wearer(owner, head));
-        let heads: Vec<Body> = heads.map(|wearer| wearer.on(&bare)).collect::<Result<_>>()?;
-        Scalp::measure(&heads.iter().collect::<Vec<_>>(), &owner.settings.scalp)
-    }
-
+    /// Measures the set's scalp if it has none, and grows the styles that are out of date.
     fn grow(&mut self, force: bool) -> Result<()> {
-        let path = self.scalp_path();
+        let path = self.wardrobe.scalp_path(self.set);
         if !path.exists() && !self.styles.is_empty() {
-            match self.measure() {
+            match self.wardrobe.measure_scalp(self.set) {
                 Ok(scalp) => self.wardrobe.write(&path, scalp.to_json().as_bytes())?,
                 Err(error) => {
                     let cause = format!("cannot be measured: {error}");
@@ -148,17 +133,17 @@ impl<'a> SetBuild<'a> {
             let is_its = |record: &Record| {
                 read_file(&entry.path).is_ok_and(|file| digest(file) == record.file_hash)
             };
-            entry
-                .record
-                .as_ref()
-                .is_some_and(|it| it.inputs_hash == self.inputs_hash(entry.style) && is_its(it))
+            entry.record.as_ref().is_some_and(|record| {
+                record.inputs_hash == self.inputs_hash(entry.style) && is_its(record)
+            })
         };
-        let due: Vec<usize> =
-            (0..self.styles.len()).filter(|&it| force || !is_current(&self.styles[it])).collect();
+        let due: Vec<usize> = (0..self.styles.len())
+            .filter(|&index| force || !is_current(&self.styles[index]))
+            .collect();
         if due.is_empty() {
             return Ok(());
         }
-        let scalp = Scalp::from_json(&path, &String::from_utf8_lossy(&read_file(&path)?))?;
+        let scalp = self.wardrobe.scalp_of(self.set)?;
         for index in due {
             let inputs_hash = self.inputs_hash(self.styles[index].style);
             let entry = &mut self.styles[index];
@@ -187,17 +172,14 @@ impl<'a> SetBuild<'a> {
                 heads: Vec::new(),
             });
         }
-        // What a build that was killed left half written.
-        let files = self.wardrobe.set_folder(self.set).read_dir().into_iter().flatten().flatten();
-        for file in files.map(|entry| entry.path()).filter(|file| is_leftover(file)) {
-            std::fs::remove_file(&file).map_err(|error| Error::file(&file, error))?;
-        }
+        remove_leftovers(&self.wardrobe.set_folder(self.set));
         Ok(())
     }
 
+    /// Checks each style on each head that wears it, and writes the manifests.
     fn check(&mut self, progress: &Progress) -> Result<()> {
         let checked: Vec<Result<_>> =
-            self.wearers.par_iter().map(|&it| self.check_on(it, progress)).collect();
+            self.wearers.par_iter().map(|&wearer| self.check_on(wearer, progress)).collect();
         let mut pairings: Vec<(usize, Pairing)> = Vec::new();
         for (wearer, checked) in self.wearers.iter().zip(checked) {
             match checked {
@@ -215,11 +197,16 @@ impl<'a> SetBuild<'a> {
                 }
             }
         }
-        for (index, entry) in self.styles.iter_mut().enumerate().filter(|it| it.1.broken.is_none())
+        for (index, entry) in
+            self.styles.iter_mut().enumerate().filter(|pair| pair.1.broken.is_none())
         {
             let Some(record) = &mut entry.record else { continue };
-            record.heads = pairings.extract_if(.., |it| it.0 == index).map(|it| it.1).collect();
-            record.installed |= !record.heads.is_empty() && record.heads.iter().all(|it| it.passed);
+            record.heads = pairings
+                .extract_if(.., |pairing| pairing.0 == index)
+                .map(|pairing| pairing.1)
+                .collect();
+            record.installed |=
+                !record.heads.is_empty() && record.heads.iter().all(|head| head.passed);
             self.wardrobe.write(&entry.path.with_extension("json"), in_lines(record).as_bytes())?;
         }
         Ok(())
@@ -234,7 +221,7 @@ impl<'a> SetBuild<'a> {
             let is_its = entry.broken.is_none() && wearer.wears(self.set, entry.style);
             let Some(record) = entry.record.as_ref().filter(|_| is_its) else { continue };
             let hash = self.check_hash(wearer, entry.style)?;
-            match record.heads.iter().find(|it| it.is_of(wearer) && it.inputs_hash == hash) {
+            match record.heads.iter().find(|head| head.is_of(wearer) && head.inputs_hash == hash) {
                 Some(known) => pairings.push((index, known.clone())),
                 None => due.push((index, hash)),
             }
@@ -242,18 +229,18 @@ impl<'a> SetBuild<'a> {
         if due.is_empty() {
             return Ok(pairings);
         }
-        let mut outfit = Outfit::new(wearer.on(self.wardrobe.load_body(wearer.body)?.0.body())?);
+        let mut outfit = Outfit::new(wearer.on(self.wardrobe.load_body(wearer.body)?.body())?);
         for (index, _) in &due {
             outfit.add(Piece::new(outfit.body(), formats::read(&self.styles[*index].path)?)?);
         }
-        let styles: Vec<&Style> = due.iter().map(|it| self.styles[it.0].style).collect();
+        let styles: Vec<&Style> = due.iter().map(|pair| self.styles[pair.0].style).collect();
         let Report { pieces, spots, .. } =
-            check::check(&outfit, &self.options(wearer, &styles), &progress.quiet())?;
+            check::check(&outfit, &self.rule(wearer, &styles), &progress.quiet())?;
         for ((index, inputs_hash), piece) in due.into_iter().zip(pieces) {
             let pairing = Pairing {
                 body: wearer.body.name.clone(),
                 head: wearer.head.to_owned(),
-                hash: wearer.source().hash()?,
+                hash: wearer.source().hash()?.to_string(),
                 inputs_hash,
                 passed: piece.passed,
                 worst_spot: spots.iter().find(|spot| spot.piece == piece.name).cloned(),

@@ -15,7 +15,8 @@ impl SetBuild<'_> {
         let mut fits: Vec<BuiltFit> = Vec::new();
         let mut refusals = self.refusals.clone();
         for entry in &self.styles {
-            for &wearer in self.wearers.iter().filter(|it| it.wears(self.set, entry.style)) {
+            for &wearer in self.wearers.iter().filter(|wearer| wearer.wears(self.set, entry.style))
+            {
                 let refusal = self.inspect(entry, wearer)?;
                 let body = &wearer.body.name;
                 let piece = entry.style.name();
@@ -31,10 +32,11 @@ impl SetBuild<'_> {
                     }),
                 }
                 // A head or a scalp that cannot be used is said once, and not again for each style.
-                let is_said = |it: &Refusal| {
-                    refusals.contains(it) || !self.refusals.is_empty() && it.remedy == REBUILD
+                let is_said = |earlier: &Refusal| {
+                    refusals.contains(earlier)
+                        || !self.refusals.is_empty() && earlier.remedy == REBUILD
                 };
-                let new = refusal.filter(|it| !is_said(it));
+                let new = refusal.filter(|refusal| !is_said(refusal));
                 refusals.extend(new);
             }
         }
@@ -59,7 +61,7 @@ impl SetBuild<'_> {
             return refuse(Rule::Stale, "is older than its recipe or its scalp");
         }
         let hash = self.check_hash(wearer, entry.style)?;
-        match record.heads.iter().find(|it| it.is_of(wearer) && it.inputs_hash == hash) {
+        match record.heads.iter().find(|head| head.is_of(wearer) && head.inputs_hash == hash) {
             None => refuse(
                 Rule::MissingCheck,
                 &format!("has not been checked on the head {} as it is now", wearer.head),

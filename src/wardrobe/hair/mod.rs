@@ -6,6 +6,7 @@
 mod build;
 mod gate;
 mod record;
+mod scalp;
 mod wearing;
 
 use std::collections::BTreeMap;
@@ -13,11 +14,11 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
-use super::folder::{entries, stem};
-use super::sources::Hashed;
+use super::folder::entries;
+use super::sources::HashedFile;
 use super::{BodySource, Wardrobe};
 use crate::check::matches_any;
-use crate::formats::{self, is_model_path, same_name, unknown};
+use crate::formats::{self, is_model_path, same_name, stem, unknown};
 use crate::kit::hair::Style;
 use crate::outfit::Body;
 use crate::{Error, Result};
@@ -34,14 +35,14 @@ pub(super) struct HeadRow {
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default)]
 pub(super) struct SetRow {
-    /// Those that its scalp is measured from.
+    /// The heads that its scalp is measured from.
     heads: Vec<String>,
 }
 
 /// The files in `heads/`, and the recipes in `pieces/hair/` and `pieces/beard/`.
 #[derive(Debug, Clone)]
 pub(super) struct HairSources {
-    heads: BTreeMap<String, Hashed>,
+    heads: BTreeMap<String, HashedFile>,
     styles: Vec<Style>,
 }
 
@@ -57,27 +58,27 @@ struct Set<'a> {
 struct Wearer<'a> {
     body: &'a BodySource,
     head: &'a str,
-    /// None for the body's own.
-    file: Option<&'a Hashed>,
+    /// The head's file, or none for the body's own head.
+    file: Option<&'a HashedFile>,
 }
 
 impl HairSources {
     /// Fails if a body's rows name a head or a set that is not there.
     pub fn read(root: &Path, recipes: &[PathBuf], bodies: &[BodySource]) -> Result<Self> {
         let files = entries(&root.join("heads"))?.into_iter().filter(|file| is_model_path(file));
-        let heads: BTreeMap<String, Hashed> =
-            files.map(|file| (stem(&file), Hashed::new(file))).collect();
+        let heads: BTreeMap<String, HashedFile> =
+            files.map(|file| (stem(&file), HashedFile::new(file))).collect();
         let sets: Vec<&String> = bodies.iter().flat_map(|body| body.settings.sets.keys()).collect();
         for body in bodies {
             let blame = |cause: String| Err(Error::file(body.path().with_extension("toml"), cause));
             let own = &body.settings;
             let known: Vec<&String> = heads.keys().chain([&body.name]).collect();
             let mut named = own.heads.keys().chain(own.sets.values().flat_map(|set| &set.heads));
-            if let Some(head) = named.find(|head| !known.iter().any(|it| same_name(it, head))) {
+            if let Some(head) = named.find(|head| !known.iter().any(|name| same_name(name, head))) {
                 return blame(unknown("head", head, known));
             }
             let mut worn = own.heads.values().flat_map(|row| row.hair.iter().chain(&row.beards));
-            if let Some(set) = worn.find(|set| !sets.iter().any(|it| same_name(it, set))) {
+            if let Some(set) = worn.find(|set| !sets.iter().any(|name| same_name(name, set))) {
                 return blame(unknown("set", set, &sets));
             }
             for (name, set) in &own.sets {
@@ -117,7 +118,7 @@ impl<'a> Wearer<'a> {
     }
 
     /// The file that holds the head.
-    fn source(&self) -> &'a Hashed {
+    fn source(&self) -> &'a HashedFile {
         self.file.unwrap_or(&self.body.file)
     }
 
@@ -133,18 +134,22 @@ impl Wardrobe {
         &self.hair.styles
     }
 
+    /// The style with this name, in any letter case.
+    pub(crate) fn style(&self, name: &str) -> Option<&Style> {
+        self.styles().iter().find(|style| same_name(style.name(), name))
+    }
+
     /// The heads that a body can wear. The first is its own, which has its name.
     pub fn heads<'a>(&'a self, body: &'a BodySource) -> Vec<&'a str> {
         self.wearers(body).map(|wearer| wearer.head).collect()
     }
 
     /// The styles in the sets that a head wears; with no head named, the body's own.
-    #[cfg(feature = "gui")]
     pub(crate) fn styles_for(&self, body: &BodySource, head: Option<&str>) -> Vec<&Style> {
         let wearer = self.wearer(body, head.unwrap_or(&body.name));
         self.styles()
             .iter()
-            .filter(|style| wearer.is_some_and(|it| it.set_for(style).is_some()))
+            .filter(|style| wearer.is_some_and(|wearer| wearer.set_for(style).is_some()))
             .collect()
     }
 
@@ -173,7 +178,11 @@ impl Wardrobe {
         self.root.join("sets").join(set.name)
     }
 
-    /// Its manifest is beside it.
+    fn scalp_path(&self, set: Set) -> PathBuf {
+        self.set_folder(set).join("scalp.json")
+    }
+
+    /// Where a set's grown style is kept. Its manifest is beside it.
     fn style_path(&self, set: Set, style: &Style) -> PathBuf {
         self.set_folder(set).join(format!("{}.glb", style.name()))
     }

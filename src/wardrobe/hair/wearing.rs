@@ -2,27 +2,37 @@
 
 use super::Wearer;
 use super::build::SetBuild;
+use crate::assemble::{HairChoice, hair_of_look};
 use crate::formats::{self, same_name, unknown};
 use crate::kit::hair::Style;
-use crate::outfit::{HairColour, Hairdo, Look, Outfit, Piece};
+use crate::outfit::{HairColour, Look, Outfit, Piece};
 use crate::wardrobe::reviews::Reviews;
 use crate::wardrobe::{BodySource, Refusal, Rule, Wardrobe};
+use crate::warning::{Warning, WarningKind};
 use crate::{Error, Result};
 
-/// A look, with its words for hair turned into pieces.
-pub(in crate::wardrobe) struct ResolvedLook<'a> {
-    /// What is fitted to the body, brought hair included.
+/// A look on one body, with its words for hair turned into pieces.
+pub(crate) struct ResolvedLook<'a> {
+    /// The names of the pieces that are fitted to the body, brought hair included.
     pub wears: Vec<String>,
+    /// The hair and the beard that are grown.
+    pub styles: Vec<&'a Style>,
+    pub colour: Option<HairColour>,
+    /// Says what the look names that is only for other bodies or heads.
+    pub left_off: Vec<String>,
     wearer: Wearer<'a>,
-    styles: Vec<&'a Style>,
-    colour: Option<HairColour>,
-    /// What the look names that is only for other bodies or heads.
-    left_off: Vec<String>,
+}
+
+impl ResolvedLook<'_> {
+    /// The head that is worn, or none for the body's own.
+    pub fn head(&self) -> Option<&str> {
+        self.wearer.file.map(|_| self.wearer.head)
+    }
 }
 
 impl Wardrobe {
     /// Fails if the look names a head, a style or a colour that the wardrobe has nowhere.
-    pub(in crate::wardrobe) fn resolve_look<'a>(
+    pub(crate) fn resolve_look<'a>(
         &'a self,
         body: &'a BodySource,
         look: &Look,
@@ -40,29 +50,11 @@ impl Wardrobe {
         }
         let wearer = wearer.unwrap_or(own);
 
-        let hairdo = match look.hair.as_deref() {
-            Some(text) if same_name(text.trim(), "auto") => {
-                let offered = |slot| self.hair_names(slot, |style| wearer.set_for(style).is_some());
-                Some(Hairdo::auto(&look.name, &offered("hair"), &offered("beard")))
-            }
-            text => text.map(str::parse::<Hairdo>).transpose()?,
-        };
-        let mut names = look.wears.clone();
-        for (slot, word) in hairdo.iter().flat_map(|it| [("hair", &it.style), ("beard", &it.beard)])
-        {
-            let (known, Some(word)) = (self.hair_names(slot, |_| true), word) else { continue };
-            let is_it =
-                |name: &&&str| same_name(name, word) || same_name(name, &format!("{slot}_{word}"));
-            let short = known.iter().map(|name| name.trim_start_matches(&format!("{slot}_")));
-            let name =
-                known.iter().find(is_it).ok_or_else(|| Error::input(unknown(slot, word, short)))?;
-            names.push((*name).to_owned());
-        }
-
+        let hair = hair_of_look(look, &self.hair_choices(wearer))?;
         let mut wears = Vec::new();
         let mut styles = Vec::new();
-        for name in names {
-            match self.styles().iter().find(|style| same_name(style.name(), &name)) {
+        for name in look.wears.iter().cloned().chain(hair.pieces) {
+            match self.style(&name) {
                 None => wears.push(name),
                 Some(style) if wearer.set_for(style).is_some() => styles.push(style),
                 Some(_) => {
@@ -70,16 +62,30 @@ impl Wardrobe {
                 }
             }
         }
-        Ok(ResolvedLook { wears, wearer, styles, colour: hairdo.map(|it| it.colour), left_off })
+        Ok(ResolvedLook { wears, styles, colour: hair.colour, left_off, wearer })
     }
 
-    /// The styles that are `offered` for a slot, and the brought pieces in it.
-    fn hair_names(&self, slot: &str, offered: impl Fn(&Style) -> bool) -> Vec<&str> {
-        let grown =
-            self.styles().iter().filter(|style| style.place().slot == slot && offered(style));
-        let brought =
-            self.pieces.iter().filter(|piece| piece.places.iter().any(|it| it.slot == slot));
-        grown.map(Style::name).chain(brought.map(|piece| piece.name.as_str())).collect()
+    /// The styles, and then the brought pieces, that a look's hair could name.
+    fn hair_choices(&self, wearer: Wearer) -> Vec<HairChoice<'_>> {
+        let mut choices: Vec<HairChoice> = self
+            .styles()
+            .iter()
+            .map(|style| HairChoice {
+                name: style.name(),
+                slot: style.place().slot,
+                is_offered: wearer.set_for(style).is_some(),
+            })
+            .collect();
+        for piece in &self.pieces {
+            for place in &piece.places {
+                choices.push(HairChoice {
+                    name: &piece.name,
+                    slot: place.slot.clone(),
+                    is_offered: true,
+                });
+            }
+        }
+        choices
     }
 
     /// Puts the head and the grown hair on a dressed body, and returns any warnings. Any body can
@@ -89,15 +95,18 @@ impl Wardrobe {
         resolved: ResolvedLook,
         outfit: &mut Outfit,
         reviews: &Reviews,
-    ) -> Result<Vec<String>> {
-        let ResolvedLook { wearer, styles, colour, left_off: mut warnings, .. } = resolved;
+    ) -> Result<Vec<Warning>> {
+        let ResolvedLook { wearer, styles, colour, left_off, .. } = resolved;
+        let mut warnings: Vec<Warning> =
+            left_off.iter().map(|message| Warning::new(WarningKind::LeftOff, message)).collect();
         if let Some(file) = wearer.file {
             outfit.swap_head(&formats::read(&file.path)?)?;
         }
         for set in self.sets().filter(|&set| styles.iter().any(|style| wearer.wears(set, style))) {
             let build = SetBuild::new(self, set, reviews)?;
             for style in styles.iter().filter(|style| wearer.wears(set, style)) {
-                let Some(entry) = build.styles.iter().find(|it| it.style.name() == style.name())
+                let Some(entry) =
+                    build.styles.iter().find(|entry| entry.style.name() == style.name())
                 else {
                     continue;
                 };
@@ -105,12 +114,15 @@ impl Wardrobe {
                     Some(refusal) if refusal.rule == Rule::NotBuilt => {
                         return Err(Error::input(refusal));
                     }
-                    refusal => warnings.extend(refusal.map(|it| it.to_string())),
+                    Some(refusal) => warnings.push(refusal.as_warning()),
+                    None => {}
                 }
                 outfit.put_on(Piece::new(outfit.body(), formats::read(&entry.path)?)?);
             }
         }
-        colour.into_iter().for_each(|colour| outfit.dye_hair(colour.linear()));
+        if let Some(colour) = colour {
+            outfit.dye_hair(colour.linear());
+        }
         Ok(warnings)
     }
 

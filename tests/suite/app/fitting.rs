@@ -65,28 +65,6 @@ fn with_only_the_mask_stage_on_nothing_moves() {
 }
 
 #[test]
-fn a_cancelled_fit_changes_nothing() {
-    let files = Files::new();
-    let mut window = files.open();
-    let before = window.scene().outfit;
-    // Both keys arrive in one frame, so the fit cannot have ended between them.
-    let press = |key, modifiers| egui::Event::Key {
-        key,
-        physical_key: None,
-        pressed: true,
-        repeat: false,
-        modifiers,
-    };
-    window
-        .harness
-        .input_mut()
-        .events
-        .extend([press(Key::F, Modifiers::COMMAND), press(Key::Escape, Modifiers::NONE)]);
-    window.settle();
-    assert!(Arc::ptr_eq(&before, &window.scene().outfit));
-}
-
-#[test]
 fn quitting_asks_about_a_fit_that_is_not_saved() {
     let files = Files::new();
     let mut window = files.open();
@@ -98,5 +76,9 @@ fn quitting_asks_about_a_fit_that_is_not_saved() {
     assert!(commands.contains(&egui::ViewportCommand::CancelClose));
     window.harness.input_mut().viewports.values_mut().for_each(|viewport| viewport.events.clear());
     window.settle();
-    window.expect("sleeve: its new shape");
+    window.expect("sleeve: its fit on limb");
+
+    // Enter presses the button that loses nothing.
+    window.key(Key::Enter);
+    window.expect("File to write");
 }

@@ -81,6 +81,20 @@ fn a_file_saved_elsewhere_is_reloaded_with_the_camera_and_time_kept() {
     assert_eq!((window.scene().camera, window.scene().pose), (before.camera, before.pose));
 }
 
+#[test]
+fn reloading_goes_on_after_a_folder_is_deleted_and_made_again() {
+    let files = Files::new();
+    files.write("export/sleeve.glb", &rigged("sleeve", &limb::pinched(0.009)));
+    let mut window = Window::open([files.path("limb.glb"), files.path("export/sleeve.glb")]);
+    std::fs::remove_dir_all(files.path("export")).unwrap();
+    window.wait_until(|window| window.shows("sleeve.glb:"));
+
+    files.write("export/sleeve.glb", &rigged("sleeve", &limb::sleeve(|_, _| 0.03)));
+    window.wait_until(|window| window.shows("Passes"));
+    files.write("export/sleeve.glb", &rigged("sleeve", &limb::pinched(0.009)));
+    window.wait_until(|window| window.shows("Fails"));
+}
+
 mod corpus {
     use super::*;
     use crate::support::corpus;

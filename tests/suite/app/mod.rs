@@ -4,6 +4,7 @@ mod driver;
 mod fitting;
 mod loading;
 mod reviewing;
+mod same_bytes;
 mod sliders;
 mod wardrobe;
 mod xvfb;

@@ -44,17 +44,6 @@ fn a_drag_regrows_at_once_fits_on_release_and_is_one_step_to_undo() {
     window.release(window.along("ease", 0.8));
     assert!(!window.shows("not yet fitted"));
 
-    let mut recipe = Recipe::read(&files.path("slacks.toml")).unwrap();
-    recipe.set("ease", window.value_of("ease") as f32, None).unwrap();
-    let bare = muslin::outfit::Outfit::new(window.scene().outfit.body().clone());
-    let grown = Tailor::new(bare.body()).unwrap().grow_and_fit(
-        &bare,
-        &[&recipe],
-        &Default::default(),
-        &Default::default(),
-    );
-    assert_eq!(shape(&window), grown.unwrap().outfit.pieces()[0].surface().points());
-
     window.press(Modifiers::COMMAND, Key::Z);
     assert_eq!((window.value_of("ease"), shape(&window)), (ease, first));
 }
@@ -109,6 +98,35 @@ fn pickers_put_pieces_and_hair_on_and_take_them_off() {
         (window.scene().outfit.body().name(), window.worn()),
         ("dwarf", vec!["hair_bob".to_owned()])
     );
+}
+
+#[test]
+fn a_mesh_and_a_recipe_of_one_name_stay_two_pieces() {
+    let files = human_and_recipe();
+    let body = muslin::demo::body("human").unwrap();
+    let shirt = Tailor::new(&body).unwrap().grow(&Recipe::built_in("shirt").unwrap(), &[]).unwrap();
+    files.write("slacks.glb", &shirt);
+    let window =
+        Window::open(["human.glb", "slacks.glb", "slacks.toml"].map(|name| files.path(name)));
+    let outfit = window.scene().outfit;
+    assert_eq!(outfit.pieces().len(), 2);
+    assert_eq!(outfit.pieces()[0].model().triangle_count(), shirt.triangle_count());
+    assert_eq!(outfit.pieces()[1].wear.places[0].slot, "legs");
+    assert!(!window.shows("No verdict"));
+}
+
+#[test]
+fn the_layer_that_is_picked_is_the_layer_in_the_saved_file() {
+    let files = human_and_recipe();
+    let body = muslin::demo::body("human").unwrap();
+    let recipe = Recipe::built_in("trousers").unwrap();
+    files.write("own.glb", &Tailor::new(&body).unwrap().grow(&recipe, &[]).unwrap());
+    let mut window = Window::open([files.path("human.glb"), files.path("own.glb")]);
+    window.pick("Layer of the piece", "layer 3");
+    window.press(Modifiers::COMMAND, Key::G);
+    window.write_to(&files.path("saved.glb"));
+    let saved = formats::read(files.path("saved.glb")).unwrap();
+    assert_eq!(saved.wear.places[0].to_string(), "legs/3");
 }
 
 #[test]

@@ -3,7 +3,7 @@ use muslin::wardrobe::{Verdict, Wardrobe};
 use super::*;
 
 /// The limb's files, copied into a wardrobe's folders.
-fn wardrobe() -> Files {
+pub(super) fn wardrobe() -> Files {
     let files = Files::new();
     for (from, to) in [
         ("limb.glb", "bodies/limb.glb"),

@@ -43,6 +43,7 @@ fn the_window_opens_draws_exports_a_sheet_and_quits() {
         // With no session bus, no file dialog can open on the desktop of whoever runs this.
         command
             .env("DISPLAY", format!(":{}", number.trim()))
+            .env("MUSLIN_STATE", files.path("state"))
             .env_remove("WAYLAND_DISPLAY")
             .env_remove("DBUS_SESSION_BUS_ADDRESS");
         command

@@ -1,6 +1,6 @@
 //! Tests of cloth that follows the body: morph targets, wrinkles, billows and rolled sleeves.
 
-mod affixed;
+pub mod affixed;
 mod billows;
 mod channels;
 mod command;

@@ -3,7 +3,7 @@
 mod command;
 mod corpus;
 mod masks;
-mod own_clips;
+pub mod own_clips;
 mod placing;
 mod shaping;
 

@@ -13,7 +13,7 @@ use crate::shapes::{clip, wearing};
 /// A sleeve with a `flap` bone of its own, which hangs from a turned and scaled plain node. Its
 /// `flutter` clip moves the flap, the limb's upper bone and a morph target. Its `wobble` clip moves
 /// only the plain node.
-fn fluttering_sleeve() -> Model {
+pub fn fluttering_sleeve() -> Model {
     let mut bones = limb::bones().bones().to_vec();
     let rest = Transform {
         translation: Vec3::X * 0.1,

@@ -50,7 +50,7 @@ pub fn respaced(mut model: Model, scale: f32, tilted: Quat, turn: Quat) -> Model
         muslin::rig::Bone { name: "Object".into(), parent: None, rest, is_joint: false },
     );
     for joint in model.meshes.iter_mut().flat_map(|mesh| &mut mesh.skin.joints) {
-        joint.bone = joint.bone + 1;
+        joint.bone += 1;
         joint.bone_from_mesh = old_from_new.inverse() * joint.bone_from_mesh;
     }
     for track in model.clips.iter_mut().flat_map(|clip| &mut clip.tracks) {

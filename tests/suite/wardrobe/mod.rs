@@ -12,6 +12,7 @@ mod text;
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use muslin::formats::{read_bytes, to_glb, write_atomic};
 use muslin::kit::Recipe;
@@ -20,17 +21,18 @@ use muslin::wardrobe::{BuildOptions, Built, Wardrobe};
 use muslin::{Progress, demo};
 
 use crate::shapes::{Shape, limb};
+use crate::support::{PROGRAM, Run, finish};
 
-/// A wardrobe in a temporary folder.
-struct Folder(tempfile::TempDir);
+/// A wardrobe, or loose files, in a temporary folder.
+pub struct Folder(tempfile::TempDir);
 
 impl Folder {
-    fn empty() -> Self {
+    pub fn empty() -> Self {
         Self(tempfile::tempdir().unwrap())
     }
 
     /// Two bending limbs, a sleeve that pokes, and a coat that a look wears over it.
-    fn limbs() -> Self {
+    pub fn limbs() -> Self {
         let folder = Self::empty();
         folder.model("bodies/thick.glb", &limb::body());
         folder.model("bodies/thin.glb", &limb_of(0.145));
@@ -57,34 +59,54 @@ impl Folder {
         folder
     }
 
-    fn built(self) -> Self {
+    pub fn built(self) -> Self {
         let built = self.build();
         assert!(built.passed, "{:#?}", built.refusals);
         self
     }
 
-    fn path(&self, file: &str) -> PathBuf {
+    pub fn path(&self, file: &str) -> PathBuf {
         self.0.path().join(file)
     }
 
-    fn read(&self, file: &str) -> String {
+    pub fn read(&self, file: &str) -> String {
         fs::read_to_string(self.path(file)).unwrap()
     }
 
-    fn write(&self, file: &str, contents: impl AsRef<[u8]>) {
+    pub fn write(&self, file: &str, contents: impl AsRef<[u8]>) {
         write_atomic(self.path(file), contents.as_ref()).unwrap();
     }
 
-    fn model(&self, file: &str, model: &Model) {
+    pub fn model(&self, file: &str, model: &Model) {
         self.write(file, to_glb(model).unwrap());
     }
 
-    fn open(&self) -> Wardrobe {
+    pub fn open(&self) -> Wardrobe {
         Wardrobe::open(self.0.path()).unwrap()
     }
 
-    fn build(&self) -> Built {
+    pub fn build(&self) -> Built {
         self.open().build(&BuildOptions::default(), &Progress::default()).unwrap()
+    }
+
+    /// The program, to be run in this folder with the words of `line` as its arguments.
+    pub fn command(&self, line: &str) -> Command {
+        let mut command = Command::new(PROGRAM);
+        command.current_dir(self.0.path()).args(line.split_whitespace());
+        command
+    }
+
+    pub fn run(&self, line: &str) -> Run {
+        finish(&mut self.command(line))
+    }
+
+    /// Runs the program once for each line, all at the same time.
+    pub fn run_together(&self, lines: &[impl AsRef<str> + Sync]) -> Vec<Run> {
+        std::thread::scope(|scope| {
+            let running: Vec<_> =
+                lines.iter().map(|line| scope.spawn(|| self.run(line.as_ref()))).collect();
+            running.into_iter().map(|thread| thread.join().unwrap()).collect()
+        })
     }
 
     /// The fits that a build redoes.
@@ -94,7 +116,7 @@ impl Folder {
     }
 
     /// The hash of every file, hidden ones too.
-    fn files(&self) -> BTreeMap<PathBuf, blake3::Hash> {
+    pub fn files(&self) -> BTreeMap<PathBuf, blake3::Hash> {
         let hash = |path: PathBuf| {
             (
                 path.strip_prefix(self.0.path()).unwrap().into(),
@@ -104,7 +126,7 @@ impl Folder {
         files_under(self.0.path()).into_iter().map(hash).collect()
     }
 
-    fn copy_in(&self, from: &Path, to: &str) {
+    pub fn copy_in(&self, from: &Path, to: &str) {
         for file in files_under(from) {
             let inside = self.path(to).join(file.strip_prefix(from).unwrap());
             write_atomic(inside, &fs::read(file).unwrap()).unwrap();

@@ -1,9 +1,10 @@
 //! Sign-off, accepted spots and saving recipes.
 
 use std::path::Path;
+use std::sync::Barrier;
 
 use muslin::kit::Recipe;
-use muslin::wardrobe::{Cell, Saved, State, Verdict, save_recipe};
+use muslin::wardrobe::{Cell, Saved, State, Verdict, Wardrobe, save_recipe};
 
 use super::{Folder, limb_of};
 use crate::shapes::limb;
@@ -44,14 +45,21 @@ fn two_reviewers_keep_each_others_entries_and_comments() {
     let folder = Folder::limbs().built();
     let first = folder.open();
     let second = folder.open();
-    first.review("thick", "sleeve", Verdict::Approved, "").unwrap();
-    folder.write(
-        "reviews.toml",
-        format!("# for the demo\n{}", folder.read("reviews.toml")).replace('\n', "\r\n"),
-    );
-    second.review("thin", "coat", Verdict::Approved, "").unwrap();
-    assert_eq!(first.grid().unwrap().iter().filter(|cell| cell.verdict.is_some()).count(), 2);
-    assert!(folder.read("reviews.toml").starts_with("# for the demo\r\nversion = 1\r\n"));
+    let heading = "# for the demo\r\nversion = 1\r\n";
+    for _ in 0..10 {
+        folder.write("reviews.toml", heading);
+        let start = Barrier::new(2);
+        let approve = |wardrobe: &Wardrobe, body, piece| {
+            start.wait();
+            wardrobe.review(body, piece, Verdict::Approved, "").unwrap();
+        };
+        std::thread::scope(|scope| {
+            scope.spawn(|| approve(&first, "thick", "sleeve"));
+            scope.spawn(|| approve(&second, "thin", "coat"));
+        });
+        assert_eq!(first.grid().unwrap().iter().filter(|cell| cell.verdict.is_some()).count(), 2);
+        assert!(folder.read("reviews.toml").starts_with(heading));
+    }
 
     folder.write("reviews.toml", "<<<<<<< HEAD");
     assert!(first.review("thick", "coat", Verdict::Approved, "").is_err());
@@ -59,16 +67,49 @@ fn two_reviewers_keep_each_others_entries_and_comments() {
 }
 
 #[test]
-fn an_accepted_spot_stops_failing_until_it_deepens() {
+fn sign_offs_from_processes_that_run_at_once_are_all_kept() {
+    let folder = Folder::limbs().built();
+    let fits = [("thick", "sleeve"), ("thick", "coat"), ("thin", "sleeve"), ("thin", "coat")];
+    let lines = fits.map(|(body, piece)| format!("review . --body {body} --approve {piece}"));
+    for _ in 0..5 {
+        folder.write("reviews.toml", "");
+        let runs = folder.run_together(&lines);
+        assert!(runs.iter().all(|run| run.code == 0), "{runs:#?}");
+        assert_eq!(folder.read("reviews.toml").matches("approved").count(), fits.len());
+    }
+}
+
+/// A wardrobe whose one sleeve is left as it is, with one vertex 6 mm under the skin.
+fn with_dented_sleeve() -> Folder {
     let folder = Folder::empty();
-    let dented = |depth: f32| {
-        let gap =
-            |y: f32, angle: f32| if (y - 0.6).abs() < 0.01 && angle == 0.0 { -depth } else { 0.02 };
-        folder.model("pieces/chest/sleeve.glb", &limb::piece("sleeve", &limb::sleeve(gap)));
-    };
     folder.model("bodies/thick.glb", &limb::body());
+    folder.model("pieces/chest/sleeve.glb", &limb::piece("sleeve", &limb::dented(0.006)));
     folder.write("pieces/chest/sleeve.toml", "mask_only = true\nsheer = true");
-    dented(0.006);
+    folder
+}
+
+#[test]
+fn an_accepted_spot_that_has_moved_a_little_can_be_withdrawn() {
+    let folder = with_dented_sleeve();
+    assert!(!folder.build().passed);
+    let spot = sleeve(&folder).worst_spot.unwrap();
+    folder.open().accept_spot("thick", &spot).unwrap();
+    // A spot's id names the cell of a grid that it is in, so a small move can change it.
+    let raised_by = |metres: f32| {
+        let mut moved = spot.clone();
+        moved.id = "sleeve:skin:0,0,0".to_owned();
+        moved.rest_position[1] += metres;
+        moved
+    };
+    folder.open().withdraw_spot("thick", &raised_by(0.2)).unwrap();
+    assert!(folder.build().passed);
+    folder.open().withdraw_spot("thick", &raised_by(0.01)).unwrap();
+    assert!(!folder.build().passed);
+}
+
+#[test]
+fn an_accepted_spot_stops_failing_until_it_deepens() {
+    let folder = with_dented_sleeve();
     assert!(!folder.build().passed);
     let spot = sleeve(&folder).worst_spot.unwrap();
     folder.open().accept_spot("thick", &spot).unwrap();
@@ -79,7 +120,7 @@ fn an_accepted_spot_stops_failing_until_it_deepens() {
     folder.open().withdraw_spot("thick", &spot).unwrap();
     assert!(!folder.build().passed);
     folder.open().accept_spot("thick", &spot).unwrap();
-    dented(0.008);
+    folder.model("pieces/chest/sleeve.glb", &limb::piece("sleeve", &limb::dented(0.008)));
     assert!(!folder.build().passed);
 }
 
@@ -118,10 +159,8 @@ fn the_first_versions_wardrobe_still_opens_with_its_sign_off() {
     let approved = Some(Verdict::Approved);
     let sent_back = Some(Verdict::SentBack);
     assert_eq!(verdicts, [("shirt", approved), ("fitted_vambrace", sent_back)]);
-    assert!(
-        cells.iter().all(|cell| [State::Passed, State::Stale].contains(&cell.state)),
-        "{cells:#?}"
-    );
+    // Its hashes of inputs were made another way, so it needs one build.
+    assert!(cells.iter().all(|cell| cell.state == State::Stale), "{cells:#?}");
     let dressed = wardrobe.dress(wardrobe.look("clerk").unwrap()).unwrap();
     assert!(dressed.outfit.drawn_body().masked.contains(&true));
     assert!(

@@ -1,0 +1,68 @@
+//! What the window may say of an outfit or a piece, given how far its jobs have got.
+
+use super::State;
+use crate::app::inspector::CheckResults;
+use crate::app::view::Side;
+use crate::findings::{counted, verdict_of};
+use crate::review::PieceId;
+
+/// What is known of a verdict.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(in crate::app) enum Standing {
+    Passes,
+    Fails,
+    /// The jobs that will tell have not ended.
+    Unknown,
+    /// No job will tell: the check was stopped, or part of the outfit could not be made.
+    Unchecked,
+}
+
+impl State {
+    /// The check's results, if they are of exactly what the document says now, fits and all.
+    pub(super) fn trusted_results(&self, side: Side) -> Option<&CheckResults> {
+        let is_settled = self.evaluator.is_settled() && self.shown()?.document == *self.document();
+        self.inspector(side).current().filter(|_| is_settled)
+    }
+
+    /// The verdict on the whole outfit, and the words for it. None if nothing is worn.
+    pub fn verdict(&self, side: Side) -> Option<(Standing, String)> {
+        let evaluated = &self.shown()?.evaluated;
+        if evaluated.worn.is_empty() {
+            return None;
+        }
+        let failures = evaluated.failures.len();
+        Some(match self.trusted_results(side) {
+            // One bad frame is enough to fail, and passing takes every clip.
+            Some(results) if !results.report.passed => {
+                (Standing::Fails, verdict_of(&results.report))
+            }
+            _ if failures > 0 && self.evaluator.is_settled() => (
+                Standing::Unchecked,
+                format!("No verdict: {} in the outfit", counted(failures, "error")),
+            ),
+            Some(results) if results.is_complete() => {
+                (Standing::Passes, verdict_of(&results.report))
+            }
+            _ if self.inspector(side).is_stopped() => {
+                (Standing::Unchecked, "Not fully checked".into())
+            }
+            _ => (Standing::Unknown, "No verdict yet".into()),
+        })
+    }
+
+    /// The verdict on one piece.
+    pub fn standing(&self, piece: &PieceId) -> Standing {
+        let Some(evaluated) = self.shown().map(|shown| &shown.evaluated) else {
+            return Standing::Unknown;
+        };
+        let has_failed =
+            evaluated.failures.iter().any(|failure| failure.piece.as_ref() == Some(piece));
+        let index = evaluated.pieces.iter().position(|worn| worn.id == *piece);
+        match self.trusted_results(Side::After).zip(index) {
+            Some((results, index)) if !results.report.pieces[index].passed => Standing::Fails,
+            _ if has_failed => Standing::Unchecked,
+            Some((results, _)) if results.is_complete() => Standing::Passes,
+            _ => Standing::Unknown,
+        }
+    }
+}

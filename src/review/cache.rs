@@ -1,0 +1,74 @@
+//! The slow results of evaluating documents, each under a hash of all that it was made from.
+
+use std::sync::Arc;
+
+use crate::Result;
+use crate::assemble::{LoadedBody, Memo, PreparedMesh};
+use crate::fingerprint::ContentHash;
+use crate::fit::PieceFit;
+use crate::outfit::{Model, Outfit, Piece, Place, Scalp};
+use crate::wardrobe::MadeFile;
+
+/// How many results of each kind are kept once they are out of use. Bodies hold their clips and are
+/// quick to make. Fits take seconds, so enough are kept to undo through a long sitting.
+const IDLE_BODIES: usize = 4;
+const IDLE_PIECES: usize = 48;
+const IDLE_FITS: usize = 100;
+
+/// Shared by the window and all its jobs.
+#[derive(Default)]
+pub(crate) struct Cache {
+    pub(super) bodies: Memo<Arc<CachedBody>>,
+    pub(super) scalps: Memo<Arc<Scalp>>,
+    /// Bodies with their head and dye, and whole outfits.
+    pub(super) outfits: Memo<Arc<Outfit>>,
+    /// Brought meshes, both as located and as finished.
+    pub(super) meshes: Memo<PreparedMesh>,
+    /// Grown pieces and hair.
+    pub(super) grown: Memo<Piece>,
+    pub(super) places: Memo<Vec<Place>>,
+    /// The result of each fit of loose pieces. A failure is kept too, or it would be tried for ever.
+    pub(super) fits: Memo<Result<Vec<Arc<FittedPiece>>>>,
+    /// What a wardrobe's build would write, by the file's `inputs_hash`.
+    pub(super) made_files: Memo<Result<MadeFile>>,
+    /// A wardrobe's fitted files, read.
+    pub(super) built: Memo<Arc<FittedPiece>>,
+    /// The fit that each unfitted piece wore last, which stands in while a new one is being made.
+    pub(super) last_fits: Memo<Arc<FittedPiece>>,
+}
+
+/// A body, and what else came of reading its files.
+pub(super) struct CachedBody {
+    pub loaded: Arc<LoadedBody>,
+    /// The meshes of a dressed file that are not skin.
+    pub parts: Vec<Arc<Model>>,
+    /// Why each clip file that gave no clip gave none.
+    pub unbound_clips: Vec<crate::Error>,
+}
+
+/// One piece, fitted.
+#[derive(Debug)]
+pub(crate) struct FittedPiece {
+    /// Names the result: equal keys mean the same piece.
+    pub key: ContentHash,
+    pub piece: Piece,
+    pub summary: PieceFit,
+    /// The file that a wardrobe's build has written for the piece, or would write.
+    pub file: Option<Arc<[u8]>>,
+}
+
+impl Cache {
+    /// Forgets old results. Whatever was used since the last call is kept.
+    pub fn trim(&self) {
+        self.bodies.trim_idle(IDLE_BODIES);
+        self.scalps.trim_idle(IDLE_BODIES);
+        self.outfits.trim_idle(IDLE_BODIES);
+        self.meshes.trim_idle(IDLE_PIECES);
+        self.grown.trim_idle(IDLE_PIECES);
+        self.places.trim_idle(IDLE_PIECES);
+        self.built.trim_idle(IDLE_PIECES);
+        self.last_fits.trim_idle(IDLE_PIECES);
+        self.fits.trim_idle(IDLE_FITS);
+        self.made_files.trim_idle(IDLE_FITS);
+    }
+}

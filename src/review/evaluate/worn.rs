@@ -1,0 +1,115 @@
+//! One piece of an evaluated document.
+
+use std::sync::Arc;
+
+use super::body::Keyed;
+use crate::assemble::PieceSettings;
+use crate::fingerprint::ContentHash;
+use crate::outfit::Piece;
+use crate::review::PieceId;
+use crate::review::cache::FittedPiece;
+use crate::warning::Warning;
+use crate::{Result, formats};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum WornKind {
+    /// The user's own mesh, which is fitted when they ask.
+    Brought,
+    /// Grown from a recipe, and fitted without being asked.
+    Grown,
+    /// Grown to the scalp, and never fitted.
+    Hair,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct WornPiece {
+    pub id: PieceId,
+    /// Its name in the outfit, which has a number after it if an earlier piece has the same.
+    pub name: String,
+    pub kind: WornKind,
+    /// Its settings: the document's, over its wardrobe's if it has one.
+    pub settings: PieceSettings,
+    pub unfitted: Piece,
+    pub(super) unfitted_key: ContentHash,
+    /// While the piece `is_waiting`, this is an earlier fit that stands in, if there was one.
+    pub fitted: Option<Arc<FittedPiece>>,
+    /// Whether the fit that it should wear has yet to be made.
+    pub is_waiting: bool,
+    /// Whether it is fitted as its wardrobe's build fits it, which is without being asked.
+    pub follows_build: bool,
+    /// Whether `fitted` is the very file that the build wrote, which is what can be signed off.
+    pub is_built: bool,
+    /// Whether its file binds none of it to the body's bones.
+    pub came_unrigged: bool,
+    /// The slot that placing found for it, if it came unrigged.
+    pub placed_in: Option<String>,
+    pub warnings: Vec<Warning>,
+}
+
+impl WornPiece {
+    pub(super) fn new(
+        id: &PieceId,
+        kind: WornKind,
+        settings: &PieceSettings,
+        unfitted: Keyed<Piece>,
+    ) -> Self {
+        Self {
+            id: id.clone(),
+            name: id.name(),
+            kind,
+            settings: settings.clone(),
+            unfitted: unfitted.value,
+            unfitted_key: unfitted.key,
+            fitted: None,
+            is_waiting: false,
+            follows_build: false,
+            is_built: false,
+            came_unrigged: false,
+            placed_in: None,
+            warnings: Vec::new(),
+        }
+    }
+
+    /// Whether it is fitted without being asked.
+    pub fn fits_itself(&self) -> bool {
+        self.follows_build || self.kind == WornKind::Grown
+    }
+
+    /// Whether the stages of its fit can be set. A wardrobe's recipe has nowhere to store them.
+    pub fn has_fit_settings(&self) -> bool {
+        self.kind == WornKind::Brought || self.kind == WornKind::Grown && !self.follows_build
+    }
+
+    /// The piece as it is worn: fitted if it has a fit.
+    pub fn current(&self) -> &Piece {
+        self.fitted.as_ref().map_or(&self.unfitted, |fitted| &fitted.piece)
+    }
+
+    /// The hash of what [`current`](Self::current) was made from.
+    pub fn key(&self) -> ContentHash {
+        self.fitted.as_ref().map_or(self.unfitted_key, |fitted| fitted.key)
+    }
+
+    /// A form of this piece, under its name in the outfit.
+    pub(super) fn named(&self, form: &Piece) -> Piece {
+        let mut piece = form.clone();
+        piece.name.clone_from(&self.name);
+        piece
+    }
+
+    /// The piece's file, as the window, the commands and the build all write it.
+    pub fn to_glb(&self) -> Result<Vec<u8>> {
+        match self.fitted.as_ref().and_then(|fitted| fitted.file.as_ref()) {
+            Some(built) => Ok(built.to_vec()),
+            None => formats::to_glb(self.current().model()),
+        }
+    }
+}
+
+/// Why part of a document could not be made.
+#[derive(Debug, Clone)]
+pub(crate) struct Failure {
+    /// The piece that is missing or unfitted because of it; none for the head.
+    pub piece: Option<PieceId>,
+    pub error: crate::Error,
+}
