@@ -54,7 +54,7 @@ RUNS_UNREVIEWED = ["build . --json", "build . --gate-only --json", "review . --j
 
 
 def run(arguments, folder=None):
-    return subprocess.run([PROGRAM, *arguments], cwd=folder, capture_output=True, text=True)
+    return subprocess.run([PROGRAM, *arguments], cwd=folder, capture_output=True, text=True, check=False)
 
 
 def options_of(command):
@@ -98,8 +98,8 @@ def record(line, is_reviewed):
     return {"line": line, "is_reviewed": is_reviewed, "code": result.returncode, "fields": fields}
 
 
-listed = re.search(r"Commands:\n(.*?)\n\n", run(["-h"]).stdout, re.S)[1]
-commands = [[name] for name in re.findall(r"^  (\w+)", listed, re.M) if name != "help"]
+listed = re.search(r"Commands:\n(.*?)\n\n", run(["-h"]).stdout, re.DOTALL)[1]
+commands = [[name] for name in re.findall(r"^  (\w+)", listed, re.MULTILINE) if name != "help"]
 lines = [" ".join([*command, option]) for command in [[], *commands] for option in options_of(command)]
 (HERE / "flags.txt").write_text("\n".join(lines) + "\n")
 
