@@ -28,6 +28,8 @@ pub(super) enum Command {
 
     // The document.
     ChooseBody(BodyId),
+    /// Adds the built-in test clips, or takes them away.
+    UseTestClips(bool),
     ChooseHead(Option<String>),
     ChooseLook(Box<Look>),
     Dye(Option<HairColour>),

@@ -11,7 +11,10 @@ use crate::rig::BoneMap;
 use crate::warning::Warning;
 use crate::{Error, Result};
 
-/// How to read a body's file.
+/// What the names of all the test clips match.
+const TEST_CLIPS_PATTERN: &str = "test_*";
+
+/// How to read a body's file. A file of clips or a piece takes only `bones`.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct BodySettings {
@@ -56,6 +59,15 @@ pub(crate) fn read_skin(
     Ok(BareSkin { body, parts, warnings })
 }
 
+/// The model of a file of clips or of a piece, with the user's bone map if there is one.
+pub(crate) fn with_bone_map(model: &Arc<Model>, bones: &BoneMap) -> Result<Arc<Model>> {
+    let mut model = model.clone();
+    if !bones.is_empty() {
+        Arc::make_mut(&mut model).set_bone_map(bones)?;
+    }
+    Ok(model)
+}
+
 /// What came of adding some files' clips to a body.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct BoundClips {
@@ -87,10 +99,24 @@ pub(crate) fn bind_clips<'a>(
     bound
 }
 
-/// Which of a body's clips are kept, and which are made from its morph targets.
+/// When a body is given the built-in test clips.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum TestClips {
+    /// They are added, and a body that is no humanoid is an error.
+    Always,
+    /// They are added to a humanoid that has no other clips. The window starts with this.
+    IfNoOthers,
+    Never,
+}
+
+/// Which of a body's clips are kept, and which are made for it.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct ClipPicks {
+    /// Unset, there are no test clips.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub test_clips: Option<TestClips>,
     /// Patterns of the clips to keep. With none, all are kept.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub only: Vec<String>,
@@ -114,12 +140,23 @@ impl ClipPicks {
     pub fn add(&mut self, more: Self) {
         if !more.only.is_empty() {
             self.only = more.only;
+        } else if !self.only.is_empty() && more.test_clips == Some(TestClips::Always) {
+            self.only.push(TEST_CLIPS_PATTERN.to_owned());
         }
+        self.test_clips = more.test_clips.or(self.test_clips);
         self.hold.extend(more.hold);
         self.sweep.extend(more.sweep);
     }
 
     pub fn apply(&self, body: &mut Body) -> Result<()> {
+        let wants_tests = match self.test_clips {
+            Some(TestClips::Always) => true,
+            Some(TestClips::IfNoOthers) => body.clips().is_empty() && body.anatomy().is_some(),
+            Some(TestClips::Never) | None => false,
+        };
+        if wants_tests {
+            body.add_test_clips()?;
+        }
         for hold in &self.hold {
             body.hold_morphs(&hold.target, hold.weight)?;
         }
@@ -147,7 +184,9 @@ impl ClipPicks {
             |pattern: &&String| !names().chain([REST_NAME]).any(|name| picks(pattern, name));
         if let Some(pattern) = self.only.iter().find(is_idle) {
             return Err(Error::input(match body.clips() {
-                [] => format!("no clip matches \"{pattern}\"; add some with --clip-file"),
+                [] => format!(
+                    "no clip matches \"{pattern}\"; add some with --clip-file or --test-clips"
+                ),
                 _ => unknown("clip", pattern, names()),
             }));
         }

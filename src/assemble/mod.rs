@@ -19,7 +19,10 @@ mod mesh;
 mod rule;
 mod settings;
 
-pub(crate) use body::{BareSkin, BodySettings, ClipPicks, Hold, LoadedBody, bind_clips, read_skin};
+pub(crate) use body::{
+    BareSkin, BodySettings, ClipPicks, Hold, LoadedBody, TestClips, bind_clips, read_skin,
+    with_bone_map,
+};
 pub(crate) use fitting::{PieceKind, fit_pieces, measure_movement, shape_hash};
 pub(crate) use hair::{HairChoice, hair_of_look, in_each_hair_style};
 pub(crate) use memo::Memo;

@@ -9,7 +9,7 @@ use super::rule::UNDER;
 use super::{Checker, Spot, Sweep, Tally, rounded};
 use crate::Error;
 use crate::formats::matches_pattern;
-use crate::outfit::{ClipId, MM, Stuff};
+use crate::outfit::{ClipId, ClipSource, MM, Stuff};
 use crate::warning::{Warning, WarningKind, as_lines};
 
 /// What a report calls the rest pose.
@@ -40,6 +40,9 @@ pub struct Report {
     pub under_points: usize,
     /// The figures of the whole outfit: for the rest pose, and then for each clip.
     pub clips: Vec<ClipReport>,
+    /// Whether each file's clips play as authored or were retargeted.
+    #[serde(default)]
+    pub(crate) clip_sources: Vec<ClipSource>,
     /// Each piece's verdict and figures, in the outfit's order.
     pub pieces: Vec<PieceReport>,
     /// Every spot. Those that fail come first, then they go by kind, and then the worst first.
@@ -154,6 +157,7 @@ impl Checker {
             skin_points,
             under_points: (0..skin_points).filter(|&point| self.is_under(point)).count(),
             clips: clips(0..worn.len()),
+            clip_sources: body.clip_sources(),
             pieces,
             spots,
             warnings: as_lines(&warning_details),
@@ -224,7 +228,11 @@ impl Checker {
         let mut warnings = Vec::new();
         if body.clips().is_empty() {
             let message = format!("{} has no clips, so only the rest pose is checked", body.name());
-            warnings.push(Warning::new(WarningKind::NoClips, message));
+            let remedy = match body.anatomy() {
+                Some(_) => "add its own with --clip-file, or the built-in ones with --test-clips",
+                None => "add some with --clip-file; --test-clips needs a humanoid",
+            };
+            warnings.push(Warning::new(WarningKind::NoClips, message).with_remedy(remedy));
         }
         for (index, piece) in self.outfit.pieces().iter().enumerate() {
             let name = &piece.name;

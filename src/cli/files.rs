@@ -3,24 +3,27 @@
 use std::path::{Path, PathBuf};
 
 use super::cloth::ClothArgs;
-use crate::assemble::{ClipPicks, Hold};
-use crate::formats::{Inputs, Unit};
+use crate::assemble::{ClipPicks, Hold, TestClips};
+use crate::formats::{Inputs, Unit, same_name, stem, unknown};
 use crate::review::{Review, is_review_path};
 use crate::{Error, Result};
 
 /// How a body is read and what it does: what any command that takes a body also takes.
 #[derive(clap::Args)]
 pub(super) struct BodyArgs {
-    /// Add the clips in this file, bound by bone name (repeatable)
+    /// Add the clips in this file, retargeted if they are another humanoid's (repeatable)
     #[arg(long = "clip-file", value_name = "FILE")]
     pub clip_files: Vec<PathBuf>,
+    /// Add the built-in range-of-motion clips, which are named "test_*"
+    #[arg(long)]
+    test_clips: bool,
     /// Use only the clips that match, such as "*walk*" (repeatable)
     #[arg(long = "clip", value_name = "PATTERN")]
     pub clip_patterns: Vec<String>,
     /// The files' unit: m, dm, cm, mm, in or ft [default: m]
     #[arg(long, value_name = "UNIT")]
     pub unit: Option<Unit>,
-    /// Name a bone that is not found unaided, such as left_hand=Bone.014 (repeatable)
+    /// Name a bone of the body, such as left_hand=Bone.014, or of a clip file or piece, such as walk:left_hand=LWrist (repeatable)
     #[arg(long = "bone", value_name = "ROLE=NAME", value_parser = key_and_value)]
     pub bones: Vec<(String, String)>,
     /// Take the morph targets that match from 0 to 1, each as a clip "morph:NAME" (repeatable)
@@ -45,6 +48,7 @@ fn target_and_weight(text: &str) -> std::result::Result<(String, f32), &'static 
 impl BodyArgs {
     pub fn clip_picks(&self) -> ClipPicks {
         ClipPicks {
+            test_clips: self.test_clips.then_some(TestClips::Always),
             only: self.clip_patterns.clone(),
             hold: self
                 .holds
@@ -63,10 +67,26 @@ impl BodyArgs {
     /// Reads loose files. `may_split` is as [`Review::of_files`] has it.
     pub fn read(&self, inputs: &Inputs, may_split: bool) -> Result<Review> {
         let mut review = Review::of_files(inputs, may_split)?;
-        let settings = review.document.body_settings.entry(inputs.body.clone()).or_default();
-        settings.bones.extend(self.bones.iter().cloned());
+        for (key, bone) in &self.bones {
+            let (file, role) = match key.rsplit_once(':') {
+                Some((name, role)) => (file_called(inputs, name)?, role),
+                None => (&inputs.body, key.as_str()),
+            };
+            let settings = review.document.body_settings.entry(file.clone()).or_default();
+            settings.bones.insert(role.to_owned(), bone.clone());
+        }
         Ok(review)
     }
+}
+
+/// The one of some files that `name` stands for, with or without its folder and extension.
+fn file_called<'a>(inputs: &'a Inputs, name: &str) -> Result<&'a PathBuf> {
+    let files = || [&inputs.body].into_iter().chain(&inputs.pieces).chain(&inputs.clip_files);
+    let found = files().find(|file| file.ends_with(name) || same_name(&stem(file), name));
+    found.ok_or_else(|| {
+        let stems: Vec<String> = files().map(|file| stem(file).to_string()).collect();
+        Error::input(format!("--bone: {}", unknown("file", name, stems.iter().map(String::as_str))))
+    })
 }
 
 /// A body and what it wears.

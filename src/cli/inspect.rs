@@ -4,10 +4,11 @@ use std::path::PathBuf;
 
 use unicode_width::UnicodeWidthStr;
 
-use super::table::padding;
+use super::table::{columns, padding};
 use super::{Outcome, console};
 use crate::Result;
 use crate::formats::{self, MeshSummary, Role, Summary};
+use crate::rig::{BoneMap, all_roles};
 
 /// Longer lists of names are cut short; `--json` has them all.
 const NAMES_SHOWN: usize = 12;
@@ -56,6 +57,10 @@ fn lines(summary: &Summary) -> Vec<String> {
     if !summary.bones.is_empty() {
         lines.push(format!("  {}", some_of(&summary.bones)));
     }
+    if !summary.humanoid.is_empty() {
+        lines.push("\nHumanoid (--bone ROLE=NAME corrects it)".to_owned());
+        lines.push(bone_table(&summary.humanoid).trim_end().to_owned());
+    }
     lines.push(format!("\nClips ({})", summary.clips.len()));
     let width = widest(summary.clips.iter().map(|clip| &clip.name));
     lines.extend(summary.clips.iter().map(|clip| {
@@ -68,6 +73,21 @@ fn lines(summary: &Summary) -> Vec<String> {
     });
     lines.extend(summary.warnings.iter().map(|warning| format!("  {warning}")));
     lines
+}
+
+/// A row for each role that has a bone, with the right side's beside the left's.
+fn bone_table(map: &BoneMap) -> String {
+    let mut rows = Vec::new();
+    for role in all_roles().iter().filter(|role| !role.starts_with("right_")) {
+        let partner = role.strip_prefix("left_").map(|bare| format!("right_{bare}"));
+        let roles = || [role].into_iter().chain(&partner);
+        if roles().any(|role| map.contains_key(role)) {
+            let cell =
+                |role: &String| format!("{role}={}", map.get(role).map_or("?", String::as_str));
+            rows.push(roles().map(cell).collect());
+        }
+    }
+    columns(&rows, 2)
 }
 
 fn details(mesh: &MeshSummary) -> String {

@@ -41,6 +41,9 @@ pub(super) fn report(report: &Report) -> String {
     let Report { body, scale, limit_mm, area_limit_cm2, .. } = report;
     let mut text =
         format!("{body}: scale {scale:.3}, limits {limit_mm} mm and {area_limit_cm2} cm2\n");
+    for source in report.clip_sources.iter().filter(|source| source.name != *body) {
+        text += &format!("{} ({}): {}\n", source.name, source.clips.len(), source.binding.words());
+    }
     for piece in &report.pieces {
         text += &piece_table(piece);
     }

@@ -6,10 +6,8 @@
 use glam::{Quat, Vec4};
 
 use crate::Result;
-use crate::outfit::Model;
-use crate::rig::{
-    Clip, Interpolation, MorphSlot, Skeleton, Target, Track, Transform, bind_clips, match_bones,
-};
+use crate::outfit::{Body, Model};
+use crate::rig::{Clip, Interpolation, MorphSlot, PieceRig, Skeleton, Target, Track, Transform};
 use crate::warning::WarningKind;
 
 /// A scale whose axes differ by less than this share is uniform but for rounding.
@@ -28,12 +26,12 @@ pub(super) struct OwnBone {
 /// Gives `model`, which has just been made from `source` on a new skeleton, the clips of `source`.
 /// Their meshes are the same, in the same order.
 ///
-/// `body` is the skeleton whose bones the new one starts with, or none if the piece is now rigid
-/// and has no bones. `own_bones` says where each of the source's other joints went. A clip that
+/// `body` is the body whose bones the new skeleton starts with, and how the source's sit on them, or
+/// none if the piece is now rigid and has no bones. `own_bones` says where each of the source's other joints went. A clip that
 /// loses a track is named in the model's warnings.
 pub(super) fn keep_clips(
     source: &Model,
-    body: Option<&Skeleton>,
+    body: Option<(&Body, &PieceRig)>,
     own_bones: &[Option<OwnBone>],
     model: &mut Model,
 ) -> Result<()> {
@@ -41,7 +39,7 @@ pub(super) fn keep_clips(
     if source.clips.is_empty() {
         return Ok(());
     }
-    let matches = body.map_or_else(Vec::new, |body| match_bones(&source.skeleton, body));
+    let matches = body.map_or(&[][..], |(_, rig)| &rig.matches);
     for clip in &source.clips {
         let mut tracks = Vec::new();
         let mut on_body = Vec::new();
@@ -69,8 +67,8 @@ pub(super) fn keep_clips(
         // tracks are bound as those of a clip file are.
         let with_tracks =
             |tracks| Clip { name: clip.name.clone(), duration: clip.duration, tracks };
-        if let Some(body) = body.filter(|_| !on_body.is_empty()) {
-            match bind_clips(&[with_tracks(on_body)], &source.skeleton, body).clips.pop() {
+        if let Some((body, _)) = body.filter(|_| !on_body.is_empty()) {
+            match body.bind_clips(&[with_tracks(on_body)], &source.skeleton).clips.pop() {
                 Some(bound) => tracks.extend(bound.tracks),
                 None => has_lost = true,
             }

@@ -1,10 +1,12 @@
 //! Moving a piece onto the body's own skeleton, with its vertices in the body's world at rest.
 //! There a vertex's movement is the same for the fit, the check and the written file.
 
+use glam::Affine3A;
+
 use super::own_clips::{OwnBone, keep_clips};
 use crate::Result;
 use crate::outfit::{Body, Carry, Mesh, Model, Piece};
-use crate::rig::{Bone, Skeleton, Skin, Transform, Weights, match_bones};
+use crate::rig::{Bone, PieceRig, Skeleton, Skin, Transform, Weights};
 
 /// The piece's model on the body's skeleton, with its own clips. A garment gets the body's bones,
 /// at the same indices, and then its own. A piece whose meshes each ride one bone becomes rigid,
@@ -12,8 +14,9 @@ use crate::rig::{Bone, Skeleton, Skin, Transform, Weights, match_bones};
 pub(super) fn rebased(body: &Body, piece: &Piece) -> Result<Model> {
     let source = piece.model();
     let is_rigid = piece.is_rigged() && source.meshes.iter().all(|mesh| !mesh.is_skinned);
+    let rig = body.rig_of_piece(source);
     let (skeleton, own_bones) =
-        if is_rigid { (boneless()?, Vec::new()) } else { with_own_bones(body, &source.skeleton)? };
+        if is_rigid { (boneless()?, Vec::new()) } else { with_own_bones(body, source, &rig)? };
     let rebase = |(bound, own): (&Mesh, &Mesh)| {
         let mut mesh = bound.clone();
         mesh.transform(&bound.world_from_vertices(body.skeleton().rest()));
@@ -22,11 +25,12 @@ pub(super) fn rebased(body: &Body, piece: &Piece) -> Result<Model> {
             ride(&mut mesh, &body.skeleton().bones()[bone].name);
         } else {
             let bone_of = |joint: usize| {
-                let own_bone: Option<OwnBone> = own_bones[own.skin.joints[joint].bone];
+                let own_joint = own.skin.joints.get(joint);
+                let own_bone: Option<OwnBone> = own_joint.and_then(|joint| own_bones[joint.bone]);
                 own_bone.map_or(bound.skin.joints[joint].bone, |bone| bone.index)
             };
             let weights: Vec<Weights> =
-                own.skin.weights.iter().map(|weights| weights.renumbered(bone_of)).collect();
+                bound.skin.weights.iter().map(|weights| weights.renumbered(bone_of)).collect();
             skin(&mut mesh, &skeleton, &weights);
         }
         mesh
@@ -46,7 +50,7 @@ pub(super) fn rebased(body: &Body, piece: &Piece) -> Result<Model> {
         warnings: source.warnings.clone(),
         clips: Vec::new(),
     };
-    keep_clips(source, (!is_rigid).then(|| body.skeleton()), &own_bones, &mut model)?;
+    keep_clips(source, (!is_rigid).then_some((body, &rig)), &own_bones, &mut model)?;
     Ok(model)
 }
 
@@ -81,26 +85,44 @@ pub(super) fn skin(mesh: &mut Mesh, skeleton: &Skeleton, weights: &[Weights]) {
 }
 
 /// A skeleton of the body's bones and then the joints that only the piece has, such as a skirt's.
-/// Also returns, for each bone of `own` that is such a joint, where it went.
-fn with_own_bones(body: &Body, own: &Skeleton) -> Result<(Skeleton, Vec<Option<OwnBone>>)> {
+/// Also returns, for each of the model's bones that is such a joint, where it went.
+fn with_own_bones(
+    body: &Body,
+    model: &Model,
+    rig: &PieceRig,
+) -> Result<(Skeleton, Vec<Option<OwnBone>>)> {
+    let own = &model.skeleton;
     let mut bones = body.skeleton().bones().to_vec();
-    let mut matches = match_bones(own, body.skeleton());
+    let mut matches = rig.matches.clone();
     for found in matches.iter_mut() {
         *found = found.filter(|&bone| bones[bone].is_joint);
     }
+    // The tips and controls of another family's skeleton move nothing, and would only clutter this one.
+    let mut is_wanted =
+        if rig.is_foreign { model.weighted_bones() } else { vec![true; matches.len()] };
+    for (index, bone) in own.bones().iter().enumerate().rev() {
+        if let Some(parent) = bone.parent {
+            is_wanted[parent] |= is_wanted[index];
+        }
+    }
     let mut added: Vec<Option<OwnBone>> = vec![None; matches.len()];
     for (index, bone) in own.bones().iter().enumerate() {
-        let is_own = bone.is_joint && matches[index].is_none();
+        let is_own = bone.is_joint && matches[index].is_none() && is_wanted[index];
         // Plain nodes between a joint and the joint above it are folded into the lower one.
         let mut above = own.lineage(index).skip(1);
         let new_index = |bone: usize| matches[bone].or(added[bone].map(|added| added.index));
         let anchor = above.find_map(|above| Some((above, new_index(above)?)));
         if let Some((above, parent)) = anchor.filter(|_| is_own) {
             let world = &own.rest().world_from_bone;
-            let rest = Transform::from_affine(world[above].inverse() * world[index]);
+            let parent_from_above =
+                matches[above].map_or(Affine3A::IDENTITY, |_| rig.other_from_own[above]);
+            let in_parent = |node: usize| {
+                Transform::from_affine(parent_from_above * world[above].inverse() * world[node])
+            };
+            let rest = in_parent(index);
             let folded = match bone.parent.filter(|&node| node != above) {
-                Some(node) => Transform::from_affine(world[above].inverse() * world[node]),
-                None => Transform::IDENTITY,
+                Some(node) => in_parent(node),
+                None => Transform::from_affine(parent_from_above),
             };
             added[index] = Some(OwnBone { index: bones.len(), folded });
             bones.push(Bone { parent: Some(parent), rest, ..bone.clone() });

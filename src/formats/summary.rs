@@ -6,7 +6,8 @@ use serde::Serialize;
 
 use super::{Role, recognise, units};
 use crate::geometry::{Graph, area_normal, border_edges, corners, weld};
-use crate::outfit::{MM, Mesh, Model, Place, STANDARD_HEIGHT};
+use crate::outfit::{Body, MM, Mesh, Model, Place, STANDARD_HEIGHT};
+use crate::rig::BoneMap;
 use crate::warning::Warning;
 
 /// Engines that keep four weights move a vertex visibly once this much lies beyond the fourth.
@@ -38,6 +39,8 @@ pub struct Summary {
     pub meshes: Vec<MeshSummary>,
     /// The names of the joints of the file's skins or, in a file with no mesh, of every node.
     pub bones: Vec<String>,
+    /// The bone that is taken for each of a humanoid's roles, as far as they are found.
+    pub humanoid: BoneMap,
     /// The file's clips, in its own order.
     pub clips: Vec<ClipSummary>,
     /// Where the piece is worn, if Muslin wrote the file.
@@ -117,6 +120,7 @@ pub fn summarise(model: &Model) -> Summary {
     });
     // A dressed body's `wear` is only that of its first piece, so it is not shown.
     let wear = (role == Role::Piece).then_some(&model.wear);
+    let body = (role == Role::Body).then(|| Body::new(model.clone()).ok()).flatten();
     Summary {
         version: 1,
         name: model.name.clone(),
@@ -126,6 +130,7 @@ pub fn summarise(model: &Model) -> Summary {
         triangles: model.triangle_count(),
         meshes: model.meshes.iter().map(|mesh| describe(model, mesh)).collect(),
         bones,
+        humanoid: body.map_or_else(|| model.bone_map(), |body| body.bone_map()),
         clips: clips.collect(),
         places: wear.map(|wear| wear.places.clone()).unwrap_or_default(),
         masked_points: wear.and_then(|wear| wear.mask.as_ref()).map(|mask| mask.covers.len()),

@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use super::unknown;
 use crate::outfit::Model;
-use crate::rig::{Skeleton, Target};
+use crate::rig::Target;
 use crate::warning::{Warning, WarningKind};
 use crate::{Error, Result};
 
@@ -105,7 +105,7 @@ impl Unit {
                 track.values.iter_mut().for_each(|value| *value *= metres);
             }
         }
-        model.skeleton = Skeleton::new(bones, model.skeleton.morphs().to_vec())?;
+        model.skeleton = model.skeleton.with_rests(bones.iter().map(|bone| bone.rest).collect());
         Ok(())
     }
 }

@@ -2,11 +2,15 @@
 
 use std::sync::{Arc, OnceLock};
 
+use glam::Vec3;
 use smallvec::SmallVec;
 
 use super::{ClipInfo, ClipKind, MaskPoint, Mesh, Model, Surface, Survey};
 use crate::Result;
-use crate::rig::{BoneMap, Clip, Humanoid, Skeleton, bind_clips, limb_of_each_bone};
+use crate::rig::{
+    self, Anatomy, Binding, BoneMap, BoundClips, Clip, Humanoid, RoleBones, Skeleton,
+    limb_of_each_bone,
+};
 use crate::warning::{Warning, WarningKind, as_lines};
 
 /// The height, in metres, of the body that every length in the rule and the recipes is given for.
@@ -17,6 +21,9 @@ const MIN_HEIGHT: f32 = 1e-4;
 
 /// Weights are hashed in this many steps, so that rounding in another exporter changes nothing.
 const WEIGHT_STEPS: f32 = 100.0;
+
+/// What stands for the test clips' file, where one of them has a namesake or their source is told.
+const TEST_CLIPS_STEM: &str = "test clips";
 
 /// All that the binding of a piece depends on. A piece that is bound to one body can be worn, as it
 /// is, by any other with an equal rig.
@@ -38,6 +45,9 @@ pub struct Body {
     limbs: Vec<usize>,
     hash: OnceLock<String>,
     humanoid: OnceLock<Result<Humanoid>>,
+    /// The bones that the user has named.
+    bone_map: BoneMap,
+    anatomy: OnceLock<Option<Arc<Anatomy>>>,
     survey: OnceLock<Result<Arc<Survey>>>,
     pub(super) clips: Vec<Arc<Clip>>,
     /// Where each of `clips` came from.
@@ -70,16 +80,19 @@ impl Body {
             limbs,
             hash: OnceLock::new(),
             humanoid: OnceLock::new(),
+            bone_map: BoneMap::new(),
+            anatomy: OnceLock::new(),
             survey: OnceLock::new(),
             clips: Vec::new(),
             clip_infos: Vec::new(),
         };
-        body.append_clips(&stem, ClipKind::Authored, clips);
+        body.append_clips(&stem, ClipKind::Authored(Binding::AsAuthored), clips);
         Ok(body)
     }
 
-    /// Adds another file's clips, bound by bone name, and returns any warnings. A name that two
-    /// clips share gets its file's stem in front.
+    /// Adds another file's clips, and returns any warnings. Clips made for the body's own rig play as
+    /// authored, and those of any other humanoid are retargeted. A name that two clips share gets its
+    /// file's stem in front.
     pub fn add_clips(&mut self, file: &Model) -> Result<Vec<String>> {
         self.add_clips_of(file).map(|warnings| as_lines(&warnings))
     }
@@ -89,14 +102,49 @@ impl Body {
         if file.clips.is_empty() {
             return Err(file.error("holds no clips"));
         }
-        let bound = bind_clips(&file.clips, &file.skeleton, self.skeleton());
+        let bound = self.bind_clips(&file.clips, &file.skeleton);
         if bound.clips.is_empty() {
             let body = self.name();
-            let cause = format!("none of its clips binds to {body}: too few bone names match");
-            return Err(file.error(cause));
+            let why_not_retargeted = match (self.roles(), bound.no_humanoid) {
+                (Err(cause), _) => {
+                    format!(", and {body} is no humanoid to retarget them to ({cause})")
+                }
+                (_, Some(cause)) => format!(", and {cause}"),
+                _ => {
+                    return Err(
+                        file.error(format!("none of its clips moves anything that {body} has"))
+                    );
+                }
+            };
+            return Err(file.error(format!(
+                "none of its clips binds to {body}: too few bone names match{why_not_retargeted}"
+            )));
         }
-        self.append_clips(&file.name, ClipKind::Authored, bound.clips);
+        self.append_clips(&file.name, ClipKind::Authored(bound.binding), bound.clips);
         Ok(bound.warnings.iter().map(|text| file.warning(WarningKind::ClipBinding, text)).collect())
+    }
+
+    /// Clips of another skeleton, as they play on this body.
+    pub(crate) fn bind_clips(&self, clips: &[Clip], from: &Skeleton) -> BoundClips {
+        rig::bind_clips(clips, from, self.skeleton(), self.anatomy())
+    }
+
+    /// Adds the built-in range-of-motion clips, whose names start with `test_`, unless the body has
+    /// them already. Fails if the body is no humanoid.
+    pub fn add_test_clips(&mut self) -> Result<()> {
+        if self.has_test_clips() {
+            return Ok(());
+        }
+        let Some(anatomy) = self.anatomy() else {
+            let cause = self
+                .roles()
+                .err()
+                .map_or("its legs have no length".into(), |cause| cause.to_string());
+            return Err(self.model.error(format!("cannot play the test clips: {cause}")));
+        };
+        let clips = rig::test_clips(self.skeleton(), anatomy);
+        self.append_clips(TEST_CLIPS_STEM, ClipKind::Test, clips);
+        Ok(())
     }
 
     /// Adds clips that are bound to the body's skeleton, and gives every clip a name of its own.
@@ -191,13 +239,35 @@ impl Body {
     /// Names some or all of the humanoid's bones, in place of those that would be found.
     pub fn set_bone_map(&mut self, map: &BoneMap) -> Result<()> {
         self.humanoid = OnceLock::from(Ok(self.find_humanoid(map)?));
+        self.bone_map.clone_from(map);
+        self.anatomy = OnceLock::new();
         Ok(())
     }
 
     fn find_humanoid(&self, map: &BoneMap) -> Result<Humanoid> {
+        Humanoid::find(self.skeleton(), self.skin_points(), map)
+            .map_err(|cause| self.model.error(cause))
+    }
+
+    /// The bone of each role that clips and pieces are bound by. A body whose skin stops at the waist
+    /// or the neck can still be posed, so its bones alone are read if its skin tells too little.
+    pub(crate) fn roles(&self) -> Result<RoleBones> {
+        let mut skeleton = self.skeleton().clone();
+        skeleton.declare_roles(rig::resolve_bone_map(&skeleton, &self.bone_map)?);
+        let humanoid = self.humanoid().cloned().or_else(|_| Humanoid::of_bones(&skeleton))?;
+        Ok(humanoid.roles(&skeleton))
+    }
+
+    /// The body's measurements as a humanoid, if it is one.
+    pub(crate) fn anatomy(&self) -> Option<&Anatomy> {
+        let measure = || Anatomy::new(self.skeleton(), &self.roles().ok()?, self.skin_points());
+        self.anatomy.get_or_init(|| measure().map(Arc::new)).as_deref()
+    }
+
+    /// Each point of the skin at rest, with its heaviest bone.
+    fn skin_points(&self) -> impl Iterator<Item = (Vec3, usize)> + '_ {
         let points = self.surface.points().iter().enumerate();
-        let skin = points.map(|(point, &at)| (at, self.surface.main_bone(point)));
-        Humanoid::find(self.skeleton(), skin, map).map_err(|cause| self.model.error(cause))
+        points.map(|(point, &at)| (at, self.surface.main_bone(point)))
     }
 
     /// The limb that a bone is on, named by the limb's first bone.

@@ -1,12 +1,17 @@
 //! What a body knows about each of its clips, apart from the name that it shows.
 
+use serde::{Deserialize, Serialize};
+
 use super::{Body, ClipId};
+use crate::rig::Binding;
 
 /// Where a clip's motion comes from.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum ClipKind {
-    /// The clip was read from a file.
-    Authored,
+    /// The clip was read from a file, and bound to the body in this way.
+    Authored(Binding),
+    /// Muslin made the clip, to take the body's joints to their limits.
+    Test,
     /// Muslin made the clip, to sweep or hold a morph target.
     Morph,
 }
@@ -39,7 +44,44 @@ impl ClipInfo {
     }
 }
 
+/// How the clips of one file came to play on a body.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct ClipSource {
+    /// The file's stem.
+    pub name: String,
+    pub binding: Binding,
+    /// The clips, by the names that they are shown by.
+    pub clips: Vec<String>,
+}
+
 impl Body {
+    /// Each file that the body has clips from, and the test clips if it has those.
+    pub(crate) fn clip_sources(&self) -> Vec<ClipSource> {
+        let mut sources: Vec<ClipSource> = Vec::new();
+        for (clip, info) in self.clips.iter().zip(&self.clip_infos) {
+            let binding = match info.kind {
+                ClipKind::Authored(binding) => binding,
+                ClipKind::Test => Binding::Generated,
+                ClipKind::Morph => continue,
+            };
+            match sources.last_mut() {
+                Some(last) if last.name == info.stem && last.binding == binding => {
+                    last.clips.push(clip.name.clone());
+                }
+                _ => sources.push(ClipSource {
+                    name: info.stem.clone(),
+                    binding,
+                    clips: vec![clip.name.clone()],
+                }),
+            }
+        }
+        sources
+    }
+
+    pub(crate) fn has_test_clips(&self) -> bool {
+        self.clip_infos.iter().any(|info| info.kind == ClipKind::Test)
+    }
+
     /// Where a clip came from; none for the rest pose.
     pub(crate) fn clip_info(&self, clip: ClipId) -> Option<&ClipInfo> {
         clip.index().map(|index| &self.clip_infos[index])

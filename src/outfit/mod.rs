@@ -1,6 +1,8 @@
 //! Bodies, pieces, places and masks, and the one dresser that puts any piece on.
 
+mod binder;
 mod body;
+mod bone_roles;
 mod clip_info;
 mod dresser;
 mod ears;
@@ -26,7 +28,7 @@ mod wrinkle_maps;
 
 pub use body::Body;
 pub(crate) use body::STANDARD_HEIGHT;
-pub(crate) use clip_info::{ClipInfo, ClipKind};
+pub(crate) use clip_info::{ClipInfo, ClipKind, ClipSource};
 pub use dresser::{Drawn, Outfit};
 pub(crate) use ears::is_long_hair;
 pub(crate) use flex::Flex;

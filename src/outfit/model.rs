@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::{Mesh, Wear};
 use crate::geometry::Bounds;
-use crate::rig::{Clip, Skeleton};
+use crate::rig::{BoneMap, Clip, Skeleton, Weights, resolve_bone_map};
 use crate::warning::{Warning, WarningKind};
 use crate::{Error, Result};
 
@@ -54,6 +54,24 @@ impl Model {
                 return Err(self.error(format!("mesh \"{}\" cannot be used: {defect}", mesh.name)));
             }
         }
+        Ok(())
+    }
+
+    /// For each bone, whether any vertex has weight on it.
+    pub(crate) fn weighted_bones(&self) -> Vec<bool> {
+        let mut weighted = vec![false; self.skeleton.bones().len()];
+        for skin in self.meshes.iter().map(|mesh| &mesh.skin) {
+            for (joint, _) in skin.weights.iter().flat_map(Weights::iter) {
+                weighted[skin.joints[joint].bone] = true;
+            }
+        }
+        weighted
+    }
+
+    /// Says which of the model's bones have some of a humanoid's roles. Fails on an unknown role or bone.
+    pub(crate) fn set_bone_map(&mut self, map: &BoneMap) -> Result<()> {
+        let roles = resolve_bone_map(&self.skeleton, map).map_err(|cause| self.error(cause))?;
+        self.skeleton.declare_roles(roles);
         Ok(())
     }
 

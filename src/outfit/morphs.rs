@@ -83,7 +83,7 @@ impl Body {
     /// build does not.
     pub(crate) fn is_expression(&self, name: &str) -> bool {
         let clips = self.clips.iter().zip(&self.clip_infos);
-        let authored = clips.filter(|(_, info)| info.kind == ClipKind::Authored);
+        let authored = clips.filter(|(_, info)| matches!(info.kind, ClipKind::Authored(_)));
         let mut tracks = authored.flat_map(|(clip, _)| self.tracks_of(clip, name));
         tracks.any(|track| track.values.windows(2).any(|pair| pair[0] != pair[1]))
     }

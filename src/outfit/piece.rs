@@ -1,19 +1,16 @@
 //! A model bound to the bones of the body that wears it.
 
 use std::borrow::Cow;
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use glam::Affine3A;
-
+use super::binder::Binder;
 use super::body::Rig;
 use super::ears::ear_mask;
 use super::hairdo::hair_slot_named;
 use super::looseness::loosen;
 use super::{Body, Mesh, Model, Stuff, Surface, Wear};
 use crate::Result;
-use crate::rig::{Joint, Kinship, Skin};
-use crate::warning::{Warning, WarningKind, as_lines};
+use crate::warning::{Warning, as_lines};
 
 /// One worn thing, on one body. Cloning shares the meshes.
 #[derive(Debug, Clone)]
@@ -34,7 +31,8 @@ pub struct Piece {
 }
 
 impl Piece {
-    /// Binds a model to the body's bones by name, through its own inverse bind matrices. A bone
+    /// Binds a model to the body's bones: by name and through its own inverse bind matrices if it was
+    /// made for the body's rig, and limb by limb if it was made for another humanoid's. A bone
     /// that the body lacks rides its nearest ancestor that the body has. A mesh on no such bone
     /// stays where the file has it, and rides the bone of the skin nearest to it.
     ///
@@ -58,10 +56,7 @@ impl Piece {
     /// Binds a model whose meshes have been validated.
     fn bind(body: &Body, model: Arc<Model>) -> Self {
         // Put each mesh on the body's bones.
-        let kin = Kinship::new(&model.skeleton, body.skeleton());
-        let remark = kin.remark().map(|remark| model.warning(WarningKind::RigDiffers, remark));
-        let warnings = remark.into_iter().collect();
-        let mut binder = Binder { body, model: &model, kin, warnings, is_rigged: false };
+        let mut binder = Binder::new(body, &model);
         let mut meshes: Vec<Mesh> = model.meshes.iter().map(|mesh| binder.bind(mesh)).collect();
         let warning_details: Vec<Warning> = binder.warnings.into_iter().collect();
         let warnings = as_lines(&warning_details);
@@ -175,125 +170,5 @@ impl Piece {
     /// The [`warnings`](Self::warnings), typed.
     pub(crate) fn warning_details(&self) -> &[Warning] {
         &self.warning_details
-    }
-}
-
-/// Binds one model's meshes to a body, and gathers what it learns on the way.
-struct Binder<'a> {
-    body: &'a Body,
-    model: &'a Model,
-    kin: Kinship<'a>,
-    warnings: BTreeSet<Warning>,
-    /// Whether any mesh so far has weight on a bone that the body has.
-    is_rigged: bool,
-}
-
-impl Binder<'_> {
-    /// The mesh with its joints and morph targets on the body's bones and slots.
-    fn bind(&mut self, mesh: &Mesh) -> Mesh {
-        let mut bound = Mesh { billow: None, ..mesh.clone() };
-        let slots = self.body.skeleton().morphs();
-        for morph in &mut bound.morphs {
-            morph.slot = slots.iter().position(|slot| slot.name == morph.name);
-        }
-        // A fitted rigid piece names its bone. On a body without that bone, it is bound below like
-        // any other mesh.
-        if let Some(bone) = mesh.rides.as_ref().and_then(|name| self.body.skeleton().find(name)) {
-            bound.skin.joints = self.riding(bone, &mesh.skin);
-            self.is_rigged = true;
-            return bound;
-        }
-        bound.rides = None;
-
-        // Match the joints by name. Only those that carry weight are worth a warning.
-        let used: BTreeSet<usize> = mesh
-            .skin
-            .weights
-            .iter()
-            .flat_map(|weights| weights.iter().map(|(joint, _)| joint))
-            .collect();
-        let by_name: Vec<Option<Joint>> =
-            mesh.skin.joints.iter().map(|&joint| self.by_name(joint)).collect();
-        if mesh.is_skinned {
-            self.note_unmatched(used.iter().map(|&joint| mesh.skin.joints[joint].bone));
-        }
-        self.is_rigged |= used.iter().any(|&joint| by_name[joint].is_some());
-
-        // Joints with no match ride the bone of the nearest skin.
-        let mut fallback = 0;
-        if used.iter().any(|&joint| by_name[joint].is_none()) {
-            fallback = self.nearest_bone(mesh);
-            let name = &self.body.skeleton().bones()[fallback].name;
-            let message = format!(
-                "\"{}\" is not rigged to the body's bones, so it rides \"{name}\"",
-                mesh.name
-            );
-            let warning = self.model.warning(WarningKind::NotRigged, message);
-            self.warnings.insert(warning.with_remedy("`muslin fit` places and weighs it"));
-        }
-        let riding = self.riding(fallback, &mesh.skin);
-        bound.skin.joints =
-            by_name.iter().zip(riding).map(|(named, riding)| named.unwrap_or(riding)).collect();
-        bound
-    }
-
-    /// The joint on the body's bone of the same name, or else on that of its nearest ancestor.
-    fn by_name(&self, joint: Joint) -> Option<Joint> {
-        let own = &self.model.skeleton;
-        let mut bone_from_mesh = joint.bone_from_mesh;
-        for ancestor in own.lineage(joint.bone) {
-            // A mesh node that happens to be called "Head" is not that bone.
-            let is_bone = own.bones()[ancestor].is_joint || ancestor != joint.bone;
-            let found = self.kin.matches[ancestor].filter(|&bone| {
-                is_bone && (self.body.skeleton().bones()[bone].is_joint || !self.body_has_joints())
-            });
-            if let Some(bone) = found {
-                let bone_from_mesh = self.kin.other_from_own(ancestor) * bone_from_mesh;
-                return Some(Joint { bone, bone_from_mesh });
-            }
-            bone_from_mesh = own.bones()[ancestor].rest.to_affine() * bone_from_mesh;
-        }
-        None
-    }
-
-    /// A body made of rigid parts has no skin, and then any of its nodes can be a bone.
-    fn body_has_joints(&self) -> bool {
-        self.body.skeleton().bones().iter().any(|bone| bone.is_joint)
-    }
-
-    /// Joints that keep a mesh where its file has it at rest, and move it with one body bone.
-    fn riding(&self, bone: usize, skin: &Skin) -> Vec<Joint> {
-        let bone_from_world: Affine3A = self.body.skeleton().rest().world_from_bone[bone].inverse();
-        let joint =
-            |world_from_mesh| Joint { bone, bone_from_mesh: bone_from_world * world_from_mesh };
-        skin.palette(self.model.skeleton.rest()).map(joint).collect()
-    }
-
-    /// The bone with most weight on the skin nearest to the mesh's vertices.
-    fn nearest_bone(&self, mesh: &Mesh) -> usize {
-        let skin = self.body.surface();
-        let mut votes = vec![0_usize; self.body.skeleton().bones().len()];
-        for vertex in mesh.skinned(self.model.skeleton.rest()) {
-            if let Some(hit) = skin.bvh().closest(vertex, f32::INFINITY) {
-                votes[skin.main_bone(skin.point_at(&hit))] += 1;
-            }
-        }
-        (0..votes.len()).max_by_key(|&bone| votes[bone]).unwrap_or(0)
-    }
-
-    /// Warns of those of the model's `weighted` bones that the body lacks.
-    fn note_unmatched(&mut self, weighted: impl Iterator<Item = usize>) {
-        let names: Vec<&str> = weighted
-            .filter(|&bone| self.kin.matches[bone].is_none())
-            .map(|bone| self.model.skeleton.bones()[bone].name.as_str())
-            .collect();
-        if !names.is_empty() {
-            let body = self.body.name();
-            let names = names.join(", ");
-            let message = format!(
-                "{body} lacks bones that carry weight here, so they follow their parents: {names}"
-            );
-            self.warnings.insert(self.model.warning(WarningKind::RigDiffers, message));
-        }
     }
 }

@@ -19,7 +19,8 @@ pub(crate) struct Document {
     pub files: BTreeMap<PathBuf, FileRole>,
 
     pub body: Option<BodyId>,
-    /// How each loose body's file is read. A file with no entry has the default settings.
+    /// How each loose body's file is read, and the bone map of any other loose file. A file with no entry
+    /// has the default settings.
     pub body_settings: BTreeMap<PathBuf, BodySettings>,
     /// Another head for the body, by name.
     pub head: Option<String>,
@@ -192,9 +193,9 @@ impl Document {
         kept.fits.retain(|key, _| self.is_in_use(key) && !pieces.contains(&key.piece));
         let old_bodies: Vec<PathBuf> =
             kept.settings.values().filter_map(|settings| settings.from.clone()).collect();
-        kept.body_settings
-            .retain(|file, _| self.body_file() == Some(file) || old_bodies.contains(file));
         kept.files = self.implied_roles();
+        kept.body_settings
+            .retain(|file, _| kept.files.contains_key(file) || old_bodies.contains(file));
         if let Some(file) = self.body_file().filter(|_| self.is_dressed()) {
             kept.files.insert(file.to_owned(), FileRole::Dressed);
         }
@@ -312,10 +313,11 @@ impl Document {
     /// Whether two documents with one body read that body, and prepare a piece on it, alike.
     fn prepares_as(&self, other: &Self, piece: &PieceId) -> bool {
         let settings = self.settings_of(piece);
-        let mut bodies = self.body_file().into_iter().chain(settings.from.as_deref());
+        let mut files =
+            self.body_file().into_iter().chain(settings.from.as_deref()).chain(piece.file());
         settings == other.settings_of(piece)
             && self.is_dressed() == other.is_dressed()
-            && bodies.all(|file| self.settings_of_body(file) == other.settings_of_body(file))
+            && files.all(|file| self.settings_of_body(file) == other.settings_of_body(file))
     }
 }
 

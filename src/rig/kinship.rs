@@ -20,11 +20,22 @@ const OTHER_TURN: f32 = 0.6;
 /// The rigs have other axes if this share of their bones do. Proportions alone turn a few.
 const OTHER_AXES: f32 = 0.3;
 
+/// Two offsets are the same if they differ by less than this share of the skeleton's longest bone.
+const SAME_OFFSET: f32 = 0.01;
+
+/// Two rigs are one, for an engine, while a long bone points within this many radians of the same way
+/// in its own space in both. Bodies of one family differ by a few degrees, and an A from a T by 45.
+pub(super) const MAX_BEND_APART: f32 = 10.0_f32.to_radians();
+
+/// Two rigs are one while, in the same pose, their bones are turned within this many radians of each
+/// other. It is wider than [`MAX_BEND_APART`] because a bone's roll can only be estimated.
+pub(super) const MAX_TURN_APART: f32 = 30.0_f32.to_radians();
+
 /// A millimetre, a centimetre, an inch, a decimetre and a foot, in metres.
 const UNITS: [f32; 5] = [1e-3, 1e-2, 0.0254, 0.1, 0.3048];
 
 /// How the bones of the skeleton `from` match those of `to`, and how the two rigs differ.
-pub(crate) struct Kinship<'a> {
+pub(super) struct Kinship<'a> {
     pub(super) from: &'a Skeleton,
     pub(super) to: &'a Skeleton,
     /// The bone of `to` for each bone of `from`.
@@ -35,6 +46,11 @@ pub(crate) struct Kinship<'a> {
     pub(super) world_ratio: f32,
     /// Whether matching bones point along different axes of their own spaces.
     pub(super) axes_differ: bool,
+    /// Whether the joints below the hips rest in the same places, but for a change of unit.
+    pub(super) is_twin: bool,
+    /// Whether each bone below the hips has the same offset in its parent's own space, but for a change
+    /// of unit. The two are then one skeleton, perhaps resting in two poses.
+    pub(super) has_same_offsets: bool,
 }
 
 impl<'a> Kinship<'a> {
@@ -62,19 +78,71 @@ impl<'a> Kinship<'a> {
                 // A hunched back points elsewhere both in the bone's space and in the world. A bone
                 // with other axes points elsewhere only in its own space.
                 let apart = own.angle_between(theirs);
-                let apart_in_world = offset(from, bone).angle_between(offset(to, other));
+                let apart_in_world = from.rest_offset(bone).angle_between(to.rest_offset(other));
                 turned += usize::from(apart > apart_in_world + OTHER_TURN);
             }
         }
         let axes_differ = turned > 1 && turned as f32 > OTHER_AXES * local.len() as f32;
-        Self {
+        let mut kinship = Self {
             from,
             to,
             matches,
             local_ratio: median(local),
             world_ratio: median(world),
             axes_differ,
-        }
+            is_twin: false,
+            has_same_offsets: false,
+        };
+        kinship.compare_rests();
+        kinship
+    }
+
+    /// Finds whether the two are one skeleton. The hips, and all that does not hang from them, are left
+    /// out, since a file of clips has those wherever its animator did.
+    fn compare_rests(&mut self) {
+        let Self { from, to, .. } = *self;
+        let Some((hips, _)) = self.hips() else { return };
+        let is_compared = |&(bone, other): &(usize, usize)| {
+            bone != hips && from.is_within(bone, hips) && to.bones()[other].is_joint
+        };
+        let pairs: Vec<(usize, usize)> = self.pairs().filter(is_compared).collect();
+        let are_alike = |offset: fn(&Skeleton, usize) -> Vec3, ratio: f32| {
+            let longest =
+                pairs.iter().map(|&(_, other)| offset(to, other).length()).fold(0.0, f32::max);
+            let gap = |&(bone, other): &(usize, usize)| {
+                offset(to, other).distance(offset(from, bone) * ratio)
+            };
+            pairs.iter().all(|pair| gap(pair) <= SAME_OFFSET * longest)
+        };
+        self.is_twin = are_alike(Skeleton::rest_offset, self.world_ratio);
+        self.has_same_offsets =
+            are_alike(|skeleton, bone| skeleton.bones()[bone].rest.translation, self.local_ratio);
+
+        // Twins whose bones are turned differently, if only about their own lengths, have other axes. A
+        // tip can be turned by its pose alone, so only the bones that have children are asked.
+        let parents = pairs.iter().filter_map(|&(bone, _)| from.bones()[bone].parent);
+        let is_turned = |&bone: &usize| {
+            let other = self.matches[bone].map(|other| rest_rotation(to, other));
+            other.is_some_and(|other| {
+                other.angle_between(rest_rotation(from, bone)) > MAX_BEND_APART
+            })
+        };
+        let has_turned_bones = parents.filter(is_turned).count() > 1;
+        self.axes_differ |= self.is_twin && has_turned_bones;
+    }
+
+    /// The angle between the way from a bone to the joint `end`, in the bone's own space, and the same
+    /// way between their matches. Binding by name leaves a limb pointing that far wrong.
+    pub(super) fn bend_apart(&self, bone: usize, end: usize) -> Option<f32> {
+        let way = |skeleton: &Skeleton, bone: usize, end: usize| {
+            let rest = skeleton.rest();
+            rest.world_from_bone[bone]
+                .inverse()
+                .transform_point3(rest.position(end))
+                .try_normalize()
+        };
+        let theirs = way(self.to, self.matches[bone]?, self.matches[end]?)?;
+        Some(way(self.from, bone, end)?.angle_between(theirs))
     }
 
     /// Takes a point in a bone's space to the space of the bone that it matches. It is the identity
@@ -153,15 +221,8 @@ impl<'a> Kinship<'a> {
     }
 }
 
-/// The offset to a bone from its parent, in the world at rest.
-fn offset(skeleton: &Skeleton, bone: usize) -> Vec3 {
-    let rest = skeleton.rest();
-    let parent = skeleton.bones()[bone].parent;
-    parent.map_or(Vec3::ZERO, |parent| rest.position(bone) - rest.position(parent))
-}
-
 fn length(skeleton: &Skeleton, bone: usize) -> f32 {
-    offset(skeleton, bone).length()
+    skeleton.rest_offset(bone).length()
 }
 
 /// A bone's rotation in the world at rest.

@@ -8,6 +8,9 @@ use super::Skeleton;
 const PREFIXES: [&str; 12] =
     ["mixamorig", "mixamo", "def", "bip", "cc", "base", "armature", "rig", "b", "j", "jnt", "bn"];
 
+/// No more bones of one name than this are compared, since each is compared with every other.
+const MAX_NAMESAKES: usize = 200;
+
 /// The lower-case words of a name, split at separators, digits and changes of case:
 /// `AvatarSkin_MAT2` is avatar, skin, mat, 2.
 pub(crate) fn words(name: &str) -> Vec<String> {
@@ -30,7 +33,7 @@ pub(crate) fn words(name: &str) -> Vec<String> {
 
 /// For each bone of `from`, the bone of `to` with its name: exactly if there is one, or else
 /// leaving out case, separators, and a prefix such as `mixamorig1:`, `DEF-` or one that all of a
-/// skeleton's joints share.
+/// skeleton's joints share, and a suffix such as `_2` that they all share.
 pub(crate) fn match_bones(from: &Skeleton, to: &Skeleton) -> Vec<Option<usize>> {
     let mut matches = vec![None; from.bones().len()];
     // Each way of spelling is looser than the last, and matches only what is still free.
@@ -39,17 +42,41 @@ pub(crate) fn match_bones(from: &Skeleton, to: &Skeleton) -> Vec<Option<usize>> 
         for &bone in matches.iter().flatten() {
             taken[bone] = true;
         }
-        // Joints go in last, so a joint wins over a mesh node of its name, and the first over the
-        // rest.
-        let mut free: Vec<(String, usize)> = spell(to).into_iter().zip(0..).collect();
-        free.retain(|(name, bone)| !taken[*bone] && !name.is_empty());
-        free.sort_by_key(|&(_, bone)| (to.bones()[bone].is_joint, std::cmp::Reverse(bone)));
-        let free: FxHashMap<String, usize> = free.into_iter().collect();
-        for (found, name) in matches.iter_mut().zip(spell(from)) {
-            *found = found.or_else(|| free.get(&name).copied());
+        let mut free: FxHashMap<String, Vec<usize>> = FxHashMap::default();
+        for (bone, name) in spell(to).into_iter().enumerate() {
+            if !taken[bone] && !name.is_empty() {
+                free.entry(name).or_default().push(bone);
+            }
+        }
+        for (bone, name) in spell(from).into_iter().enumerate() {
+            if let Some(namesakes) = free.get(&name).filter(|_| matches[bone].is_none()) {
+                matches[bone] = likeliest(from, to, &matches, bone, namesakes);
+            }
         }
     }
     matches
+}
+
+/// Which of some `namesakes` in `to` is a bone of `from`. A joint wins over a mesh node of its name.
+/// Then the one under the match of the bone's parent wins, then the one that leaves its parent the
+/// same way, as a left arm does and a right arm does not, and then the first.
+fn likeliest(
+    from: &Skeleton,
+    to: &Skeleton,
+    matches: &[Option<usize>],
+    bone: usize,
+    namesakes: &[usize],
+) -> Option<usize> {
+    let parent_there = from.bones()[bone].parent.and_then(|parent| matches[parent]);
+    let direction = from.rest_offset(bone).normalize_or_zero();
+    let kinship = |other: usize| {
+        let is_under_parent = parent_there.is_some() && to.bones()[other].parent == parent_there;
+        (to.bones()[other].is_joint, is_under_parent)
+    };
+    let alignment = |other: usize| to.rest_offset(other).normalize_or_zero().dot(direction);
+    let candidates = namesakes.iter().copied().take(MAX_NAMESAKES).rev();
+    candidates
+        .max_by(|&a, &b| kinship(a).cmp(&kinship(b)).then(alignment(a).total_cmp(&alignment(b))))
 }
 
 fn exact_names(skeleton: &Skeleton) -> Vec<String> {
@@ -67,28 +94,11 @@ fn plain_names(skeleton: &Skeleton) -> Vec<String> {
     words_after_namespace(skeleton).iter().map(|words| words.concat()).collect()
 }
 
-/// Each bone's plain name without any prefix, and with `left` and `right` cut to one letter.
+/// Each bone's plain name without any prefix or shared suffix, and with `left` and `right` cut to one letter.
 fn unprefixed_names(skeleton: &Skeleton) -> Vec<String> {
-    /// Fewer bones than this can share a first word by chance.
-    const ENOUGH: usize = 8;
     let mut names = words_after_namespace(skeleton);
-    // Strip first words for as long as most of the skeleton shares one.
-    loop {
-        let mut counts: FxHashMap<&str, usize> = FxHashMap::default();
-        for name in names.iter().filter(|name| name.len() > 1) {
-            *counts.entry(&name[0]).or_default() += 1;
-        }
-        // Two in three, since a side's word starts nearly half and mesh nodes have no prefix.
-        let is_shared = |count: usize| count >= ENOUGH && 3 * count > 2 * names.len();
-        let shared = counts
-            .into_iter()
-            .find(|&(_, count)| is_shared(count))
-            .map(|(word, _)| word.to_owned());
-        let Some(shared) = shared else { break };
-        for name in names.iter_mut().filter(|name| name.len() > 1 && name[0] == shared) {
-            name.remove(0);
-        }
-    }
+    strip_shared_words(&mut names, |_| 0);
+    strip_shared_words(&mut names, |name| name.len() - 1);
     let is_prefix =
         |word: &String| PREFIXES.contains(&word.as_str()) || word.parse::<u32>().is_ok();
     let spell = |name: &Vec<String>| -> String {
@@ -97,6 +107,26 @@ fn unprefixed_names(skeleton: &Skeleton) -> Vec<String> {
         bare.replace("left", "l").replace("right", "r")
     };
     names.iter().map(spell).collect()
+}
+
+/// Strips a word from each name for as long as most of the names share it. `place` says which of a
+/// name's words to look at.
+fn strip_shared_words(names: &mut [Vec<String>], place: fn(&[String]) -> usize) {
+    /// Fewer bones than this can share a word by chance.
+    const ENOUGH: usize = 8;
+    loop {
+        let mut counts: FxHashMap<&str, usize> = FxHashMap::default();
+        for name in names.iter().filter(|name| name.len() > 1) {
+            *counts.entry(&name[place(name)]).or_default() += 1;
+        }
+        // Two in three, since a side's word is in nearly half and mesh nodes have no prefix.
+        let is_shared = |count: usize| count >= ENOUGH && 3 * count > 2 * names.len();
+        let shared = counts.into_iter().find(|&(_, count)| is_shared(count));
+        let Some(shared) = shared.map(|(word, _)| word.to_owned()) else { break };
+        for name in names.iter_mut().filter(|name| name.len() > 1 && name[place(name)] == shared) {
+            name.remove(place(name));
+        }
+    }
 }
 
 #[cfg(test)]

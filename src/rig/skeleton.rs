@@ -1,5 +1,7 @@
 //! A tree of bones, and a pose of it.
 
+use std::collections::BTreeMap;
+
 use glam::{Affine3A, Quat, Vec3};
 
 use crate::{Error, Result};
@@ -63,6 +65,8 @@ pub struct Skeleton {
     bones: Vec<Bone>,
     morphs: Vec<MorphSlot>,
     rest: Pose,
+    /// The bones that the file or the user says are a humanoid's, by role.
+    declared_roles: BTreeMap<String, usize>,
 }
 
 /// A skeleton at one moment.
@@ -96,9 +100,30 @@ impl Skeleton {
             world_from_bone: Vec::new(),
             morphs: morphs.iter().map(|slot| slot.rest).collect(),
         };
-        let skeleton = Self { bones, morphs, rest: Pose::default() };
+        let skeleton = Self { bones, morphs, ..Self::default() };
         skeleton.resolve(&mut rest);
         Ok(Self { rest, ..skeleton })
+    }
+
+    /// This skeleton with another rest for each bone.
+    pub(crate) fn with_rests(&self, rests: Vec<Transform>) -> Self {
+        let mut changed = self.clone();
+        for (bone, &rest) in changed.bones.iter_mut().zip(&rests) {
+            bone.rest = rest;
+        }
+        changed.rest.local = rests;
+        self.resolve(&mut changed.rest);
+        changed
+    }
+
+    /// The bones that the file or the user says are a humanoid's, by role.
+    pub(crate) fn declared_roles(&self) -> &BTreeMap<String, usize> {
+        &self.declared_roles
+    }
+
+    /// Says which bones have some of a humanoid's roles, in place of anything said of them before.
+    pub(crate) fn declare_roles(&mut self, roles: BTreeMap<String, usize>) {
+        self.declared_roles.extend(roles);
     }
 
     /// The bones, parents first.
@@ -130,6 +155,34 @@ impl Skeleton {
     /// The bone itself, then its parent, and so on up to its root.
     pub fn lineage(&self, bone: usize) -> impl Iterator<Item = usize> + '_ {
         std::iter::successors(Some(bone), |&bone| self.bones[bone].parent)
+    }
+
+    /// The offset to a bone from its parent, in the world at rest.
+    pub(crate) fn rest_offset(&self, bone: usize) -> Vec3 {
+        let parent = self.bones[bone].parent;
+        parent.map_or(Vec3::ZERO, |parent| self.rest.position(bone) - self.rest.position(parent))
+    }
+
+    /// Whether `bone` is `root` or hangs below it.
+    pub(crate) fn is_within(&self, bone: usize, root: usize) -> bool {
+        // Parents come first, so the search can stop at any bone before the root.
+        self.lineage(bone).find(|&above| above <= root) == Some(root)
+    }
+
+    /// The nearest bone that both hang from, which may be one of them.
+    pub(crate) fn fork(&self, mut a: usize, mut b: usize) -> Option<usize> {
+        while a != b {
+            let later = if a > b { &mut a } else { &mut b };
+            *later = self.bones[*later].parent?;
+        }
+        Some(a)
+    }
+
+    /// The bones below `fork`, or with none from the root, down to `tip`.
+    pub(crate) fn chain(&self, fork: Option<usize>, tip: usize) -> Vec<usize> {
+        let mut chain: Vec<usize> = self.lineage(tip).take_while(|&b| Some(b) != fork).collect();
+        chain.reverse();
+        chain
     }
 
     /// Works out a pose's world matrices from its local transforms.

@@ -89,6 +89,8 @@ pub(super) struct BodyFile {
     _version: IgnoredAny,
     /// More clips for this body, by paths relative to the TOML file or to the wardrobe.
     pub clip_files: Vec<PathBuf>,
+    /// Whether the built-in test clips are added.
+    pub test_clips: bool,
     /// Patterns of the clips to keep.
     pub clips: Vec<String>,
     pub bones: BoneMap,

@@ -8,7 +8,7 @@ use super::brought::BroughtMesh;
 use super::settings::BodyFile;
 use crate::Result;
 use crate::assemble::{
-    BareSkin, ClipPicks, LoadedBody, PieceKind, PieceSettings, bind_clips, read_skin,
+    BareSkin, ClipPicks, LoadedBody, PieceKind, PieceSettings, TestClips, bind_clips, read_skin,
 };
 use crate::check::matches_any;
 use crate::fingerprint::{ContentHash, Fingerprint};
@@ -53,6 +53,10 @@ pub struct BodySource {
 }
 
 impl BodySource {
+    fn test_clips(&self) -> Option<TestClips> {
+        self.settings.test_clips.then_some(TestClips::Always)
+    }
+
     /// The body's model file.
     pub fn path(&self) -> &Path {
         &self.file.path
@@ -150,12 +154,18 @@ impl Wardrobe {
             let clips: Model = formats::read(&file.path)?;
             warnings.extend(bind_clips(&mut body, [&clips]).warnings);
         }
-        let picks = ClipPicks { only: source.settings.clips.clone(), ..ClipPicks::default() };
+        let picks = ClipPicks {
+            test_clips: source.test_clips(),
+            only: source.settings.clips.clone(),
+            ..ClipPicks::default()
+        };
         picks.apply(&mut body).map_err(|cause| body.model().error(cause))?;
         if body.clips().is_empty() {
             let message =
                 "has no clips and none in clips/ binds to it, so only its rest pose is checked";
-            warnings.push(body.model().warning(WarningKind::NoClips, message));
+            let remedy =
+                "`test_clips = true` in its TOML file, or --test-clips, adds the built-in ones";
+            warnings.push(body.model().warning(WarningKind::NoClips, message).with_remedy(remedy));
         }
         let mut bare = Outfit::new(body);
         if let Some(rings) = self.settings.limits.pull_back {
@@ -172,6 +182,7 @@ impl Wardrobe {
         Ok(Fingerprint::new("body")
             .field("files", files.collect::<Result<Vec<String>>>()?)
             .field("settings", source.settings.for_reading())
+            .field("test_clips", source.test_clips())
             .field("clips", &source.settings.clips)
             .field("pull_back", self.settings.limits.pull_back)
             .field("palette", &self.settings.palette)

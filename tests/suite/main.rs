@@ -14,6 +14,7 @@ mod outside;
 mod release;
 #[cfg(feature = "gui")]
 mod render;
+mod retarget;
 mod shapes;
 mod support;
 mod wardrobe;

@@ -1,5 +1,6 @@
 //! What is drawn. A panel reads the state and pushes commands; it changes nothing.
 
+mod bones;
 mod context;
 mod dialogs;
 mod fitting;

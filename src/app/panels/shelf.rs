@@ -4,17 +4,17 @@ use std::path::Path;
 
 use egui::{Label, RichText, Ui, vec2};
 
+use super::bones;
 use super::context::PanelContext;
 use super::source::units;
-use super::widgets::{
-    choose, field, folding_section, listed, picker, quiet_button, text_on_leaving,
-};
+use super::widgets::{choose, field, folding_section, note, picker, quiet_button, text_on_leaving};
 use crate::app::command::Command;
 use crate::app::theme;
 use crate::app::view::Side;
-use crate::formats::file_name;
+use crate::assemble::BodySettings;
+use crate::formats::{file_name, stem};
 use crate::review::FileRole;
-use crate::warning::Warning;
+use crate::warning::{Warning, WarningKind};
 
 /// More warnings than this start folded, so that the slots stay in sight.
 const FEW_WARNINGS: usize = 2;
@@ -27,9 +27,7 @@ pub(super) fn show(ui: &mut Ui, panel: &mut PanelContext) {
             for (path, &role) in &document.files {
                 ui.push_id(path, |ui| {
                     file(ui, panel, path, role);
-                    if document.body_file() == Some(path) {
-                        body_settings(ui, panel, path, role);
-                    }
+                    file_settings(ui, panel, path, role);
                 });
             }
         });
@@ -37,7 +35,7 @@ pub(super) fn show(ui: &mut Ui, panel: &mut PanelContext) {
 
     let Some(evaluated) = state.shown().map(|shown| &shown.evaluated) else { return };
     for failure in &evaluated.failures {
-        let warning = Warning::from_error(crate::warning::WarningKind::LeftOff, &failure.error);
+        let warning = Warning::from_error(WarningKind::LeftOff, &failure.error);
         brief_warning(ui, &warning, theme::FAIL);
     }
     let of_check = state
@@ -92,39 +90,48 @@ fn file(ui: &mut Ui, panel: &mut PanelContext, path: &Path, role: FileRole) {
     });
 }
 
-/// How the body on show is read: what `--unit`, `--skin` and `--bone` say on the command line.
-fn body_settings(ui: &mut Ui, panel: &mut PanelContext, path: &Path, role: FileRole) {
+/// How a file is read: what `--unit`, `--skin` and `--bone` say on the command line.
+fn file_settings(ui: &mut Ui, panel: &mut PanelContext, path: &Path, role: FileRole) {
     let state = panel.state;
     let before = state.document().settings_of_body(path);
     let mut settings = before.clone();
+    let is_body = state.document().body_file() == Some(path);
+    if is_body {
+        body_settings(ui, &mut settings, role);
+    } else if role == FileRole::Clips {
+        let sources = state.body().map(|body| body.clip_sources()).unwrap_or_default();
+        if let Some(source) = sources.iter().find(|source| source.name == stem(path)) {
+            note(ui, source.binding.words());
+        }
+    }
+    // A piece that binds by name needs no map, and a row for each would crowd the list.
+    let is_rebound = |warning: &Warning| {
+        warning.kind == WarningKind::RigDiffers || warning.kind == WarningKind::NotRigged
+    };
+    let warnings = state.shown().into_iter().flat_map(|shown| &shown.evaluated.warnings);
+    let mut own_warnings =
+        warnings.filter(|warning| warning.file.as_deref().map(Path::new) == Some(path));
+    if is_body
+        || role == FileRole::Clips
+        || !settings.bones.is_empty()
+        || own_warnings.any(is_rebound)
+    {
+        bones::show(ui, state, path, &mut settings.bones);
+    }
+    if settings != before {
+        panel.send(Command::SetBodySettings(path.to_owned(), settings));
+    }
+}
+
+fn body_settings(ui: &mut Ui, settings: &mut BodySettings, role: FileRole) {
     field(ui, "its unit", |ui| choose(ui, "Unit of the body", &mut settings.unit, units()));
     if role == FileRole::Dressed {
-        let pattern = before.skin.as_deref().unwrap_or_default();
+        let pattern = settings.skin.as_deref().unwrap_or_default();
         let tip = "The meshes or materials that are skin, such as Body,Eye*";
         let typed =
             field(ui, "its skin", |ui| text_on_leaving(ui, "Skin meshes", pattern, "guessed", tip));
         if let Some(pattern) = typed.inner {
             settings.skin = Some(pattern.trim().to_owned()).filter(|pattern| !pattern.is_empty());
         }
-    }
-    if state.body().is_some_and(|body| body.humanoid().is_err()) || !before.bones.is_empty() {
-        let pairs: Vec<String> =
-            before.bones.iter().map(|(role, bone)| format!("{role}={bone}")).collect();
-        let tip =
-            "The humanoid's bones that are not found unaided, such as hips=b_01, left_hand=b_17";
-        let typed = field(ui, "its bones", |ui| {
-            text_on_leaving(ui, "Bones", &pairs.join(", "), "guessed", tip)
-        });
-        if let Some(typed) = typed.inner {
-            settings.bones.clear();
-            for pair in listed(&typed) {
-                // A role with no bone is kept, so that the body's error names it.
-                let (role, bone) = pair.split_once('=').unwrap_or((&pair, ""));
-                settings.bones.insert(role.trim().to_owned(), bone.trim().to_owned());
-            }
-        }
-    }
-    if settings != before {
-        panel.send(Command::SetBodySettings(path.to_owned(), settings));
     }
 }

@@ -80,6 +80,14 @@ fn controls(ui: &mut Ui, panel: &mut PanelContext, body: &Body) {
         Some(if is_narrow { 130.0 } else { 190.0 }),
         playhead.clip.as_deref().unwrap_or(REST),
         |ui| {
+            let mut has_tests = body.has_test_clips();
+            if body.anatomy().is_some() {
+                let tip = "The built-in range of motion: each joint to its limits, a squat, a kick and more";
+                if ui.checkbox(&mut has_tests, "Test clips").on_hover_text(tip).changed() {
+                    panel.send(Command::UseTestClips(has_tests));
+                }
+                ui.separator();
+            }
             for clip in
                 std::iter::once(None).chain(body.clips().iter().map(|clip| Some(&clip.name)))
             {

@@ -10,6 +10,7 @@ use crate::app::dialog::{Dialog, Leaving, Writing, typed_path};
 use crate::app::job::Activity;
 use crate::app::notices::Level;
 use crate::app::view::Side;
+use crate::assemble::TestClips;
 use crate::review::{BodyId, PieceId, WornKind};
 
 impl State {
@@ -28,6 +29,13 @@ impl State {
             Command::SetBodySettings(file, settings) => self.set_body_settings(file, settings),
             Command::Close(file) => self.close(&file),
 
+            Command::UseTestClips(is_on) => {
+                let (verb, choice) =
+                    if is_on { ("add", TestClips::Always) } else { ("drop", TestClips::Never) };
+                self.edit(format!("{verb} the test clips"), |document| {
+                    document.clip_picks.test_clips = Some(choice);
+                });
+            }
             Command::ChooseBody(body) => {
                 self.edit(format!("change to {}", body.name()), |document| {
                     document.change_body(body)

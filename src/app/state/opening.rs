@@ -11,6 +11,7 @@ use crate::app::dialog::{Dialog, Leaving};
 use crate::app::notices::Level;
 use crate::app::reader::{Opened, OpenedDocument, Reloaded};
 use crate::app::session::Session;
+use crate::assemble::TestClips;
 use crate::formats::tidied;
 use crate::outfit::HairColour;
 use crate::review::{
@@ -99,6 +100,9 @@ impl State {
             if is_new_outfit {
                 document.worn.clear();
                 document.hair_colour = None;
+            }
+            if has_body {
+                document.clip_picks.test_clips.get_or_insert(TestClips::IfNoOthers);
             }
             for piece in &displaced {
                 document.take_off(piece);

@@ -228,7 +228,7 @@ mod tests {
             stem: stem.to_owned(),
             name: name.to_owned(),
             occurrence: 1,
-            kind: ClipKind::Authored,
+            kind: ClipKind::Authored(Default::default()),
         };
         assert!(loops(&clip("attacks", "Walking_A")));
         assert!(!loops(&clip("runner", "attack")));

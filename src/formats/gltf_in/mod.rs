@@ -10,6 +10,7 @@ mod meshes;
 mod meshopt_views;
 mod nodes;
 mod numbers;
+mod vrm;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -56,7 +57,8 @@ pub(super) fn parse(bytes: Vec<u8>, folder: Option<&Path>) -> Parsed<Model> {
     }
     let wears: Vec<Option<Wear>> = stored.into_iter().map(|stored| Some(stored?.wear)).collect();
     let wear = wears.iter().flatten().next().cloned().unwrap_or_default();
-    let skeleton = Skeleton::new(tree.bones, tree.morphs).map_err(|error| error.to_string())?;
+    let mut skeleton = Skeleton::new(tree.bones, tree.morphs).map_err(|error| error.to_string())?;
+    skeleton.declare_roles(vrm::declared_roles(&document.root, &tree.bone_of_node));
     let source = Some(Source(Arc::new(Imported { document, materials, wears })));
     Ok(Model { skeleton, meshes, clips, wear, warnings, source, ..Model::default() })
 }

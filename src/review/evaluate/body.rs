@@ -1,9 +1,9 @@
 //! A document's body: its skin, its clips, and then its head and the colour of its brows.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::assemble::{LoadedBody, bind_clips, read_skin};
+use crate::assemble::{LoadedBody, bind_clips, read_skin, with_bone_map};
 use crate::fingerprint::{ContentHash, Fingerprint};
 use crate::kit::Palette;
 use crate::outfit::{Body, Landmarks, Model, Outfit, Scalp};
@@ -40,18 +40,23 @@ impl MadeBody {
 
         let wardrobe = assets.wardrobe.as_ref().map(|open| &open.wardrobe);
         let clip_hashes = document.clip_files.iter().map(|file| Ok(assets.file(file)?.hash));
+        let bones_of = |file: &Path| document.settings_of_body(file).bones;
+        let bone_maps: Vec<_> = document.clip_files.iter().map(|file| bones_of(file)).collect();
         let key = Fingerprint::new("body with clips")
             .field("body", own.key)
             .field("clip_files", clip_hashes.collect::<Result<Vec<_>>>()?)
+            .field("clip_bones", bone_maps)
             .field("clip_picks", &document.clip_picks)
             .field("pull_back", document.rule.pull_back)
             .field("palette", wardrobe.map(|wardrobe| wardrobe.palette_settings()))
             .finish();
         let with_clips = cache.bodies.get_or_make(key, || {
             let loaded = &own.value.loaded;
-            let files = document.clip_files.iter().map(|file| assets.model(file).map(Arc::as_ref));
+            let read = |file: &PathBuf| with_bone_map(assets.model(file)?, &bones_of(file));
+            let files: Vec<Arc<Model>> =
+                document.clip_files.iter().map(read).collect::<Result<_>>()?;
             let mut body = Body::clone(loaded.body());
-            let bound = bind_clips(&mut body, files.collect::<Result<Vec<&Model>>>()?);
+            let bound = bind_clips(&mut body, files.iter().map(Arc::as_ref));
             document.clip_picks.apply(&mut body)?;
             let mut bare = loaded.bare.clone();
             bare.set_clips_from(body);

@@ -4,12 +4,15 @@ use std::sync::Arc;
 
 use super::body::{Keyed, MadeBody, loose_body};
 use super::worn::{WornKind, WornPiece};
-use crate::assemble::{PieceSettings, PreparedMesh, apply_wear, finish_mesh, locate_mesh};
+use crate::assemble::{
+    PieceSettings, PreparedMesh, apply_wear, finish_mesh, locate_mesh, with_bone_map,
+};
 use crate::fingerprint::{ContentHash, Fingerprint};
 use crate::kit::hair::Style;
 use crate::kit::{Recipe, lies_under};
 use crate::outfit::{Model, Piece};
 use crate::review::{Assets, BodyId, Cache, Document, PieceId};
+use crate::rig::BoneMap;
 use crate::wardrobe::BroughtMesh;
 use crate::warning::{Warning, WarningKind};
 use crate::{Error, Result, fit};
@@ -52,12 +55,24 @@ impl PieceMaker<'_> {
         let made_for = settings.from.as_deref().map(read_old_body).transpose()?;
         let maps =
             settings.wrinkle_maps.iter().flatten().map(|file| Ok(self.assets.file(file)?.hash));
+        let bones = match id {
+            PieceId::File(file) => self.document.settings_of_body(file).bones,
+            _ => BoneMap::new(),
+        };
         let files = Fingerprint::new("mesh")
             .field("file", hash)
+            .field("bones", &bones)
             .field("from", made_for.as_ref().map(|old| old.key))
             .field("wrinkle_maps", maps.collect::<Result<Vec<_>>>()?);
         let old_body = made_for.as_ref().map(|old| &**old.value.loaded.body());
-        let locate = || locate_mesh(self.body.loaded().body(), model.clone(), old_body, &settings);
+        let locate = || {
+            locate_mesh(
+                self.body.loaded().body(),
+                with_bone_map(model, &bones)?,
+                old_body,
+                &settings,
+            )
+        };
         self.brought(id, files.finish(), &settings, locate)
     }
 

@@ -10,12 +10,17 @@ use glam::Vec3;
 use super::Skeleton;
 use crate::{Error, Result};
 use named::NamedRoles;
+pub(crate) use named::{all_roles, resolve_bone_map};
 use shape::RigShape;
 
 /// Bone names by role, for a rig that cannot be read unaided. The roles are `hips`, `spine`,
 /// `chest`, `neck`, `head` and `jaw`, and with `left_` or `right_` in front `clavicle`,
-/// `upper_arm`, `forearm`, `hand`, `thigh`, `shin`, `foot` and `toes`.
+/// `upper_arm`, `forearm`, `hand`, `thigh`, `shin`, `foot` and `toes`, and for each finger's first bone `thumb`,
+/// `index`, `middle`, `ring` and `little`.
 pub type BoneMap = BTreeMap<String, String>;
+
+/// The index of the bone that has each role of a [`BoneMap`].
+pub(crate) type RoleBones = BTreeMap<String, usize>;
 
 /// The bones of one arm and one leg, as indices into the skeleton.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -99,13 +104,14 @@ pub enum Region {
 /// a fox is not.
 const MIN_UPRIGHT_SINE: f32 = 0.6;
 
-const SIDE_NAMES: [&str; 2] = ["left", "right"];
+pub(super) const SIDE_NAMES: [&str; 2] = ["left", "right"];
+pub(super) const FINGER_NAMES: [&str; 5] = ["thumb", "index", "middle", "ring", "little"];
 const ARM: [&str; 3] = ["upper_arm", "forearm", "hand"];
 const LEG: [&str; 3] = ["thigh", "shin", "foot"];
 
 impl Humanoid {
-    /// Finds each role's bone. The map comes first, then the bones' names, and the skeleton's shape
-    /// decides what those leave open. `skin` gives each skin point's position at rest and its
+    /// Finds each role's bone. The user's map comes first, then the file's own, then the bones'
+    /// names, and the skeleton's shape decides what those leave open. `skin` gives each skin point's position at rest and its
     /// heaviest bone.
     pub(crate) fn find(
         skeleton: &Skeleton,
@@ -127,7 +133,9 @@ impl Humanoid {
         // The toes say which way is forward, and so which leg is the left. Where they do not, the
         // names do, and failing those the body is taken to face +Z.
         let says_which_is_left = named.limbs(LEG).is_some();
+        // A rig with no skin may rest in mid-stride with a toe trailing, so there the names win.
         let ahead = shape.toes_ahead(legs.map(|leg| leg[2]), left.cross(Vec3::Y));
+        let ahead = ahead.filter(|_| shape.has_skin || !says_which_is_left);
         if ahead == Some(false) || ahead.is_none() && !says_which_is_left && left.x < 0.0 {
             left = -left;
             legs.reverse();
@@ -146,14 +154,22 @@ impl Humanoid {
         }
 
         // The trunk and the head.
-        let fork = shape.fork(arms[0][0], arms[1][0]);
+        // A 3ds Max biped hangs its arms from its neck.
+        let fork = skeleton.fork(arms[0][0], arms[1][0]);
+        let is_neck = fork.is_some() && fork == named.bone("neck");
+        let trunk_top =
+            if is_neck { fork.and_then(|neck| skeleton.bones()[neck].parent) } else { fork };
         let hip_height = at(legs[0][0]).y;
         let chest = (named.mapped("chest"))
-            .or(fork.filter(|&bone| at(bone).y > hip_height && shape.is_bone(bone)))
+            .or(trunk_top.filter(|&bone| at(bone).y > hip_height && shape.is_bone(bone)))
             .or_else(|| shape.highest_below(at(arms[0][0]).midpoint(at(arms[1][0]))))
             .ok_or_else(|| missing("chest"))?;
+        // Legs that hang from a root on the floor do not make that root the hips.
+        let crotch = at(legs[0][0]).midpoint(at(legs[1][0]));
+        let knee_height = at(legs[0][1]).y;
         let hips = (named.bone("hips"))
-            .or_else(|| shape.fork(legs[0][0], legs[1][0]))
+            .or(skeleton.fork(legs[0][0], legs[1][0]).filter(|&fork| at(fork).y > knee_height))
+            .or_else(|| shape.nearest_on_back(chest, crotch))
             .ok_or_else(|| missing("hips"))?;
         let head = (named.bone("head"))
             .or_else(|| shape.head(chest, arms.map(|arm| arm[0])))
@@ -203,6 +219,43 @@ impl Humanoid {
         })
     }
 
+    /// Finds each role's bone in a skeleton that has no skin, as that of a clip or a piece.
+    pub(crate) fn of_bones(skeleton: &Skeleton) -> Result<Self> {
+        Self::find(skeleton, std::iter::empty(), &BoneMap::new())
+    }
+
+    /// The bone of each role that is filled, with any fingers that the skeleton declares.
+    pub(crate) fn roles(&self, skeleton: &Skeleton) -> RoleBones {
+        let mut roles = skeleton.declared_roles().clone();
+        let centre = [
+            ("hips", Some(self.hips)),
+            ("spine", Some(self.spine)),
+            ("chest", Some(self.chest)),
+            ("neck", self.neck),
+            ("head", Some(self.head)),
+            ("jaw", self.jaw),
+        ];
+        for (role, bone) in centre {
+            roles.extend(bone.map(|bone| (role.to_owned(), bone)));
+        }
+        for (side, side_name) in self.sides.iter().zip(SIDE_NAMES) {
+            let limbs = [
+                ("clavicle", side.clavicle),
+                ("upper_arm", Some(side.upper_arm)),
+                ("forearm", Some(side.forearm)),
+                ("hand", Some(side.hand)),
+                ("thigh", Some(side.thigh)),
+                ("shin", Some(side.shin)),
+                ("foot", Some(side.foot)),
+                ("toes", side.toes),
+            ];
+            for (role, bone) in limbs {
+                roles.extend(bone.map(|bone| (format!("{side_name}_{role}"), bone)));
+            }
+        }
+        roles
+    }
+
     /// For each bone, the region it moves and its index in [`sides`](Self::sides) if it has one.
     /// Twist bones, fingers and tails go with the bone they hang from.
     pub fn regions(&self, skeleton: &Skeleton) -> Vec<(Region, Option<usize>)> {
@@ -240,6 +293,18 @@ impl Humanoid {
     }
 }
 
+/// The roles of a piece's skeleton, which may be a whole humanoid's or only some of its bones.
+pub(crate) fn roles_as_far_as_known(skeleton: &Skeleton) -> RoleBones {
+    match Humanoid::of_bones(skeleton) {
+        Ok(humanoid) => humanoid.roles(skeleton),
+        Err(_) => {
+            NamedRoles::new(skeleton, &BoneMap::new(), |bone| skeleton.bones()[bone].is_joint)
+                .map(NamedRoles::into_roles)
+                .unwrap_or_default()
+        }
+    }
+}
+
 /// Snaps a direction that is all but an axis, so that a rig's rounding does not skew what is grown.
 fn squared_up(direction: Vec3) -> Vec3 {
     const COSINE_OF_FIVE_DEGREES: f32 = 0.996;
@@ -254,7 +319,7 @@ fn squared_up(direction: Vec3) -> Vec3 {
 fn missing(role: &str) -> Error {
     Error::input(format!(
         "no {} bone was found, by name or by the skeleton's shape; \
-         if this is a humanoid, name it as `{role}` in the body's bone map",
+         if this is a humanoid, name it as `{role}` in its bone map",
         role.replace('_', " ")
     ))
 }

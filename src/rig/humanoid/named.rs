@@ -1,10 +1,8 @@
 //! The roles that a bone map or the bones' own names give.
 
-use std::collections::BTreeMap;
-
 use glam::Vec3;
 
-use super::{BoneMap, SIDE_NAMES, missing};
+use super::{BoneMap, FINGER_NAMES, RoleBones, SIDE_NAMES, missing};
 use crate::rig::{Skeleton, words};
 use crate::{Error, Result};
 
@@ -20,21 +18,38 @@ const CENTRE: [(&str, &[&str]); 6] = [
 ];
 
 /// What rigs call each role that has a left and a right, likeliest first. `leg` is Mixamo's shin
-/// and VRM's thigh.
+/// and VRM's thigh. `shoulder` is the upper arm only where nothing else is, so that role comes first.
 const PAIRED: [(&str, &[&str]); 8] = [
+    ("upper_arm", &["upperarm", "uparm", "armupper", "arm", "shldr", "shldrbend", "shoulder"]),
     ("clavicle", &["clavicle", "collar", "shoulder"]),
-    ("upper_arm", &["upperarm", "uparm", "armupper", "arm", "shldr", "shldrbend"]),
     ("forearm", &["forearm", "lowerarm", "armlower", "elbow", "forearmbend"]),
     ("hand", &["wrist", "hand"]),
-    ("thigh", &["thigh", "upleg", "upperleg", "legupper", "thighbend", "leg"]),
+    ("thigh", &["thigh", "upleg", "upperleg", "legupper", "thighbend", "leg", "hip"]),
     ("shin", &["shin", "calf", "lowerleg", "leglower", "knee", "leg"]),
     ("foot", &["foot", "ankle"]),
     ("toes", &["toes", "toe", "toebase", "ball"]),
 ];
 
 /// Words that exporters put round a bone's name.
-const NOISE: [&str; 12] =
-    ["def", "mixamorig", "bip", "j", "c", "cc", "base", "b", "bone", "jnt", "joint", "bind"];
+const NOISE: [&str; 13] = [
+    "armature",
+    "def",
+    "mixamorig",
+    "bip",
+    "j",
+    "c",
+    "cc",
+    "base",
+    "b",
+    "bone",
+    "jnt",
+    "joint",
+    "bind",
+];
+
+/// Namesakes on the two sides that are nearer to each other than this share of the skeleton's longest
+/// bone both sit on its middle, and start no limb.
+const ON_THE_MIDDLE: f32 = 0.01;
 
 /// A role to find a bone for.
 struct WantedRole {
@@ -54,10 +69,11 @@ struct NameKey {
     side: Option<usize>,
 }
 
-/// The bone of each role, such as `left_hand`, as far as the bone map and the names tell.
+/// The bone of each role, such as `left_hand`, as far as the bone maps and the names tell.
 pub(super) struct NamedRoles {
-    by_map: BTreeMap<String, usize>,
-    by_name: BTreeMap<String, usize>,
+    /// What the user's bone map gives, and then the file's own.
+    by_map: RoleBones,
+    by_name: RoleBones,
 }
 
 impl NamedRoles {
@@ -72,47 +88,43 @@ impl NamedRoles {
         let skinned = (0..bones.len()).filter(|&bone| carries_skin(bone));
         let keys: Vec<(usize, NameKey)> =
             skinned.map(|bone| (bone, name_key(&bones[bone].name))).collect();
-        let mut roles = Vec::new();
-        for (role, stems) in CENTRE {
-            roles.push(WantedRole { name: role.to_owned(), side: None, stems });
-        }
-        for (role, stems) in PAIRED {
-            for (side, side_name) in SIDE_NAMES.iter().enumerate() {
-                roles.push(WantedRole {
-                    name: format!("{side_name}_{role}"),
-                    side: Some(side),
-                    stems,
-                });
-            }
-        }
+        let at = |bone: usize| skeleton.rest().position(bone);
+        let lengths = bones
+            .iter()
+            .zip(0..)
+            .filter_map(|(own, bone)| Some(at(bone).distance(at(own.parent?))));
+        let middle_width = ON_THE_MIDDLE * lengths.fold(0.0, f32::max);
+        let is_on_middle = |(bone, key): &&(usize, NameKey)| {
+            let is_partner = |other: &NameKey| other.stem == key.stem && other.side != key.side;
+            keys.iter().any(|(other, name)| {
+                is_partner(name) && at(*other).distance(at(*bone)) < middle_width
+            })
+        };
 
         // Each role takes the first free bone with its likeliest name.
-        let mut by_name = BTreeMap::new();
-        for role in &roles {
+        let mut by_name = RoleBones::new();
+        for role in wanted_roles() {
             let called = |stem: &&str| {
                 let free = |bone: &usize| !by_name.values().any(|taken| taken == bone);
                 let matching =
                     keys.iter().filter(|(_, own)| own.stem == *stem && own.side == role.side);
-                matching.map(|&(bone, _)| bone).find(free)
+                let mut matching = matching.filter(|(bone, _)| free(bone));
+                let off_middle = matching.clone().find(|found| !is_on_middle(found));
+                off_middle.or_else(|| matching.next()).map(|&(bone, _)| bone)
             };
             if let Some(bone) = role.stems.iter().find_map(called) {
                 by_name.insert(role.name.clone(), bone);
             }
         }
 
-        let mut by_map = BTreeMap::new();
-        for (role, name) in map {
-            if !roles.iter().any(|known| known.name == *role) {
-                let known: Vec<&str> = roles.iter().map(|known| known.name.as_str()).collect();
-                let known = known.join(", ");
-                return Err(Error::input(format!("the bone map's `{role}` is none of: {known}")));
-            }
-            let bone = skeleton.find(name).ok_or_else(|| {
-                Error::input(format!("the bone map's `{role}` is \"{name}\", and no bone is"))
-            })?;
-            by_map.insert(role.clone(), bone);
-        }
+        let mut by_map = skeleton.declared_roles().clone();
+        by_map.extend(resolve_bone_map(skeleton, map)?);
         Ok(Self { by_map, by_name })
+    }
+
+    /// Every role that has a bone.
+    pub fn into_roles(self) -> RoleBones {
+        self.by_name.into_iter().chain(self.by_map).collect()
     }
 
     /// The bone that the bone map gives a role.
@@ -157,6 +169,50 @@ impl NamedRoles {
         let lacking = all.into_iter().find(|role| self.bone(role).is_none());
         missing(&lacking.unwrap_or_else(|| format!("right_{}", roles[0])))
     }
+}
+
+/// The roles that are found by name.
+fn wanted_roles() -> Vec<WantedRole> {
+    let mut roles = Vec::new();
+    for (role, stems) in CENTRE {
+        roles.push(WantedRole { name: role.to_owned(), side: None, stems });
+    }
+    for (role, stems) in PAIRED {
+        for (side, side_name) in SIDE_NAMES.iter().enumerate() {
+            roles.push(WantedRole { name: format!("{side_name}_{role}"), side: Some(side), stems });
+        }
+    }
+    roles
+}
+
+/// Every role that a bone map can name, in the order that a person would list them.
+pub(crate) fn all_roles() -> Vec<String> {
+    let mut roles: Vec<String> = CENTRE.iter().map(|(role, _)| (*role).to_owned()).collect();
+    let arm = ["clavicle", "upper_arm", "forearm", "hand"];
+    let leg = ["thigh", "shin", "foot", "toes"];
+    for group in [&arm[..], &leg[..], &FINGER_NAMES[..]] {
+        for side in SIDE_NAMES {
+            roles.extend(group.iter().map(|role| format!("{side}_{role}")));
+        }
+    }
+    roles
+}
+
+/// The bones that a map names. Fails if it has an unknown role or bone.
+pub(crate) fn resolve_bone_map(skeleton: &Skeleton, map: &BoneMap) -> Result<RoleBones> {
+    let known = all_roles();
+    let mut roles = RoleBones::new();
+    for (role, name) in map {
+        if !known.contains(role) {
+            let known = known.join(", ");
+            return Err(Error::input(format!("the bone map's `{role}` is none of: {known}")));
+        }
+        let bone = skeleton.find(name).ok_or_else(|| {
+            Error::input(format!("the bone map's `{role}` is \"{name}\", and no bone is"))
+        })?;
+        roles.insert(role.clone(), bone);
+    }
+    Ok(roles)
 }
 
 fn name_key(name: &str) -> NameKey {

@@ -27,6 +27,9 @@ const LEVEL: f32 = 0.04;
 /// Toes reach further from the ankle than heels do, by at least this share of the body's height.
 const TOE_LEAD: f32 = 0.015;
 
+/// No more bones than this are tried as feet, since every pair of them is.
+const MAX_FEET: usize = 100;
+
 /// A point of the skin at rest, and the joint that moves it most.
 struct SkinPoint {
     position: Vec3,
@@ -38,6 +41,8 @@ pub(super) struct RigShape<'a> {
     skeleton: &'a Skeleton,
     /// False for a figure made of rigid parts, where every node counts as a bone.
     has_joints: bool,
+    /// False if the rig came with no skin, and its joints stand in for it.
+    pub has_skin: bool,
     skin: Vec<SkinPoint>,
     /// For each bone, the box round the skin that the bone moves most.
     own: Vec<Bounds>,
@@ -53,9 +58,16 @@ impl<'a> RigShape<'a> {
         let has_joints = bones.iter().any(|bone| bone.is_joint);
         // A rigid mesh under a joint is that joint's skin.
         let joint = |bone| skeleton.lineage(bone).find(|&b| bones[b].is_joint || !has_joints);
-        let skin: Vec<SkinPoint> = skin
+        let mut skin: Vec<SkinPoint> = skin
             .filter_map(|(position, bone)| Some(SkinPoint { position, bone: joint(bone)? }))
             .collect();
+        let has_skin = !skin.is_empty();
+        if !has_skin {
+            let joints = (0..bones.len()).filter(|&bone| joint(bone) == Some(bone));
+            skin.extend(
+                joints.map(|bone| SkinPoint { position: skeleton.rest().position(bone), bone }),
+            );
+        }
         let mut own = vec![Bounds::EMPTY; bones.len()];
         for &SkinPoint { position, bone } in &skin {
             own[bone] = own[bone].join(Bounds::of([position]));
@@ -67,7 +79,7 @@ impl<'a> RigShape<'a> {
             }
         }
         let whole = Bounds::of(skin.iter().map(|point| point.position));
-        Self { skeleton, has_joints, skin, own, carries, whole }
+        Self { skeleton, has_joints, has_skin, skin, own, carries, whole }
     }
 
     /// Whether a node is part of the rig, and not only the holder of a mesh or an armature.
@@ -83,26 +95,9 @@ impl<'a> RigShape<'a> {
         self.skeleton.rest().position(bone)
     }
 
-    /// Whether `bone` is `root` or hangs below it.
-    fn is_within(&self, bone: usize, root: usize) -> bool {
-        self.skeleton.lineage(bone).any(|above| above == root)
-    }
-
     /// The bones that have skin of their own.
     fn weighted(&self) -> impl Iterator<Item = usize> + Clone + '_ {
         (0..self.own.len()).filter(|&bone| self.own[bone] != Bounds::EMPTY)
-    }
-
-    /// The nearest bone that both hang from.
-    pub fn fork(&self, a: usize, b: usize) -> Option<usize> {
-        self.skeleton.lineage(a).find(|&above| self.is_within(b, above))
-    }
-
-    /// The bones below `fork`, down to `tip`.
-    fn chain(&self, fork: usize, tip: usize) -> Vec<usize> {
-        let mut chain: Vec<usize> = self.skeleton.lineage(tip).take_while(|&b| b != fork).collect();
-        chain.reverse();
-        chain
     }
 
     /// The thigh, shin and foot of both legs, in no order of sides. The legs end at the two level
@@ -110,13 +105,13 @@ impl<'a> RigShape<'a> {
     pub fn legs(&self) -> Option<[[usize; 3]; 2]> {
         let height = self.whole.size().y;
         let low = |&bone: &usize| self.own[bone].min.y < self.whole.min.y + FOOT_HEIGHT * height;
-        let feet: Vec<usize> = self.weighted().filter(low).collect();
+        let feet: Vec<usize> = self.weighted().filter(low).take(MAX_FEET).collect();
         let pairs = feet.iter().flat_map(|&a| feet.iter().map(move |&b| (a, b)));
         let (_, fork, tips) = pairs
             .filter(|&(a, b)| a < b && (self.at(a).y - self.at(b).y).abs() < LEVEL * height)
             .filter_map(|(a, b)| {
-                let fork = self.fork(a, b)?;
-                let [first, second] = [a, b].map(|tip| self.chain(fork, tip).len());
+                let fork = self.skeleton.fork(a, b)?;
+                let [first, second] = [a, b].map(|tip| self.skeleton.chain(Some(fork), tip).len());
                 (first == second).then_some((first, fork, [a, b]))
             })
             .max_by_key(|&(length, ..)| length)?;
@@ -129,14 +124,15 @@ impl<'a> RigShape<'a> {
     /// is furthest out on each side, leaving out the legs.
     pub fn arms(&self, thighs: [usize; 2], left: Vec3) -> Option<[[usize; 3]; 2]> {
         let outermost = |out: Vec3| {
-            let is_off_legs =
-                |point: &&SkinPoint| !thighs.iter().any(|&thigh| self.is_within(point.bone, thigh));
+            let is_off_legs = |point: &&SkinPoint| {
+                !thighs.iter().any(|&thigh| self.skeleton.is_within(point.bone, thigh))
+            };
             let skin = self.skin.iter().filter(is_off_legs);
             let outermost = skin.max_by(|a, b| a.position.dot(out).total_cmp(&b.position.dot(out)));
             outermost.map(|point| point.bone)
         };
         let tips = [outermost(left)?, outermost(-left)?];
-        let fork = self.fork(tips[0], tips[1])?;
+        let fork = self.skeleton.fork(tips[0], tips[1])?;
         let [a, b] = tips.map(|tip| self.limb(fork, tip, left, ARM_JOINTS));
         // Forelegs reach the ground, and make it no humanoid.
         let ground = self.whole.min.y + FOOT_HEIGHT * self.whole.size().y;
@@ -154,7 +150,7 @@ impl<'a> RigShape<'a> {
         across: Vec3,
         typical: LimbProportions,
     ) -> Option<[usize; 3]> {
-        let chain = self.chain(fork, tip);
+        let chain = self.skeleton.chain(Some(fork), tip);
         let root = *chain.first()?;
         let gap = |a: Vec3, b: Vec3| ((a - b) * typical.axes).length();
 
@@ -163,7 +159,7 @@ impl<'a> RigShape<'a> {
         for pair in chain.windows(2) {
             along.push(along[along.len() - 1] + gap(self.at(pair[0]), self.at(pair[1])));
         }
-        let beyond = self.skin.iter().filter(|point| self.is_within(point.bone, tip));
+        let beyond = self.skin.iter().filter(|point| self.skeleton.is_within(point.bone, tip));
         let beyond = beyond.map(|point| gap(point.position, self.at(tip))).fold(0.0, f32::max);
         let length = along[along.len() - 1] + beyond;
 
@@ -189,7 +185,7 @@ impl<'a> RigShape<'a> {
     pub fn toes_ahead(&self, feet: [usize; 2], forward: Vec3) -> Option<bool> {
         let ankles = self.at(feet[0]).midpoint(self.at(feet[1]));
         let ground = self.whole.min.y + FOOT_HEIGHT * self.whole.size().y;
-        let in_foot = |bone| feet.iter().any(|&foot| self.is_within(bone, foot));
+        let in_foot = |bone| feet.iter().any(|&foot| self.skeleton.is_within(bone, foot));
         let mut heel = 0.0_f32;
         let mut toe = 0.0_f32;
         for point in
@@ -205,12 +201,18 @@ impl<'a> RigShape<'a> {
     /// The head: of the bones from the chest to the highest skin that is not an arm's, the one with
     /// the bulkiest skin.
     pub fn head(&self, chest: usize, arms: [usize; 2]) -> Option<usize> {
-        let is_aside =
-            |bone| arms.iter().any(|&a| self.is_within(bone, a) || self.is_within(a, bone));
-        let top = (self.weighted().filter(|&b| self.is_within(b, chest) && !is_aside(b)))
+        let is_aside = |bone| {
+            arms.iter()
+                .any(|&a| self.skeleton.is_within(bone, a) || self.skeleton.is_within(a, bone))
+        };
+        let top = (self.weighted().filter(|&b| self.skeleton.is_within(b, chest) && !is_aside(b)))
             .max_by(|&a, &b| self.own[a].max.y.total_cmp(&self.own[b].max.y))?;
         let bulk = |&bone: &usize| self.own[bone].size().element_product();
-        let chain = self.chain(chest, top);
+        let chain = self.skeleton.chain(Some(chest), top);
+        if !self.has_skin {
+            // The last of three bones or more is the tip of the skull.
+            return Some(chain[chain.len().checked_sub(if chain.len() > 2 { 2 } else { 1 })?]);
+        }
         let bulkiest =
             (0..chain.len()).max_by(|&a, &b| bulk(&chain[a]).total_cmp(&bulk(&chain[b])))?;
         // Some rigs give half the skull, or all of it, to an end bone inside the head.
@@ -226,6 +228,12 @@ impl<'a> RigShape<'a> {
         let below =
             self.weighted().filter(|&b| self.at(b).y < place.y - LEVEL * self.whole.size().y);
         below.min_by(|&a, &b| self.at(a).distance(place).total_cmp(&self.at(b).distance(place)))
+    }
+
+    /// The bone nearest to a place among the chest and those that it hangs from.
+    pub fn nearest_on_back(&self, chest: usize, place: Vec3) -> Option<usize> {
+        let back = self.skeleton.lineage(chest).filter(|&bone| self.is_bone(bone));
+        back.min_by(|&a, &b| self.at(a).distance(place).total_cmp(&self.at(b).distance(place)))
     }
 
     /// The first child of a bone that moves some skin.

@@ -143,12 +143,10 @@ fn a_taller_rigs_clip_keeps_the_bodys_bone_lengths_and_scales_the_travel() {
 }
 
 #[test]
-fn a_rig_that_shares_only_a_few_names_is_refused() {
-    let few = |name: &str| {
-        if name.ends_with("Hand") { name.into() } else { name.chars().rev().collect() }
-    };
-    let mut other = renamed(figure("human"), few);
-    other.clips[0].tracks.retain(|track| !matches!(track.target, Target::Morph(_)));
+fn a_rig_that_is_no_humanoid_and_shares_only_a_few_names_is_refused() {
+    let other = Model { clips: vec![shapes::limb::bend("bend", 30.0)], ..shapes::limb::body() };
+    let other =
+        renamed(other, |name| if name == "lower" { "LeftHand".into() } else { name.into() });
     let error = Body::new(figure("human")).unwrap().add_clips(&other).unwrap_err();
     assert!(error.to_string().contains("too few bone names match"));
 }

@@ -1,16 +1,13 @@
-//! Playing one file's clips on another file's skeleton.
+//! Playing clips on a skeleton that has the same bones by name.
 //!
 //! Rotations are taken as they are. What would change the body's proportions is not: a bone keeps
 //! its own length and scale, and the hips' travel is scaled to the body.
 
-use glam::{Affine3A, Quat, Vec3, Vec4};
+use glam::{Affine3A, Mat3, Quat, Vec3, Vec4};
 
-use super::kinship::{Kinship, rest_rotation};
-use super::{Clip, FRAMES_PER_SECOND, Interpolation, Pose, Skeleton, Target, Track, Transform};
-
-/// Rigs that share less than this fraction of their bones only happen to have a few names in
-/// common, such as "head".
-const MIN_SHARED: f32 = 0.5;
+use super::{bone_of, listed, sample_times};
+use crate::rig::kinship::{Kinship, rest_rotation};
+use crate::rig::{Clip, Interpolation, Pose, Skeleton, Target, Track, Transform};
 
 /// Rest offsets and scales this near, as a share of their size, are the same but for rounding.
 const ROUNDING: f32 = 1e-3;
@@ -27,58 +24,6 @@ const SAME_TURN: f32 = 0.02;
 
 /// Hips that face further apart than this, in radians, belong to files with another up or front.
 const OTHER_FACING: f32 = std::f32::consts::FRAC_PI_4;
-
-/// A warning lists this many bones or clips, and counts the rest.
-const NAMES_SHOWN: usize = 6;
-
-/// Clips bound to a body's skeleton, and what the user should know about it.
-pub(crate) struct BoundClips {
-    /// The clips that move at least one of the body's bones or morph targets.
-    pub clips: Vec<Clip>,
-    pub warnings: Vec<String>,
-}
-
-/// Binds clips made for `from` to `to`, by bone name. None binds if the rigs are unrelated.
-pub(crate) fn bind_clips(clips: &[Clip], from: &Skeleton, to: &Skeleton) -> BoundClips {
-    let kinship = Kinship::new(from, to);
-    let is_related = kinship.shared_fraction() >= MIN_SHARED;
-    let mut binder =
-        ClipBinder { travel: HipsTravel::new(&kinship), kinship, reproportioned: false };
-    let mut bound = Vec::new();
-    let mut idle = Vec::new();
-    for clip in clips {
-        let tracks = binder.bind(clip, is_related);
-        if tracks.is_empty() {
-            idle.push(clip.name.as_str());
-        } else {
-            bound.push(Clip { name: clip.name.clone(), duration: clip.duration, tracks });
-        }
-    }
-    let mut warnings = Vec::new();
-    if binder.kinship.axes_differ {
-        warnings
-            .push("its bones have other axes than the body's, so its clips were converted".into());
-    } else if binder.reproportioned {
-        let told = "its rig has other proportions than the body's, so its clips keep their \
-                    rotations and the hips' travel, and the body keeps its bone lengths";
-        warnings.push(told.into());
-    }
-    let lost = binder.unmatched_movers(clips);
-    if !lost.is_empty() {
-        warnings.push(format!("its clips move bones that the body lacks: {}", listed(&lost)));
-    }
-    if !idle.is_empty() {
-        warnings.push(format!("left out, as they move nothing the body has: {}", listed(&idle)));
-    }
-    BoundClips { clips: bound, warnings }
-}
-
-fn listed(names: &[&str]) -> String {
-    match names.split_at_checked(NAMES_SHOWN) {
-        Some((shown, rest @ [_, ..])) => format!("{} and {} more", shown.join(", "), rest.len()),
-        _ => names.join(", "),
-    }
-}
 
 /// How the hips get from one file's world to the other's.
 struct HipsTravel {
@@ -132,40 +77,45 @@ fn is_same(a: Vec3, b: Vec3) -> bool {
 }
 
 /// Binds one file's clips, one at a time.
-struct ClipBinder<'a> {
-    kinship: Kinship<'a>,
+pub(super) struct NameBinder<'a> {
+    kinship: &'a Kinship<'a>,
     travel: Option<HipsTravel>,
     /// Set once a clip has had to be adapted to the body's proportions, for a warning.
     reproportioned: bool,
 }
 
-impl ClipBinder<'_> {
-    /// A clip's tracks, on the body's skeleton. Bone tracks are left out unless `with_bones`. Morph
-    /// targets bind by their own names, whatever the rig.
-    fn bind(&mut self, clip: &Clip, with_bones: bool) -> Vec<Track> {
-        let mut tracks: Vec<Track> = (clip.tracks.iter())
-            .filter_map(|track| match track.target {
-                Target::Morph(_) => None,
-                _ => self.bone_track(track).filter(|_| with_bones),
-            })
-            .collect();
-        let moves_a_match =
-            |track: &Track| bone_of(track).is_some_and(|bone| self.kinship.matches[bone].is_some());
-        if with_bones && clip.tracks.iter().any(moves_a_match) {
+impl<'a> NameBinder<'a> {
+    pub fn new(kinship: &'a Kinship<'a>) -> Self {
+        Self { travel: HipsTravel::new(kinship), kinship, reproportioned: false }
+    }
+
+    /// A clip's bone tracks, on the body's skeleton.
+    pub fn bind(&mut self, clip: &Clip) -> Vec<Track> {
+        let mut tracks: Vec<Track> =
+            clip.tracks.iter().filter_map(|track| self.bone_track(track)).collect();
+        if clip.tracks.iter().filter_map(bone_of).any(|bone| self.kinship.matches[bone].is_some()) {
             tracks.extend(self.sampled_tracks(clip));
         }
-        let from = self.kinship.from.morphs();
-        let to = self.kinship.to.morphs();
-        for (slot, known) in to.iter().enumerate() {
-            let drives = |track: &&Track| match track.target {
-                Target::Morph(own) => from[own].name == known.name,
-                _ => false,
-            };
-            if let Some(track) = clip.tracks.iter().find(drives) {
-                tracks.push(Track { target: Target::Morph(slot), ..track.clone() });
-            }
-        }
         tracks
+    }
+
+    /// What the user should know, once the `clips` have been bound.
+    pub fn warnings(&self, clips: &[Clip]) -> Vec<String> {
+        let mut warnings = Vec::new();
+        if self.kinship.axes_differ {
+            warnings.push(
+                "its bones have other axes than the body's, so its clips were converted".into(),
+            );
+        } else if self.reproportioned {
+            let told = "its rig has other proportions than the body's, so its clips keep their \
+                        rotations and the hips' travel, and the body keeps its bone lengths";
+            warnings.push(told.into());
+        }
+        let lost = self.unmatched_movers(clips);
+        if !lost.is_empty() {
+            warnings.push(format!("its clips move bones that the body lacks: {}", listed(&lost)));
+        }
+        warnings
     }
 
     /// A bone's track mapped key by key to the bone's match. Gives `None` if the bone has no match,
@@ -173,13 +123,15 @@ impl ClipBinder<'_> {
     fn bone_track(&mut self, track: &Track) -> Option<Track> {
         let kinship = &self.kinship;
         let bone = bone_of(track)?;
-        let other = kinship.matches[bone].filter(|_| !kinship.axes_differ)?;
+        let other = kinship.matches[bone]?;
         // `travel` is set only for the hips and the nodes above them.
         let travel = self.travel.as_ref();
         let travel =
             travel.filter(|travel| kinship.from.lineage(travel.hips).any(|above| above == bone));
         if travel.is_some_and(|travel| !travel.is_direct) {
             return None;
+        } else if kinship.axes_differ {
+            return self.in_other_axes(track, bone, other);
         }
         let own = kinship.from.bones()[bone].rest;
         let theirs = kinship.to.bones()[other].rest;
@@ -205,14 +157,42 @@ impl ClipBinder<'_> {
             Target::Scale(_) => (Target::Scale(other), Vec3::ONE, Vec3::ZERO),
             _ => return Some(Track { target: Target::Rotation(other), ..track.clone() }),
         };
-        let mut track = Track { target, ..track.clone() };
-        let is_cubic = track.interpolation == Interpolation::CubicSpline;
-        for (index, value) in track.values.iter_mut().enumerate() {
-            let is_tangent = is_cubic && index % 3 != 1;
-            *value = *value * factor.extend(0.0)
-                + if is_tangent { Vec4::ZERO } else { shift.extend(0.0) };
-        }
-        Some(track)
+        Some(mapped(track, target, Mat3::from_diagonal(factor), shift))
+    }
+
+    /// A track that shifts or scales a bone, for a match whose axes are others. Its change from rest is
+    /// the same in the world. Rotations are sampled instead.
+    fn in_other_axes(&self, track: &Track, bone: usize, other: usize) -> Option<Track> {
+        let Kinship { from, to, world_ratio, .. } = *self.kinship;
+        let own = &from.bones()[bone];
+        let theirs = &to.bones()[other];
+        let axes = |skeleton: &Skeleton, bone: usize| {
+            Mat3::from(skeleton.rest().world_from_bone[bone].matrix3)
+        };
+        let (target, linear, shift) = match track.target {
+            Target::Translation(_) => {
+                let linear =
+                    axes(to, theirs.parent?).inverse() * axes(from, own.parent?) * world_ratio;
+                (
+                    Target::Translation(other),
+                    linear,
+                    theirs.rest.translation - linear * own.rest.translation,
+                )
+            }
+            // Each of the match's axes grows as those of the bone's own that it lies along.
+            Target::Scale(_) => {
+                let turn =
+                    Mat3::from_quat(rest_rotation(to, other).inverse() * rest_rotation(from, bone));
+                let shares =
+                    Mat3::from_cols_array(&turn.to_cols_array().map(|cosine| cosine * cosine));
+                let linear = Mat3::from_diagonal(theirs.rest.scale)
+                    * shares
+                    * Mat3::from_diagonal(own.rest.scale.recip());
+                (Target::Scale(other), linear, Vec3::ZERO)
+            }
+            _ => return None,
+        };
+        linear.is_finite().then(|| mapped(track, target, linear, shift))
     }
 
     /// The tracks that cannot be mapped key by key, worked out in the world at each frame. They are
@@ -236,8 +216,7 @@ impl ClipBinder<'_> {
         pairs.sort_by_key(|&(_, other)| other);
         let offsets: Vec<Quat> = pairs.iter().map(|&pair| self.axes_offset(pair)).collect();
 
-        let times: Vec<f32> =
-            (0..clip.frames()).map(|frame| frame as f32 / FRAMES_PER_SECOND).collect();
+        let times = sample_times(clip);
         let empty = |target| Track {
             target,
             interpolation: Interpolation::Linear,
@@ -327,9 +306,12 @@ impl ClipBinder<'_> {
     }
 }
 
-fn bone_of(track: &Track) -> Option<usize> {
-    match track.target {
-        Target::Translation(bone) | Target::Rotation(bone) | Target::Scale(bone) => Some(bone),
-        Target::Morph(_) => None,
-    }
+/// A track of positions or scales for another target, with each key taken to `linear * key + shift`.
+fn mapped(track: &Track, target: Target, linear: Mat3, shift: Vec3) -> Track {
+    let is_cubic = track.interpolation == Interpolation::CubicSpline;
+    let map = |(index, value): (usize, &Vec4)| {
+        let is_tangent = is_cubic && index % 3 != 1;
+        (linear * value.truncate() + if is_tangent { Vec3::ZERO } else { shift }).extend(0.0)
+    };
+    Track { target, values: track.values.iter().enumerate().map(map).collect(), ..track.clone() }
 }
