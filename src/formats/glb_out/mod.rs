@@ -247,6 +247,9 @@ fn keep_file_extras(
         };
         if node.get("mesh").is_none() && old.get("mesh").is_none() {
             copy_fields(old, node, &["extras"]);
+        } else if old["extensions"]["KHR_node_visibility"]["visible"] == false {
+            // A hidden mesh is never read, so the node that was written only shares its name.
+            continue;
         }
         for name in PORTABLE_EXTENSIONS {
             if let Some(extension) = old["extensions"].get(name) {

@@ -147,10 +147,19 @@ fn copy_spare_attributes(
     let found = origin.zip(mesh.origin).and_then(|(origin, (node, number))| {
         let document = &origin.imported.document;
         let source = document.root.meshes.get(document.root.nodes.get(node)?.mesh?.value())?;
-        Some((document, source.primitives.get(number)?))
+        let own = origin.imported.own_vertices.get(&(node, number));
+        Some((document, source.primitives.get(number)?, own))
     });
-    let Some((document, primitive)) = found else { return Ok(false) };
-    let spare = Reader::new(document).attributes(primitive, is_spare_attribute)?.named;
+    let Some((document, primitive, own)) = found else { return Ok(false) };
+    let mut spare = Reader::new(document).attributes(primitive, is_spare_attribute)?.named;
+    if let Some(own) = own {
+        for (_, numbers) in &mut spare {
+            if own.last().is_some_and(|&last| last as usize >= numbers.count()) {
+                return Ok(false);
+            }
+            numbers.keep_only(own);
+        }
+    }
     if spare.iter().any(|(_, numbers)| numbers.count() != mesh.positions.len()) {
         return Ok(false);
     }

@@ -149,8 +149,10 @@ fn allow_what_the_format_allows(root: &mut Value) {
         scene.entry("nodes").or_insert(Value::Array(Vec::new()));
     }
     for animation in list(root, "animations") {
-        if let Some(Value::Array(channels)) = animation.get_mut("channels") {
-            channels.retain(|channel| channel["target"].get("node").is_some());
+        let targets = list(animation, "channels").filter_map(|channel| channel.get_mut("target"));
+        for target in targets.filter(|target| target.get("node").is_none()) {
+            // The crate does not know this path, so the node is never looked at.
+            *target = serde_json::json!({"node": 0, "path": "pointer"});
         }
     }
 }

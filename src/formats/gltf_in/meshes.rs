@@ -10,37 +10,52 @@ use gltf::json::{self, Index};
 use super::accessor::{Attributes, Reader};
 use super::nodes::NodeTree;
 use super::numbers::Numbers;
+use super::shared::{OwnVertices, SharedBuffers, renumber_used_vertices};
 use super::{entry, extras, is_spare_attribute, materials};
 use crate::formats::{Parsed, limits};
 use crate::geometry::point_normals;
 use crate::outfit::{Material, Mesh, Morph};
 use crate::rig::{Joint, MorphSlot, Skin, Weights};
 
-/// Reads every mesh of the scene, and adds each node's morph slots to `tree`.
+/// The meshes that a file draws.
+pub(super) struct SceneMeshes {
+    pub meshes: Vec<Mesh>,
+    pub own_vertices: OwnVertices,
+}
+
+/// Reads every visible mesh of the scene, and adds each node's morph slots to `tree`.
 pub(super) fn read(
     reader: &Reader,
     tree: &mut NodeTree,
     materials: &[Arc<Material>],
     warnings: &mut Vec<String>,
-) -> Parsed<Vec<Mesh>> {
+) -> Parsed<SceneMeshes> {
     let root = &reader.document.root;
+    let shared = SharedBuffers::of(root);
+    let mut own_vertices = OwnVertices::default();
+    let mut hidden = Vec::new();
     let mut meshes = Vec::new();
     let mut vertices = 0;
     let mut triangles = 0;
     for (index, node) in root.nodes.iter().enumerate() {
-        let Some(source) = node.mesh.filter(|_| tree.shown[index]) else { continue };
+        let Some(source) = node.mesh.filter(|_| tree.in_scene[index]) else { continue };
+        if tree.hidden[index] {
+            hidden.push(format!("\"{}\"", tree.bones[tree.bone_of_node[index]].name));
+            continue;
+        }
         let source = entry(&root.meshes, source.value(), "mesh")?;
         add_morph_slots(reader, tree, index, source)?;
         let name = &tree.bones[tree.bone_of_node[index]].name;
         let in_mesh = |cause: String| format!("mesh \"{name}\": {cause}");
         let joints = node.skin.map(|skin| joints(reader, tree, skin));
         let joints = joints.transpose().map_err(in_mesh)?;
-        let primitives = PrimitiveReader { reader, tree, materials, node: index, joints };
+        let primitives =
+            PrimitiveReader { reader, tree, materials, shared: &shared, node: index, joints };
         for (number, primitive) in source.primitives.iter().enumerate() {
             let mut warn = |warning: String| warnings.push(in_mesh(warning));
-            let Some(mesh) = primitives.read(primitive, &mut warn).map_err(in_mesh)? else {
-                continue;
-            };
+            let read = primitives.read(primitive, &mut warn).map_err(in_mesh)?;
+            let Some(ReadPrimitive { mesh, own }) = read else { continue };
+            own_vertices.extend(own.map(|own| ((index, number), own)));
             vertices += mesh.positions.len();
             triangles += mesh.triangles.len();
             meshes.push(Mesh { name: name.clone(), origin: Some((index, number)), ..mesh });
@@ -55,8 +70,17 @@ pub(super) fn read(
             }
         }
     }
+    if !hidden.is_empty() {
+        let hidden = hidden.join(", ");
+        if meshes.is_empty() && root.animations.is_empty() {
+            return Err(format!("KHR_node_visibility hides all its meshes: {hidden}"));
+        }
+        warnings.push(format!(
+            "KHR_node_visibility hides {hidden}, and a hidden mesh is not checked, fitted or written"
+        ));
+    }
     warnings.dedup();
-    Ok(meshes)
+    Ok(SceneMeshes { meshes, own_vertices })
 }
 
 /// Adds a slot for each morph target of a node's mesh. All its primitives share the slots.
@@ -114,19 +138,31 @@ fn joints(reader: &Reader, tree: &NodeTree, skin: Index<json::Skin>) -> Parsed<V
     Ok(skin.joints.iter().zip(matrices).map(joint).collect())
 }
 
+/// A primitive as a mesh with no name yet.
+struct ReadPrimitive {
+    mesh: Mesh,
+    /// The vertices that it took from a buffer that it shares, if it shares one.
+    own: Option<Vec<u32>>,
+}
+
 /// Reads the primitives of one node's mesh.
 struct PrimitiveReader<'a> {
     reader: &'a Reader<'a>,
     tree: &'a NodeTree,
     materials: &'a [Arc<Material>],
+    shared: &'a SharedBuffers,
     node: usize,
     /// The joints of the node's skin, if it has one.
     joints: Option<Vec<Joint>>,
 }
 
 impl PrimitiveReader<'_> {
-    /// A primitive as a mesh with no name yet, or `None` if it has no triangles.
-    fn read(&self, primitive: &Primitive, warn: &mut impl FnMut(String)) -> Parsed<Option<Mesh>> {
+    /// Gives `None` for a primitive with no triangles.
+    fn read(
+        &self,
+        primitive: &Primitive,
+        warn: &mut impl FnMut(String),
+    ) -> Parsed<Option<ReadPrimitive>> {
         let Valid(mode @ (Mode::Triangles | Mode::TriangleStrip | Mode::TriangleFan)) =
             primitive.mode
         else {
@@ -144,7 +180,7 @@ impl PrimitiveReader<'_> {
         let mut data = self.reader.attributes(primitive, |name| {
             !is_spare_attribute(name) || name == uv_name || name == "COLOR_0"
         })?;
-        let Some(positions) = data.take("POSITION") else { return Ok(None) };
+        let Some(mut positions) = data.take("POSITION") else { return Ok(None) };
         let count = positions.count();
         if count > limits::VERTICES {
             return Err(format!("has more than {} vertices, which is the limit", limits::VERTICES));
@@ -152,11 +188,21 @@ impl PrimitiveReader<'_> {
         if let Some((name, odd)) = data.named.iter().find(|(_, numbers)| numbers.count() != count) {
             return Err(format!("has {count} positions but {} of {name}", odd.count()));
         }
-        let positions = positions.into(Vec3::from).map_err(|why| format!("its POSITION {why}"))?;
         let mut triangles = self.triangles(primitive, mode, &mut data, count)?;
         if triangles.is_empty() {
             return Ok(None);
         }
+        let is_shared = self.shared.has(&self.reader.document.root, primitive);
+        let own = is_shared.then(|| renumber_used_vertices(&mut triangles));
+        if let Some(own) = &own {
+            positions.keep_only(own);
+            for (_, numbers) in &mut data.named {
+                numbers.keep_only(own);
+            }
+        }
+        let morphs = self.morphs(primitive, count, own.as_deref())?;
+        let count = positions.count();
+        let positions = positions.into(Vec3::from).map_err(|why| format!("its POSITION {why}"))?;
         let mut normals =
             optional(&mut data, "NORMAL", |normal| Vec3::from(normal).normalize_or(Vec3::Y))?;
         if normals.is_empty() {
@@ -170,11 +216,11 @@ impl PrimitiveReader<'_> {
                 triangle.swap(1, 2);
             }
         }
-        Ok(Some(Mesh {
+        let mesh = Mesh {
             tangents: optional(&mut data, "TANGENT", Vec4::from)?,
             uvs: optional(&mut data, &uv_name, Vec2::from)?,
             colours: data.take("COLOR_0").map(colours).transpose()?.unwrap_or_default(),
-            morphs: self.morphs(primitive, count)?,
+            morphs,
             positions,
             normals,
             triangles,
@@ -182,7 +228,8 @@ impl PrimitiveReader<'_> {
             is_skinned,
             material,
             ..Mesh::default()
-        }))
+        };
+        Ok(Some(ReadPrimitive { mesh, own }))
     }
 
     /// A primitive's list, strip or fan as plain triangles, with every index checked.
@@ -280,17 +327,28 @@ impl PrimitiveReader<'_> {
         Ok(world(first).matrix3.determinant() < 0.0)
     }
 
-    fn morphs(&self, primitive: &Primitive, count: usize) -> Parsed<Vec<Morph>> {
+    /// The morph targets of a primitive with `count` vertices in the file, for its `own` vertices
+    /// if it shares them.
+    fn morphs(
+        &self,
+        primitive: &Primitive,
+        count: usize,
+        own: Option<&[u32]>,
+    ) -> Parsed<Vec<Morph>> {
         let offsets = |accessor: Index<json::Accessor>| {
             let offsets =
                 self.reader.floats(accessor.value()).and_then(|numbers| numbers.into(Vec3::from));
             let is_near = |offset: &Vec3| offset.abs().max_element() <= limits::COORDINATE;
             match offsets.map_err(|why| format!("a morph target {why}"))? {
-                offsets if offsets.len() == count && offsets.iter().all(is_near) => Ok(offsets),
+                offsets if offsets.len() == count && offsets.iter().all(is_near) => Ok(match own {
+                    Some(own) => own.iter().map(|&vertex| offsets[vertex as usize]).collect(),
+                    None => offsets,
+                }),
                 _ => Err("a morph target does not fit the mesh".to_owned()),
             }
         };
-        let still = || self.reader.spend(3 * count).map(|()| vec![Vec3::ZERO; count]);
+        let kept = own.map_or(count, <[u32]>::len);
+        let still = || self.reader.spend(3 * kept).map(|()| vec![Vec3::ZERO; kept]);
         let morph = |(target, slot): (&json::mesh::MorphTarget, usize)| {
             Ok(Morph {
                 name: self.tree.morphs[slot].name.clone(),

@@ -10,6 +10,8 @@ mod meshes;
 mod meshopt_views;
 mod nodes;
 mod numbers;
+mod pointers;
+mod shared;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -30,6 +32,7 @@ pub(super) struct Imported {
     pub materials: Vec<Arc<Material>>,
     /// What Muslin stored on each node, if it wrote the file.
     pub wears: Vec<Option<Wear>>,
+    pub own_vertices: shared::OwnVertices,
 }
 
 impl Imported {
@@ -46,8 +49,9 @@ pub(super) fn parse(bytes: Vec<u8>, folder: Option<&Path>) -> Parsed<Model> {
     let reader = Reader::new(&document);
     let mut tree = nodes::NodeTree::new(&document.root)?;
     let materials = materials::read(&document)?;
-    let mut meshes = meshes::read(&reader, &mut tree, &materials, &mut warnings)?;
-    let clips = clips::read(&reader, &tree)?;
+    let meshes::SceneMeshes { mut meshes, own_vertices } =
+        meshes::read(&reader, &mut tree, &materials, &mut warnings)?;
+    let clips = clips::read(&reader, &tree, &mut warnings)?;
 
     let stored: Vec<Option<StoredExtras>> =
         document.root.nodes.iter().map(StoredExtras::on).collect::<Parsed<_>>()?;
@@ -57,7 +61,8 @@ pub(super) fn parse(bytes: Vec<u8>, folder: Option<&Path>) -> Parsed<Model> {
     let wears: Vec<Option<Wear>> = stored.into_iter().map(|stored| Some(stored?.wear)).collect();
     let wear = wears.iter().flatten().next().cloned().unwrap_or_default();
     let skeleton = Skeleton::new(tree.bones, tree.morphs).map_err(|error| error.to_string())?;
-    let source = Some(Source(Arc::new(Imported { document, materials, wears })));
+    let imported = Imported { document, materials, wears, own_vertices };
+    let source = Some(Source(Arc::new(imported)));
     Ok(Model { skeleton, meshes, clips, wear, warnings, source, ..Model::default() })
 }
 

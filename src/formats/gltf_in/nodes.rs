@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use glam::{Affine3A, Mat4, Vec3, Vec4};
 use gltf::json;
+use serde_json::Value;
 
 use super::entry;
 use crate::formats::{Parsed, limits};
@@ -15,7 +16,9 @@ pub(super) struct NodeTree {
     pub world_from_bone: Vec<Affine3A>,
     pub bone_of_node: Vec<usize>,
     /// Whether each node is in the scene that the file opens on.
-    pub shown: Vec<bool>,
+    pub in_scene: Vec<bool>,
+    /// Whether `KHR_node_visibility` hides each node, or one above it.
+    pub hidden: Vec<bool>,
     /// Filled in as meshes are read.
     pub morphs: Vec<MorphSlot>,
     /// For each node, the range of `morphs` that belongs to its mesh.
@@ -29,12 +32,13 @@ impl NodeTree {
             return Err(format!("has {count} nodes; the limit is {}", limits::NODES));
         }
         let parents = parents(root)?;
-        let in_scene = scene_roots(root)?;
+        let listed = scene_roots(root)?;
         let mut tree = Self {
             bones: Vec::with_capacity(count),
             world_from_bone: Vec::with_capacity(count),
             bone_of_node: vec![0; count],
-            shown: vec![false; count],
+            in_scene: vec![false; count],
+            hidden: vec![false; count],
             morphs: Vec::new(),
             slots_of_node: vec![0..0; count],
         };
@@ -45,8 +49,11 @@ impl NodeTree {
             if depth > limits::NODE_DEPTH {
                 return Err(format!("its nodes nest more than {} deep", limits::NODE_DEPTH));
             }
-            tree.shown[index] = in_scene[index] || parents[index].is_some_and(|up| tree.shown[up]);
-            tree.push(root, index, parents[index])?;
+            let parent = parents[index];
+            tree.in_scene[index] = listed[index] || parent.is_some_and(|up| tree.in_scene[up]);
+            tree.hidden[index] =
+                is_hidden(&root.nodes[index]) || parent.is_some_and(|up| tree.hidden[up]);
+            tree.push(root, index, parent)?;
             let children = root.nodes[index].children.iter().flatten().rev();
             waiting.extend(children.map(|child| (child.value(), depth + 1)));
         }
@@ -78,6 +85,15 @@ impl NodeTree {
         self.bones.push(Bone { name, parent, rest, is_joint: false });
         Ok(())
     }
+}
+
+/// One of a node's extensions, if it has it.
+fn extension<'a>(node: &'a json::Node, name: &str) -> Option<&'a Value> {
+    node.extensions.as_ref()?.others.get(name)
+}
+
+fn is_hidden(node: &json::Node) -> bool {
+    extension(node, "KHR_node_visibility").is_some_and(|visibility| visibility["visible"] == false)
 }
 
 fn parents(root: &json::Root) -> Parsed<Vec<Option<usize>>> {

@@ -16,6 +16,12 @@ impl Numbers {
         self.values.len() / self.width
     }
 
+    /// Keeps the elements at these indices, which must be in range.
+    pub fn keep_only(&mut self, elements: &[u32]) {
+        let element = |&index: &u32| &self.values[index as usize * self.width..][..self.width];
+        self.values = elements.iter().flat_map(element).copied().collect();
+    }
+
     /// Makes each element into a vector or a matrix. Fails unless an element has `N` numbers.
     pub fn into<const N: usize, T>(self, make: impl Fn([f32; N]) -> T) -> Parsed<Vec<T>> {
         if self.width != N {
