@@ -26,7 +26,7 @@ pub(super) struct BodyArgs {
     /// Take the morph targets that match from 0 to 1, each as a clip "morph:NAME" (repeatable)
     #[arg(long = "sweep", value_name = "TARGET")]
     sweeps: Vec<String>,
-    /// Hold a morph target at a weight through every clip (repeatable)
+    /// Hold a morph target at a weight, at rest and through every clip (repeatable)
     #[arg(long = "morph", value_name = "TARGET=WEIGHT", value_parser = target_and_weight)]
     holds: Vec<(String, f32)>,
 }

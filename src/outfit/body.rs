@@ -4,6 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use smallvec::SmallVec;
 
+use super::morphs::HeldMorphs;
 use super::{ClipInfo, ClipKind, MaskPoint, Mesh, Model, Surface, Survey};
 use crate::Result;
 use crate::rig::{BoneMap, Clip, Humanoid, Skeleton, bind_clips, limb_of_each_bone};
@@ -39,6 +40,8 @@ pub struct Body {
     hash: OnceLock<String>,
     humanoid: OnceLock<Result<Humanoid>>,
     survey: OnceLock<Result<Arc<Survey>>>,
+    /// The morph targets that are held, if any are.
+    pub(super) held: Option<Arc<HeldMorphs>>,
     pub(super) clips: Vec<Arc<Clip>>,
     /// Where each of `clips` came from.
     pub(super) clip_infos: Vec<ClipInfo>,
@@ -71,6 +74,7 @@ impl Body {
             hash: OnceLock::new(),
             humanoid: OnceLock::new(),
             survey: OnceLock::new(),
+            held: None,
             clips: Vec::new(),
             clip_infos: Vec::new(),
         };
@@ -221,6 +225,15 @@ impl Body {
         let hash = self.hash().to_owned().into();
         let model = Model { meshes, ..self.model().clone() };
         Self { model: Arc::new(model), surface, hash, survey: OnceLock::new(), ..self.clone() }
+    }
+
+    /// This body on a skeleton that differs only in its morph weights at rest. It keeps its hash.
+    pub(super) fn with_rest_of(&self, skeleton: Skeleton) -> Self {
+        let surface = Arc::new(self.surface.resting_in(skeleton.rest()));
+        let rig = Arc::new(Rig { skeleton: skeleton.clone(), scale: self.scale() });
+        let mut body = Self { rig, ..self.with_skin(self.meshes().to_vec(), surface) };
+        Arc::make_mut(&mut body.model).skeleton = skeleton;
+        body
     }
 
     /// This body with each mesh passed through `paint`, which may change only the material.

@@ -192,9 +192,8 @@ impl Binder<'_> {
     /// The mesh with its joints and morph targets on the body's bones and slots.
     fn bind(&mut self, mesh: &Mesh) -> Mesh {
         let mut bound = Mesh { billow: None, ..mesh.clone() };
-        let slots = self.body.skeleton().morphs();
         for morph in &mut bound.morphs {
-            morph.slot = slots.iter().position(|slot| slot.name == morph.name);
+            morph.slot = self.body.slot_that_drives(&mesh.name, morph, &self.model.wear);
         }
         // A fitted rigid piece names its bone. On a body without that bone, it is bound below like
         // any other mesh.

@@ -81,6 +81,7 @@ impl PieceMaker<'_> {
         let body_key = if settings.from.is_some() { self.body.key } else { self.body.own_key };
         let located_key = Fingerprint::new("located")
             .field("body", body_key)
+            .field("held", &self.document.clip_picks.hold)
             .field("files", files)
             .field("settings", settings.for_locating().without_paths())
             .finish();
