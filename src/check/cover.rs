@@ -1,6 +1,7 @@
 //! What a mask is made from: the points a piece covers, and those that become holes.
 
 use glam::Vec3;
+use rustc_hash::FxHashMap;
 
 use super::Checker;
 use super::rest::{Rays, Rest};
@@ -8,7 +9,7 @@ use crate::outfit::SurfaceId;
 use crate::{Progress, Result};
 
 impl Checker {
-    /// The positions at rest of the points, of the skin and of lower layers, that a piece covers.
+    /// The mask positions of the points, of the skin and of lower layers, that a piece covers.
     pub(crate) fn covered_by(&self, piece: usize) -> Vec<Vec3> {
         self.with_scene(|scene| {
             scene.put_at_rest(self.level, &self.outfit);
@@ -22,18 +23,19 @@ impl Checker {
                     seen[point].height(self.outfit.body().scale()).is_some()
                         && !self.is_exempt(piece, own.main_bone(point))
                 };
-                covered.extend(
-                    (0..places.len()).filter(is_covered).map(|point| places[point].position),
-                );
+                let positions = self.outfit.body().mask_positions(own);
+                covered.extend((0..places.len()).filter(is_covered).map(|point| positions[point]));
             }
             covered
         })
     }
 
-    /// The positions at rest of the points that are holes in some frame of any clip.
+    /// The mask positions of the points that are holes in some frame of any clip.
     pub(crate) fn holes(&self, progress: &Progress) -> Result<Vec<Vec3>> {
         let sweeps = self.sweep_all(progress)?;
-        let position = |(id, point): (SurfaceId, usize)| self.outfit.surface(id).points()[point];
+        let positions_of = |id| (id, self.outfit.body().mask_positions(self.outfit.surface(id)));
+        let positions: FxHashMap<_, _> = self.outfit.surface_ids().map(positions_of).collect();
+        let position = |(id, point): (SurfaceId, usize)| positions[&id][point];
         Ok(sweeps.iter().flat_map(|sweep| sweep.marks.holes()).map(position).collect())
     }
 }

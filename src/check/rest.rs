@@ -263,9 +263,10 @@ impl Rest<'_> {
             outfit.mask_of(piece).iter().flat_map(|mask| &mask.covers).copied().collect()
         };
         let covered: Vec<_> = masks.iter().map(|&piece| (piece, covers(piece))).collect();
+        let positions = outfit.body().mask_positions(own);
         for (point, is_hidden) in own.graph().shrunk(&drawn.masked).into_iter().enumerate() {
             if is_hidden {
-                let name = MaskPoint::at(own.points()[point]);
+                let name = MaskPoint::at(positions[point]);
                 let owner = covered.iter().find(|(_, covers)| covers.contains(&name));
                 subject.points[point].hidden_by = Some(owner.map_or(first, |&(piece, _)| piece));
             }

@@ -165,7 +165,7 @@ fn settle_layers(
 pub(crate) fn count_results(outfit: &Outfit, fit: &mut PieceFit) {
     fit.triangles = outfit.pieces()[fit.index].model().triangle_count();
     if let Some(mask) = outfit.mask_of(fit.index) {
-        let covered = mask.covered_points(outfit.body().surface());
+        let covered = mask.covered_points(outfit.body());
         let masked = covered
             .iter()
             .zip(&outfit.drawn_body().masked)

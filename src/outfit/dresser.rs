@@ -103,8 +103,12 @@ impl Outfit {
         Some(self.pieces.remove(index))
     }
 
-    /// Swaps the body for a clone of it that has other clips.
+    /// Swaps the body for a clone of it that has other clips, and may hold morph targets.
     pub(crate) fn set_clips_from(&mut self, body: Body) {
+        if !Arc::ptr_eq(body.rig(), self.body.rig()) {
+            self.pieces = self.pieces.drain(..).map(|piece| piece.into_bound_to(&body)).collect();
+            self.drawn.take();
+        }
         self.body = Arc::new(body);
     }
 
@@ -171,12 +175,13 @@ impl Outfit {
     /// What some masks leave of one surface and its meshes. The masks are joined before they are
     /// pulled back, or a band would stay drawn wherever two of them meet.
     fn cut(&self, meshes: &[Mesh], surface: &Surface, masks: &[&Mask]) -> Drawn {
-        let mut masked = named_points(surface, masks.iter().flat_map(|m| &m.covers).copied());
+        let positions = self.body.mask_positions(surface);
+        let mut masked = named_points(&positions, masks.iter().flat_map(|m| &m.covers).copied());
         if masked.contains(&true) {
             for _ in 0..self.pull_back.min(masked.len()) {
                 masked = surface.graph().shrunk(&masked);
             }
-            let kept = named_points(surface, masks.iter().flat_map(|m| &m.keeps).copied());
+            let kept = named_points(&positions, masks.iter().flat_map(|m| &m.keeps).copied());
             for (masked, kept) in masked.iter_mut().zip(kept) {
                 *masked &= !kept;
             }

@@ -40,9 +40,10 @@ pub(super) fn ear_mask(body: &Body, hair: &Surface) -> Option<Mask> {
     for _ in 0..EAR_MASK_PADDING {
         clear = skin.graph().shrunk(&clear);
     }
+    let positions = body.mask_positions(skin);
     let listed = |counts: &dyn Fn(usize) -> bool| {
         let points = (0..clear.len()).filter(|&point| !clear[point] && counts(point));
-        points.map(|point| MaskPoint::at(skin.points()[point])).collect()
+        points.map(|point| MaskPoint::at(positions[point])).collect()
     };
     Some(Mask {
         body_hash: body.hash().to_owned(),

@@ -3,7 +3,7 @@
 use glam::{IVec3, Vec3};
 use serde::{Deserialize, Serialize};
 
-use super::Surface;
+use super::Body;
 use crate::geometry::PointGrid;
 
 /// Positions are stored in tenths of a millimetre.
@@ -46,23 +46,23 @@ pub struct Mask {
 }
 
 impl Mask {
-    /// For each of a surface's points, whether the mask covers it.
-    pub(crate) fn covered_points(&self, surface: &Surface) -> Vec<bool> {
-        named_points(surface, self.covers.iter().copied())
+    /// For each of the skin's points, whether the mask covers it.
+    pub(crate) fn covered_points(&self, body: &Body) -> Vec<bool> {
+        named_points(&body.mask_positions(body.surface()), self.covers.iter().copied())
     }
 }
 
-/// For each of a surface's points, whether it is among those `listed`.
+/// For each of a surface's [`Body::mask_positions`], whether it is among those `listed`.
 pub(super) fn named_points(
-    surface: &Surface,
+    positions: &[Vec3],
     listed: impl Iterator<Item = MaskPoint>,
 ) -> Vec<bool> {
-    let mut named = vec![false; surface.point_count()];
+    let mut named = vec![false; positions.len()];
 
     // The grid is only built if something is listed.
     let mut grid = None;
     for point in listed {
-        let grid = grid.get_or_insert_with(|| PointGrid::new(MATCH_RADIUS, surface.points()));
+        let grid = grid.get_or_insert_with(|| PointGrid::new(MATCH_RADIUS, positions));
         grid.for_each_near(point.position(), |index, _| named[index as usize] = true);
     }
     named

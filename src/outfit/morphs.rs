@@ -1,13 +1,14 @@
 //! A body's morph targets, by name: setting them in a pose, and checking them as clips are checked.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
-use glam::Vec4;
+use glam::{Vec3, Vec4};
 use wildmatch::WildMatch;
 
-use super::{Body, ClipKind};
+use super::{Body, ClipKind, Morph, Surface, Wear};
 use crate::Result;
-use crate::rig::{Clip, Interpolation, Pose, Target, Track};
+use crate::rig::{Clip, Interpolation, Pose, Skeleton, Target, Track, words};
 
 /// What the name of a clip that was made from a morph target starts with.
 pub(crate) const MORPH_CLIP: &str = "morph:";
@@ -15,6 +16,18 @@ pub(crate) const MORPH_CLIP: &str = "morph:";
 const SWEEP_SECONDS: f32 = 1.0;
 /// No shape is meant to be pushed further than this, either way.
 const MAX_WEIGHT: f32 = 10.0;
+/// The words of the names that tools give a target that its artist did not name: Blender's `Key 1`,
+/// Maya's `blendShape1`, an importer's `morph_0`.
+const DEFAULT_NAME_WORDS: [&str; 7] =
+    ["key", "shape", "shapekey", "blend", "blendshape", "morph", "target"];
+
+/// The targets that a body holds at one weight, at rest and in every clip.
+#[derive(Debug)]
+pub(super) struct HeldMorphs {
+    names: Vec<String>,
+    /// The rest pose as the body's file has it.
+    file_rest: Pose,
+}
 
 impl Body {
     /// The name of each morph target, once: targets of one name on several meshes move together.
@@ -30,7 +43,7 @@ impl Body {
 
     /// A target's weight in a pose; 0 if the body has no such target.
     pub fn morph_weight(&self, pose: &Pose, name: &str) -> f32 {
-        self.morph_slots(name).next().map_or(0.0, |slot| pose.morphs[slot])
+        self.skin_slot(name).map_or(0.0, |slot| pose.morphs[slot])
     }
 
     /// Sets a target's weight in a pose, for the body and for every piece with one of that name.
@@ -50,21 +63,84 @@ impl Body {
         Ok(())
     }
 
-    /// Holds the targets that match a pattern at one weight through every clip that the body has
-    /// now, and adds a clip, `morph:NAME=WEIGHT`, of the rest pose at that weight.
+    /// Holds the targets that match a pattern at one weight, at rest and through every clip that
+    /// the body has now, and adds a one-frame clip, `morph:NAME=WEIGHT`. Pieces are then checked on
+    /// that shape and fitted to it, and the masks that were made without it still apply.
     pub fn hold_morphs(&mut self, pattern: &str, weight: f32) -> Result<()> {
         if !(-MAX_WEIGHT..=MAX_WEIGHT).contains(&weight) {
             let cause = format!("cannot hold \"{pattern}\" at {weight}; a weight is about 0 to 1");
             return Err(self.model().error(cause));
         }
-        for name in self.morphs_matching(pattern)?.iter() {
-            self.hold_morph(name, weight);
+        let mut names = self.morphs_matching(pattern)?;
+        let mut slots = self.skeleton().morphs().to_vec();
+        for slot in slots.iter_mut().filter(|slot| names.contains(&slot.name)) {
+            slot.rest = weight;
         }
+        for name in &names {
+            self.hold_in_clips(name, weight);
+        }
+        names.extend(self.held.iter().flat_map(|held| held.names.clone()));
+        self.held = Some(Arc::new(HeldMorphs { names, file_rest: self.file_rest().clone() }));
+        *self = self.with_rest_of(Skeleton::new(self.skeleton().bones().to_vec(), slots)?);
         Ok(())
     }
 
-    /// Does what [`hold_morphs`](Self::hold_morphs) does, for the one target of exactly this name.
-    pub(crate) fn hold_morph(&mut self, name: &str, weight: f32) {
+    /// Whether [`hold_morphs`](Self::hold_morphs) has made a target part of the body's shape.
+    pub(crate) fn holds(&self, name: &str) -> bool {
+        self.held.as_ref().is_some_and(|held| held.names.iter().any(|known| known == name))
+    }
+
+    /// The rest pose with no target held.
+    pub(super) fn file_rest(&self) -> &Pose {
+        self.held.as_ref().map_or(self.skeleton().rest(), |held| &held.file_rest)
+    }
+
+    /// The positions by which masks name the points of the skin, or of a piece that is worn. They
+    /// are those with no target held, since an engine cuts the mesh as its file has it.
+    pub(crate) fn mask_positions<'a>(&self, surface: &'a Surface) -> Cow<'a, [Vec3]> {
+        match &self.held {
+            Some(held) => surface.skinned(&held.file_rest).into(),
+            None => surface.points().into(),
+        }
+    }
+
+    /// The slot that drives a target of a piece's mesh, or none if the target keeps its own weight.
+    ///
+    /// A mesh of a dressed file has slots of its own in the body's skeleton. Any other follows the
+    /// skin's target of the same name, unless the two only share a name by chance: it is a tool's
+    /// default, and their artists left them at different weights.
+    pub(super) fn slot_that_drives(
+        &self,
+        mesh_name: &str,
+        morph: &Morph,
+        wear: &Wear,
+    ) -> Option<usize> {
+        let skeleton = self.skeleton();
+        let is_on_node = |&slot: &usize| {
+            let node = skeleton.bones().get(skeleton.morphs()[slot].bone);
+            node.is_some_and(|node| node.name == mesh_name)
+        };
+        let own_slots = self.morph_slots(&morph.name).filter(is_on_node);
+        let own = own_slots.min_by_key(|&slot| Some(slot) != morph.slot);
+        let is_chance = |slot: usize| {
+            is_default_name(&morph.name)
+                && !wear.affixed.contains(&morph.name)
+                && self.file_rest().morphs[slot] != morph.rest
+        };
+        own.or_else(|| self.skin_slot(&morph.name).filter(|&slot| !is_chance(slot)))
+    }
+
+    /// The slot of the skin's target of this name, or else the first of the name. The skeleton of a
+    /// dressed file has its pieces' slots too.
+    fn skin_slot(&self, name: &str) -> Option<usize> {
+        let morphs = self.meshes().iter().flat_map(|mesh| &mesh.morphs);
+        let on_skin = morphs.filter(|morph| morph.name == name).find_map(|morph| morph.slot);
+        on_skin.or_else(|| self.morph_slots(name).next())
+    }
+
+    /// Holds the one target of exactly this name through every clip, and adds its one-frame clip.
+    /// The rest pose stays as it is.
+    pub(crate) fn hold_in_clips(&mut self, name: &str, weight: f32) {
         let tracks = self.morph_tracks(name, &[weight]);
         for clip in self.clips.iter_mut().map(Arc::make_mut) {
             clip.tracks.retain(|track| tracks.iter().all(|held| held.target != track.target));
@@ -134,4 +210,12 @@ impl Body {
             self.append_clips(&stem, ClipKind::Morph, vec![Clip { name, duration, tracks }]);
         }
     }
+}
+
+/// Whether a target's name says nothing of what it does.
+fn is_default_name(name: &str) -> bool {
+    let is_default = |word: &String| {
+        DEFAULT_NAME_WORDS.contains(&word.as_str()) || word.chars().all(char::is_numeric)
+    };
+    words(name).iter().all(is_default)
 }

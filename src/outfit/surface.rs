@@ -197,6 +197,13 @@ impl Surface {
         self.graph.get_or_init(|| Graph::of_triangles(self.points.len(), &self.triangles))
     }
 
+    /// The same points and triangles, with another pose as their rest.
+    pub(super) fn resting_in(&self, rest: &Pose) -> Self {
+        let points = self.skinned(rest);
+        let normals = point_normals(&points, &self.triangles);
+        Self { points, normals, bvh: OnceLock::new(), ..self.clone() }
+    }
+
     /// Each point in the world, morphed and then skinned.
     pub(crate) fn skinned(&self, pose: &Pose) -> Vec<Vec3> {
         let mut points = self.unposed.clone();

@@ -21,6 +21,7 @@ fn build_targets(body: &Body, piece: &Piece) -> Vec<String> {
     };
     let mut names = piece.wear.affixed.clone();
     names.retain(|name| body.morph_names().contains(&name.as_str()) && !body.is_expression(name));
+    names.retain(|name| !body.holds(name));
     names.sort_by(|a, b| movement(b).total_cmp(&movement(a)));
     names.truncate(MAX_TARGETS);
     names
@@ -36,7 +37,7 @@ fn alone(body: Body, piece: &Piece) -> Outfit {
 /// The body with one target at weight 1 through every clip.
 fn holding_morph(body: &Body, name: &str) -> Body {
     let mut body = body.clone();
-    body.hold_morph(name, 1.0);
+    body.hold_in_clips(name, 1.0);
     body
 }
 

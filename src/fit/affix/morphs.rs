@@ -12,7 +12,8 @@ use crate::outfit::{Body, MM, Mesh, Morph, Outfit, Piece, Stuff};
 const MIN_TARGET_MOVE: f32 = 0.5 * MM;
 
 /// The piece with a morph target, of the same name, for each of the body's that moves the skin
-/// under it. A target that its artist gave it is kept. [`fit`](crate::fit::fit) does this itself.
+/// under it and is not [held](Body::hold_morphs). A target that its artist gave it is kept.
+/// [`fit`](crate::fit::fit) does this itself.
 pub fn affix(body: &Body, piece: &Piece) -> Result<Piece> {
     affix_where(body, &piece.bound_to(body), |_| true)
 }
@@ -41,6 +42,8 @@ fn affix_where(body: &Body, piece: &Piece, may_change: impl Fn(&str) -> bool) ->
     let mut names = body.morph_names();
     names
         .retain(|&name| may_change(name) && suits(name) && (is_affixed(name) || !has_target(name)));
+    // The piece is fitted to the body in its held shape, so it has no movement left to follow.
+    names.retain(|name| !body.holds(name));
     if names.is_empty() || !piece.is_rigged() || piece.is_hair() || piece.wear.stuff == Stuff::Held
     {
         return Ok(piece.clone());
