@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 use glam::Vec3;
 use smallvec::SmallVec;
 
+use super::morphs::HeldMorphs;
 use super::{ClipInfo, ClipKind, MaskPoint, Mesh, Model, Surface, Survey};
 use crate::Result;
 use crate::rig::{
@@ -49,6 +50,8 @@ pub struct Body {
     bone_map: BoneMap,
     anatomy: OnceLock<Option<Arc<Anatomy>>>,
     survey: OnceLock<Result<Arc<Survey>>>,
+    /// The morph targets that are held, if any are.
+    pub(super) held: Option<Arc<HeldMorphs>>,
     pub(super) clips: Vec<Arc<Clip>>,
     /// Where each of `clips` came from.
     pub(super) clip_infos: Vec<ClipInfo>,
@@ -83,6 +86,7 @@ impl Body {
             bone_map: BoneMap::new(),
             anatomy: OnceLock::new(),
             survey: OnceLock::new(),
+            held: None,
             clips: Vec::new(),
             clip_infos: Vec::new(),
         };
@@ -291,6 +295,15 @@ impl Body {
         let hash = self.hash().to_owned().into();
         let model = Model { meshes, ..self.model().clone() };
         Self { model: Arc::new(model), surface, hash, survey: OnceLock::new(), ..self.clone() }
+    }
+
+    /// This body on a skeleton that differs only in its morph weights at rest. It keeps its hash.
+    pub(super) fn with_rest_of(&self, skeleton: Skeleton) -> Self {
+        let surface = Arc::new(self.surface.resting_in(skeleton.rest()));
+        let rig = Arc::new(Rig { skeleton: skeleton.clone(), scale: self.scale() });
+        let mut body = Self { rig, ..self.with_skin(self.meshes().to_vec(), surface) };
+        Arc::make_mut(&mut body.model).skeleton = skeleton;
+        body
     }
 
     /// This body with each mesh passed through `paint`, which may change only the material.
