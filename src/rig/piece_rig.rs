@@ -187,7 +187,7 @@ impl LimbDresser<'_> {
     }
 
     fn has_same_names(&self) -> bool {
-        self.piece.parts.agrees_with_names(self.body.parts, &self.kinship.matches)
+        self.piece.parts.agrees_with_names(self.body.parts, self.kinship)
     }
 
     fn rig(&self, moves: &[Move]) -> PieceRig {

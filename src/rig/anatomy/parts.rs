@@ -4,6 +4,7 @@ use glam::Vec3;
 
 use super::fingers::fingers_of;
 use crate::rig::humanoid::{BoneMap, FINGER_NAMES, RoleBones, SIDE_NAMES};
+use crate::rig::kinship::Kinship;
 use crate::rig::{Skeleton, words};
 
 /// A bone above the hips is a second pelvis if it is nearer to them than this share of the way to
@@ -189,9 +190,15 @@ impl PartMap {
         gaps.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(at, _)| at)
     }
 
-    /// Whether `matches`, which were made by name, pair the trunk and limbs here with the same parts
-    /// of `other`. A part that `other` lacks needs no match.
-    pub fn agrees_with_names(&self, other: &Self, matches: &[Option<usize>]) -> bool {
+    /// Whether the bones' names pair the trunk and limbs here with the same parts of `other`. A part that
+    /// `other` lacks needs no match.
+    pub(in crate::rig) fn agrees_with_names(&self, other: &Self, kinship: &Kinship) -> bool {
+        let matches = &kinship.matches;
+        // One skeleton is itself even if it was read in two ways, as with and without a bone map.
+        let mut limbs = other.links.iter().filter(|link| matches!(link.part, Part::Limb { .. }));
+        if kinship.has_same_offsets && limbs.all(|link| matches.contains(&Some(link.bone))) {
+            return true;
+        }
         self.links.iter().all(|link| {
             let matched_part = matches[link.bone].map(|bone| other.link_of(bone));
             match (link.part, matched_part) {

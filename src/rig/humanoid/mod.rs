@@ -127,13 +127,18 @@ impl Humanoid {
             Some(legs) => legs,
             None => named.corrected(LEG, shape.legs().ok_or_else(|| named.missing(LEG))?, at),
         };
-        let across =
-            (at(legs[0][0]) - at(legs[1][0]) + at(legs[0][2]) - at(legs[1][2])).with_y(0.0);
+        // A rig with no skin may rest in mid-stride, so there the feet and the hands tell nothing.
+        let across_limbs = |[first, second]: [[usize; 3]; 2]| {
+            let roots = at(first[0]) - at(second[0]);
+            let tips = at(first[2]) - at(second[2]);
+            if shape.has_skin || roots == Vec3::ZERO { roots + tips } else { roots }
+        };
+        let across = across_limbs(legs).with_y(0.0);
         let mut left = squared_up(across.try_normalize().ok_or_else(|| named.missing(LEG))?);
         // The toes say which way is forward, and so which leg is the left. Where they do not, the
         // names do, and failing those the body is taken to face +Z.
         let says_which_is_left = named.limbs(LEG).is_some();
-        // A rig with no skin may rest in mid-stride with a toe trailing, so there the names win.
+        // In mid-stride a toe may trail, so with no skin the names win.
         let ahead = shape.toes_ahead(legs.map(|leg| leg[2]), left.cross(Vec3::Y));
         let ahead = ahead.filter(|_| shape.has_skin || !says_which_is_left);
         if ahead == Some(false) || ahead.is_none() && !says_which_is_left && left.x < 0.0 {
@@ -141,7 +146,7 @@ impl Humanoid {
             legs.reverse();
         }
 
-        // The arms, sorted into left and right by where the hands are.
+        // The arms, sorted into left and right by where they are.
         let mut arms = match named.limbs(ARM) {
             Some(arms) => arms,
             None => {
@@ -149,7 +154,7 @@ impl Humanoid {
                 named.corrected(ARM, found.ok_or_else(|| named.missing(ARM))?, at)
             }
         };
-        if (at(arms[0][2]) - at(arms[1][2])).dot(left) < 0.0 {
+        if across_limbs(arms).dot(left) < 0.0 {
             arms.reverse();
         }
 
@@ -190,14 +195,18 @@ impl Humanoid {
             let [upper_arm, forearm, hand] = arms[index];
             let [thigh, shin, foot] = legs[index];
             // A rig may have its sides' names swapped, so this takes the bone of either name that
-            // is nearer this side's hand or foot than the other side's.
+            // is on this side's limb, or else is nearer this side's hand or foot than the other's.
             let own = |role: &str, near: usize| {
                 let both = SIDE_NAMES.map(|side| named.bone(&format!("{side}_{role}")));
                 let is_near = |&bone: &usize| {
                     let other = [arms, legs][usize::from(near == foot)][1 - index][2];
                     at(bone).distance(at(near)) < at(bone).distance(at(other))
                 };
-                both.into_iter().flatten().find(is_near)
+                let is_on_limb = |&bone: &usize| {
+                    skeleton.is_within(near, bone) || skeleton.is_within(bone, near)
+                };
+                let mut both = both.into_iter().flatten();
+                both.clone().find(is_on_limb).or_else(|| both.find(is_near))
             };
             let below_fork = skeleton.lineage(upper_arm).skip(1).take_while(|&b| Some(b) != fork);
             let clavicle = own("clavicle", hand).filter(|&bone| bone != upper_arm);

@@ -119,10 +119,20 @@ pub(crate) fn roles_of_clips(skeleton: &Skeleton, clips: &[Clip]) -> crate::Resu
 }
 
 /// Whether binding by name gives the poses that the clips' author saw. The names must pair the same
-/// parts, and the bones must lie alike in the flesh, whatever pose each file rests in.
+/// parts, those must hang from each other alike, and the bones must lie alike in the flesh, whatever pose each file rests in.
 fn is_same_rig(kinship: &Kinship, performer: &Performer, body: &Anatomy) -> bool {
     let source = &performer.anatomy;
-    if !source.parts.agrees_with_names(&body.parts, &kinship.matches)
+    let hangs_alike = |link: &Link| {
+        let Some(parent) = link.parent.map(|parent| source.parts.links()[parent].bone) else {
+            return true;
+        };
+        let matched = kinship.matches[link.bone].zip(kinship.matches[parent]);
+        matched.is_none_or(|(other, other_parent)| {
+            kinship.to.is_within(other, other_parent) == kinship.from.is_within(link.bone, parent)
+        })
+    };
+    if !source.parts.agrees_with_names(&body.parts, kinship)
+        || !source.parts.links().iter().all(hangs_alike)
         || kinship.shared_fraction() < MIN_SHARED
     {
         return false;

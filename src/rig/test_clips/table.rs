@@ -94,12 +94,12 @@ pub(super) const EXERCISES: [Exercise; 16] = [
     Exercise { name: "test_stride", goals: &[
         &[
             (PelvisTilt, both(8.0)), (BackTurn, both(15.0)), (NeckTurn, both(-15.0)),
-            (HipForward, [63.0, -22.0]), (Knee, [48.0, 15.0]), (Toes, [0.0, 40.0]), (Planted, [1.0, 0.0]),
+            (HipForward, [56.0, -22.0]), (Knee, [44.0, 22.0]), (Toes, [0.0, 50.0]), (Planted, [1.0, 0.0]),
             (ArmRaise, both(-70.0)), (ArmSwing, [-45.0, 45.0]), (Elbow, [50.0, 85.0]), (Fist, both(55.0)),
         ],
         &[
             (PelvisTilt, both(8.0)), (BackTurn, both(-15.0)), (NeckTurn, both(15.0)),
-            (HipForward, [-22.0, 63.0]), (Knee, [15.0, 48.0]), (Toes, [40.0, 0.0]), (Planted, [0.0, 1.0]),
+            (HipForward, [-22.0, 56.0]), (Knee, [22.0, 44.0]), (Toes, [50.0, 0.0]), (Planted, [0.0, 1.0]),
             (ArmRaise, both(-70.0)), (ArmSwing, [45.0, -45.0]), (Elbow, [85.0, 50.0]), (Fist, both(55.0)),
         ],
     ] },
