@@ -83,6 +83,9 @@ pub(super) struct OutfitArgs {
     /// The meshes or materials that are skin, such as "Body,Eye*" [default: guessed]
     #[arg(long, value_name = "PATTERN")]
     pub skin: Option<String>,
+    /// Only this level of detail, where 0 is the finest [default: every level]
+    #[arg(long, value_name = "N")]
+    pub lod: Option<u8>,
     #[command(flatten)]
     pub cloth: ClothArgs,
 }

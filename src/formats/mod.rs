@@ -7,6 +7,7 @@ mod glb_out;
 mod gltf_in;
 mod guard;
 mod inputs;
+mod levels;
 mod limits;
 mod lock;
 mod obj;
@@ -28,7 +29,7 @@ pub use inputs::{Inputs, Loaded};
 pub(crate) use lock::LockFile;
 pub(crate) use paths::{file_name, from_stored, resolved, safe_stem, stem, tidied, to_stored};
 pub use roles::{Role, recognise, recognise_together};
-pub use summary::{ClipSummary, MeshSummary, Summary, summarise};
+pub use summary::{ClipSummary, LevelSummary, MeshSummary, Summary, summarise};
 pub(crate) use toml::{Toml, canonical, same_name, unknown};
 pub use units::Unit;
 pub(crate) use units::doubt_about_unit;
@@ -108,6 +109,9 @@ fn parse(path: &Path, bytes: Vec<u8>, folder: Option<&Path>) -> Result<Model> {
         None => gltf_in::parse(bytes, folder),
     };
     let mut model = parsed.map_err(|cause| Error::file(path, cause))?;
+    if gltf_in::Imported::of(&model).is_none() {
+        levels::name_levels_of(&mut model)?;
+    }
     let name = if is_model_path(path) { path.file_stem() } else { path.file_name() };
     model.name = name.unwrap_or_default().to_string_lossy().into_owned();
     for warning in &mut model.warnings {

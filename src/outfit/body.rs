@@ -4,6 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use smallvec::SmallVec;
 
+use super::levels::SkinLevels;
 use super::morphs::HeldMorphs;
 use super::{ClipInfo, ClipKind, MaskPoint, Mesh, Model, Surface, Survey};
 use crate::Result;
@@ -40,6 +41,8 @@ pub struct Body {
     hash: OnceLock<String>,
     humanoid: OnceLock<Result<Humanoid>>,
     survey: OnceLock<Result<Arc<Survey>>>,
+    /// The skin's other levels of detail, if it has any.
+    pub(super) levels: SkinLevels,
     /// The morph targets that are held, if any are.
     pub(super) held: Option<Arc<HeldMorphs>>,
     pub(super) clips: Vec<Arc<Clip>>,
@@ -48,7 +51,8 @@ pub struct Body {
 }
 
 impl Body {
-    /// Takes every mesh of the model as skin, and its clips as the body's.
+    /// Takes every mesh of the model as skin, and its clips as the body's. Of several levels of
+    /// detail the finest is the skin, and [`Outfit::at_level`](super::Outfit::at_level) gives others.
     ///
     /// Fails if the model has no triangles or no height, or if a [`Mesh`] breaks its own rules.
     pub fn new(mut model: Model) -> Result<Self> {
@@ -56,6 +60,7 @@ impl Body {
             return Err(model.error("holds no triangles, so it cannot be a body"));
         }
         model.validate_meshes()?;
+        let levels = SkinLevels::split_off(&mut model);
         let height = model.bounds().size().y;
         if !(MIN_HEIGHT..f32::INFINITY).contains(&height) {
             return Err(model.error("has no height, so it cannot be a body"));
@@ -74,6 +79,7 @@ impl Body {
             hash: OnceLock::new(),
             humanoid: OnceLock::new(),
             survey: OnceLock::new(),
+            levels,
             held: None,
             clips: Vec::new(),
             clip_infos: Vec::new(),
@@ -225,6 +231,12 @@ impl Body {
         let hash = self.hash().to_owned().into();
         let model = Model { meshes, ..self.model().clone() };
         Self { model: Arc::new(model), surface, hash, survey: OnceLock::new(), ..self.clone() }
+    }
+
+    /// This body in the skin of another level of detail, which has a hash of its own.
+    pub(super) fn with_other_skin(self, model: Arc<Model>, surface: Surface) -> Self {
+        let surface = Arc::new(surface);
+        Self { model, surface, hash: OnceLock::new(), survey: OnceLock::new(), ..self }
     }
 
     /// This body on a skeleton that differs only in its morph weights at rest. It keeps its hash.

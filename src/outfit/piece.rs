@@ -56,7 +56,7 @@ impl Piece {
     }
 
     /// Binds a model whose meshes have been validated.
-    fn bind(body: &Body, model: Arc<Model>) -> Self {
+    pub(super) fn bind(body: &Body, model: Arc<Model>) -> Self {
         // Put each mesh on the body's bones.
         let kin = Kinship::new(&model.skeleton, body.skeleton());
         let remark = kin.remark().map(|remark| model.warning(WarningKind::RigDiffers, remark));
