@@ -87,7 +87,9 @@ impl Evaluated {
             };
             warnings.extend(piece.warnings.iter().filter(|warning| !is_mended(warning)).cloned());
             if let Some(fitted) = &piece.fitted {
-                warnings.extend(fitted.piece.model().file_warnings());
+                // A fitted piece still has the warnings of its file.
+                let of_fit = fitted.piece.model().file_warnings();
+                warnings.extend(of_fit.filter(|warning| !piece.warnings.contains(warning)));
             }
         }
         Ok(Self {

@@ -10,6 +10,7 @@ mod drawn;
 mod godot;
 mod maps;
 mod rolled;
+mod weights;
 
 use std::sync::LazyLock;
 

@@ -2,6 +2,7 @@
 
 mod bad_files;
 mod corpus;
+mod extensions;
 mod inputs;
 mod properties;
 mod reading;
@@ -50,6 +51,15 @@ impl Glb {
         &mut self.json["meshes"][0]["primitives"][0]
     }
 
+    pub fn node_index(&self, name: &str) -> usize {
+        self.json["nodes"].as_array().unwrap().iter().position(|node| node["name"] == name).unwrap()
+    }
+
+    pub fn node(&mut self, name: &str) -> &mut Value {
+        let index = self.node_index(name);
+        &mut self.json["nodes"][index]
+    }
+
     pub fn add_view(&mut self, bytes: &[u8]) -> usize {
         let view = json!({"buffer": 0, "byteOffset": self.binary.len(), "byteLength": bytes.len()});
         self.binary.extend(bytes);
@@ -72,7 +82,7 @@ impl Glb {
     }
 }
 
-fn push(list: &mut Value, value: Value) -> usize {
+pub fn push(list: &mut Value, value: Value) -> usize {
     let list = list.as_array_mut().unwrap();
     list.push(value);
     list.len() - 1
