@@ -69,6 +69,8 @@ pub(super) enum Command {
         frame: usize,
     },
     ChooseClip(Option<String>),
+    /// Shows this level of detail.
+    ChooseLevel(u8),
     SetSpeed(f32),
     SetMeasure(Measure),
     /// Goes to the spot with this id.

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use super::job::{Latest, Spawner};
 use crate::fingerprint::ContentHash;
-use crate::outfit::{Outfit, Place};
+use crate::fit::PieceFit;
+use crate::outfit::{Outfit, Place, nearest_level};
 use crate::render::{Heat, Viewer};
 use crate::review::{Assets, Cache, Document, Evaluated, PendingFit, PieceId, evaluate};
 use crate::{Error, Progress, Result};
@@ -20,6 +21,8 @@ pub(super) struct Question {
     pub assets: Arc<Assets>,
     /// The shapes that the document's fits should have, if it is as it was saved.
     pub saved_shapes: BTreeMap<PieceId, String>,
+    /// The level of detail to show.
+    pub level: u8,
 }
 
 impl PartialEq for Question {
@@ -27,13 +30,20 @@ impl PartialEq for Question {
         Arc::ptr_eq(&self.assets, &other.assets)
             && self.document == other.document
             && self.saved_shapes == other.saved_shapes
+            && self.level == other.level
     }
 }
 
 /// An evaluated document, with what only the window needs of it.
 pub(super) struct Shown {
     pub document: Document,
+    /// Its outfit is at the one level of detail on show, as are `before` and `heat`.
     pub evaluated: Evaluated,
+    /// The outfit with all its levels of detail, which is what is judged and written, and its key.
+    pub every_level: Arc<Outfit>,
+    pub every_level_key: ContentHash,
+    /// The outfit's levels of detail; empty if it has none.
+    pub levels: Vec<u8>,
     /// The outfit with no piece fitted, and its key, if any piece is fitted.
     pub before: Option<(Arc<Outfit>, ContentHash)>,
     /// For each fitted piece by its index, how far each vertex moved, as a share of `hottest_mm`.
@@ -52,6 +62,18 @@ impl Shown {
     ) -> Result<Self> {
         let mut evaluated = evaluate(&question.document, &question.assets, cache, progress)?;
         evaluated.warnings.extend(evaluated.changed_shapes(&question.saved_shapes));
+        let every_level = evaluated.outfit.clone();
+        let every_level_key = evaluated.outfit_key;
+        let levels = every_level.levels();
+        let mut before = evaluated.before_fits(cache)?;
+        let level = nearest_level(&levels, question.level);
+        if let Some(level) = level {
+            (evaluated.outfit, evaluated.outfit_key) =
+                cache.outfit_at_level(&every_level, every_level_key, level)?;
+            before = before
+                .map(|(outfit, key)| cache.outfit_at_level(&outfit, key, level))
+                .transpose()?;
+        }
         evaluated.warnings.extend(viewer.prepare(&evaluated.outfit));
         let fits = || {
             let indexed = evaluated.pieces.iter().enumerate();
@@ -59,12 +81,18 @@ impl Shown {
         };
         let hottest_mm = fits().map(|(_, fit)| fit.most_move_mm).fold(COOLEST_SCALE_MM, f32::max);
         let as_heat = |mesh: &Vec<f32>| mesh.iter().map(|moved_mm| moved_mm / hottest_mm).collect();
+        let heat_of = |(index, fit): (usize, &PieceFit)| {
+            let meshes = every_level.pieces()[index].model().meshes_at_level(level.unwrap_or(0));
+            let moves = meshes.into_iter().filter_map(|mesh| fit.moves_mm.get(mesh));
+            (index, moves.map(as_heat).collect())
+        };
         Ok(Self {
             document: question.document,
-            before: evaluated.before_fits(cache)?,
-            heat: fits()
-                .map(|(index, fit)| (index, fit.moves_mm.iter().map(as_heat).collect()))
-                .collect(),
+            before,
+            heat: fits().map(heat_of).collect(),
+            every_level,
+            every_level_key,
+            levels,
             hottest_mm,
             places: evaluated.places(cache)?,
             evaluated,

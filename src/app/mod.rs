@@ -9,6 +9,7 @@ mod evaluator;
 mod inspector;
 mod job;
 mod launch;
+mod levels;
 mod notices;
 mod orbit;
 mod panels;

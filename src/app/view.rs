@@ -111,6 +111,8 @@ pub(super) struct View {
     pub shows_grid: bool,
     pub compare: Compare,
     pub measure: Measure,
+    /// The level of detail on show. The outfit is shown at the nearest that it has.
+    pub level: u8,
     pub selected: Option<PieceId>,
     /// Whether to select a piece of the next outfit, if none is selected by then.
     wants_selection: bool,

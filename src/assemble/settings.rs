@@ -85,6 +85,9 @@ pub(crate) struct PieceSettings {
     pub cap: Option<f32>,
     /// The solve may split coarse faces, up to this many triangles in the piece.
     pub split: Option<usize>,
+    /// The fit leaves every level of detail but this one as it is. Only a command sets it.
+    #[serde(skip_deserializing)]
+    pub lod: Option<u8>,
 }
 
 impl PieceSettings {
@@ -129,6 +132,7 @@ impl PieceSettings {
             fit_masked: own.fit_masked.or(base.fit_masked),
             cap: own.cap.or(base.cap),
             split: own.split.or(base.split),
+            lod: own.lod.or(base.lod),
         }
     }
 
@@ -150,8 +154,9 @@ impl PieceSettings {
 
     /// These settings, with those that only the fit reads taken from `other`.
     pub fn with_fit_settings_of(&self, other: &Self) -> Self {
-        let Self { enclose, weigh, solve, mask, mask_only, fit_masked, cap, split, .. } = *other;
-        Self { enclose, weigh, solve, mask, mask_only, fit_masked, cap, split, ..self.clone() }
+        let Self { enclose, weigh, solve, mask, mask_only, fit_masked, cap, split, lod, .. } =
+            *other;
+        Self { enclose, weigh, solve, mask, mask_only, fit_masked, cap, split, lod, ..self.clone() }
     }
 
     /// These settings less the paths in them, for a hash that has those files' contents instead.
@@ -247,6 +252,7 @@ impl PieceSettings {
         options.rule.masked |= self.is_mask_only() || self.fit_masked == Some(true);
         options.cap_mm = self.cap.unwrap_or(options.cap_mm);
         options.split_to = self.split;
+        options.lod = self.lod;
         options.stages = if self.is_mask_only() {
             Stages::MASK_ONLY
         } else {

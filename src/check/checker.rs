@@ -64,6 +64,8 @@ pub struct Checker {
 impl Checker {
     /// Works out what the rule decides at rest. Fails if an option is out of range or names a piece
     /// that is not worn.
+    ///
+    /// A checker is of one level of detail. Given an outfit with several, it takes the finest.
     pub fn new(outfit: &Outfit, options: &Options) -> Result<Self> {
         Self::with_scope(outfit, options, Scope::default())
     }
@@ -71,6 +73,8 @@ impl Checker {
     /// Makes a checker as [`new`](Self::new) does, which answers only within a `scope`.
     pub(crate) fn with_scope(outfit: &Outfit, options: &Options, scope: Scope) -> Result<Self> {
         options.validate()?;
+        let finest = outfit.finest_level();
+        let outfit = finest.as_ref().unwrap_or(outfit);
         let set_layers = set_layers(outfit, options)?;
         let pieces = outfit.pieces();
         let level = Level::new();

@@ -9,7 +9,7 @@ use super::rule::UNDER;
 use super::{Checker, Spot, Sweep, Tally, rounded};
 use crate::Error;
 use crate::formats::matches_pattern;
-use crate::outfit::{ClipId, MM, Stuff};
+use crate::outfit::{ClipId, MM, Stuff, at_levels};
 use crate::warning::{Warning, WarningKind, as_lines};
 
 /// What a report calls the rest pose.
@@ -44,6 +44,13 @@ pub struct Report {
     pub pieces: Vec<PieceReport>,
     /// Every spot. Those that fail come first, then they go by kind, and then the worst first.
     pub spots: Vec<Spot>,
+    /// The level of detail that the figures are of, if the outfit has levels. In a report on
+    /// several, that is the failing level with the deepest fault, or else the finest.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub lod: Option<u8>,
+    /// The report on each level of detail, finest first, if several were checked.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub levels: Vec<Report>,
     /// Why the verdict may say less than it seems to.
     pub warnings: Vec<String>,
     /// The same warnings, each with its kind and its file.
@@ -79,6 +86,9 @@ pub struct PieceReport {
     pub layer: Option<u8>,
     /// How many triangles the piece has, with masks off.
     pub triangles: usize,
+    /// The outfit's level of detail that the piece's figures are of, chosen as [`Report::lod`] is.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub lod: Option<u8>,
     /// The piece's own figures: for the rest pose, and then for each clip.
     pub clips: Vec<ClipReport>,
 }
@@ -139,6 +149,7 @@ impl Checker {
                 judged_masked: self.is_judged_masked(index),
                 layer: self.layers.as_ref().map(|layers| layers.numbers[index]),
                 triangles: piece.model().triangle_count(),
+                lod: self.outfit.level(),
                 clips: clips(index..index + 1),
             })
             .collect();
@@ -156,6 +167,8 @@ impl Checker {
             clips: clips(0..worn.len()),
             pieces,
             spots,
+            lod: self.outfit.level(),
+            levels: Vec::new(),
             warnings: as_lines(&warning_details),
             warning_details,
         }
@@ -208,9 +221,10 @@ impl Checker {
         let reach = UNDER * body.scale();
         let points = piece.surface().points();
         let is_near = |&point| body.surface().bvh().closest(point, reach).is_some();
+        let at_level = at_levels(self.outfit.level());
         (!points.is_empty() && !points.iter().any(is_near)).then(|| {
             piece.model().error(format!(
-                "is nowhere within {:.0} mm of {}, so there is nothing to check; if it is unrigged \
+                "is nowhere within {:.0} mm of {}{at_level}, so there is nothing to check; if it is unrigged \
                  or in another unit, `muslin fit` places it",
                 reach / MM,
                 body.name()

@@ -4,7 +4,8 @@ use super::{Checker, Options, Report, Scope};
 use crate::outfit::Outfit;
 use crate::{Progress, Result};
 
-/// Checks an outfit at rest and in every frame of every clip of its body.
+/// Checks an outfit at rest and in every frame of every clip of its body. Each level of detail is
+/// checked by itself, and the verdict covers them all; [`Outfit::at_level`] picks one.
 ///
 /// Fails if there is nothing to check: no piece is worn, or one is nowhere near the body.
 pub fn check(outfit: &Outfit, options: &Options, progress: &Progress) -> Result<Report> {
@@ -31,9 +32,34 @@ fn check_in_scope(
     if outfit.pieces().is_empty() {
         return Err(outfit.body().model().error("wears nothing, so there is nothing to check"));
     }
-    let checker = Checker::with_scope(outfit, options, scope)?;
-    if let Some(stray) = (0..outfit.pieces().len()).find_map(|piece| checker.stray(piece)) {
-        return Err(stray);
+    let mut reports = Vec::new();
+    for level in outfit.each_level() {
+        let checker = Checker::with_scope(&level, options, scope.clone())?;
+        if let Some(stray) = (0..level.pieces().len()).find_map(|piece| checker.stray(piece)) {
+            return Err(stray);
+        }
+        reports.push(checker.report(&checker.sweep_all(progress)?));
     }
-    Ok(checker.report(&checker.sweep_all(progress)?))
+    Ok(Report::of_levels(reports))
+}
+
+/// One level of detail, checked.
+pub(crate) struct CheckedLevel {
+    pub checker: Checker,
+    pub report: Report,
+}
+
+/// Checks each of an outfit's levels, or only the outfit if it has none. A piece that is nowhere near
+/// the body fails here, and is no error.
+pub(crate) fn check_each_level(
+    outfit: &Outfit,
+    options: &Options,
+    progress: &Progress,
+) -> Result<Vec<CheckedLevel>> {
+    let check = |level: &Outfit| {
+        let checker = Checker::new(level, options)?;
+        let report = checker.report(&checker.sweep_all(progress)?);
+        Ok(CheckedLevel { checker, report })
+    };
+    outfit.each_level().iter().map(check).collect()
 }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::marks::{Group, Mark, Marks};
 use super::{Accepted, Checker, Kind, Sweep, rounded};
-use crate::outfit::MM;
+use crate::outfit::{MM, SurfaceId};
 
 /// A spot's id names the cell of this size that its worst point is in at rest.
 const ID_CELL: f32 = 100.0 * MM;
@@ -54,6 +54,9 @@ pub struct Spot {
     /// Whether the spot fails its piece. It does not if it is accepted, only in excused clips, or
     /// of a kind that is only reported.
     pub fails: bool,
+    /// The outfit's level of detail at which the spot shows, if the outfit has levels.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub lod: Option<u8>,
 }
 
 impl Spot {
@@ -63,15 +66,20 @@ impl Spot {
         let Self { rest_position, depth_mm, area_cm2, .. } = *self;
         Accepted { id: self.id.clone(), rest_position, depth_mm, area_cm2 }
     }
+
+    /// The figure that spots of one kind are ranked by.
+    pub(super) fn severity(&self) -> f32 {
+        if self.kind == Kind::Area { self.area_cm2 } else { self.depth_mm }
+    }
 }
 
 impl Accepted {
     /// Whether this acceptance is of `spot`, however deep the spot is now: it has the same id, or
-    /// it is of the same piece and kind and within [`SAME_PLACE`] of it.
+    /// it is of the same piece, kind and level and within [`SAME_PLACE`] of it.
     pub(crate) fn is_at(&self, spot: &Spot, body_scale: f32) -> bool {
         let moved = Vec3::from(self.rest_position).distance(spot.rest_position.into());
         let is_near = moved <= SAME_PLACE * body_scale;
-        self.id == spot.id || is_near && self.id.starts_with(&id_prefix(&spot.piece, spot.kind))
+        self.id == spot.id || is_near && without_cell(&self.id) == without_cell(&spot.id)
     }
 
     /// Whether a spot of this kind and severity is no worse than what was accepted.
@@ -81,9 +89,18 @@ impl Accepted {
     }
 }
 
-/// What the ids of one piece's spots of one kind start with.
-fn id_prefix(piece: &str, kind: Kind) -> String {
-    format!("{piece}:{}:", kind.name())
+/// What the ids of one piece's spots of one kind start with, where the coarsest of the surfaces
+/// that meet there is of this level of detail.
+fn id_prefix(piece: &str, kind: Kind, level: u8) -> String {
+    match level {
+        0 => format!("{piece}:{}:", kind.name()),
+        _ => format!("{piece}:{}:lod{level}:", kind.name()),
+    }
+}
+
+/// A spot's id less its place on the body.
+fn without_cell(id: &str) -> &str {
+    id.rsplit_once(':').map_or(id, |(prefix, _)| prefix)
 }
 
 /// A spot, with the unrounded figure that it is ranked by.
@@ -154,8 +171,12 @@ impl Checker {
         let position = surface.points()[point];
         let piece = pieces[group.piece].name.clone();
         let [x, y, z] = (position / (ID_CELL * body.scale())).round().as_ivec3().to_array();
+        let level = self
+            .outfit
+            .level_of(group.surface)
+            .max(self.outfit.level_of(SurfaceId::Piece(group.piece)));
         let mut spot = Spot {
-            id: format!("{}{x},{y},{z}", id_prefix(&piece, group.kind)),
+            id: format!("{}{x},{y},{z}", id_prefix(&piece, group.kind, level)),
             kind: group.kind,
             piece,
             lower: group.surface.piece().map(|lower| pieces[lower].name.clone()),
@@ -170,6 +191,7 @@ impl Checker {
             poses: island.iter().map(|point| marks[point].poses).max().unwrap_or(0),
             accepted: false,
             fails: false,
+            lod: self.outfit.level(),
         };
         spot.accepted = self.options.accepted.iter().any(|accepted| {
             accepted.is_at(&spot, body.scale()) && accepted.allows(group.kind, mark.severity)
@@ -203,7 +225,7 @@ mod tests {
     /// A spot of one point at height `y`, which has the id of this `cell`.
     fn spot(piece: &str, kind: Kind, cell: u8, y: f32) -> Spot {
         Spot {
-            id: format!("{}0,{cell},0", id_prefix(piece, kind)),
+            id: format!("{}0,{cell},0", id_prefix(piece, kind, 0)),
             kind,
             piece: piece.to_owned(),
             lower: None,
@@ -218,6 +240,7 @@ mod tests {
             poses: 1,
             accepted: false,
             fails: true,
+            lod: None,
         }
     }
 

@@ -13,7 +13,7 @@ use crate::check::{Report, check};
 use crate::fit::{PieceFit, count_results};
 use crate::formats::{read, safe_stem, same_name, unknown, write_atomic};
 use crate::kit::{Drape, SLIDERS};
-use crate::outfit::{Carry, Outfit, Piece};
+use crate::outfit::{Carry, Outfit, Piece, at_levels};
 use crate::review::{Evaluated, PieceId, Review, Source};
 use crate::{Error, Result};
 
@@ -160,6 +160,7 @@ impl Args {
             mask: off_if(stages.no_mask),
             mask_only: on_if(stages.mask_only),
             cap: stages.cap,
+            lod: self.outfit.lod,
             split: stages.split.map(|budget| budget.unwrap_or(usize::MAX)),
             ..self.outfit.cloth.settings_for(name)
         };
@@ -254,7 +255,10 @@ pub(super) fn run(args: Args) -> Result<Outcome> {
     let mut fitted = console::with_progress(|progress| review.evaluate(progress))?;
     console::warn(&fitted.warnings);
 
-    let written = write_and_read_back(&fitted, &paths)?;
+    let mut written = write_and_read_back(&fitted, &paths)?;
+    if let Some(level) = args.outfit.lod {
+        written = written.at_level(level);
+    }
     fitted.rule.masked |= args.stages.mask_only;
     let mut report = console::with_progress(|progress| check(&written, &fitted.rule, progress))?;
     console::add_warnings(&mut report, &fitted.warnings);
@@ -296,8 +300,14 @@ fn write_and_read_back(fitted: &Evaluated, paths: &[PathBuf]) -> Result<Outfit> 
     Ok(written)
 }
 
+/// What was done to a piece, level by level if it has levels of detail.
 fn describe(Written { file, fit }: &Written) -> String {
-    let mut done = Vec::from_iter(fit.placed_in.iter().map(|slot| format!("placed as {slot}")));
+    let levels = if fit.levels.is_empty() { std::slice::from_ref(fit) } else { &fit.levels };
+    levels.iter().map(|level| describe_level(file, fit.placed_in.as_deref(), level)).collect()
+}
+
+fn describe_level(file: &str, placed_in: Option<&str>, fit: &PieceFit) -> String {
+    let mut done = Vec::from_iter(placed_in.map(|slot| format!("placed as {slot}")));
     done.push(format!("{} triangles", fit.triangles));
     done.push(format!(
         "moved {:.1} mm on average and {:.1} at most",
@@ -309,13 +319,16 @@ fn describe(Written { file, fit }: &Written) -> String {
         "masks {} of the {} points it covers",
         fit.masked_points, fit.covered_points
     ));
-    let mut text = format!("{file}: {}\n", done.join(", "));
+    let mut text = format!("{file}{}: {}\n", at_levels(fit.lod), done.join(", "));
     for stuck in fit.stuck.iter().take(STUCK_SHOWN) {
         let depth = stuck.depth_mm;
         let advice = stuck.cause.advice();
         text += &format!(
-            "  stuck on {}, {depth:.1} mm in {} frame {}: {advice}\n",
-            stuck.bone, stuck.clip, stuck.frame
+            "  stuck on {}, {depth:.1} mm in {} frame {}{}: {advice}\n",
+            stuck.bone,
+            stuck.clip,
+            stuck.frame,
+            at_levels(stuck.lod)
         );
     }
     if fit.stuck.len() > STUCK_SHOWN {

@@ -7,7 +7,7 @@ use unicode_width::UnicodeWidthStr;
 use super::table::padding;
 use super::{Outcome, console};
 use crate::Result;
-use crate::formats::{self, MeshSummary, Role, Summary};
+use crate::formats::{self, LevelSummary, MeshSummary, Role, Summary};
 
 /// Longer lists of names are cut short; `--json` has them all.
 const NAMES_SHOWN: usize = 12;
@@ -40,6 +40,11 @@ fn lines(summary: &Summary) -> Vec<String> {
         Role::Piece => format!("{name}: a piece, {size}"),
         Role::Clips => format!("{name}: no meshes"),
     }];
+    if !summary.levels.is_empty() {
+        let describe = |level: &LevelSummary| format!("LOD {} has {}", level.lod, level.triangles);
+        let levels: Vec<String> = summary.levels.iter().map(describe).collect();
+        lines.push(format!("Triangles by level of detail: {}", levels.join(", ")));
+    }
     if !summary.places.is_empty() {
         let places: Vec<String> = summary.places.iter().map(ToString::to_string).collect();
         lines.push(format!("Worn at {}", places.join(", ")));
@@ -76,6 +81,7 @@ fn details(mesh: &MeshSummary) -> String {
         (_, 0) => "not rigged".into(),
         (_, count) => format!("skinned, up to {count} weights"),
     }];
+    details.extend(mesh.lod.map(|level| format!("LOD {level}")));
     if !mesh.material.is_empty() {
         details.push(format!("material {}", mesh.material));
     }

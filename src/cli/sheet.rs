@@ -238,6 +238,9 @@ impl SheetWriter<'_> {
     fn catalogue(&self, wardrobe: &Wardrobe) -> Result<Sheet> {
         let subjects =
             Subject::fits_of(wardrobe, self.args.subject.body_name.as_deref(), self.progress)?;
+        let level = self.args.subject.outfit.lod;
+        let subjects: Vec<Subject> =
+            subjects.into_iter().map(|subject| subject.drawn_at(level)).collect();
         let title = wardrobe.root().canonicalize().unwrap_or_default();
         Sheet::catalogue(
             &title.file_name().unwrap_or_default().to_string_lossy(),

@@ -108,6 +108,9 @@ impl SubjectArgs {
             SubjectSource::Wardrobe(wardrobe) => wardrobe.dress(&self.look(wardrobe)?)?,
             SubjectSource::Review(review) => review.dressed(progress)?,
         };
+        if let Some(level) = self.outfit.lod {
+            dressed.outfit.require_level(level)?;
+        }
         self.adjust(dressed, &subject.more_clips)
     }
 
@@ -137,17 +140,25 @@ impl SubjectArgs {
         let mut dressed = earlier.dressed(progress)?;
         self.adjust_clips(&mut dressed, &[])?;
         self.adjust_cloth(&mut dressed, &names_in(current))?;
+        self.pick_level(&mut dressed);
         Ok(dressed)
     }
 
-    /// Applies the arguments that change clips and cloth, and prints all the warnings.
+    /// Applies the arguments that change clips, cloth and the level of detail, and prints all the warnings.
     fn adjust(&self, mut dressed: Dressed, more_clips: &[Model]) -> Result<Dressed> {
         self.adjust_clips(&mut dressed, more_clips)?;
         let names = names_in(&dressed.outfit);
         self.outfit.cloth.require_known(&names)?;
         self.adjust_cloth(&mut dressed, &names)?;
+        self.pick_level(&mut dressed);
         console::warn(&dressed.warning_details);
         Ok(dressed)
+    }
+
+    fn pick_level(&self, dressed: &mut Dressed) {
+        if let Some(level) = self.outfit.lod {
+            dressed.outfit = dressed.outfit.at_level(level);
+        }
     }
 
     fn adjust_clips(&self, dressed: &mut Dressed, more_clips: &[Model]) -> Result<()> {

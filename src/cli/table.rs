@@ -3,6 +3,7 @@
 use unicode_width::UnicodeWidthStr;
 
 use crate::check::{ClipReport, PieceReport, Report, Spot};
+use crate::outfit::at_levels;
 
 /// More spots than this are left to the JSON and the window.
 const SPOTS_SHOWN: usize = 10;
@@ -41,20 +42,25 @@ pub(super) fn report(report: &Report) -> String {
     let Report { body, scale, limit_mm, area_limit_cm2, .. } = report;
     let mut text =
         format!("{body}: scale {scale:.3}, limits {limit_mm} mm and {area_limit_cm2} cm2\n");
-    for piece in &report.pieces {
-        text += &piece_table(piece);
-    }
-    if !report.spots.is_empty() {
-        text += &spot_table(&report.spots);
+    for level in report.each_level() {
+        for piece in &level.pieces {
+            text += &piece_table(piece);
+        }
+        if !level.spots.is_empty() {
+            text += &spot_table(&level.spots, level.lod);
+        }
     }
     text + "\n" + &verdict(report)
 }
 
 pub(super) fn verdict(report: &Report) -> String {
     let poses: usize = report.clips.iter().map(|clip| clip.frames).sum();
-    let failing: Vec<&str> =
-        report.pieces.iter().filter(|piece| !piece.passed).map(|piece| &*piece.name).collect();
-    let checked = format!("{poses} pose{} checked", if poses == 1 { "" } else { "s" });
+    let mut failing = Vec::new();
+    for (index, piece) in report.pieces.iter().enumerate().filter(|(_, piece)| !piece.passed) {
+        failing.push(format!("{}{}", piece.name, at_levels(report.failing_levels(Some(index)))));
+    }
+    let levels = at_levels(report.each_level().iter().filter_map(|level| level.lod));
+    let checked = format!("{poses} pose{} checked{levels}", if poses == 1 { "" } else { "s" });
     match failing[..] {
         [] => format!("PASSED ({checked})"),
         _ => format!("FAILED: {} ({checked})", failing.join(", ")),
@@ -95,10 +101,10 @@ fn piece_table(piece: &PieceReport) -> String {
     );
     let verdict = if piece.passed { "passes" } else { "FAILS" };
     let judged = if piece.judged_masked { ", judged with masks on" } else { "" };
-    format!("\n{} {verdict}{judged}\n{}", piece.name, columns(&rows, 1))
+    format!("\n{} {verdict}{}{judged}\n{}", piece.name, at_levels(piece.lod), columns(&rows, 1))
 }
 
-fn spot_table(spots: &[Spot]) -> String {
+fn spot_table(spots: &[Spot], level: Option<u8>) -> String {
     let head = ["piece", "kind", "bone", "clip", "frame", "mm", "cm2", ""];
     let mut rows = vec![head.map(str::to_owned).to_vec()];
     rows.extend(spots.iter().take(SPOTS_SHOWN).map(|spot| {
@@ -118,7 +124,13 @@ fn spot_table(spots: &[Spot]) -> String {
             standing.to_owned(),
         ]
     }));
-    format!("\nWorst spots ({} of {})\n{}", rows.len() - 1, spots.len(), columns(&rows, 4))
+    format!(
+        "\nWorst spots{} ({} of {})\n{}",
+        at_levels(level),
+        rows.len() - 1,
+        spots.len(),
+        columns(&rows, 4)
+    )
 }
 
 #[cfg(test)]

@@ -1,6 +1,7 @@
 //! The words for counts, spots and verdicts, shared by the window and the sheets.
 
 use crate::check::{Kind, Report, Spot};
+use crate::outfit::at_levels;
 
 /// A count and its noun, such as "1 spot" or "3 spots". The noun's plural must end in a plain "s".
 pub(crate) fn counted(count: usize, noun: &str) -> String {
@@ -22,13 +23,18 @@ pub(crate) fn size_of_spot(spot: &Spot) -> String {
 pub(crate) fn verdict_of(report: &Report) -> String {
     let failing: Vec<&Spot> = report.spots.iter().filter(|spot| spot.fails).collect();
     let accepted = report.spots.iter().filter(|spot| spot.accepted).count();
+    let fails = format!("Fails{}", at_levels(report.failing_levels(None)));
+    let passes = match report.levels[..] {
+        [] => format!("Passes{}", at_levels(report.lod)),
+        _ => "Passes at every level".to_owned(),
+    };
     match failing.first() {
         Some(worst) => {
-            format!("Fails: {}, worst {}", counted(failing.len(), "spot"), size_of_spot(worst))
+            format!("{fails}: {}, worst {}", counted(failing.len(), "spot"), size_of_spot(worst))
         }
-        None if !report.passed => "Fails: a piece is not on the body".to_owned(),
-        None if accepted > 0 => format!("Passes, with {} accepted", counted(accepted, "spot")),
-        None => "Passes".to_owned(),
+        None if !report.passed => format!("{fails}: a piece is not on the body"),
+        None if accepted > 0 => format!("{passes}, with {} accepted", counted(accepted, "spot")),
+        None => passes,
     }
 }
 

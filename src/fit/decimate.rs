@@ -16,20 +16,24 @@ const ATTEMPTS: [SimplifyOptions; 3] = [
 ];
 
 /// The model with at most `budget` triangles. Each mesh gets a share of the budget in proportion to
-/// the triangles it has.
+/// the triangles it has. Each level of detail has the whole budget.
 pub(crate) fn decimated(model: &Model, budget: usize) -> Result<Model> {
     let mut thinned = model.clone();
-    let total = model.triangle_count();
-    if total <= budget {
+    let most = model.most_triangles_drawn();
+    if most <= budget {
         return Ok(thinned);
     }
-    for mesh in &mut thinned.meshes {
+    for (mesh, level) in thinned.meshes.iter_mut().zip(model.mesh_levels()) {
+        let total = level.map_or(most, |level| model.triangles_at_level(level));
+        if total <= budget {
+            continue;
+        }
         let share = mesh.triangles.len() * budget / total;
         let indices = simplified(mesh, share).map_err(|cause| model.error(cause))?;
         keep_only(mesh, &indices);
     }
     thinned.meshes.retain(|mesh| !mesh.triangles.is_empty());
-    if !(1..=budget).contains(&thinned.triangle_count()) {
+    if !(1..=budget).contains(&thinned.most_triangles_drawn()) {
         return Err(model.error(format!("cannot be thinned to {budget} triangles; allow it more")));
     }
     Ok(thinned)

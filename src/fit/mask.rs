@@ -25,7 +25,7 @@ pub(super) fn mask(
             body_hash: outfit.body().hash().to_owned(),
             body_points: outfit.body().surface().point_count(),
             covers: mask_points(checker.covered_by(index)).into_iter().collect(),
-            keeps: Vec::new(),
+            ..Mask::default()
         });
         rewear(outfit, index, |piece| piece.wear.mask = mask);
     }

@@ -12,6 +12,7 @@ mod decimate;
 mod displacement;
 mod enclose;
 mod field;
+mod levels;
 mod mask;
 mod mirror;
 mod options;

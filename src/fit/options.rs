@@ -40,12 +40,14 @@ pub struct Options {
     pub placement: Placement,
     /// The furthest that the solve in the clips moves any point.
     pub cap_mm: f32,
-    /// First thin each piece to at most this many triangles.
+    /// First thin each piece, or each of its levels of detail, to at most this many triangles.
     pub decimate_to: Option<usize>,
     /// Split faces too coarse to follow the skin, up to this many triangles in the piece.
     pub split_to: Option<usize>,
     /// Mark the pieces as see-through, so that they hide nothing.
     pub sheer: bool,
+    /// Fit only this level of detail, and leave the others as they are.
+    pub(crate) lod: Option<u8>,
     /// The pieces have the skin's weights already, so weighing only tunes them where they fail.
     pub(crate) is_weighed: bool,
 }
@@ -69,6 +71,7 @@ impl Default for Options {
             decimate_to: None,
             split_to: None,
             sheer: false,
+            lod: None,
             is_weighed: false,
         }
     }

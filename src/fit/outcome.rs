@@ -49,4 +49,11 @@ pub struct PieceFit {
     pub masked_points: usize,
     /// The points that could not be covered, deepest first.
     pub stuck: Vec<Stuck>,
+    /// The piece's level of detail that this is of, in an entry of `levels`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lod: Option<u8>,
+    /// What was done to each level of detail, if the piece has levels. The counts of triangles and
+    /// points above are then those of the first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub levels: Vec<PieceFit>,
 }

@@ -3,6 +3,7 @@
 use super::affix::{affix_all, mask_extremes, solve_extremes};
 use super::billow::SuspendedBillow;
 use super::decimate::decimated;
+use super::levels::fit_each_level;
 use super::mask::{mask, rewear};
 use super::reshape::reshape;
 use super::scan::FitContext;
@@ -12,7 +13,7 @@ use crate::outfit::{Judge, Outfit, Piece, Place, guess_places};
 use crate::{Error, Progress, Result};
 
 /// Fits the listed pieces of an outfit, in the company of the rest, to every clip of its body that
-/// the rule does not excuse.
+/// the rule does not excuse. Each level of detail is fitted and masked by itself.
 ///
 /// Faults that remain are no error: see [`Fitted::report`] and [`PieceFit::stuck`].
 pub fn fit(
@@ -43,6 +44,9 @@ pub(crate) fn fit_unchecked(
     for &index in pieces {
         fits.push(prepare(&mut outfit, index, options)?);
         progress.advance(1)?;
+    }
+    if !outfit.levels().is_empty() {
+        return fit_each_level(&outfit, fits, options, progress);
     }
     let rule = settle_layers(&mut outfit, pieces, &options.rule)?;
     let billow = SuspendedBillow::suspend_billow(&mut outfit)?;
@@ -85,6 +89,9 @@ fn validate(outfit: &Outfit, pieces: &[usize], options: &Options) -> Result<()> 
     };
     if pieces.is_empty() || !pieces.iter().enumerate().all(is_sound) {
         return Err(Error::input("name each piece to fit once, from among those worn"));
+    }
+    if let Some(level) = options.lod {
+        outfit.require_level(level)?;
     }
     if !(0.0..f32::INFINITY).contains(&options.cap_mm) {
         return Err(Error::input(format!(
@@ -163,6 +170,8 @@ fn settle_layers(
 
 /// Fills in a fit's counts of triangles, covered points and masked points.
 pub(crate) fn count_results(outfit: &Outfit, fit: &mut PieceFit) {
+    let finest = outfit.finest_level();
+    let outfit = finest.as_ref().unwrap_or(outfit);
     fit.triangles = outfit.pieces()[fit.index].model().triangle_count();
     if let Some(mask) = outfit.mask_of(fit.index) {
         let covered = mask.covered_points(outfit.body());

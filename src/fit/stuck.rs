@@ -67,6 +67,9 @@ pub struct Stuck {
     pub depth_mm: f32,
     /// The likely reason that it could not be covered.
     pub cause: Cause,
+    /// The outfit's level of detail at which the point shows, if the outfit has levels.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub lod: Option<u8>,
 }
 
 /// The deepest poke of each skin point that is a fault, deepest first.
@@ -130,6 +133,7 @@ pub(super) fn stuck_points(context: &FitContext, piece: usize, scan: &Scan) -> V
         };
         let Moment { clip, frame } = context.moments[poke.pose];
         Stuck {
+            lod: context.outfit.level(),
             rest_position: at.to_array().map(|metres| rounded(metres, 4)),
             bone: body.skeleton().bones()[skin.main_bone(point)].name.clone(),
             clip: body.clip_name(clip).to_owned(),

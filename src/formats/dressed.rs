@@ -1,12 +1,13 @@
 //! Splitting one dressed file into its skin and its pieces.
 
 use glam::Vec3;
+use rustc_hash::FxHashMap;
 
 use super::gltf_in::Imported;
 use super::matches_pattern;
 use crate::Result;
 use crate::geometry::{Bvh, area_normal, corners};
-use crate::outfit::{Mesh, Model, Stuff, Wear};
+use crate::outfit::{Mesh, Model, Stuff, Wear, family_name, family_of};
 use crate::rig::words;
 use crate::warning::{Warning, WarningKind};
 
@@ -39,7 +40,8 @@ const SAMPLES: usize = 1000;
 pub struct Undressed {
     /// The skin, with the file's clips.
     pub body: Model,
-    /// One for each mesh node that is not skin; none if the file is a bare body.
+    /// One for each mesh node that is not skin, with its levels of detail; none if the file is a
+    /// bare body.
     pub pieces: Vec<Model>,
     /// What was taken for skin, to tell the user; `None` if nothing was guessed.
     pub guess: Option<String>,
@@ -55,8 +57,9 @@ pub fn split_dressed(mut model: Model, skin: Option<&str>) -> Result<Undressed> 
     let is_skin: Vec<bool> = match skin {
         Some(patterns) => named_as_skin(&model, patterns)?,
         None if is_export => wears.iter().map(Option::is_none).collect(),
-        None => guess_skin(&model),
+        None => guess_skin_of_each_level(&model),
     };
+    let names = piece_names(&model, &is_skin);
     // Emptied of its meshes and clips, `model` is the template for the body and for every piece.
     let meshes = std::mem::take(&mut model.meshes);
     let clips = std::mem::take(&mut model.clips);
@@ -67,11 +70,7 @@ pub fn split_dressed(mut model: Model, skin: Option<&str>) -> Result<Undressed> 
     for (index, mesh) in meshes.iter().enumerate() {
         let mut owner = &mut body;
         if !is_skin[index] {
-            // The clothes on a mesh that is partly skin are told apart by their materials.
-            let shared =
-                meshes.iter().zip(&is_skin).any(|(other, &skin)| skin && other.name == mesh.name);
-            let by_material = shared && !mesh.material.name.is_empty();
-            let name = if by_material { &mesh.material.name } else { &mesh.name };
+            let name = &names[index];
             let known = pieces.iter().position(|piece| piece.name == *name).unwrap_or_else(|| {
                 let wear = wears[index].clone().unwrap_or_else(|| wear_from_name(mesh));
                 pieces.push(Model { name: name.clone(), wear, ..model.clone() });
@@ -87,6 +86,49 @@ pub fn split_dressed(mut model: Model, skin: Option<&str>) -> Result<Undressed> 
             .with_remedy("--skin PATTERN corrects that")
     });
     Ok(Undressed { body, pieces, guess: warning.as_ref().map(Warning::to_string), warning })
+}
+
+/// The name of the piece that each mesh would belong to. The levels of detail of one mesh are one
+/// piece.
+fn piece_names(model: &Model, is_skin: &[bool]) -> Vec<String> {
+    let meshes = &model.meshes;
+    let levels = model.mesh_levels();
+    let families: Vec<String> = meshes.iter().map(family_of).collect();
+    let are_kin = |a: usize, b: usize| match (levels[a], levels[b]) {
+        (Some(_), Some(_)) => families[a] == families[b],
+        _ => meshes[a].name == meshes[b].name,
+    };
+    let name_of = |mesh: usize| {
+        let kin = || (0..meshes.len()).filter(|&other| are_kin(mesh, other));
+        let material = &meshes[mesh].material.name;
+        let first = &meshes[kin().next().unwrap_or(mesh)].name;
+        // The clothes on a mesh that is partly skin are told apart by their materials.
+        if kin().any(|other| is_skin[other]) && !material.is_empty() {
+            material.clone()
+        } else if levels[mesh].is_some() && !families[mesh].is_empty() {
+            family_name(first)
+        } else {
+            first.clone()
+        }
+    };
+    let mut names: Vec<String> = (0..meshes.len()).map(name_of).collect();
+
+    // Clothes that first appear at a coarser level are other clothes merged, and must not be worn
+    // over those. So all that lack some level become the levels of one piece.
+    let all_levels = model.levels();
+    let worn: Vec<usize> =
+        (0..meshes.len()).filter(|&mesh| !is_skin[mesh] && levels[mesh].is_some()).collect();
+    let has_level = |mesh: usize, level: u8| {
+        worn.iter().any(|&other| names[other] == names[mesh] && levels[other] == Some(level))
+    };
+    if worn.iter().any(|&mesh| !has_level(mesh, all_levels[0])) {
+        let is_partial = |&mesh: &usize| !all_levels.iter().all(|&level| has_level(mesh, level));
+        let partial: Vec<usize> = worn.iter().copied().filter(is_partial).collect();
+        for &mesh in &partial {
+            names[mesh] = names[partial[0]].clone();
+        }
+    }
+    names
 }
 
 /// What Muslin stored on each mesh's node, if it wrote the file.
@@ -112,9 +154,14 @@ fn labels(meshes: &[Mesh]) -> Vec<String> {
 /// Whether each mesh is named by one of the user's patterns. A pattern that matches no whole name
 /// is tried as a word of a name, and fails if that matches nothing either.
 fn named_as_skin(model: &Model, patterns: &str) -> Result<Vec<bool>> {
+    let levels = model.mesh_levels();
     let named = |test: &dyn Fn(&str, &str) -> bool, pattern: &str| -> Vec<bool> {
-        let is = |mesh: &Mesh| test(pattern, &mesh.name) || test(pattern, &mesh.material.name);
-        model.meshes.iter().map(is).collect()
+        let is = |(mesh, level): (&Mesh, &Option<u8>)| {
+            test(pattern, &mesh.name)
+                || test(pattern, &mesh.material.name)
+                || level.is_some() && test(pattern, &family_name(&mesh.name))
+        };
+        model.meshes.iter().zip(&levels).map(is).collect()
     };
     let as_word = |word: &str, name: &str| words(name).contains(&word.to_lowercase());
     let mut is_skin = vec![false; model.meshes.len()];
@@ -145,6 +192,42 @@ fn wear_from_name(mesh: &Mesh) -> Wear {
     Wear { stuff: if is_held { Stuff::Held } else { Stuff::Cloth }, ..Wear::default() }
 }
 
+/// Whether each mesh is skin. The levels of detail of one mesh lie on each other, so each level is
+/// judged by itself, and a mesh is what it was at a finer level.
+fn guess_skin_of_each_level(model: &Model) -> Vec<bool> {
+    let levels = model.levels();
+    if levels.is_empty() {
+        return guess_skin(model);
+    }
+    let mut of_families: FxHashMap<(String, &str), bool> = FxHashMap::default();
+    let mut is_skin: Vec<Option<bool>> = vec![None; model.meshes.len()];
+    for level in levels {
+        let indices = model.skin_at_level(level);
+        let guesses = guess_skin(&model.with_meshes(&indices));
+        let of_finer_levels = of_families.clone();
+        for (index, guess) in indices.into_iter().zip(guesses) {
+            let mesh = &model.meshes[index];
+            let key = (family_of(mesh), mesh.material.name.as_str());
+            // Some mesh is always guessed to be skin, but a coarse level may hold only clothes.
+            let is_only_clothes =
+                !of_finer_levels.is_empty() && is_skin_by_name(mesh) == Some(false);
+            let guess = of_finer_levels.get(&key).copied().unwrap_or(guess && !is_only_clothes);
+            of_families.entry(key).or_insert(*is_skin[index].get_or_insert(guess));
+        }
+    }
+    is_skin.into_iter().map(|is_skin| is_skin == Some(true)).collect()
+}
+
+/// Whether a mesh is skin, if its name or its material's tells.
+fn is_skin_by_name(mesh: &Mesh) -> Option<bool> {
+    let by_name = |name: &String| {
+        let is_worn = has_word(name, WORN_WORDS) || has_word(name, HELD_WORDS);
+        (is_worn || has_word(name, FACE_WORDS)).then_some(!is_worn)
+    };
+    let is_named_skin = mesh.material.is_named_with("skin").then_some(true);
+    is_named_skin.or_else(|| by_name(&mesh.name)).or_else(|| by_name(&mesh.material.name))
+}
+
 /// Whether each mesh is skin: by its names where they tell, and otherwise by whether it lies on
 /// other meshes. At least one mesh is always skin.
 fn guess_skin(model: &Model) -> Vec<bool> {
@@ -153,14 +236,8 @@ fn guess_skin(model: &Model) -> Vec<bool> {
     }
     let has_weights = model.meshes.iter().any(|mesh| mesh.is_skinned);
     let evident = |mesh: &Mesh| {
-        let by_name = |name: &String| {
-            let is_worn = has_word(name, WORN_WORDS) || has_word(name, HELD_WORDS);
-            (is_worn || has_word(name, FACE_WORDS)).then_some(!is_worn)
-        };
-        let named = by_name(&mesh.name).or_else(|| by_name(&mesh.material.name));
         let is_prop = has_weights && !mesh.is_skinned;
-        let is_named_skin = mesh.material.is_named_with("skin").then_some(true);
-        is_named_skin.or(named).or(is_prop.then_some(false))
+        is_skin_by_name(mesh).or(is_prop.then_some(false))
     };
     let evident: Vec<Option<bool>> = model.meshes.iter().map(evident).collect();
     let candidates = SkinCandidates::new(model, &evident);

@@ -36,6 +36,9 @@ pub struct Summary {
     pub triangles: usize,
     /// One for each glTF primitive or OBJ object.
     pub meshes: Vec<MeshSummary>,
+    /// The levels of detail, finest first; empty unless there are at least two.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub levels: Vec<LevelSummary>,
     /// The names of the joints of the file's skins or, in a file with no mesh, of every node.
     pub bones: Vec<String>,
     /// The file's clips, in its own order.
@@ -66,6 +69,19 @@ pub struct MeshSummary {
     pub rides: Option<String>,
     /// The names of the mesh's morph targets.
     pub morphs: Vec<String>,
+    /// The mesh's level of detail, unless it is drawn at every level.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lod: Option<u8>,
+}
+
+/// One level of detail of a [`Summary`].
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct LevelSummary {
+    /// The level's number, where 0 is the finest.
+    pub lod: u8,
+    /// The number of triangles in the level's own meshes, and in those of every level.
+    pub triangles: usize,
 }
 
 /// One clip of a [`Summary`].
@@ -115,6 +131,9 @@ pub fn summarise(model: &Model) -> Summary {
         seconds: clip.duration,
         frames: clip.frames(),
     });
+    let meshes = model.meshes.iter().zip(model.mesh_levels());
+    let meshes = meshes.map(|(mesh, lod)| describe(model, mesh, lod));
+    let describe_level = |lod| LevelSummary { lod, triangles: model.triangles_at_level(lod) };
     // A dressed body's `wear` is only that of its first piece, so it is not shown.
     let wear = (role == Role::Piece).then_some(&model.wear);
     Summary {
@@ -124,7 +143,8 @@ pub fn summarise(model: &Model) -> Summary {
         height,
         vertices: model.meshes.iter().map(|mesh| mesh.positions.len()).sum(),
         triangles: model.triangle_count(),
-        meshes: model.meshes.iter().map(|mesh| describe(model, mesh)).collect(),
+        meshes: meshes.collect(),
+        levels: model.levels().into_iter().map(describe_level).collect(),
         bones,
         clips: clips.collect(),
         places: wear.map(|wear| wear.places.clone()).unwrap_or_default(),
@@ -133,7 +153,7 @@ pub fn summarise(model: &Model) -> Summary {
     }
 }
 
-fn describe(model: &Model, mesh: &Mesh) -> MeshSummary {
+fn describe(model: &Model, mesh: &Mesh, lod: Option<u8>) -> MeshSummary {
     let bones = model.skeleton.bones();
     let influences = mesh.skin.weights.iter().map(|weights| weights.iter().len()).max();
     let above = mesh.skin.joints.first().filter(|_| !mesh.is_skinned);
@@ -147,6 +167,7 @@ fn describe(model: &Model, mesh: &Mesh) -> MeshSummary {
         influences: influences.filter(|_| mesh.is_skinned).unwrap_or(0),
         rides: mesh.rides.clone().or(joint.map(|bone| bones[bone].name.clone())),
         morphs: mesh.morphs.iter().map(|morph| morph.name.clone()).collect(),
+        lod,
     }
 }
 

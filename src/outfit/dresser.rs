@@ -15,6 +15,8 @@ pub struct Outfit {
     pieces: Vec<Piece>,
     /// How many rings of points inside the edge of the joined masks stay drawn.
     pull_back: usize,
+    /// The level of detail that the outfit is at, if it was taken from one that has several.
+    level: Option<u8>,
     /// What the masks leave. It is worked out when first asked for, and forgotten at each change.
     drawn: OnceLock<Arc<DrawnOutfit>>,
 }
@@ -43,8 +45,19 @@ impl Outfit {
             body: body.into(),
             pieces: Vec::new(),
             pull_back: DEFAULT_PULL_BACK,
+            level: None,
             drawn: OnceLock::new(),
         }
+    }
+
+    /// This outfit's body and pieces at one level of detail, as an outfit.
+    pub(super) fn of_level(&self, level: u8, body: Arc<Body>, pieces: Vec<Piece>) -> Self {
+        Self { pieces, pull_back: self.pull_back, level: Some(level), ..Self::new(body) }
+    }
+
+    /// The level of detail that [`at_level`](Self::at_level) made the outfit at, if it did.
+    pub(crate) fn level(&self) -> Option<u8> {
+        self.level
     }
 
     /// The body that wears the pieces.

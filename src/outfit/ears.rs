@@ -50,5 +50,6 @@ pub(super) fn ear_mask(body: &Body, hair: &Surface) -> Option<Mask> {
         body_points: skin.point_count(),
         covers: listed(&|_| true),
         keeps: listed(&|point| !survey.is_ear[point]),
+        ..Mask::default()
     })
 }

@@ -43,6 +43,16 @@ pub struct Mask {
     pub covers: Vec<MaskPoint>,
     /// The covered points that stay drawn, because hiding them opens a hole in some clip.
     pub keeps: Vec<MaskPoint>,
+    /// The outfit's level of detail at which the mask was made.
+    #[serde(skip_serializing_if = "is_level_0")]
+    pub(crate) lod: u8,
+    /// The masks that were made at the outfit's other levels, finest first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) coarser: Vec<Mask>,
+}
+
+fn is_level_0(level: &u8) -> bool {
+    *level == 0
 }
 
 impl Mask {

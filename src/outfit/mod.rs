@@ -8,6 +8,7 @@ mod flex;
 mod hairdo;
 mod head;
 mod identity;
+mod levels;
 mod look;
 mod looseness;
 mod mask;
@@ -34,6 +35,9 @@ pub(crate) use flex::Flex;
 pub(crate) use flex::PULLS;
 pub use hairdo::{HairColour, Hairdo};
 pub(crate) use identity::{ClipId, Moment, REST_NAME, SurfaceId};
+pub(crate) use levels::{
+    at_levels, family_name, family_of, level_in_name, name_at_level, nearest_level,
+};
 pub use look::Look;
 pub(crate) use look::linear_from_srgb;
 pub(crate) use looseness::Swell;

@@ -116,11 +116,12 @@ pub struct Scene {
 }
 
 impl Scene {
-    /// The whole outfit in a pose, from the +Z side.
+    /// The whole outfit in a pose, from the +Z side. Of several levels of detail it takes the finest.
     pub fn new(outfit: impl Into<Arc<Outfit>>, pose: Pose) -> Self {
         /// Leaves a little air round the figure.
         const MARGIN: f32 = 1.15;
         let outfit: Arc<Outfit> = outfit.into();
+        let outfit = outfit.finest_level().map_or(outfit, Arc::new);
         let bounds = Bounds::of(posed_points(&outfit, &pose));
         let radius = bounds.size().max_element() / 2.0 * MARGIN;
         Self::seen_by(outfit, pose, Camera::framing(bounds.centre(), radius, 0.0, 0.0))

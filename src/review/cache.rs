@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::Result;
 use crate::assemble::{LoadedBody, Memo, PreparedMesh};
-use crate::fingerprint::ContentHash;
+use crate::fingerprint::{ContentHash, Fingerprint};
 use crate::fit::PieceFit;
 use crate::outfit::{Model, Outfit, Piece, Place, Scalp};
 use crate::wardrobe::MadeFile;
@@ -58,6 +58,17 @@ pub(crate) struct FittedPiece {
 }
 
 impl Cache {
+    /// One level of detail of the outfit that has this key, and the level's own key.
+    pub fn outfit_at_level(
+        &self,
+        outfit: &Outfit,
+        key: ContentHash,
+        level: u8,
+    ) -> Result<(Arc<Outfit>, ContentHash)> {
+        let key = Fingerprint::new("level").field("of", key).field("level", level).finish();
+        Ok((self.outfits.get_or_make(key, || Ok(Arc::new(outfit.at_level(level))))?, key))
+    }
+
     /// Forgets old results. Whatever was used since the last call is kept.
     pub fn trim(&self) {
         self.bodies.trim_idle(IDLE_BODIES);

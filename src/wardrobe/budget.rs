@@ -55,8 +55,10 @@ impl Budget {
         self.target.is_some_and(|target| triangles > target)
     }
 
-    /// Each way in which a built piece breaks it.
+    /// Each way in which a built piece breaks it. Only one level of detail is drawn at a time, so
+    /// the finest is what counts.
     pub fn breaches(&self, source: &PieceSource, model: &Model) -> Vec<String> {
+        let model = &model.at_level(0);
         let sides = if model.wear.carry == Carry::Paired { 2 } else { 1 };
         let nodes = model.meshes.chunk_by(|a, b| a.name == b.name).count();
         let counts = [

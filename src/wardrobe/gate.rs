@@ -14,7 +14,7 @@ use super::plan::BuildPlan;
 use super::reviews::Reviews;
 use crate::Result;
 use crate::formats::{self, extension, file_name, read_file, same_name, unknown};
-use crate::outfit::{Body, Carry, Look, MM, Model, Piece};
+use crate::outfit::{Body, Carry, Look, MM, Model, Piece, at_levels};
 use crate::warning::{Warning, WarningKind};
 
 /// The two sides of a pair may differ by this much.
@@ -317,8 +317,9 @@ fn failure(manifest: &Manifest) -> String {
     };
     let company =
         if with.is_empty() { "alone".into() } else { format!("with {}", with.join(", ")) };
+    let at_level = at_levels(spot.lod);
     format!(
-        "fails its check worn {company}: {} at {}, {:.1} mm and {:.1} cm2, in {} frame {}",
+        "fails its check worn {company}{at_level}: {} at {}, {:.1} mm and {:.1} cm2, in {} frame {}",
         spot.kind.name(),
         spot.bone,
         spot.depth_mm,

@@ -15,7 +15,7 @@
 //! The result depends only on what [`BuildPlan::fit_hash`] names. That is why a build can stop and
 //! resume, and why the window can make the same file without writing it (see `preview.rs`).
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::manifest::Manifest;
@@ -29,7 +29,7 @@ use crate::fingerprint::{ContentHash, Fingerprint};
 use crate::fit::{self, Stuck};
 use crate::formats::{read_bytes, to_glb};
 use crate::kit::dressing_order;
-use crate::outfit::{MM, MaskPoint, Model, Outfit, Piece};
+use crate::outfit::{MM, Mask, MaskPoint, Model, Outfit, Piece};
 use crate::warning::Warning;
 use crate::{Error, Progress, Result};
 
@@ -246,12 +246,22 @@ impl<'a> Workshop<'a> {
         for lower in lowers {
             let mut outfit = self.wearing(plan, lower)?;
             outfit.add(piece.clone());
-            if let Some(mask) = &mut piece.wear.mask {
-                let holes = Checker::new(&outfit, &holes_only)?.holes(&self.progress)?;
+            let mut masks = Vec::new();
+            for level in outfit.each_level() {
+                let Some(mut mask) = level.pieces()[lower.len()].wear.mask.clone() else {
+                    continue;
+                };
+                let holes = Checker::new(&level, &holes_only)?.holes(&self.progress)?;
                 mask.keeps.extend(holes.into_iter().map(MaskPoint::at));
                 mask.keeps.sort();
                 mask.keeps.dedup();
+                masks.push(Mask { lod: level.level().unwrap_or(mask.lod), ..mask });
             }
+            // The masks of levels that only other looks have stay as they are.
+            let others = piece.wear.mask.iter().flat_map(Mask::each_level);
+            let by_level: BTreeMap<u8, Mask> =
+                others.chain(masks).map(|mask| (mask.lod, mask)).collect();
+            piece.wear.mask = Mask::of_levels(by_level.into_values());
         }
         Ok(())
     }

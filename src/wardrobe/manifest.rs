@@ -77,7 +77,7 @@ impl Manifest {
             carry: model.wear.carry,
             stuff: model.wear.stuff,
             rides,
-            triangles: model.triangle_count(),
+            triangles: model.most_triangles_drawn(),
             file_hash: digest(file),
             shape_hash: shape_hash(model, body.scale()).to_string(),
             inputs_hash: String::new(),

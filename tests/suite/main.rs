@@ -10,6 +10,7 @@ mod fit;
 mod formats;
 mod hair;
 mod kit;
+mod levels;
 mod outside;
 mod release;
 #[cfg(feature = "gui")]

@@ -54,6 +54,12 @@ pub(super) fn show(ui: &mut Ui, panel: &mut PanelContext) {
         field(ui, "Look", |ui| looks(ui, panel));
     }
     if let Some(shown) = state.shown() {
+        if let Some(mut level) = shown.evaluated.outfit.level() {
+            let choices = shown.levels.iter().map(|&level| (level, format!("LOD {level}")));
+            if field(ui, "Detail", |ui| choose(ui, "Detail", &mut level, choices)).inner {
+                panel.send(Command::ChooseLevel(level));
+            }
+        }
         worn(ui, panel, &shown.evaluated);
     }
 }

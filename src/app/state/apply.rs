@@ -66,6 +66,11 @@ impl State {
             Command::SetMorph { name, weight } => self.view.hold_morph(name, weight),
             Command::Seek { clip, frame } => self.playhead.seek(clip, frame),
             Command::ChooseClip(clip) => self.playhead.choose(clip),
+            Command::ChooseLevel(level) => {
+                self.ghost = None;
+                self.view.focused_spot = None;
+                self.view.level = level;
+            }
             Command::SetSpeed(speed) => self.playhead.speed = speed,
             Command::SetMeasure(measure) => self.view.measure = measure,
             Command::GoToSpot(id) => self.go_to_spot(&id),

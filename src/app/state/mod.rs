@@ -10,6 +10,7 @@
 //! | [`Reader`] | The files that the document names, read again when they change |
 //! | [`Evaluator`] | The outfit that the document and those files come to, and its fits |
 //! | [`Inspector`] | The check of that outfit |
+//! | [`LevelsCheck`] | The check of its other levels of detail |
 //! | [`Writer`] | Every write, in order, and a wardrobe's build |
 //! | [`View`], [`Playhead`] | The camera, the selection and the frame, which are not undone |
 //!
@@ -45,6 +46,7 @@ use super::dialog::Dialog;
 use super::evaluator::{Evaluator, Question, Shown};
 use super::inspector::{CheckResults, Inspector, Subject, Wanted};
 use super::job::Spawner;
+use super::levels::LevelsCheck;
 use super::notices::Notices;
 use super::playhead::Playhead;
 use super::reader::{OpenedDocument, Reader};
@@ -70,6 +72,7 @@ pub(super) struct State {
     inspector: Inspector,
     /// The check of the outfit before its fits, while that is on show.
     inspector_before: Inspector,
+    levels_check: LevelsCheck,
     writer: Writer,
     browser: Browser,
     lookups: Lookups,
@@ -114,6 +117,7 @@ impl State {
             evaluator: Evaluator::default(),
             inspector: Inspector::default(),
             inspector_before: Inspector::default(),
+            levels_check: LevelsCheck::default(),
             writer: Writer::default(),
             browser: Browser::default(),
             lookups: Lookups::default(),
@@ -184,7 +188,10 @@ impl State {
         let is_fit_due = !self.evaluator.is_settled() && !self.is_dragging();
         // Behind the grid nobody sees the outfit, so it is neither checked nor fitted.
         let is_reviewing = !self.view.shows_grid
-            && (is_fit_due || self.inspector.is_busy() || self.inspector_before.is_busy());
+            && (is_fit_due
+                || self.inspector.is_busy()
+                || self.inspector_before.is_busy()
+                || self.levels_check.is_running());
         is_reviewing
             || !self.evaluator.is_current()
             || !self.reader.is_idle()
@@ -260,6 +267,7 @@ impl State {
         let question = Question {
             document: document.clone(),
             assets: self.reader.assets().clone(),
+            level: self.view.level,
             saved_shapes: if is_as_saved {
                 self.session.saved_shapes.clone()
             } else {
@@ -276,6 +284,7 @@ impl State {
         let Some(shown) = self.evaluator.shown() else {
             self.inspector = Inspector::default();
             self.inspector_before = Inspector::default();
+            self.levels_check = LevelsCheck::default();
             self.ghost = None;
             self.view.forget_body();
             return;
@@ -303,6 +312,14 @@ impl State {
         };
         if let Some(error) = self.inspector.follow(&self.spawner, &wanted) {
             self.notices.fail(&error);
+        }
+        if shown.levels.is_empty() {
+            self.levels_check = LevelsCheck::default();
+        } else {
+            let subject = Subject { outfit_key: shown.every_level_key, ..wanted.subject.clone() };
+            let is_due = !wanted.is_provisional
+                && self.inspector.current().is_some_and(CheckResults::is_complete);
+            self.levels_check.follow(&self.spawner, &shown.every_level, subject, is_due);
         }
         match shown.before.as_ref().filter(|_| self.sides().contains(&Side::Before)) {
             Some((outfit, outfit_key)) => {

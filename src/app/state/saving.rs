@@ -158,7 +158,7 @@ impl State {
     }
 
     fn write_outfit(&mut self, masks: bool, path: PathBuf) {
-        let Some(outfit) = self.shown().map(|shown| shown.evaluated.outfit.clone()) else { return };
+        let Some(outfit) = self.shown().map(|shown| shown.every_level.clone()) else { return };
         let options = formats::ExportOptions { masks, wash: self.document().tint };
         self.writer.write(&self.spawner, EXPORTING, move |_| {
             write_atomic(&path, &formats::export(&outfit, &options)?)?;

@@ -22,7 +22,8 @@ struct SheetJob {
     assets: Arc<Assets>,
     cache: Arc<Cache>,
     evaluated: Evaluated,
-    before: Option<Arc<Outfit>>,
+    /// The outfit with all its levels of detail. The one that `evaluated` is at is drawn.
+    every_level: Arc<Outfit>,
     cast: Vec<BodyId>,
 }
 
@@ -65,7 +66,7 @@ impl State {
             assets: self.reader.assets().clone(),
             cache: self.evaluator.cache().clone(),
             evaluated: shown.evaluated.clone(),
-            before: shown.before.as_ref().map(|(outfit, _)| outfit.clone()),
+            every_level: shown.every_level.clone(),
             cast: self.cast(),
         };
         let options =
@@ -80,14 +81,15 @@ impl State {
 
 impl SheetJob {
     fn sheet(&self, kind: SheetKind, options: Options, progress: &Progress) -> Result<Sheet> {
-        let Evaluated { outfit, rule, .. } = &self.evaluated;
+        let outfit = &self.every_level;
+        let rule = &self.evaluated.rule;
         let subject = |outfit: &Arc<Outfit>, rule: &check::Options| {
             let mut subject = Subject::checked(outfit.clone(), rule, progress)?;
             subject.tint = self.document.tint;
-            Ok(subject)
+            Ok(subject.drawn_at(self.evaluated.outfit.level()))
         };
-        match (kind, &self.before) {
-            (SheetKind::BeforeAndAfter, Some(before)) => {
+        match (kind, &self.evaluated.before_fits(&self.cache)?) {
+            (SheetKind::BeforeAndAfter, Some((before, _))) => {
                 Sheet::before_and_after(&subject(before, rule)?, &subject(outfit, rule)?, &options)
             }
             (SheetKind::Review | SheetKind::BeforeAndAfter, _) => {

@@ -93,6 +93,7 @@ impl State {
         self.view.shows_grid = false;
         self.view.is_solo = false;
         self.view.focused_spot = None;
+        self.view.level = cell.worst_spot.as_ref().and_then(|spot| spot.lod).unwrap_or(0);
         self.view.pending_focus = Some(
             cell.worst_spot
                 .clone()

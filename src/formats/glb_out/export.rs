@@ -1,10 +1,16 @@
 //! A dressed character as one GLB.
 
+use std::collections::BTreeMap;
+
 use glam::{Vec3, Vec4};
+use rustc_hash::FxHashSet;
 
 use super::{MeshGroup, binding, write};
 use crate::Result;
-use crate::outfit::{Drawn, MM, Material, Mesh, Model, Morph, Outfit, Piece, Wear};
+use crate::outfit::{
+    Body, Drawn, MM, Material, Mesh, Model, Morph, Outfit, Piece, Wear, name_at_level,
+    nearest_level,
+};
 use crate::rig::{Clip, Skeleton};
 
 /// A mesh can be bound again at rest if, for each vertex, all its joints put it within this of one
@@ -28,24 +34,32 @@ impl Default for ExportOptions {
     }
 }
 
-/// The body with its clips, and each piece as a mesh node of its name, all on one skeleton.
+/// The body with its clips, and each piece as a mesh node of its name, all on one skeleton. A piece
+/// with levels of detail has a node for each, such as `shirt_LOD1`.
 pub fn export(outfit: &Outfit, options: &ExportOptions) -> Result<Vec<u8>> {
     let body = outfit.body();
     let pieces = outfit.pieces();
-    let cut = |meshes: &[Mesh], drawn: &Drawn| -> Vec<Mesh> {
-        let mut meshes = meshes.to_vec();
-        for (mesh, left) in meshes.iter_mut().zip(&drawn.triangles) {
-            if options.masks {
-                mesh.triangles.clone_from(left);
-            }
-            share_binds(mesh, body.skeleton(), body.scale());
-        }
-        meshes
-    };
-    let mut skin = cut(body.meshes(), outfit.drawn_body());
+    let levels = outfit.each_level();
+    let mut skin = CutMeshes::default();
+    for level in &levels {
+        skin.add(level.body().meshes(), level.drawn_body());
+    }
+    let mut skin = skin.finish(body, options);
     let tint = wash(&mut skin, options.wash);
     let dress = |(index, piece): (usize, &Piece)| {
-        let mut meshes = as_one_node(cut(piece.meshes(), outfit.drawn_piece(index)), &piece.name);
+        let own_levels = piece.model().levels();
+        let mut cut: BTreeMap<Option<u8>, CutMeshes> = BTreeMap::new();
+        for level in &levels {
+            let own = level.level().and_then(|level| nearest_level(&own_levels, level));
+            cut.entry(own)
+                .or_default()
+                .add(level.pieces()[index].meshes(), level.drawn_piece(index));
+        }
+        let mut meshes = Vec::new();
+        for (own, cut) in cut {
+            let name = own.map_or(piece.name.clone(), |level| name_at_level(&piece.name, level));
+            meshes.extend(as_one_node(cut.finish(body, options), &name));
+        }
         for mesh in meshes.iter_mut().filter(|_| piece.is_hair() && tint != Vec4::ONE) {
             std::sync::Arc::make_mut(&mut mesh.material).base_colour *= tint;
         }
@@ -65,6 +79,42 @@ pub fn export(outfit: &Outfit, options: &ExportOptions) -> Result<Vec<u8>> {
     }
     let clips: Vec<&Clip> = body.clips().iter().map(AsRef::as_ref).collect();
     write(body.skeleton(), &groups, &clips).map_err(|cause| body.model().error(cause))
+}
+
+/// Meshes that are each written once, though they may be worn at several levels of detail. A
+/// triangle is cut only if the masks hide it at all of those.
+#[derive(Default)]
+struct CutMeshes<'a>(Vec<CutMesh<'a>>);
+
+struct CutMesh<'a> {
+    mesh: &'a Mesh,
+    drawn: FxHashSet<[u32; 3]>,
+}
+
+impl<'a> CutMeshes<'a> {
+    /// Adds the meshes of one level. Those of one name are the same at any level that has them.
+    fn add(&mut self, meshes: &'a [Mesh], drawn: &Drawn) {
+        let mut unmatched: Vec<usize> = (0..self.0.len()).collect();
+        for (mesh, triangles) in meshes.iter().zip(&drawn.triangles) {
+            let triangles = triangles.iter().copied();
+            match unmatched.iter().position(|&known| self.0[known].mesh.name == mesh.name) {
+                Some(at) => self.0[unmatched.remove(at)].drawn.extend(triangles),
+                None => self.0.push(CutMesh { mesh, drawn: triangles.collect() }),
+            }
+        }
+    }
+
+    fn finish(self, body: &Body, options: &ExportOptions) -> Vec<Mesh> {
+        let cut = |CutMesh { mesh, drawn }| {
+            let mut mesh = Mesh::clone(mesh);
+            if options.masks {
+                mesh.triangles.retain(|triangle| drawn.contains(triangle));
+            }
+            share_binds(&mut mesh, body.skeleton(), body.scale());
+            mesh
+        };
+        self.0.into_iter().map(cut).collect()
+    }
 }
 
 /// Binds a mesh at the skeleton's rest, so that all share one skin, wherever that changes no pose.

@@ -4,6 +4,7 @@ mod binding;
 mod buffer;
 mod clips;
 mod export;
+mod levels;
 mod materials;
 mod nodes;
 mod primitive;
@@ -129,6 +130,12 @@ fn write(skeleton: &Skeleton, groups: &[MeshGroup], clips: &[&Clip]) -> Parsed<V
         );
         if !mesh_node.meshes[0].morphs.is_empty() {
             morphed.push((node, mesh_node.meshes[0].morphs.as_slice()));
+        }
+    }
+
+    for (group, origin) in origins.iter().enumerate() {
+        if let Some(origin) = origin {
+            levels::restore(&mut nodes, &mesh_nodes, group, origin);
         }
     }
 

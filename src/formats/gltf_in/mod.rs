@@ -5,6 +5,7 @@ mod bytes;
 mod clips;
 mod document;
 mod draco;
+mod levels;
 mod materials;
 mod meshes;
 mod meshopt_views;
@@ -19,6 +20,7 @@ use std::sync::Arc;
 pub(super) use accessor::Reader;
 pub(super) use document::Document;
 use gltf::json;
+pub(super) use levels::LevelNode;
 use serde_json::Value;
 
 use super::{EXTRAS_VERSION, Parsed};
@@ -33,6 +35,7 @@ pub(super) struct Imported {
     /// What Muslin stored on each node, if it wrote the file.
     pub wears: Vec<Option<Wear>>,
     pub own_vertices: shared::OwnVertices,
+    pub level_nodes: Vec<LevelNode>,
 }
 
 impl Imported {
@@ -47,11 +50,13 @@ pub(super) fn parse(bytes: Vec<u8>, folder: Option<&Path>) -> Parsed<Model> {
     let mut warnings = Vec::new();
     let document = Document::parse(bytes, folder, &mut warnings)?;
     let reader = Reader::new(&document);
-    let mut tree = nodes::NodeTree::new(&document.root)?;
+    let links = levels::links(&document.root)?;
+    let mut tree = nodes::NodeTree::new(&document.root, &links)?;
     let materials = materials::read(&document)?;
     let meshes::SceneMeshes { mut meshes, own_vertices } =
         meshes::read(&reader, &mut tree, &materials, &mut warnings)?;
     let clips = clips::read(&reader, &tree, &mut warnings)?;
+    let level_nodes = levels::name_levels(&mut tree, &mut meshes, &links);
 
     let stored: Vec<Option<StoredExtras>> =
         document.root.nodes.iter().map(StoredExtras::on).collect::<Parsed<_>>()?;
@@ -61,7 +66,7 @@ pub(super) fn parse(bytes: Vec<u8>, folder: Option<&Path>) -> Parsed<Model> {
     let wears: Vec<Option<Wear>> = stored.into_iter().map(|stored| Some(stored?.wear)).collect();
     let wear = wears.iter().flatten().next().cloned().unwrap_or_default();
     let skeleton = Skeleton::new(tree.bones, tree.morphs).map_err(|error| error.to_string())?;
-    let imported = Imported { document, materials, wears, own_vertices };
+    let imported = Imported { document, materials, wears, own_vertices, level_nodes };
     let source = Some(Source(Arc::new(imported)));
     Ok(Model { skeleton, meshes, clips, wear, warnings, source, ..Model::default() })
 }

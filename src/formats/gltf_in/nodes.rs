@@ -4,9 +4,11 @@ use std::ops::Range;
 
 use glam::{Affine3A, Mat4, Vec3, Vec4};
 use gltf::json;
+use rustc_hash::FxHashMap;
 use serde_json::Value;
 
 use super::entry;
+use crate::formats::levels::Link;
 use crate::formats::{Parsed, limits};
 use crate::rig::{Bone, MorphSlot, Transform};
 
@@ -26,13 +28,32 @@ pub(super) struct NodeTree {
 }
 
 impl NodeTree {
-    pub fn new(root: &json::Root) -> Parsed<Self> {
+    /// `links` has the nodes that are levels of detail of each other.
+    pub fn new(root: &json::Root, links: &FxHashMap<usize, Link>) -> Parsed<Self> {
         let count = root.nodes.len();
         if count > limits::NODES {
             return Err(format!("has {count} nodes; the limit is {}", limits::NODES));
         }
-        let parents = parents(root)?;
-        let listed = scene_roots(root)?;
+        let mut parents = parents(root)?;
+        let mut listed = scene_roots(root)?;
+        let mut hides: Vec<bool> = root.nodes.iter().map(is_hidden).collect();
+
+        // A linked level is in no scene, and stands in for the first of its chain.
+        let mut children: Vec<Vec<usize>> = (root.nodes.iter())
+            .map(|node| node.children.iter().flatten().map(json::Index::value).collect())
+            .collect();
+        for node in 0..count {
+            let Some(&Link { head, level: 1.. }) = links.get(&node) else { continue };
+            hides[node] |= hides[head];
+            if parents[node].is_none() && !listed[node] {
+                parents[node] = parents[head];
+                listed[node] = listed[head];
+                if let Some(parent) = parents[head] {
+                    children[parent].push(node);
+                }
+            }
+        }
+
         let mut tree = Self {
             bones: Vec::with_capacity(count),
             world_from_bone: Vec::with_capacity(count),
@@ -51,11 +72,9 @@ impl NodeTree {
             }
             let parent = parents[index];
             tree.in_scene[index] = listed[index] || parent.is_some_and(|up| tree.in_scene[up]);
-            tree.hidden[index] =
-                is_hidden(&root.nodes[index]) || parent.is_some_and(|up| tree.hidden[up]);
+            tree.hidden[index] = hides[index] || parent.is_some_and(|up| tree.hidden[up]);
             tree.push(root, index, parent)?;
-            let children = root.nodes[index].children.iter().flatten().rev();
-            waiting.extend(children.map(|child| (child.value(), depth + 1)));
+            waiting.extend(children[index].iter().rev().map(|&child| (child, depth + 1)));
         }
         if tree.bones.len() < count {
             return Err("its nodes form a cycle: one is its own ancestor".into());
@@ -88,7 +107,7 @@ impl NodeTree {
 }
 
 /// One of a node's extensions, if it has it.
-fn extension<'a>(node: &'a json::Node, name: &str) -> Option<&'a Value> {
+pub(super) fn extension<'a>(node: &'a json::Node, name: &str) -> Option<&'a Value> {
     node.extensions.as_ref()?.others.get(name)
 }
 

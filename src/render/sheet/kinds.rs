@@ -38,7 +38,7 @@ impl Sheet {
     }
 
     /// Two versions of an outfit on one body, row over row, in the same poses from the same
-    /// places. The worst frame and the spots are those of `before`.
+    /// places. The level of detail, the worst frame and the spots are those of `before`.
     pub fn before_and_after(before: &Subject, after: &Subject, options: &Options) -> Result<Self> {
         let old = before.outfit.body();
         let new = after.outfit.body();
@@ -47,7 +47,8 @@ impl Sheet {
                 "before and after must be worn by one body, with the same clips",
             ));
         }
-        Self::of_versions(&[Version::new("Before", before), Version::new("After", after)], options)
+        let after = after.clone().drawn_at(before.outfit.level());
+        Self::of_versions(&[Version::new("Before", before), Version::new("After", &after)], options)
     }
 
     /// One outfit with its wrinkles off, on and as raw channels, row over row.
@@ -114,7 +115,11 @@ impl Sheet {
 /// Rows of the first version's worst spots, each followed by the same places on the other versions.
 fn close_ups(versions: &[Version], side: u32, options: &Options) -> Vec<SheetRow> {
     let first = versions[0].subject;
-    let spots = first.report().into_iter().flat_map(|report| &report.spots).take(options.close_ups);
+    let spots = first
+        .drawn_check()
+        .into_iter()
+        .flat_map(|check| &check.report.spots)
+        .take(options.close_ups);
     let close_ups: Vec<CloseUp> =
         spots.filter_map(|spot| rows::of_spot(first, spot, side, options)).collect();
     let mut rows = Vec::new();
@@ -146,6 +151,7 @@ fn close_ups(versions: &[Version], side: u32, options: &Options) -> Vec<SheetRow
 fn facts(subject: &Subject, when: Moment, options: &Options) -> String {
     let outfit = &subject.outfit;
     let mut facts = vec![subject.describe(when)];
+    facts.extend(outfit.level().map(|level| format!("LOD {level} drawn")));
     let worn: usize = outfit.pieces().iter().map(|piece| piece.model().triangle_count()).sum();
     let all = outfit.body().model().triangle_count() + worn;
     facts.push(if options.style.masks {

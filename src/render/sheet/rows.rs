@@ -203,7 +203,7 @@ pub(super) fn of_spot(
     side: u32,
     options: &Options,
 ) -> Option<CloseUp> {
-    let checker = &subject.checked.as_ref()?.checker;
+    let checker = &subject.drawn_check()?.checker;
     let clip = subject.outfit.body().clip_named(&spot.clip).unwrap_or_default();
     let when = Moment { clip, frame: spot.frame };
     let mut scene = subject.scene(when, options);

@@ -8,7 +8,7 @@ use super::Options;
 use super::page::{SheetCell, VerdictBadge};
 use crate::check::{self, Checker, REST_NAME, Report};
 use crate::findings::{counted, verdict_of};
-use crate::outfit::{ClipId, Moment, Outfit};
+use crate::outfit::{ClipId, Moment, Outfit, nearest_level};
 use crate::render::{Mark, Scene};
 use crate::{Error, Progress, Result};
 
@@ -20,17 +20,22 @@ pub struct Subject {
     pub name: String,
     /// As [`Scene::tint`].
     pub tint: Vec4,
+    /// The outfit at the one level of detail that is drawn.
     pub(super) outfit: Arc<Outfit>,
+    pub(super) every_level: Arc<Outfit>,
     /// A wardrobe's verdict, which stands in for a check.
     pub(super) gate: Option<bool>,
-    pub(super) checked: Option<Checked>,
+    /// The check of each level of detail; empty if the outfit is only pictured.
+    pub(super) checks: Vec<Checked>,
+    /// The report on all of those.
+    pub(super) report: Option<Arc<Report>>,
 }
 
-/// A finished check of a subject, with the checker that finds the marks of any pose.
+/// A finished check of one level of a subject, with the checker that finds the marks of any pose.
 #[derive(Clone)]
 pub(super) struct Checked {
     pub checker: Arc<Checker>,
-    report: Arc<Report>,
+    pub report: Arc<Report>,
 }
 
 impl Subject {
@@ -40,31 +45,56 @@ impl Subject {
         Self {
             name: outfit.body().name().to_owned(),
             tint: Vec4::ZERO,
-            outfit,
-            checked: None,
+            outfit: outfit.finest_level().map_or_else(|| outfit.clone(), Arc::new),
+            every_level: outfit,
+            checks: Vec::new(),
+            report: None,
             gate: None,
         }
     }
 
     /// Checks the outfit in all its clips. A bare body has nothing to check, and is only pictured.
+    ///
+    /// Every level of detail is checked, and the one that [`Report::lod`] names is drawn.
     pub fn checked(
         outfit: impl Into<Arc<Outfit>>,
         options: &check::Options,
         progress: &Progress,
     ) -> Result<Self> {
         let mut subject = Self::unchecked(outfit);
-        if !subject.outfit.pieces().is_empty() {
-            let checker = Checker::new(&subject.outfit, options)?;
-            let report = checker.report(&checker.sweep_all(progress)?);
-            subject.checked =
-                Some(Checked { checker: Arc::new(checker), report: Arc::new(report) });
+        if subject.outfit.pieces().is_empty() {
+            return Ok(subject);
         }
-        Ok(subject)
+        let levels = check::check_each_level(&subject.every_level, options, progress)?;
+        let report = Report::of_levels(levels.iter().map(|level| level.report.clone()).collect());
+        for level in levels {
+            let checker = Arc::new(level.checker);
+            subject.checks.push(Checked { checker, report: Arc::new(level.report) });
+        }
+        let worst_level = report.lod;
+        subject.report = Some(Arc::new(report));
+        Ok(subject.drawn_at(worst_level))
+    }
+
+    /// The subject drawn at another level of detail, or at the nearest that it has. With none it stays
+    /// as it is. Its verdict is still on every level.
+    pub(crate) fn drawn_at(mut self, level: Option<u8>) -> Self {
+        if let Some(level) =
+            level.and_then(|level| nearest_level(&self.every_level.levels(), level))
+        {
+            self.outfit = Arc::new(self.every_level.at_level(level));
+        }
+        self
     }
 
     /// What the check found, if the outfit was checked.
     pub fn report(&self) -> Option<&Report> {
-        self.checked.as_ref().map(|checked| checked.report.as_ref())
+        self.report.as_deref()
+    }
+
+    /// The check of the level that is drawn.
+    pub(super) fn drawn_check(&self) -> Option<&Checked> {
+        self.checks.iter().find(|check| check.report.lod == self.outfit.level())
     }
 
     /// The check's verdict or else the gate's, if there is either.
@@ -104,7 +134,7 @@ impl Subject {
 
     /// The frame of the worst failing spot or, with none, the frame where most skin shows.
     fn worst_moment(&self) -> Option<Moment> {
-        let report = self.report()?;
+        let report = &self.drawn_check()?.report;
         let body = self.outfit.body();
         if let Some(spot) = report.spots.first().filter(|spot| spot.fails) {
             return Some(Moment { clip: body.clip_named(&spot.clip)?, frame: spot.frame });
@@ -144,7 +174,7 @@ impl Subject {
         let mut scene = Scene::new(self.outfit.clone(), self.outfit.body().pose_at(when));
         scene.style = options.style;
         scene.tint = self.tint;
-        if let Some(Checked { checker, .. }) = self.checked.as_ref().filter(|_| options.marks) {
+        if let Some(Checked { checker, .. }) = self.drawn_check().filter(|_| options.marks) {
             scene.marks = Mark::of_findings(
                 &checker.findings(&scene.pose),
                 checker.limit_mm(),

@@ -355,6 +355,7 @@ impl Dressing {
             .field("stages", [place, enclose, weigh, solve, mask])
             .field("cap_mm", options.cap_mm)
             .field("split_to", options.split_to)
+            .field("lod", options.lod)
             .finish()
     }
 }

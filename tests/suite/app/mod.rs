@@ -1,6 +1,6 @@
 //! The window, driven by role and label.
 
-mod driver;
+pub mod driver;
 mod fitting;
 mod loading;
 mod reviewing;
