@@ -54,7 +54,7 @@ impl Piece {
     }
 
     /// Binds a model whose meshes have been validated.
-    fn bind(body: &Body, model: Arc<Model>) -> Self {
+    pub(super) fn bind(body: &Body, model: Arc<Model>) -> Self {
         // Put each mesh on the body's bones.
         let mut binder = Binder::new(body, &model);
         let mut meshes: Vec<Mesh> = model.meshes.iter().map(|mesh| binder.bind(mesh)).collect();
