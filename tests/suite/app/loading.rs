@@ -1,4 +1,5 @@
 use super::*;
+use crate::retarget::figure::{Figure, Names, PLAIN};
 
 #[test]
 fn loose_files_are_recognised_in_any_order_and_checked() {
@@ -93,6 +94,39 @@ fn reloading_goes_on_after_a_folder_is_deleted_and_made_again() {
     window.wait_until(|window| window.shows("Passes"));
     files.write("export/sleeve.glb", &rigged("sleeve", &limb::pinched(0.009)));
     window.wait_until(|window| window.shows("Fails"));
+}
+
+#[test]
+fn a_humanoid_with_no_clips_plays_the_test_clips_until_it_gets_some() {
+    let files = Files::new();
+    files.write("figure.glb", &PLAIN.body());
+    files.write("cuff.glb", &PLAIN.tubes("cuff", 0.01, |key| key == "lowerarm_l"));
+    let mut window = Window::open([files.path("figure.glb"), files.path("cuff.glb")]);
+    let clip_count = |window: &Window| window.scene().outfit.body().clips().len();
+    assert_eq!(clip_count(&window), 16);
+
+    let source = Figure { names: Names::Unreal, ..PLAIN }.marching();
+    files.write("march.glb", &source);
+    window.drop_file(files.path("march.glb"));
+    assert_eq!(clip_count(&window), 1);
+    assert!(window.shows("made for another rig, and retargeted"));
+
+    window.pick("Clip", "Test clips");
+    assert_eq!(clip_count(&window), 17);
+}
+
+#[test]
+fn the_bone_map_is_shown_and_can_be_corrected() {
+    let files = Files::new();
+    files.write("figure.glb", &PLAIN.body());
+    let mut window = Window::open([files.path("figure.glb")]);
+    let chest = |window: &Window| window.scene().outfit.body().humanoid().unwrap().chest;
+    assert_eq!(chest(&window), PLAIN.bone("spine_03"));
+    window.click("Bones of figure.glb");
+    window.pick("Bone for chest", "mixamorig:Spine1");
+    assert_eq!(chest(&window), PLAIN.bone("spine_01"));
+    window.press(Modifiers::COMMAND, Key::Z);
+    assert_eq!(chest(&window), PLAIN.bone("spine_03"));
 }
 
 mod corpus {

@@ -3,7 +3,7 @@
 mod bone_maps;
 mod clips;
 mod corpus;
-mod figure;
+pub mod figure;
 mod pieces;
 mod test_clips;
 
