@@ -7,12 +7,11 @@ use std::time::{Duration, Instant};
 use rfd::{AsyncFileDialog, FileHandle};
 
 use super::job::{Latest, Spawner};
+use crate::formats::MODEL_EXTENSIONS;
 use crate::review::EXTENSION;
 
 /// Where no desktop portal runs, a file dialog answers "nothing" within this time, as no person could.
 const NO_DIALOG_WITHIN: Duration = Duration::from_millis(400);
-
-const OPENED_EXTENSIONS: [&str; 6] = ["glb", "gltf", "vrm", "obj", "toml", EXTENSION];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Purpose {
@@ -32,10 +31,11 @@ pub(super) struct Browser(Latest<Purpose, Answer>);
 
 impl Browser {
     pub fn pick_files(&mut self, spawner: &Spawner, folder: &Path) {
+        let extensions = [&MODEL_EXTENSIONS[..], &["toml", EXTENSION]].concat();
         let dialog = AsyncFileDialog::new()
             .set_directory(folder)
             .set_title("Open a review, or a body, pieces and clips")
-            .add_filter("Models, recipes and reviews", &OPENED_EXTENSIONS)
+            .add_filter("Models, clips, recipes and reviews", &extensions)
             .add_filter("All files", &["*"]);
         self.wait_for(spawner, Purpose::Open, dialog.pick_files());
     }

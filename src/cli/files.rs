@@ -72,10 +72,10 @@ impl BodyArgs {
 /// A body and what it wears.
 #[derive(clap::Args)]
 pub(super) struct OutfitArgs {
-    /// The body (.glb, .gltf, .vrm); alone, a dressed character to take apart; or a saved review
+    /// The body (.glb, .gltf, .fbx, .vrm); alone, a dressed character to take apart; or a saved review
     #[arg(index = 1, value_name = "BODY|REVIEW")]
     pub body: PathBuf,
-    /// The pieces, all worn together (.glb, .gltf, .vrm, .obj)
+    /// The pieces, all worn together (.glb, .gltf, .fbx, .vrm, .obj)
     #[arg(index = 2, value_name = "PIECE")]
     pub pieces: Vec<PathBuf>,
     #[command(flatten)]

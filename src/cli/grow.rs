@@ -22,7 +22,7 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Args {
-    /// The body (.glb, .gltf, .vrm)
+    /// The body (.glb, .gltf, .fbx, .vrm)
     #[arg(value_name = "BODY", required_unless_present_any = ["list", "print"])]
     body: Option<PathBuf>,
     /// TOML files or built-in names, all worn together

@@ -15,7 +15,7 @@ const NAMES_SHOWN: usize = 12;
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  muslin inspect body.glb")]
 pub(super) struct Args {
-    /// A .glb, .gltf, .vrm or .obj file
+    /// A .glb, .gltf, .fbx, .vrm, .obj, .bvh or .vrma file
     file: PathBuf,
     /// Print JSON instead of text
     #[arg(long)]

@@ -13,7 +13,7 @@ use crate::{Error, Progress, Result};
 
 #[derive(clap::Args)]
 #[command(mut_arg("body", |body| body.value_name("BODY|REVIEW|WARDROBE").help(
-    "The body (.glb, .gltf, .vrm); alone, a dressed character to take apart; a saved review; or a wardrobe's folder"
+    "The body (.glb, .gltf, .fbx, .vrm); alone, a dressed character to take apart; a saved review; or a wardrobe's folder"
 )))]
 pub(super) struct SubjectArgs {
     #[command(flatten)]

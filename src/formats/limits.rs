@@ -1,5 +1,7 @@
 //! Where a file is refused rather than left to exhaust time or memory. Each is far above real use.
 
+use super::Parsed;
+
 /// The most bytes in a model and the files that it names. A GLB's own header stops at twice this.
 pub(super) const FILE_BYTES: u64 = 2 << 30;
 
@@ -28,4 +30,30 @@ pub(super) fn numbers_from(file_bytes: usize) -> usize {
     const PER_BYTE: usize = 64;
     const CEILING: usize = 1 << 30;
     file_bytes.saturating_mul(PER_BYTE).saturating_add(BASE).min(CEILING)
+}
+
+/// Fails if the meshes read so far are too many or too large.
+pub(super) fn require_meshes_within(
+    meshes: usize,
+    vertices: usize,
+    triangles: usize,
+) -> Parsed<()> {
+    for (count, limit, what) in [
+        (vertices, VERTICES, "vertices"),
+        (triangles, TRIANGLES, "triangles"),
+        (meshes, MESHES, "meshes"),
+    ] {
+        if count > limit {
+            return Err(format!("has more than {limit} {what}, which is the limit"));
+        }
+    }
+    Ok(())
+}
+
+/// Fails if a clip of this length is too long.
+pub(super) fn require_clip_within(seconds: f32) -> Parsed<()> {
+    if seconds <= CLIP_SECONDS {
+        return Ok(());
+    }
+    Err(format!("lasts {:.0} minutes; the limit is {}", seconds / 60.0, CLIP_SECONDS / 60.0))
 }

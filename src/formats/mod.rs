@@ -1,8 +1,10 @@
-//! glTF and OBJ, in and out.
+//! Models and clips in from glTF, FBX, OBJ and BVH, and out as GLB.
 
+mod bvh;
 mod colour;
 mod disk;
 mod dressed;
+mod fbx;
 mod glb_out;
 mod gltf_in;
 mod guard;
@@ -11,7 +13,10 @@ mod limits;
 mod lock;
 mod obj;
 mod paths;
+mod pictures;
+mod polygons;
 mod roles;
+mod side_files;
 mod summary;
 mod toml;
 mod units;
@@ -43,7 +48,10 @@ type Parsed<T> = std::result::Result<T, String>;
 /// The version of what is stored under `extras.muslin`.
 const EXTRAS_VERSION: u64 = 1;
 
-/// Reads a GLB, glTF, VRM or OBJ file, with the buffers and pictures it names.
+/// The extensions of the formats that Muslin reads.
+pub(crate) const MODEL_EXTENSIONS: [&str; 7] = ["glb", "gltf", "vrm", "fbx", "obj", "bvh", "vrma"];
+
+/// Reads a GLB, glTF, VRM, FBX, OBJ, BVH or VRMA file, with the buffers and pictures it names.
 pub fn read(path: impl AsRef<Path>) -> Result<Model> {
     let path = path.as_ref();
     let model = parse(path, read_file(path)?, path.parent())?;
@@ -58,7 +66,7 @@ pub fn read_bytes(name: &str, bytes: &[u8]) -> Result<Model> {
 
 /// The model's own file and those it names, whether they were found or not.
 pub fn files_of(model: &Model) -> Vec<PathBuf> {
-    let named = match (gltf_in::Imported::of(model), obj::Named::of(model)) {
+    let named = match (gltf_in::Imported::of(model), side_files::NamedFiles::of(model)) {
         (Some(imported), _) => imported.document.files.as_slice(),
         (_, Some(named)) => named.0.as_slice(),
         _ => &[],
@@ -68,7 +76,7 @@ pub fn files_of(model: &Model) -> Vec<PathBuf> {
 
 /// Whether the extension, in any case, is that of a format Muslin reads.
 pub fn is_model_path(path: &Path) -> bool {
-    matches!(extension(path).as_str(), "glb" | "gltf" | "vrm" | "obj")
+    MODEL_EXTENSIONS.contains(&extension(path).as_str())
 }
 
 /// Whether the extension, in any case, is that of a picture that Muslin reads.
@@ -102,14 +110,20 @@ pub(crate) fn too_new(version: u64, newest: u64) -> String {
 }
 
 fn parse(path: &Path, bytes: Vec<u8>, folder: Option<&Path>) -> Result<Model> {
-    let parsed = match remedy_for_other_format(&extension(path), &bytes) {
+    let name = if is_model_path(path) { stem(path) } else { file_name(path) };
+    let extension = extension(path);
+    // What a file starts with is trusted before what it is called.
+    let parsed = match remedy_for_other_format(&extension, &bytes) {
         Some(remedy) => Err(remedy.to_owned()),
-        None if extension(path) == "obj" => obj::parse(&bytes, folder),
+        None if bytes.starts_with(b"glTF") => gltf_in::parse(bytes, folder),
+        None if fbx::has_signature(&bytes) => fbx::parse(&bytes, &name, folder),
+        None if bvh::has_signature(&bytes) || extension == "bvh" => bvh::parse(&bytes, &name),
+        None if extension == "fbx" => fbx::parse(&bytes, &name, folder),
+        None if extension == "obj" => obj::parse(&bytes, &name, folder),
         None => gltf_in::parse(bytes, folder),
     };
     let mut model = parsed.map_err(|cause| Error::file(path, cause))?;
-    let name = if is_model_path(path) { path.file_stem() } else { path.file_name() };
-    model.name = name.unwrap_or_default().to_string_lossy().into_owned();
+    model.name = name;
     for warning in &mut model.warnings {
         *warning = Error::file(path, &warning).to_string();
     }
@@ -126,15 +140,10 @@ fn remedy_for_other_format(extension: &str, bytes: &[u8]) -> Option<&'static str
         Some("is a Git LFS pointer, not the model; run `git lfs pull`")
     } else if extension == "blend" || starts("BLENDER") {
         Some("is a Blender file; in Blender choose File > Export > glTF 2.0 and open that")
-    } else if extension == "fbx" || starts("Kaydara FBX") {
-        Some(
-            "is an FBX file; in Blender choose File > Import > FBX, then File > Export > glTF 2.0, \
-             and open that",
-        )
     } else if ["dae", "usd", "usda", "usdc", "usdz", "stl", "ply", "ma", "mb", "max", "pmx"]
         .contains(&extension)
     {
-        Some("is not a format Muslin reads; export it as glTF 2.0 (.glb) and open that")
+        Some("is not a format Muslin reads; export it as glTF 2.0 (.glb) or FBX, and open that")
     } else {
         None
     }

@@ -34,7 +34,7 @@ pub struct Summary {
     pub vertices: usize,
     /// The number of triangles in all the meshes.
     pub triangles: usize,
-    /// One for each glTF primitive or OBJ object.
+    /// One for each glTF primitive, OBJ object, or material of an FBX mesh.
     pub meshes: Vec<MeshSummary>,
     /// The names of the joints of the file's skins or, in a file with no mesh, of every node.
     pub bones: Vec<String>,

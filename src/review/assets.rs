@@ -138,7 +138,7 @@ impl Assets {
     pub fn model(&self, path: &Path) -> Result<&Arc<Model>> {
         match &self.file(path)?.content {
             Content::Model(model) => Ok(model),
-            _ => Err(Error::file(path, "is no model; name a .glb, .gltf, .vrm or .obj file")),
+            _ => Err(Error::file(path, "is no model; name a .glb, .gltf, .fbx, .vrm or .obj file")),
         }
     }
 

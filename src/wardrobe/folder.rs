@@ -56,7 +56,7 @@ pub(super) fn open(root: &Path) -> Result<Wardrobe> {
     let looks = looks.map(|path| settings::parse_look(&Toml::read(&path)?, stem(&path), only_body));
     let looks = looks.collect::<Result<_>>()?;
     let clips =
-        models_in(&entries(&root.join("clips"))?)?.into_iter().map(HashedFile::new).collect();
+        models_in(&entries(&root.join("clips"))?).into_iter().map(HashedFile::new).collect();
     let hair = HairSources::read(root, &styles, &bodies)?;
     Ok(Wardrobe { root: root.to_owned(), settings, bodies, pieces, looks, clips, misfiled, hair })
 }
@@ -71,15 +71,44 @@ fn read_settings(path: &Path) -> Result<Settings> {
     Ok(settings)
 }
 
-/// An FBX with no export beside it would otherwise be passed over in silence. Blender files are
-/// what the exports are made from, and are left alone.
-fn models_in(files: &[PathBuf]) -> Result<Vec<PathBuf>> {
-    let models: Vec<PathBuf> = files.iter().filter(|path| is_model_path(path)).cloned().collect();
-    let is_exported = |file: &PathBuf| models.iter().any(|model| stem(model) == stem(file));
-    if let Some(fbx) = files.iter().find(|file| extension(file) == "fbx" && !is_exported(file)) {
-        crate::formats::read(fbx)?;
+/// The models among some files. Of those with one name, only the most preferred are listed, since
+/// an export often lies beside what it was made from.
+fn models_in(files: &[PathBuf]) -> Vec<PathBuf> {
+    let models = files.iter().filter(|path| is_model_path(path));
+    let is_passed_over = |model: &PathBuf| {
+        let is_preferred = |other: &PathBuf| Preference::of(other) < Preference::of(model);
+        models.clone().any(|other| is_preferred(other) && same_name(&stem(other), &stem(model)))
+    };
+    models.clone().filter(|model| !is_passed_over(model)).cloned().collect()
+}
+
+/// The models among some files that can be a body, a piece or a head. A BVH or a VRMA holds only
+/// clips, so one that lies among them is left alone.
+pub(super) fn meshes_in(files: &[PathBuf]) -> Vec<PathBuf> {
+    let mut models = models_in(files);
+    models.retain(|model| Preference::of(model) <= Preference::Fbx);
+    models
+}
+
+/// Which of two models with one name is read: the earlier.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Preference {
+    /// glTF, VRM and OBJ.
+    Export,
+    Fbx,
+    Vrma,
+    Bvh,
+}
+
+impl Preference {
+    fn of(model: &Path) -> Self {
+        match extension(model).as_str() {
+            "fbx" => Self::Fbx,
+            "vrma" => Self::Vrma,
+            "bvh" => Self::Bvh,
+            _ => Self::Export,
+        }
     }
-    Ok(models)
 }
 
 /// The TOML file with a model's name, or where it would be.
@@ -102,10 +131,12 @@ fn read_bodies(root: &Path) -> Result<Vec<BodySource>> {
         let clip_files = settings.clip_files.iter().map(locate).collect();
         Ok(BodySource { name: stem(&path), file: HashedFile::new(path), clip_files, settings })
     };
-    let bodies: Vec<BodySource> =
-        models_in(&files)?.into_iter().map(read).collect::<Result<_>>()?;
+    let bodies: Vec<BodySource> = meshes_in(&files).into_iter().map(read).collect::<Result<_>>()?;
     if bodies.is_empty() {
-        return Err(Error::file(folder, "holds no .glb, .gltf or .vrm file; put a body in it"));
+        return Err(Error::file(
+            folder,
+            "holds no .glb, .gltf, .fbx or .vrm file; put a body in it",
+        ));
     }
     refuse_namesakes(bodies.iter().map(|body| (&body.name, body.path())))?;
     Ok(bodies)
@@ -132,12 +163,14 @@ impl FiledPieces {
         settings: &Settings,
         bodies: &[BodySource],
     ) -> Result<()> {
-        if !folder.is_dir() && (is_model_path(folder) || extension(folder) == "toml") {
+        // An FBX outside the slots is as likely to be what the pieces were exported from.
+        let is_export = is_model_path(folder) && Preference::of(folder) == Preference::Export;
+        if !folder.is_dir() && (is_export || extension(folder) == "toml") {
             self.refuse(folder, "is in no slot".into());
         }
         let folder_name = file_name(folder);
         let files = entries(folder)?;
-        let models = models_in(&files)?;
+        let models = meshes_in(&files);
         let has_mesh =
             |file: &PathBuf| models.iter().any(|model| same_name(&stem(model), &stem(file)));
         let recipes = files.iter().filter(|file| extension(file) == "toml" && !has_mesh(file));

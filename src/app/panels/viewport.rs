@@ -103,7 +103,9 @@ fn welcome(ui: &mut Ui, panel: &mut PanelContext, whole: Rect) {
         } else {
             "Now drop a body to wear it"
         });
-        ui.weak("GLB, glTF, VRM or OBJ, a recipe, a review, or a wardrobe's folder");
+        ui.weak(
+            "glTF, GLB, FBX, VRM, OBJ, BVH or VRMA, a recipe, a review, or a wardrobe's folder",
+        );
     }
     ui.add_space(14.0);
     for action in [Action::Open, Action::OpenDemo] {

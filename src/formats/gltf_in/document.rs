@@ -84,7 +84,7 @@ fn split_container(file: Bytes) -> Parsed<(Bytes, Option<Bytes>)> {
         let mark = if bytes.starts_with("\u{feff}".as_bytes()) { 3 } else { 0 };
         return match bytes[mark..].trim_ascii_start().first() {
             Some(b'{') => Ok((file.part(mark, bytes.len() - mark).unwrap_or_default(), None)),
-            _ => Err("is not a glTF, GLB, VRM or OBJ file".into()),
+            _ => Err("is not a glTF, GLB, FBX, VRM, OBJ, BVH or VRMA file".into()),
         };
     }
     let truncated = || format!("is truncated: it ends after {} bytes", bytes.len());

@@ -14,11 +14,11 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
-use super::folder::entries;
+use super::folder::{entries, meshes_in};
 use super::sources::HashedFile;
 use super::{BodySource, Wardrobe};
 use crate::check::matches_any;
-use crate::formats::{self, is_model_path, same_name, stem, unknown};
+use crate::formats::{self, same_name, stem, unknown};
 use crate::kit::hair::Style;
 use crate::outfit::Body;
 use crate::{Error, Result};
@@ -65,7 +65,7 @@ struct Wearer<'a> {
 impl HairSources {
     /// Fails if a body's rows name a head or a set that is not there.
     pub fn read(root: &Path, recipes: &[PathBuf], bodies: &[BodySource]) -> Result<Self> {
-        let files = entries(&root.join("heads"))?.into_iter().filter(|file| is_model_path(file));
+        let files = meshes_in(&entries(&root.join("heads"))?).into_iter();
         let heads: BTreeMap<String, HashedFile> =
             files.map(|file| (stem(&file), HashedFile::new(file))).collect();
         let sets: Vec<&String> = bodies.iter().flat_map(|body| body.settings.sets.keys()).collect();
