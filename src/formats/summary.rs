@@ -35,7 +35,7 @@ pub struct Summary {
     pub vertices: usize,
     /// The number of triangles in all the meshes.
     pub triangles: usize,
-    /// One for each glTF primitive or OBJ object.
+    /// One for each glTF primitive, OBJ object, or material of an FBX mesh.
     pub meshes: Vec<MeshSummary>,
     /// The levels of detail, finest first; empty unless there are at least two.
     #[serde(skip_serializing_if = "Vec::is_empty")]
