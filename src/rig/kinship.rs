@@ -82,7 +82,9 @@ impl<'a> Kinship<'a> {
                 turned += usize::from(apart > apart_in_world + OTHER_TURN);
             }
         }
-        let axes_differ = turned > 1 && turned as f32 > OTHER_AXES * local.len() as f32;
+        // One turned bone proves nothing, unless it is the only one that can be compared.
+        let is_telling = turned > 1 || local.len() == 1;
+        let axes_differ = is_telling && turned as f32 > OTHER_AXES * local.len() as f32;
         let mut kinship = Self {
             from,
             to,
@@ -171,6 +173,12 @@ impl<'a> Kinship<'a> {
     fn unit_ratio(&self) -> Option<f32> {
         let ratio = self.local_ratio;
         let mut units = UNITS.into_iter().flat_map(|unit| [unit, 1.0 / unit]);
+        // Files that state their units are alike in the world, and only their bones' spaces differ.
+        let of_spaces = ratio / self.world_ratio;
+        if self.world_ratio.ln().abs() < NEAR_UNIT && ratio.ln().abs() > 2.0 * NEAR_UNIT {
+            let exact = units.find(|unit| (of_spaces / unit).ln().abs() < SAME_OFFSET);
+            return Some(exact.unwrap_or(of_spaces));
+        }
         let near = units.find(|unit| (ratio / unit).ln().abs() < NEAR_UNIT);
         (!(1.0 / OTHER_UNIT..OTHER_UNIT).contains(&ratio)).then(|| near.unwrap_or(ratio))
     }

@@ -22,12 +22,12 @@ pub(super) fn has_signature(bytes: &[u8]) -> bool {
 /// Reads a BVH file's bytes. Its clip is called `name`.
 pub(super) fn parse(bytes: &[u8], name: &str) -> Parsed<Model> {
     let (text, ..) = encoding_rs::UTF_8.decode(bytes);
-    let most = syntax::Limits {
+    let allowed = syntax::Limits {
         joints: limits::NODES,
         depth: limits::NODE_DEPTH,
         number: limits::COORDINATE,
     };
-    let motion = syntax::parse(&text, &most)?;
+    let motion = syntax::parse(&text, &allowed)?;
     let times = times(&motion);
     let duration = times.last().copied().unwrap_or_default();
     limits::require_clip_within(duration)?;
@@ -70,7 +70,8 @@ fn values(joint: &Joint, property: Property, rows: &[Vec<f32>]) -> Option<Vec<Ve
         joint.channels.iter().filter(|channel| channel.property == property).collect();
     // A position takes the place of the joint's offset. Some programs write zeros for a joint that
     // stays at its offset, which would otherwise fold the skeleton to a point.
-    let is_unused = || rows.iter().all(|row| channels.iter().all(|it| row[it.column] == 0.0));
+    let is_unused =
+        || rows.iter().all(|row| channels.iter().all(|channel| row[channel.column] == 0.0));
     if channels.is_empty() || property == Property::Position && is_unused() {
         return None;
     }

@@ -178,7 +178,9 @@ impl<'a> Words<'a> {
     /// Moves to the start of the next word, and says whether there is one.
     fn has_more(&mut self) -> bool {
         loop {
-            self.line = self.line.trim_start_matches(|it: char| it.is_whitespace() || it == ':');
+            self.line = self
+                .line
+                .trim_start_matches(|letter: char| letter.is_whitespace() || letter == ':');
             if !self.line.is_empty() || self.rest.is_empty() {
                 return !self.line.is_empty();
             }
@@ -194,7 +196,7 @@ impl<'a> Words<'a> {
         if !self.has_more() {
             return Err("is truncated: it ends before its frames of motion".into());
         }
-        let end = self.line.find(|it: char| it.is_whitespace() || "{}:".contains(it));
+        let end = self.line.find(|letter: char| letter.is_whitespace() || "{}:".contains(letter));
         let (word, line) = self.line.split_at(end.unwrap_or(self.line.len()).max(1));
         self.line = line;
         Ok(word)

@@ -14,6 +14,7 @@ mod takes;
 
 use std::path::Path;
 
+use glam::Vec3;
 use ufbx::{ErrorType, WarningType};
 
 use super::side_files::SideFiles;
@@ -29,7 +30,10 @@ pub(super) fn has_signature(bytes: &[u8]) -> bool {
 /// Reads an FBX file's bytes. `stem` is the file's name less its extension, and the pictures that
 /// it names are looked for from `folder`.
 pub(super) fn parse(bytes: &[u8], stem: &str, folder: Option<&Path>) -> Parsed<Model> {
-    let scene = load(bytes)?;
+    let mut scene = load(bytes, 1.0)?;
+    if is_mislabelled(&scene) {
+        scene = load(bytes, scene.settings.original_unit_meters)?;
+    }
     let mut warnings = damage_warnings(&scene);
     let mut side_files = SideFiles::new(folder, stem, bytes.len());
     let mut budget = Budget(limits::numbers_from(bytes.len()));
@@ -70,7 +74,23 @@ impl Budget {
 
 const TOO_LARGE: &str = "unpacks to absurdly more data than a file of its size can hold";
 
-fn load(bytes: &[u8]) -> Parsed<ufbx::SceneRoot> {
+/// Whether a file's numbers are metres, though it says centimetres. Blender's ASCII exporter always
+/// said so, and it is only true if the artist scaled the export up.
+fn is_mislabelled(scene: &ufbx::Scene) -> bool {
+    /// No character lies wholly within this many metres of the origin.
+    const MIN_REACH: f32 = 0.12;
+    let is_tiny = |node: &ufbx::Node| {
+        let world_from_mesh = convert::affine(&node.geometry_to_world);
+        let vertices = node.mesh.iter().flat_map(|mesh| &mesh.vertices);
+        let mut points = vertices.map(|&vertex| convert::vec3(vertex)).chain([Vec3::ZERO]);
+        points.all(|point| world_from_mesh.transform_point3(point).length() < MIN_REACH)
+    };
+    let mut parts = scene.nodes.iter().filter(|node| node.mesh.is_some() || node.bone.is_some());
+    scene.metadata.exporter == ufbx::Exporter::BlenderAscii && parts.all(|node| is_tiny(node))
+}
+
+/// Parses a file into glTF's axes, with lengths in a unit that is `unit_metres` long.
+fn load(bytes: &[u8], unit_metres: f64) -> Parsed<ufbx::SceneRoot> {
     let budget = Budget(limits::numbers_from(bytes.len()));
     let options = ufbx::LoadOpts {
         file_format: ufbx::FileFormat::Fbx,
@@ -82,7 +102,7 @@ fn load(bytes: &[u8]) -> Parsed<ufbx::SceneRoot> {
         // The default would quietly replace a bad index with a good one.
         index_error_handling: ufbx::IndexErrorHandling::NoIndex,
         target_axes: ufbx::CoordinateAxes::right_handed_y_up(),
-        target_unit_meters: 1.0,
+        target_unit_meters: unit_metres,
         space_conversion: ufbx::SpaceConversion::AdjustTransforms,
         handedness_conversion_axis: ufbx::MirrorAxis::X,
         inherit_mode_handling: ufbx::InheritModeHandling::Compensate,

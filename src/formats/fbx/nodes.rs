@@ -12,6 +12,8 @@ pub(super) struct NodeTree<'a> {
     pub bones: Vec<Bone>,
     /// The node that each bone is.
     pub nodes: Vec<&'a Node>,
+    /// Whether Maya wrote the file.
+    pub is_from_maya: bool,
     /// The bone of each node, by the node's `typed_id`.
     bone_of_node: Vec<Option<usize>>,
 }
@@ -22,8 +24,12 @@ impl<'a> NodeTree<'a> {
         if count > limits::NODES {
             return Err(format!("has {count} nodes; the limit is {}", limits::NODES));
         }
-        let mut tree =
-            Self { bones: Vec::new(), nodes: Vec::new(), bone_of_node: vec![None; count] };
+        let mut tree = Self {
+            bones: Vec::new(),
+            nodes: Vec::new(),
+            is_from_maya: scene.metadata.original_application.name.contains("Maya"),
+            bone_of_node: vec![None; count],
+        };
         // Depth first with a stack of its own, so that a deep file cannot overflow the real one.
         let children = |node: &'a Node| node.children.iter().rev().map(AsRef::as_ref);
         let mut waiting: Vec<&Node> = children(&scene.root_node).collect();

@@ -65,7 +65,25 @@ pub(super) fn read(
                 .into(),
         );
     }
+    if tree.is_from_maya && has_moved_since_binding(tree.nodes[bone], mesh) {
+        warn(
+            "its node was moved after it was bound; Maya adds that to the skinning, but Muslin \
+             follows the bones alone, as engines do"
+                .into(),
+        );
+    }
     Ok(Some(Skin { joints, weights }))
+}
+
+fn has_moved_since_binding(node: &ufbx::Node, mesh: &ufbx::Mesh) -> bool {
+    /// Exporters round their matrices by less than this, and it is a millimetre of movement.
+    const ROUNDING: f32 = 1e-3;
+    let mut clusters = mesh.skin_deformers.iter().flat_map(|skin| &skin.clusters);
+    clusters.next().is_some_and(|cluster| {
+        let at_bind =
+            convert::affine(&cluster.bind_to_world) * convert::affine(&cluster.geometry_to_bone);
+        !at_bind.abs_diff_eq(convert::affine(&node.geometry_to_world), ROUNDING)
+    })
 }
 
 fn uses_dual_quaternions(skin: &ufbx::SkinDeformer) -> bool {

@@ -103,9 +103,11 @@ impl TakeReader<'_> {
             tracks.extend(span.track(Target::Scale(bone), scales, budget)?);
         }
         for channel in &self.shapes.channels {
-            let element = baked.elements.iter().find(|it| it.element_id == channel.element_id);
-            let mut properties = element.into_iter().flat_map(|element| &element.props);
-            let Some(percent) = properties.find(|it| it.name == "DeformPercent") else { continue };
+            let percent = (baked.elements.iter())
+                .filter(|element| element.element_id == channel.element_id)
+                .flat_map(|element| &element.props)
+                .find(|property| property.name == "DeformPercent");
+            let Some(percent) = percent else { continue };
             let keys = percent.keys.iter().map(vector);
             if let Some(own) = span.track(Target::Morph(0), keys, budget)? {
                 let weights: Vec<f32> = own.values.iter().map(|value| value.x / 100.0).collect();
@@ -118,8 +120,9 @@ impl TakeReader<'_> {
 
     /// Whether a track only holds its bone or shape as the file leaves it, or at rest.
     fn holds_saved_pose(&self, track: &Track) -> bool {
-        let holds =
-            |expected: Vec4| track.values.iter().all(|&it| is_same(track.target, it, expected));
+        let holds = |expected: Vec4| {
+            track.values.iter().all(|&value| is_same(track.target, value, expected))
+        };
         match track.target {
             Target::Morph(slot) => holds(Vec4::X * self.shapes.slots[slot].rest),
             Target::Translation(bone) | Target::Rotation(bone) | Target::Scale(bone) => {
@@ -138,7 +141,9 @@ impl TakeReader<'_> {
                 is_keyed[bone] = true;
             }
         }
-        for (bone, &saved) in self.saved_pose.iter().enumerate().filter(|&(it, _)| !is_keyed[it]) {
+        for (bone, &saved) in
+            self.saved_pose.iter().enumerate().filter(|&(bone, _)| !is_keyed[bone])
+        {
             for target in [Target::Translation(bone), Target::Rotation(bone), Target::Scale(bone)] {
                 let value = part_of(saved, target);
                 if !is_same(target, value, part_of(self.tree.bones[bone].rest, target)) {
@@ -231,7 +236,7 @@ fn is_same(target: Target, a: Vec4, b: Vec4) -> bool {
 fn given_name(whole: &str, node_names: &FxHashSet<&str>) -> Option<String> {
     let is_among = |names: &[&str], part: &str| {
         let unnumbered =
-            part.trim_end_matches(|it: char| it.is_ascii_digit() || " ._".contains(it));
+            part.trim_end_matches(|letter: char| letter.is_ascii_digit() || " ._".contains(letter));
         names.contains(&unnumbered.to_lowercase().as_str())
             && unnumbered.is_empty() == part.is_empty()
     };

@@ -20,7 +20,7 @@ pub(super) fn parse(bytes: &[u8], stem: &str, folder: Option<&Path>) -> Parsed<M
     // tobj is told only the materials' names, and numbers them in the order that they come in.
     let read_libraries = |names: &Path| {
         let found = mtl::read_libraries(&names.to_string_lossy(), &mut side_files.borrow_mut());
-        let numbers = found.iter().zip(0..).map(|(it, number)| (it.name.clone(), number)).collect();
+        let numbers = found.iter().map(|material| material.name.clone()).zip(0..).collect();
         let stand_ins = vec![tobj::Material::default(); found.len()];
         materials.borrow_mut().extend(found.into_iter().map(Arc::new));
         Ok((stand_ins, numbers))

@@ -142,8 +142,8 @@ fn require_normals(bump: Texture) -> Parsed<Texture> {
         red.abs_diff(blue).max(green.abs_diff(blue)) <= MAX_GREY_SPREAD
     };
     // A picture that cannot be decoded is warned of by whatever draws it.
-    let is_height_map =
-        image::load_from_memory(&bump.bytes).is_ok_and(|it| it.into_rgb8().pixels().all(is_grey));
+    let is_height_map = image::load_from_memory(&bump.bytes)
+        .is_ok_and(|picture| picture.into_rgb8().pixels().all(is_grey));
     if is_height_map { Err("is a height map, which is left out".into()) } else { Ok(bump) }
 }
 

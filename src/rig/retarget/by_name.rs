@@ -12,8 +12,11 @@ use crate::rig::{Clip, Interpolation, Pose, Skeleton, Target, Track, Transform};
 /// Rest offsets and scales this near, as a share of their size, are the same but for rounding.
 const ROUNDING: f32 = 1e-3;
 
-/// Hips whose heights differ by less than this share travel alike; feet stay near the ground.
-const SAME_HEIGHT: f32 = 0.1;
+/// Hips whose heights differ by less than this share, a sole's thickness, keep their keys.
+const SAME_HEIGHT: f32 = 0.025;
+
+/// Rigs whose hips' heights differ by more than this share have other proportions, or another unit.
+const SIMILAR_HEIGHT: f32 = 0.1;
 
 /// If the ratio of two rigs' hip heights differs from the ratio of their bone lengths by more than
 /// this factor, one file does not hold its hips at rest.
@@ -35,7 +38,7 @@ struct HipsTravel {
     turn: Quat,
     /// Scales the hips' travel to the body.
     ratio: f32,
-    /// Whether the tracks of the hips and the nodes above can be used as they are.
+    /// Whether the tracks of the hips and the nodes above can be mapped key by key.
     is_direct: bool,
 }
 
@@ -65,7 +68,7 @@ impl HipsTravel {
             kinship.to.lineage(other_hips).filter(|&bone| !kinship.matches.contains(&Some(bone)));
         let is_direct = matched_nodes_agree
             && extra.all(|bone| agree(kinship.to.bones()[bone].rest, Transform::IDENTITY))
-            && (ratio - 1.0).abs() < SAME_HEIGHT
+            && (ratio - 1.0).abs() < SIMILAR_HEIGHT
             && !kinship.axes_differ;
         let turn = if is_turned { apart } else { Quat::IDENTITY };
         Some(Self { hips, other_hips, turn, ratio, is_direct })
@@ -135,6 +138,8 @@ impl<'a> NameBinder<'a> {
         }
         let own = kinship.from.bones()[bone].rest;
         let theirs = kinship.to.bones()[other].rest;
+        let stride =
+            travel.map(|travel| travel.ratio).filter(|ratio| (ratio - 1.0).abs() > SAME_HEIGHT);
         // Each key becomes `value * factor + shift`, which takes the clip's rest to the body's.
         let (target, factor, shift) = match track.target {
             Target::Translation(_)
@@ -153,7 +158,9 @@ impl<'a> NameBinder<'a> {
             {
                 (Target::Scale(other), theirs.scale / own.scale, Vec3::ZERO)
             }
-            Target::Translation(_) => (Target::Translation(other), Vec3::ONE, Vec3::ZERO),
+            Target::Translation(_) => {
+                (Target::Translation(other), Vec3::splat(stride.unwrap_or(1.0)), Vec3::ZERO)
+            }
             Target::Scale(_) => (Target::Scale(other), Vec3::ONE, Vec3::ZERO),
             _ => return Some(Track { target: Target::Rotation(other), ..track.clone() }),
         };
@@ -204,7 +211,7 @@ impl<'a> NameBinder<'a> {
         let kinship = &self.kinship;
         let from = kinship.from;
         let to = kinship.to;
-        self.reproportioned |= (travel.ratio / kinship.world_ratio - 1.0).abs() > SAME_HEIGHT;
+        self.reproportioned |= (travel.ratio / kinship.world_ratio - 1.0).abs() > SIMILAR_HEIGHT;
         let is_sampled = |&(_, other): &(usize, usize)| {
             if kinship.axes_differ {
                 to.lineage(other).any(|above| above == travel.other_hips)

@@ -21,7 +21,7 @@ fn assert_refused(path: &Path, cause: &str) {
     assert!(message.contains(cause) && message.lines().count() == 1, "{cause}: {message}");
 }
 
-fn assert_bytes_refused(name: &str, bytes: &[u8], cause: &str) {
+pub fn assert_bytes_refused(name: &str, bytes: &[u8], cause: &str) {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join(name), bytes).unwrap();
     assert_refused(&folder.path().join(name), cause);
@@ -86,7 +86,11 @@ fn truncated_and_foreign_files() {
     for (name, bytes, cause) in [
         ("empty.glb", "", "is empty"),
         ("cut.gltf", "{\"asset\": {", "truncated"),
-        ("hero.FBX", "; FBX 7.4", "Export > glTF 2.0"),
+        ("hero.FBX", "; FBX 7.4", "truncated"),
+        ("hero.fbx", "Kaydara FBX Binary  \0\x1a\0", "truncated"),
+        ("hero.blend", "compressed", "Export > glTF 2.0"),
+        ("hero.dae", "<COLLADA/>", "export it as glTF 2.0"),
+        ("walk.bvh", "hello", "is not a BVH"),
         ("hero.glb", "BLENDER-v300", "Export > glTF 2.0"),
         ("hero.glb", "version https://git-lfs.github.com/spec/v1", "git lfs pull"),
         ("notes.txt", "hello", "is not a glTF"),

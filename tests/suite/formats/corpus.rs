@@ -64,7 +64,7 @@ fn dressed_characters_are_taken_apart_and_bare_ones_are_not() {
 
 #[test]
 #[ignore = "needs the corpus"]
-fn a_related_rigs_clips_leave_the_shoulders_alone_and_unrelated_ones_are_refused() {
+fn a_related_rigs_clips_leave_the_shoulders_alone_and_unrelated_ones_are_retargeted() {
     let mut inputs = Inputs::new(corpus(RANGER[0]));
     inputs.clip_files = vec![corpus("mesh2motion/human-addon-animations.glb")];
     let loaded = inputs.load().unwrap();
@@ -87,7 +87,7 @@ fn a_related_rigs_clips_leave_the_shoulders_alone_and_unrelated_ones_are_refused
 
     for unrelated in ["kaykit/Knight.glb", "rigify/AnimationLibrary_Godot_Standard.gltf"] {
         inputs.clip_files = vec![corpus(unrelated)];
-        assert!(inputs.load().unwrap_err().to_string().contains("too few bone names"));
+        assert!(inputs.load().unwrap().warnings.concat().contains("retargeted"));
     }
 }
 

@@ -1,9 +1,12 @@
 //! Reading and writing files as people have them.
 
 mod bad_files;
+mod bvh;
 mod corpus;
 mod extensions;
+mod fbx;
 mod inputs;
+mod obj;
 mod properties;
 mod reading;
 mod rigs;

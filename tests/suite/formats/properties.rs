@@ -23,7 +23,7 @@ fn small() -> Glb {
     Glb::of(&model)
 }
 
-fn use_fully(read: muslin::Result<Model>) {
+pub fn use_fully(read: muslin::Result<Model>) {
     let Ok(model) = read else { return };
     summarise(&model);
     if let Ok(bytes) = to_glb(&model) {

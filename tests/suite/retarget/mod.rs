@@ -66,6 +66,7 @@ struct Following {
     /// The height of the lowest skin above where it rests, in each frame, in millimetres on a body
     /// 1.8 m tall.
     heights_mm: Vec<f32>,
+    is_retargeted: bool,
 }
 
 impl Following {
@@ -90,7 +91,12 @@ impl Following {
             );
         }
         let worst = (0..degrees.len()).max_by(|&a, &b| degrees[a].total_cmp(&degrees[b])).unwrap();
-        Self { worst_degrees: degrees[worst], worst_segment: SEGMENTS[worst][0], heights_mm }
+        Self {
+            worst_degrees: degrees[worst],
+            worst_segment: SEGMENTS[worst][0],
+            heights_mm,
+            is_retargeted: true,
+        }
     }
 
     fn mean_off_floor_mm(&self) -> f32 {
