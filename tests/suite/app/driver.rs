@@ -99,7 +99,11 @@ impl Window {
     }
 
     pub fn click(&mut self, label: &str) {
-        self.harness.get_by_role_and_label(Role::Button, label).click();
+        self.click_on(Role::Button, label);
+    }
+
+    pub fn click_on(&mut self, role: Role, label: &str) {
+        self.harness.get_by_role_and_label(role, label).click();
         self.settle();
     }
 

@@ -111,7 +111,8 @@ fn a_humanoid_with_no_clips_plays_the_test_clips_until_it_gets_some() {
     assert_eq!(clip_count(&window), 1);
     assert!(window.shows("made for another rig, and retargeted"));
 
-    window.pick("Clip", "Test clips");
+    window.click_on(Role::ComboBox, "Clip");
+    window.click_on(Role::CheckBox, "Test clips");
     assert_eq!(clip_count(&window), 17);
 }
 
@@ -122,7 +123,7 @@ fn the_bone_map_is_shown_and_can_be_corrected() {
     let mut window = Window::open([files.path("figure.glb")]);
     let chest = |window: &Window| window.scene().outfit.body().humanoid().unwrap().chest;
     assert_eq!(chest(&window), PLAIN.bone("spine_03"));
-    window.click("Bones of figure.glb");
+    window.click_on(Role::DisclosureTriangle, "Bones of figure.glb");
     window.pick("Bone for chest", "mixamorig:Spine1");
     assert_eq!(chest(&window), PLAIN.bone("spine_01"));
     window.press(Modifiers::COMMAND, Key::Z);
