@@ -31,7 +31,10 @@ function vertices(scene) {
     if (!mesh.isMesh) return;
     const holder = mesh.name.startsWith("node#") ? mesh : mesh.parent;
     const list = (nodes[holder.name.slice("node#".length)] ??= []);
-    for (let index = 0; index < mesh.geometry.attributes.position.count; index++) {
+    const { index: corners, attributes } = mesh.geometry;
+    const drawn = corners && new Set(corners.array);
+    for (let index = 0; index < attributes.position.count; index++) {
+      if (drawn && !drawn.has(index)) continue;
       list.push(...mesh.getVertexPosition(index, new Vector3()).applyMatrix4(mesh.matrixWorld));
     }
   });

@@ -82,12 +82,16 @@ impl<'a> PartBinder<'a> {
             let motions = body.motions(&sample.posture);
 
             // The body rests on its feet, or on whatever else the performer has down at the floor. A
-            // long arm that the performer holds well clear must not lift the feet.
+            // long arm that the performer holds well clear must not lift the feet, but in the air
+            // there are no feet to keep down.
+            let height =
+                source.floor.map_or(lift, |floor| sample.lowest() - floor / source.leg_length);
+            let grounded = 1.0 - floor::airborne_share(height);
             let mut resting = f32::INFINITY;
             for (zone, height) in body.lowest(&motions).into_iter().enumerate() {
                 let is_feet = zone == Zone::Feet as usize;
                 let clearance = if is_feet { 0.0 } else { sample.heights[zone] - sample.lowest() };
-                resting = resting.min(height + clearance * body.leg_length);
+                resting = resting.min(height + grounded * clearance * body.leg_length);
             }
             let travel = body.facing * (sample.travel - start) * body.leg_length;
             let shift = travel.with_y(ground + lift * body.leg_length - resting);

@@ -25,9 +25,14 @@ pub(super) fn lifts(lowest: &[f32], floor: Option<f32>) -> Vec<f32> {
     };
     let lift = |(lowest, floor): (&f32, f32)| {
         let height = lowest - floor;
-        if height.is_finite() { height * smooth_ramp(AIRBORNE, height) } else { 0.0 }
+        if height.is_finite() { height * airborne_share(height) } else { 0.0 }
     };
     lowest.iter().zip(floors).map(lift).collect()
+}
+
+/// How wholly in the air a performer is, from 0 to 1, at a height in leg lengths.
+pub(super) fn airborne_share(height: f32) -> f32 {
+    smooth_ramp(AIRBORNE, height)
 }
 
 /// For each frame, the value that `pick` prefers among the frames within half a flight of it.

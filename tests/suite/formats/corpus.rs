@@ -269,8 +269,13 @@ mod three_js {
                 }
                 for (node, numbers) in theirs.nodes {
                     let on_node = model.meshes.iter().filter(|mesh| mesh.origin.unwrap().0 == node);
-                    let ours: Vec<Vec3> =
-                        on_node.flat_map(|it| muslin::pose::vertices(it, &pose)).collect();
+                    let drawn = |mesh: &muslin::outfit::Mesh| {
+                        let vertices = muslin::pose::vertices(mesh, &pose);
+                        let corners =
+                            std::collections::BTreeSet::from_iter(mesh.triangles.concat());
+                        corners.into_iter().map(move |corner| vertices[corner as usize])
+                    };
+                    let ours: Vec<Vec3> = on_node.flat_map(drawn).collect();
                     let theirs: Vec<Vec3> = numbers.chunks(3).map(Vec3::from_slice).collect();
                     let size = theirs.iter().map(|at| at.length()).fold(1.0, f32::max);
                     let apart = furthest_apart(&ours, &theirs) / size;
