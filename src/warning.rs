@@ -45,6 +45,12 @@ pub(crate) enum WarningKind {
     NothingToBuild,
     /// A saved review's fit came out in another shape than when it was saved.
     FitDiffers,
+    /// Some of the skin faces inward.
+    InsideOut,
+    /// A piece passes only while it keeps more than four weights a vertex.
+    FourWeights,
+    /// A piece seems made to replace some of the body's meshes.
+    MayReplace,
     /// A kind from a later release.
     #[serde(other)]
     Other,

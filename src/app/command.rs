@@ -9,7 +9,7 @@ use super::dialog::{Dialog, Leaving, Scope, Writing};
 use super::view::Measure;
 use crate::assemble::{BodySettings, PieceSettings};
 use crate::check;
-use crate::findings::Ray;
+use crate::check::Ray;
 use crate::outfit::{HairColour, Look, SurfaceId};
 use crate::review::{BodyId, FileRole, PieceId};
 use crate::wardrobe::{Cell, Verdict};

@@ -5,10 +5,11 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::job::{Latest, Spawner};
-use crate::check::{self, Checker, Finding, Kind, Report, Sweep};
+use crate::check::{self, Checker, Finding, Report, Sweep};
 use crate::fingerprint::ContentHash;
 use crate::outfit::{ClipId, Outfit, SurfaceId};
-use crate::render::Mark;
+use crate::render::findings::strain_maps;
+use crate::render::{Heat, Mark};
 use crate::rig::Pose;
 use crate::{Error, Progress, Result, pose};
 
@@ -80,6 +81,8 @@ struct PoseFindings {
     clip: ClipId,
     pose: Pose,
     findings: Vec<Finding>,
+    /// A heat map for each piece, if they were wanted.
+    strain: Option<Vec<(usize, Heat)>>,
 }
 
 /// What an inspector is asked to keep up with.
@@ -89,6 +92,7 @@ pub(super) struct Wanted<'a> {
     pub clip: ClipId,
     pub pose: &'a Pose,
     pub is_playing: bool,
+    pub wants_strain: bool,
     /// While a slider is held, a check in hand is let finish, or no curve would ever arrive.
     pub is_dragged: bool,
     /// Whether the outfit is about to be replaced, so that only the clip on show is worth sweeping.
@@ -164,8 +168,9 @@ impl Inspector {
         }
 
         // Results on another body say nothing of this one, and name points that it lacks.
-        let is_other_body =
-            |checker: &Checker| !Arc::ptr_eq(checker.outfit().body(), wanted.outfit.body());
+        let is_other_body = |checker: &Checker| {
+            !Arc::ptr_eq(checker.outfit().whole_body(), wanted.outfit.whole_body())
+        };
         self.results.take_if(|results| is_other_body(&results.checker));
         self.found.take_if(|found| is_other_body(&found.checker));
 
@@ -212,6 +217,7 @@ impl Inspector {
             Arc::ptr_eq(&found.checker, checker)
                 && found.pose == *wanted.pose
                 && found.clip == wanted.clip
+                && (found.strain.is_some() || !wanted.wants_strain)
         };
         if self.finding.is_running() || self.found.as_ref().is_some_and(is_fresh) {
             return;
@@ -219,9 +225,11 @@ impl Inspector {
         let checker = checker.clone();
         let clip = wanted.clip;
         let pose = wanted.pose.clone();
+        let wants_strain = wanted.wants_strain;
         let spawner = if should_wake { spawner.clone() } else { spawner.without_waking() };
         self.finding.start(&spawner, should_wake, move |_| {
-            Ok(PoseFindings { findings: checker.findings(&pose), checker, clip, pose })
+            let strain = wants_strain.then(|| strain_maps(&checker, &pose));
+            Ok(PoseFindings { findings: checker.findings(&pose), strain, checker, clip, pose })
         });
     }
 
@@ -234,6 +242,19 @@ impl Inspector {
                     .is_some_and(|results| Arc::ptr_eq(&results.checker, &found.checker))
         };
         self.found.as_ref().filter(is_current).map_or(&[], |found| &found.findings)
+    }
+
+    /// The heat maps of the pose last examined, if they are of the outfit on show. In play they run a frame
+    /// behind.
+    pub fn strain_maps(&self) -> &[(usize, Heat)] {
+        let is_current = |found: &&PoseFindings| {
+            self.current().is_some_and(|results| Arc::ptr_eq(&results.checker, &found.checker))
+        };
+        self.found
+            .as_ref()
+            .filter(is_current)
+            .and_then(|found| found.strain.as_deref())
+            .unwrap_or_default()
     }
 
     /// The marks on the pieces whose names it `shows`. Findings run a frame behind in play, so they
@@ -249,9 +270,7 @@ impl Inspector {
             return Vec::new();
         };
         let outfit = found.checker.outfit();
-        let is_shown = |finding: &&Finding| {
-            finding.kind != Kind::Area && shows(&outfit.pieces()[finding.piece].name)
-        };
+        let is_shown = |finding: &&Finding| shows(&outfit.pieces()[finding.piece].name);
         let mut findings: Vec<Finding> = found.findings.iter().filter(is_shown).copied().collect();
         if found.pose != *pose {
             let mut posed = HashMap::new();
@@ -263,6 +282,7 @@ impl Inspector {
                 finding.position = points[finding.point];
             }
         }
-        Mark::of_findings(&findings, found.checker.limit_mm(), has_masks_on)
+        let spots = self.results.as_ref().map_or(&[][..], |results| &results.report.spots);
+        Mark::of_findings(&found.checker, spots, clip, &findings, has_masks_on)
     }
 }

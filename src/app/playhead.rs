@@ -1,4 +1,5 @@
-//! Which frame of which clip is shown. Only whole frames are, since those are what is checked.
+//! Which frame of which clip is shown. Only what is checked is shown: whole frames, and the key of a
+//! spot that lies between two.
 
 use std::time::Duration;
 
@@ -12,6 +13,8 @@ pub(super) struct Playhead {
     /// The clip's name, which outlasts a reload as an index would not; none for the rest pose.
     pub clip: Option<String>,
     pub frame: usize,
+    /// A key near a frame that was gone to. It is shown until the playhead leaves that frame.
+    pub key: Option<Moment>,
     pub is_playing: bool,
     pub loops: bool,
     pub speed: f32,
@@ -21,7 +24,15 @@ pub(super) struct Playhead {
 
 impl Default for Playhead {
     fn default() -> Self {
-        Self { clip: None, frame: 0, is_playing: false, loops: true, speed: 1.0, due_at: None }
+        Self {
+            clip: None,
+            frame: 0,
+            key: None,
+            is_playing: false,
+            loops: true,
+            speed: 1.0,
+            due_at: None,
+        }
     }
 }
 
@@ -29,7 +40,9 @@ impl Playhead {
     /// The frame on show. A clip that the body lacks counts as the rest pose.
     pub fn moment(&self, body: &Body) -> Moment {
         let clip = self.clip.as_ref().and_then(|name| body.clip_named(name)).unwrap_or_default();
-        Moment { clip, frame: self.frame.min(body.frame_count(clip) - 1) }
+        let frame = self.frame.min(body.frame_count(clip) - 1);
+        let key = self.key.filter(|key| key.clip == clip && key.frame == frame && !self.is_playing);
+        key.unwrap_or(Moment::at_frame(clip, frame))
     }
 
     pub fn last_frame(&self, body: &Body) -> usize {
@@ -52,7 +65,7 @@ impl Playhead {
     }
 
     pub fn seek(&mut self, clip: Option<String>, frame: usize) {
-        *self = Self { clip, frame, is_playing: false, due_at: None, ..*self };
+        *self = Self { clip, frame, key: None, is_playing: false, due_at: None, ..*self };
     }
 
     pub fn step(&mut self, body: &Body, by: isize) {
@@ -65,6 +78,7 @@ impl Playhead {
     /// From the rest pose it plays the first clip, and from a clip's end, its start.
     pub fn toggle(&mut self, body: &Body) {
         self.is_playing = !self.is_playing;
+        self.key = None;
         self.due_at = None;
         if self.clip.is_none() {
             self.clip = body.clips().first().map(|clip| clip.name.clone());

@@ -2,13 +2,12 @@
 
 use egui::{Color32, CornerRadius, FontId, Frame, Margin, Stroke, TextStyle, Theme, vec2};
 
-pub(super) use crate::render::colours::{FAIL, FAINT_TEXT, PAGE, PASS, TEXT};
+pub(super) use crate::render::colours::{FAIL, FAINT_TEXT, PAGE, PASS, TEXT, WARNING};
 
 pub(super) const PANEL: Color32 = Color32::from_rgb(32, 35, 41);
 pub(super) const CONTROL: Color32 = Color32::from_rgb(48, 52, 61);
 pub(super) const LINE: Color32 = Color32::from_rgb(54, 58, 68);
 pub(super) const ACCENT: Color32 = Color32::from_rgb(58, 108, 190);
-pub(super) const WARNING: Color32 = Color32::from_rgb(244, 196, 96);
 const HOVERED: Color32 = Color32::from_rgb(64, 70, 82);
 
 pub(super) const BODY_SIZE: f32 = 13.5;

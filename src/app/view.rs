@@ -34,10 +34,12 @@ pub(super) enum Measure {
     Area,
     Layers,
     Holes,
+    Strain,
 }
 
 impl Measure {
-    pub const ALL: [Self; 5] = [Self::Points, Self::Depth, Self::Area, Self::Layers, Self::Holes];
+    pub const ALL: [Self; 6] =
+        [Self::Points, Self::Depth, Self::Area, Self::Layers, Self::Holes, Self::Strain];
 
     pub fn label(self) -> &'static str {
         match self {
@@ -46,6 +48,7 @@ impl Measure {
             Self::Area => "Area",
             Self::Layers => "Layers",
             Self::Holes => "Holes",
+            Self::Strain => "Strain",
         }
     }
 
@@ -54,8 +57,9 @@ impl Measure {
             Self::Points => "Skin points showing through each piece, at any depth",
             Self::Depth => "The deepest of them, in mm, against the limit",
             Self::Area => "Skin showing through each piece, in cm², against the limit",
-            Self::Layers => "Points of lower pieces showing through, past the limit",
+            Self::Layers => "Lower pieces showing through each piece, in cm²",
             Self::Holes => "Masked skin points that can be seen",
+            Self::Strain => "Edges that are stretched or creased more than the skin beneath",
         }
     }
 
@@ -64,8 +68,9 @@ impl Measure {
             Self::Points => tally.proud as f32,
             Self::Depth => tally.deepest_mm,
             Self::Area => tally.area_cm2,
-            Self::Layers => tally.layer_faults as f32,
+            Self::Layers => tally.layer_area_cm2,
             Self::Holes => tally.holes as f32,
+            Self::Strain => (tally.stretched + tally.creased) as f32,
         }
     }
 }
@@ -108,6 +113,9 @@ pub(super) struct View {
     pub style: Style,
     pub hides_marks: bool,
     pub shows_heat: bool,
+    pub shows_strain: bool,
+    /// Whether the specks are listed one by one.
+    pub shows_specks: bool,
     pub shows_grid: bool,
     pub compare: Compare,
     pub measure: Measure,
@@ -213,6 +221,8 @@ impl View {
             Action::Before => self.compare == Compare::Before,
             Action::SideBySide => self.compare == Compare::SideBySide,
             Action::Heat => self.shows_heat,
+            Action::Strain => self.shows_strain,
+            Action::Specks => self.shows_specks,
             _ => return None,
         })
     }
@@ -242,7 +252,12 @@ impl View {
             Action::SideBySide => {
                 self.compare = if on { Compare::SideBySide } else { Compare::Off }
             }
-            Action::Heat => self.shows_heat = on,
+            // There is one heat map at a time.
+            Action::Heat | Action::Strain => {
+                self.shows_heat = on && action == Action::Heat;
+                self.shows_strain = on && action == Action::Strain;
+            }
+            Action::Specks => self.shows_specks = on,
             Action::ShowAll => self.show_all(),
             Action::Hide => {
                 if let Some(piece) = self.selected.clone() {

@@ -186,7 +186,9 @@ pub(crate) fn apply_wear(
     wear.judge = settings.judge.unwrap_or(wear.judge);
     wear.sheer = settings.sheer.unwrap_or(wear.sheer);
     wear.exempt_bones.extend_from_slice(&settings.exempt_bones);
+    wear.replaces = settings.replaces.clone().unwrap_or(wear.replaces);
     if wear.stuff == Stuff::Cloth {
+        wear.wrinkles = settings.wrinkles.unwrap_or(wear.wrinkles);
         wear.looseness = settings.looseness.unwrap_or(wear.looseness);
         if let Some(files) = &settings.wrinkle_maps {
             wear.wrinkle_maps = Some(WrinkleMaps::read(files.each_ref().map(PathBuf::as_path))?);

@@ -75,8 +75,9 @@ impl RuleSettings {
 
 /// Starts a hash with all of a rule but its accepted spots.
 pub(crate) fn rule_fingerprint(rule: &check::Options) -> Fingerprint {
-    let Parts { skin, area, layers, holes } = rule.parts;
-    let parts = [("skin", skin), ("area", area), ("layers", layers), ("holes", holes)];
+    let Parts { skin, area, layers, holes, cloth } = rule.parts;
+    let parts =
+        [("skin", skin), ("area", area), ("layers", layers), ("holes", holes), ("cloth", cloth)];
     let left_out: Vec<&str> =
         parts.into_iter().filter(|(_, is_checked)| !is_checked).map(|(name, _)| name).collect();
     Fingerprint::new("rule")

@@ -59,6 +59,10 @@ pub(crate) struct PieceSettings {
     /// Patterns of bones whose skin it never hides and is never failed for.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub exempt_bones: Vec<String>,
+    /// Patterns of the body's meshes or materials that are not drawn while it is worn.
+    pub replaces: Option<Vec<String>>,
+    /// Whether Muslin's wrinkles are drawn on it. Unset, they are not on a brought mesh.
+    pub wrinkles: Option<bool>,
     /// Its normal maps for compression, clockwise twist and counter-clockwise twist.
     pub wrinkle_maps: Option<[PathBuf; 3]>,
 
@@ -115,6 +119,8 @@ impl PieceSettings {
             judge: own.judge.or(base.judge),
             sheer: own.sheer.or(base.sheer),
             exempt_bones: [base.exempt_bones, own.exempt_bones].concat(),
+            replaces: own.replaces.or(base.replaces),
+            wrinkles: own.wrinkles.or(base.wrinkles),
             wrinkle_maps: own.wrinkle_maps.or(base.wrinkle_maps),
             ease: own.ease.or(base.ease),
             taut: own.taut.or(base.taut),

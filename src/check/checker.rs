@@ -8,11 +8,15 @@ use rayon::prelude::*;
 
 use super::hair::{self, HairRule};
 use super::layers::Layers;
+use super::margins::Margins;
 use super::rest::Rest;
 use super::rule::NEIGHBOURING;
 use super::scene::{Face, Scene};
+use super::sides::Sides;
+use super::strain::StrainRule;
 use super::subject::Subject;
-use super::{Options, matches_any};
+use super::visibility::Measured;
+use super::{Kind, Options, matches_any};
 use crate::geometry::corners;
 use crate::outfit::{ClipId, Judge, Outfit, Piece, SurfaceId};
 use crate::{Error, Result};
@@ -51,6 +55,14 @@ pub struct Checker {
     /// How the pieces are stacked. It is only worked out if layers or holes are checked.
     pub(super) layers: Option<Layers>,
     pub(super) hair: HairRule,
+    pub(super) strain: StrainRule,
+    pub(super) sides: Sides,
+    /// How near each piece's points are to its openings. They are found when a fault first needs them.
+    pub(super) margins: Vec<OnceLock<Margins>>,
+    /// The spots that have been measured. The window makes many reports of much the same spots.
+    pub(super) measured: Measured,
+    /// The pieces that fail once weights are cut to four, if that has been tried.
+    pub(super) failing_with_four_weights: OnceLock<Vec<usize>>,
     /// The widest vector instructions that this processor has.
     pub(super) level: Level,
     /// For each piece, whether each bone's skin is exempt from failing it; empty if none is.
@@ -91,7 +103,8 @@ impl Checker {
         };
         let graph_and_masks = || (outfit.body().surface().graph(), outfit.drawn_body());
         let (scene, _) = rayon::join(scene_at_rest, graph_and_masks);
-        let rest = Rest { level, outfit, scene: &scene };
+        let sides = Sides::new(outfit);
+        let rest = Rest { level, outfit, scene: &scene, sides: &sides };
 
         // The skin is checked against every piece, and each lower layer against those over it.
         let parts = options.parts;
@@ -103,7 +116,9 @@ impl Checker {
             }
         }
         let subjects =
-            stacks.into_par_iter().map(|(id, worn)| rest.subject(id, worn, parts)).collect();
+            || stacks.into_par_iter().map(|(id, worn)| rest.subject(id, worn, parts)).collect();
+        let strain = || if parts.cloth { StrainRule::new(outfit) } else { StrainRule::default() };
+        let (subjects, strain) = rayon::join(subjects, strain);
 
         let unknown_limbs =
             |piece: &Piece| vec![OnceLock::new(); piece.surface().triangles().len()];
@@ -116,6 +131,11 @@ impl Checker {
             exempt: pieces.iter().map(|piece| exempt_bones(outfit, piece, options)).collect(),
             face_limbs: pieces.iter().map(unknown_limbs).collect(),
             hair: HairRule::new(outfit, options),
+            strain,
+            sides,
+            margins: pieces.iter().map(|_| OnceLock::new()).collect(),
+            measured: Measured::default(),
+            failing_with_four_weights: OnceLock::new(),
             level,
             idle_scenes: Mutex::new(vec![scene]),
         })
@@ -172,14 +192,28 @@ impl Checker {
         result
     }
 
+    /// Lends `work` the outfit at rest.
+    pub(super) fn at_rest<T>(&self, work: impl FnOnce(&Rest) -> T) -> T {
+        self.with_scene(|scene| {
+            scene.put_at_rest(self.level, &self.outfit);
+            work(&Rest { level: self.level, outfit: &self.outfit, scene, sides: &self.sides })
+        })
+    }
+
     /// Whether a clip is played once and not in a loop. The rest pose is held, so it counts as a
     /// loop.
     pub(super) fn plays_once(&self, clip: ClipId) -> bool {
         self.outfit.body().clip_info(clip).is_some_and(|info| !hair::loops(info))
     }
 
+    /// Whether findings of a kind fail nothing in a clip that is not excused: hair may pass through the
+    /// body for a moment in a clip that is played once.
+    pub(crate) fn only_reports(&self, clip: ClipId, kind: Kind) -> bool {
+        kind == Kind::HairThrough && self.plays_once(clip)
+    }
+
     /// Whether a clip is shown but fails nothing.
-    pub(super) fn is_excused(&self, clip: ClipId) -> bool {
+    pub(crate) fn is_excused(&self, clip: ClipId) -> bool {
         self.options.excuses_clip(self.outfit.body(), clip)
     }
 

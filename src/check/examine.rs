@@ -7,16 +7,15 @@ use fearless_simd::{dispatch, prelude::*};
 use fearless_simd_macros::simd;
 use glam::Vec3;
 
+use super::margins::Margin;
 use super::rule::{BEHIND, Case, Probe, RayRule};
-use super::scene::Scene;
+use super::scene::{Face, Scene};
 use super::subject::{Hint, Subject};
-use super::{Checker, Finding, Kind, Site};
+use super::{CM2_PER_M2, Checker, Finding, Kind, Site};
 use crate::geometry::lanes::{LANES, Vectors, set_bits};
 use crate::geometry::{area_normal, blend};
-use crate::outfit::{MM, SurfaceId};
+use crate::outfit::{MM, Stop, SurfaceId};
 use crate::rig::Pose;
-
-const CM2_PER_M2: f32 = 1e4;
 
 /// Points are passed over this many at a time when they are far from any cloth. Points with
 /// neighbouring numbers mostly lie together.
@@ -51,7 +50,7 @@ impl Checker {
             self.hair.drop_allowed(&self.outfit, found);
             // The fit does not move hair to meet the rule for hair.
             if self.scope.clearance.is_none() {
-                self.hair.add_faults(&self.outfit, pose, found);
+                self.hair.add_faults(self, pose, found);
             }
         }
     }
@@ -87,6 +86,7 @@ fn examine<S: Simd>(
             examiner.holes(simd);
         }
     }
+    checker.strain.add_findings(simd, checker, scene, &mut found[..poses.len()]);
 }
 
 /// Examines one subject in a scene that has been posed.
@@ -117,7 +117,7 @@ impl Examiner<'_> {
                 continue;
             }
             for (at_rest, point) in run.iter().zip(first..) {
-                if at_rest.is_under || self.wants_contact() {
+                if (at_rest.is_under || self.wants_contact()) && !at_rest.is_erased {
                     let probe = self.raised(self.subject.at_point(simd, self.rule.scene, point));
                     self.open_case(simd, &mut cases, point, probe, at_rest.hint);
                 }
@@ -134,7 +134,7 @@ impl Examiner<'_> {
         let own = self.subject.surface;
         let rest = self.checker.outfit.surface(own).points();
 
-        self.keep_coming_through(simd, cases);
+        self.keep_coming_through(simd, cases, &|point| point);
         for (case, nearest) in cases.iter().zip(self.rule.nearest(simd, cases)) {
             let point = case.id;
             for lane in set_bits(case.lanes) {
@@ -153,6 +153,7 @@ impl Examiner<'_> {
                     depth_mm: nearest.squared[lane].sqrt() / MM,
                     nearest_face: (closest.piece() == face.piece()).then_some(closest.index),
                     face: face.index,
+                    margin: self.margin(kind, point, face),
                     ..finding
                 });
             }
@@ -160,7 +161,7 @@ impl Examiner<'_> {
         cases.clear();
     }
 
-    /// Finds the area samples, inside the skin's triangles, that come through a piece.
+    /// Finds the area samples, inside the subject's triangles, that come through a piece.
     #[simd]
     fn samples<S: Simd>(&mut self, simd: S) {
         let mut cases = Vec::with_capacity(CASES_AT_ONCE);
@@ -189,27 +190,32 @@ impl Examiner<'_> {
 
     /// Turns a batch of cases at area samples into findings, and empties it.
     fn settle_samples<S: Simd>(&mut self, simd: S, cases: &mut Vec<Case<S>>) {
-        let rest = self.checker.outfit.body().surface().points();
-        let posed = &self.rule.scene.surfaces[SurfaceId::Skin].points;
+        let own = self.subject.surface;
+        let kind = if own == SurfaceId::Skin { Kind::Area } else { Kind::LayerArea };
+        let rest = self.checker.outfit.surface(own).points();
+        let posed = &self.rule.scene.surfaces[own].points;
 
-        self.keep_coming_through(simd, cases);
+        self.keep_coming_through(simd, cases, &|sample| {
+            self.subject.samples[sample].nearest_point()
+        });
         for case in cases.iter() {
             let sample = &self.subject.samples[case.id];
-            let point = sample.corners[sample.barycentric.max_position()] as usize;
+            let point = sample.nearest_point();
             let position = blend(rest, sample.corners, sample.barycentric);
             let [a, b, c] = sample.corners.map(|corner| &posed[corner as usize]);
             for lane in set_bits(case.lanes) {
                 let face = self.rule.scene.face(&self.checker.outfit, case.face[lane]);
-                if self.checker.can_fail(SurfaceId::Skin, point, position, face) {
+                if self.checker.can_fail(own, point, position, face) {
                     let area =
                         area_normal([a.lane(lane), b.lane(lane), c.lane(lane)]).length() / 2.0;
-                    let finding = self.finding(Kind::Area, face.piece(), point, case, lane);
+                    let finding = self.finding(kind, face.piece(), point, case, lane);
                     self.found[lane].push(Finding {
                         depth_mm: finding.behind / MM,
                         area_cm2: area * sample.fraction * CM2_PER_M2,
                         is_drawn: sample.is_drawn,
                         site: sample.site,
                         face: face.index,
+                        margin: self.margin(kind, point, face),
                         ..finding
                     });
                 }
@@ -223,7 +229,7 @@ impl Examiner<'_> {
     fn holes<S: Simd>(&mut self, simd: S) {
         let mut cases = Vec::with_capacity(CASES_AT_ONCE);
         for (point, at_rest) in self.subject.points.iter().enumerate() {
-            if at_rest.hidden_by.is_some() {
+            if at_rest.hidden_by.is_some() && !at_rest.is_erased {
                 let probe = self.subject.at_point(simd, self.rule.scene, point);
                 let hint = Hint { opposite: None, ..at_rest.hint };
                 self.open_case(simd, &mut cases, point, probe, hint);
@@ -237,7 +243,7 @@ impl Examiner<'_> {
 
     /// Turns a batch of cases at masked points into findings, and empties it.
     fn settle_holes<S: Simd>(&mut self, simd: S, cases: &mut Vec<Case<S>>) {
-        self.rule.keep_holes(simd, cases);
+        RayRule { hides: Stop::OpaqueFace, ..self.rule }.keep_holes(simd, cases);
         for case in cases.drain(..) {
             let Some(piece) = self.subject.points[case.id].hidden_by else { continue };
             for lane in set_bits(case.lanes) {
@@ -303,12 +309,63 @@ impl Examiner<'_> {
     }
 
     /// Keeps the cases that have a worn face behind them and can be seen. The question that closes
-    /// most cases for the least work is asked first.
-    fn keep_coming_through<S: Simd>(&self, simd: S, cases: &mut Vec<Case<S>>) {
+    /// most cases for the least work is asked first. `point_of` gives the point nearest a case's place.
+    fn keep_coming_through<S: Simd>(
+        &self,
+        simd: S,
+        cases: &mut Vec<Case<S>>,
+        point_of: &dyn Fn(usize) -> usize,
+    ) {
         self.rule.keep_with_worn_behind(simd, cases);
         self.rule.keep_uncovered(simd, cases);
-        self.rule.keep_in_nearer_half(simd, cases, self.checker.scope.clearance.unwrap_or(0.0));
+        let clearance = self.checker.scope.clearance.unwrap_or(0.0);
+        if self.subject.surface == SurfaceId::Skin {
+            self.rule.keep_in_nearer_half(simd, cases, clearance);
+        } else {
+            self.keep_outside(simd, cases, point_of, clearance);
+        }
         self.rule.keep_showing(simd, cases);
+    }
+
+    /// Keeps the cases on a lower piece that are outside the face behind them. The piece's own inner
+    /// wall, or a fold of it, may come between the two.
+    fn keep_outside<S: Simd>(
+        &self,
+        simd: S,
+        cases: &mut Vec<Case<S>>,
+        point_of: &dyn Fn(usize) -> usize,
+        clearance: f32,
+    ) {
+        let outfit = &self.checker.outfit;
+        let own = self.subject.surface;
+        let sign = if self.subject.is_inside_out { -1.0 } else { 1.0 };
+        let mut in_doubt = Vec::new();
+        for (index, case) in cases.iter_mut().enumerate() {
+            let point = point_of(case.id);
+            let normal = sign * outfit.surface(own).normals()[point];
+            let is_in_doubt = |&lane: &usize| {
+                let face = self.rule.scene.face(outfit, case.face[lane]);
+                !self.checker.sides.is_outside(outfit, own, point, normal, face)
+            };
+            let lanes: u64 = set_bits(case.lanes).filter(is_in_doubt).map(|lane| 1 << lane).sum();
+            in_doubt.extend((lanes != 0).then_some(Case { id: index, lanes, ..*case }));
+            case.lanes &= !lanes;
+        }
+        self.rule.keep_in_nearer_half(simd, &mut in_doubt, clearance);
+        for case in in_doubt {
+            cases[case.id].lanes |= case.lanes;
+        }
+        cases.retain(|case| case.lanes != 0);
+    }
+
+    /// Where on its piece the face behind a point is. Only skin can slide over an edge unnoticed.
+    fn margin(&self, kind: Kind, point: usize, face: Face) -> Margin {
+        if !matches!(kind, Kind::Skin | Kind::Area) {
+            return Margin::Inner;
+        }
+        let at_rest = &self.subject.points[point];
+        let is_loose = at_rest.hint.cover.is_none() && !at_rest.is_proud;
+        self.checker.margin_at(face.piece(), face.corners, is_loose)
     }
 
     /// What one lane of a case found, with the fields that depend on its kind left at zero.
@@ -334,6 +391,7 @@ impl Examiner<'_> {
             face: 0,
             nearest_face: None,
             behind: case.distance[lane],
+            margin: Margin::Inner,
         }
     }
 }

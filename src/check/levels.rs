@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use rustc_hash::FxHashSet;
 
-use super::{ClipReport, PieceReport, Report};
+use super::{ClipReport, PieceReport, Report, Spot};
 
 impl Report {
     /// The report on a whole outfit, from those of its levels, finest first. There is at least one,
@@ -16,15 +16,24 @@ impl Report {
         let mut whole = worst(levels.iter(), |level| (level.passed, &level.clips)).clone();
         for (index, piece) in whole.pieces.iter_mut().enumerate() {
             let of_levels = levels.iter().map(|level| &level.pieces[index]);
-            piece.clone_from(worst(of_levels, |piece: &PieceReport| (piece.passed, &piece.clips)));
+            let verdict = of_levels.clone().map(|piece| piece.verdict).max().unwrap_or_default();
+            *piece = worst(of_levels, |piece: &PieceReport| (piece.passed, &piece.clips)).clone();
+            piece.verdict = verdict;
+        }
+        for level in &levels {
+            whole.verdict = whole.verdict.max(level.verdict);
+            let others: Vec<String> = level
+                .concerns
+                .iter()
+                .filter(|concern| !whole.concerns.contains(concern))
+                .cloned()
+                .collect();
+            whole.concerns.extend(others);
         }
 
         // Surfaces that are the same at two levels have the same spots at both.
         whole.spots = levels.iter().flat_map(|level| level.spots.clone()).collect();
-        whole.spots.sort_by(|a, b| {
-            let by_kind = b.fails.cmp(&a.fails).then(a.kind.cmp(&b.kind));
-            by_kind.then(b.severity().total_cmp(&a.severity()))
-        });
+        whole.spots.sort_by(Spot::order);
         let mut seen = FxHashSet::default();
         whole.spots.retain(|spot| seen.insert(spot.id.clone()));
 

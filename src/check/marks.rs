@@ -4,8 +4,16 @@ use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::margins::Margin;
+use super::patches::Patches;
 use super::{Checker, Finding, Kind, Tally};
 use crate::outfit::{Moment, SurfaceId};
+
+/// An edge that is this many millimetres too long, on a 1.8 m body, has torn the cloth or drawn a spike.
+const TORN_MM: f32 = 75.0;
+/// A piece is in shreds once this share of its edges is spoilt in one pose. Smoothly weighted garments
+/// stay under a fifth of that.
+const SHREDDED_SHARE: f32 = 0.05;
 
 /// Faults of one kind, of one surface through one piece.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -28,6 +36,12 @@ pub(super) struct Mark {
     pub moment: Moment,
     /// In how many poses the point was at fault.
     pub poses: usize,
+    /// The piece's triangle that was behind the point at its worst.
+    pub face: u32,
+    /// The furthest in from an opening that the point ever came through.
+    pub margin: Margin,
+    /// Whether the point was ever past a limit, or in a patch that was.
+    pub is_past_limit: bool,
 }
 
 impl Mark {
@@ -37,11 +51,12 @@ impl Mark {
     }
 
     fn join(&mut self, other: Self) {
-        let poses = self.poses + other.poses;
-        if other.is_worse_than(self) {
-            *self = other;
-        }
-        self.poses = poses;
+        *self = Self {
+            poses: self.poses + other.poses,
+            margin: self.margin.max(other.margin),
+            is_past_limit: self.is_past_limit || other.is_past_limit,
+            ..if other.is_worse_than(self) { other } else { *self }
+        };
     }
 }
 
@@ -73,45 +88,91 @@ impl Marks {
         tallies: &[Tally],
         moment: Moment,
     ) {
-        let limit_mm = checker.limit_mm();
-        for (piece, tally) in tallies.iter().enumerate() {
-            let is_masked = checker.is_judged_masked(piece);
-            let own = found.iter().filter(|finding| {
-                finding.piece == piece
-                    && (finding.is_drawn || !is_masked || finding.kind == Kind::Hole)
-            });
+        // Points and samples of one surface through one piece make patches together.
+        let mut families: BTreeMap<Group, Vec<&Finding>> = BTreeMap::new();
+        for finding in found.iter().filter(|finding| finding.kind != Kind::Contact) {
+            let Finding { piece, kind, .. } = *finding;
+            let kind = match kind {
+                Kind::Area => Kind::Skin,
+                Kind::LayerArea => Kind::Layer,
+                other => other,
+            };
+            if finding.is_drawn || kind == Kind::Hole || !checker.is_judged_masked(piece) {
+                families
+                    .entry(Group { piece, surface: finding.surface(), kind })
+                    .or_default()
+                    .push(finding);
+            }
+        }
+        for (family, findings) in families {
+            self.note_family(checker, family, &findings, &tallies[family.piece], moment);
+        }
+    }
 
-            // Patches cost a walk over the skin, so they are only found where a spot will quote
-            // one.
-            let needs_patches = tally.area_cm2 > 0.0 && tally.faults > 0
-                || tally.area_cm2 > checker.area_limit_cm2();
-            let patches =
-                if needs_patches { Patches::new(checker, own.clone()) } else { Patches::default() };
-            // Area beside a fault belongs to the fault's spot. The rest is a finding only if it
-            // would fail the piece by itself.
-            let area_fails = patches.area_without_faults() > checker.area_limit_cm2();
-            let mut area_marked = FxHashSet::default();
-            for finding in own {
-                let patch = patches.around(finding);
-                let counts = match finding.kind {
-                    Kind::Skin | Kind::Layer => finding.depth_mm > limit_mm,
-                    Kind::Area => {
-                        area_fails && !patch.has_fault && area_marked.insert(finding.point)
-                    }
-                    Kind::Hole | Kind::HairEdge | Kind::HairSunk | Kind::HairThrough => true,
-                    Kind::Contact => false,
-                };
-                if counts {
-                    let Finding { kind, depth_mm, .. } = *finding;
-                    let area_cm2 = patch.area_cm2;
-                    let severity = if kind == Kind::Area { area_cm2 } else { depth_mm };
-                    let mark = Mark { severity, depth_mm, area_cm2, moment, poses: 1 };
-                    self.add(
-                        Group { piece, surface: finding.surface(), kind },
-                        finding.point,
-                        mark,
-                    );
+    fn note_family(
+        &mut self,
+        checker: &Checker,
+        family: Group,
+        findings: &[&Finding],
+        tally: &Tally,
+        moment: Moment,
+    ) {
+        let limit_mm = checker.limit_mm();
+        let scale = checker.outfit.body().scale();
+        let surface = checker.outfit.surface(family.surface);
+        let is_strain = family.kind.is_strain();
+        let plain_cm2 = family.kind.min_plain_cm2() * scale * scale;
+        let has_area = findings.iter().any(|finding| finding.area_cm2 > 0.0);
+        let patches = if has_area {
+            Patches::new(surface.graph(), findings, limit_mm)
+        } else {
+            Patches::default()
+        };
+
+        // Area beside a fault belongs to the fault's spot. The rest is past the limit if there is too
+        // much of it in all.
+        let is_too_much = if is_strain {
+            (tally.stretched + tally.creased) as f32
+                > SHREDDED_SHARE * surface.hinges().len() as f32
+        } else {
+            patches.area_without_faults() > checker.area_limit_cm2()
+        };
+        let mut marked = FxHashSet::default();
+        for finding in findings {
+            let Finding { kind, depth_mm, face, margin, .. } = **finding;
+            let patch = patches.around(finding.point);
+            let is_plain = patch.inner_cm2 >= plain_cm2;
+            let is_past_limit = match kind {
+                Kind::Skin | Kind::Layer => depth_mm > limit_mm,
+                Kind::Area | Kind::LayerArea => is_too_much,
+                Kind::Stretch | Kind::Crease => {
+                    is_too_much && is_plain || depth_mm > TORN_MM * scale
                 }
+                _ => true,
+            };
+            let counts = match kind {
+                Kind::Area | Kind::LayerArea => {
+                    (is_past_limit || is_plain) && !patch.has_fault && margin == Margin::Inner
+                }
+                Kind::Stretch | Kind::Crease => is_past_limit || is_plain,
+                _ => is_past_limit,
+            };
+            let area_cm2 = patch.area_cm2;
+            let severity = if kind.goes_by_area() { area_cm2 } else { depth_mm };
+            for point in finding.points().filter(|_| counts) {
+                // A point has several samples and several edges, but this is one pose.
+                let poses = usize::from(!kind.is_sampled() && !is_strain || marked.insert(point));
+                let mark = Mark {
+                    severity,
+                    depth_mm,
+                    area_cm2,
+                    moment,
+                    poses,
+                    face,
+                    margin,
+                    is_past_limit,
+                };
+                self.add(Group { kind, ..family }, point, mark);
             }
         }
     }
@@ -129,57 +190,5 @@ impl Marks {
             groups.entry(group).or_default().insert(point, mark);
         }
         groups
-    }
-}
-
-/// The connected patches of skin that show through one piece in one pose.
-#[derive(Default)]
-struct Patches {
-    /// For each skin point, the index of the patch that it is in, if any.
-    of_point: Vec<Option<u32>>,
-    patches: Vec<Patch>,
-}
-
-#[derive(Debug, Clone, Copy, Default)]
-struct Patch {
-    area_cm2: f32,
-    /// Whether any point in the patch is proud past the limit.
-    has_fault: bool,
-}
-
-impl Patches {
-    fn new<'a>(checker: &Checker, found: impl Iterator<Item = &'a Finding> + Clone) -> Self {
-        let skin = checker.outfit.body().surface();
-        let showing = found.filter(|finding| matches!(finding.kind, Kind::Skin | Kind::Area));
-
-        // Flag the points that show, and then number them by their islands.
-        let mut of_point = vec![None; skin.point_count()];
-        for finding in showing.clone() {
-            of_point[finding.point] = Some(0);
-        }
-        let islands = skin.graph().islands(|point| of_point[point].is_some());
-        for (island, index) in islands.iter().zip(0..) {
-            for &point in island.iter() {
-                of_point[point] = Some(index);
-            }
-        }
-        let mut patches = vec![Patch::default(); islands.len()];
-        for finding in showing {
-            let patch = &mut patches[of_point[finding.point].unwrap_or(0) as usize];
-            patch.area_cm2 += finding.area_cm2;
-            patch.has_fault |= finding.kind == Kind::Skin && finding.depth_mm > checker.limit_mm();
-        }
-        Self { of_point, patches }
-    }
-
-    /// The patch that a finding is in; an empty one if the finding is not of skin showing.
-    fn around(&self, finding: &Finding) -> Patch {
-        let index = self.of_point.get(finding.point).copied().flatten();
-        let index = index.filter(|_| matches!(finding.kind, Kind::Skin | Kind::Area));
-        index.map_or_else(Patch::default, |index| self.patches[index as usize])
-    }
-
-    fn area_without_faults(&self) -> f32 {
-        self.patches.iter().filter(|patch| !patch.has_fault).map(|patch| patch.area_cm2).sum()
     }
 }

@@ -16,19 +16,23 @@ pub(super) const DEFAULT_EXCUSED_CLIPS: &str = "*death*";
 pub struct Parts {
     /// Proud points and contact.
     pub skin: bool,
-    /// The area of skin showing, at any depth.
+    /// The area of skin showing, at any depth. With it each spot is also measured as a player sees it,
+    /// so that specks and sliding edges fail nothing.
     pub area: bool,
     /// One piece coming through another.
     pub layers: bool,
     /// Masked points that can be seen.
     pub holes: bool,
+    /// Cloth that is stretched or creased, and a piece that is not on the body.
+    pub cloth: bool,
 }
 
 impl Parts {
     /// The whole rule.
-    pub const ALL: Self = Self { skin: true, area: true, layers: true, holes: true };
+    pub const ALL: Self = Self { skin: true, area: true, layers: true, holes: true, cloth: true };
     /// No part of the rule, to build a choice on.
-    pub const NONE: Self = Self { skin: false, area: false, layers: false, holes: false };
+    pub const NONE: Self =
+        Self { skin: false, area: false, layers: false, holes: false, cloth: false };
     /// Only proud points and contact.
     pub const SKIN: Self = Self { skin: true, ..Self::NONE };
 }

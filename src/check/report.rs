@@ -4,13 +4,9 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::options::{DEFAULT_EXCUSED_CLIPS, matches_clip};
-use super::rule::UNDER;
-use super::{Checker, Spot, Sweep, Tally, rounded};
-use crate::Error;
-use crate::formats::matches_pattern;
-use crate::outfit::{ClipId, ClipSource, MM, Stuff, at_levels};
-use crate::warning::{Warning, WarningKind, as_lines};
+use super::{Checker, Spot, Sweep, Tally, Verdict, rounded};
+use crate::outfit::{ClipId, ClipSource};
+use crate::warning::{Warning, as_lines};
 
 /// What a report calls the rest pose.
 pub const REST_NAME: &str = crate::outfit::REST_NAME;
@@ -26,6 +22,12 @@ pub struct Report {
     pub version: u32,
     /// Whether every piece passed.
     pub passed: bool,
+    /// The worst of the pieces' verdicts.
+    #[serde(default)]
+    pub verdict: Verdict,
+    /// Why the verdict cannot be green whatever the spots are, such as that there were no clips.
+    #[serde(default)]
+    pub concerns: Vec<String>,
     /// The body's name.
     pub body: String,
     /// The body's height at rest over 1.8 m.
@@ -45,7 +47,7 @@ pub struct Report {
     pub(crate) clip_sources: Vec<ClipSource>,
     /// Each piece's verdict and figures, in the outfit's order.
     pub pieces: Vec<PieceReport>,
-    /// Every spot. Those that fail come first, then they go by kind, and then the worst first.
+    /// Every spot. Those that fail come first, then those to look at, and of each the one that shows most.
     pub spots: Vec<Spot>,
     /// The level of detail that the figures are of, if the outfit has levels. In a report on
     /// several, that is the failing level with the deepest fault, or else the finest.
@@ -82,6 +84,9 @@ pub struct PieceReport {
     pub name: String,
     /// Whether the piece is on the body and has no spot that fails.
     pub passed: bool,
+    /// Red unless it passed, and amber if it has a spot to look at or the report has a concern.
+    #[serde(default)]
+    pub verdict: Verdict,
     /// Whether the verdict counts only the skin that the masks leave drawn.
     pub judged_masked: bool,
     /// The piece's layer, where 0 is next to the skin. None if neither layers nor holes were
@@ -92,6 +97,9 @@ pub struct PieceReport {
     /// The outfit's level of detail that the piece's figures are of, chosen as [`Report::lod`] is.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub lod: Option<u8>,
+    /// The body's meshes or materials that the piece seems made to [replace](crate::outfit::Wear::replaces).
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub may_replace: Vec<String>,
     /// The piece's own figures: for the rest pose, and then for each clip.
     pub clips: Vec<ClipReport>,
 }
@@ -131,6 +139,12 @@ pub struct ClipReport {
     pub masked_faults: u64,
     /// What is left of `area_cm2` with masks on.
     pub masked_area_cm2: f32,
+    /// The most of lower pieces showing through higher ones in one frame.
+    pub layer_area_cm2: f32,
+    /// The most edges that are stretched further than the skin beneath, in one frame.
+    pub stretched: u64,
+    /// The most edges that are folded more sharply than the skin beneath, in one frame.
+    pub creased: u64,
 }
 
 impl Checker {
@@ -144,23 +158,33 @@ impl Checker {
         let clips = |pieces: Range<usize>| {
             sweeps.iter().map(|sweep| self.clip_report(sweep, pieces.clone())).collect()
         };
-        let pieces: Vec<PieceReport> = (worn.iter().enumerate())
+        let mut pieces: Vec<PieceReport> = (worn.iter().enumerate())
             .map(|(index, piece)| PieceReport {
                 name: piece.name.clone(),
                 passed: self.stray(index).is_none()
                     && !spots.iter().any(|spot| spot.fails && spot.piece == piece.name),
+                verdict: Verdict::Green,
                 judged_masked: self.is_judged_masked(index),
                 layer: self.layers.as_ref().map(|layers| layers.numbers[index]),
                 triangles: piece.model().triangle_count(),
                 lod: self.outfit.level(),
+                may_replace: self.seems_to_replace(index),
                 clips: clips(index..index + 1),
             })
             .collect();
         let skin_points = body.surface().point_count();
-        let warning_details = self.warnings();
+        let warning_details = self.warnings(&pieces, sweeps.len() > body.clips().len());
+        let concerns = self.concerns(&sweeps, &warning_details);
+        for piece in &mut pieces {
+            let is_amber = |spot: &Spot| spot.verdict == Verdict::Amber && spot.piece == piece.name;
+            piece.verdict =
+                Verdict::of(!piece.passed, !concerns.is_empty() || spots.iter().any(is_amber));
+        }
         Report {
             version: VERSION,
             passed: pieces.iter().all(|piece| piece.passed),
+            verdict: pieces.iter().map(|piece| piece.verdict).max().unwrap_or_default(),
+            concerns,
             body: body.name().to_owned(),
             scale: rounded(body.scale(), 5),
             limit_mm: rounded(self.limit_mm(), 2),
@@ -183,6 +207,12 @@ impl Checker {
         let frames = || sweep.frames.iter().map(|tallies| &tallies[pieces.clone()]);
         let total =
             |count: fn(&Tally) -> u32| frames().flatten().map(|t| u64::from(count(t))).sum();
+        let most = |count: fn(&Tally) -> u32| {
+            frames()
+                .map(|frame| frame.iter().map(|tally| u64::from(count(tally))).sum())
+                .max()
+                .unwrap_or(0)
+        };
         let highest =
             |figure: &dyn Fn(&[Tally]) -> f32| rounded(frames().map(figure).fold(0.0, f32::max), 2);
         let deepest =
@@ -214,88 +244,9 @@ impl Checker {
             masked_area_cm2: highest(&|frame| {
                 frame.iter().map(|tally| tally.masked_area_cm2).sum()
             }),
+            layer_area_cm2: highest(&|frame| frame.iter().map(|tally| tally.layer_area_cm2).sum()),
+            stretched: most(|tally| tally.stretched),
+            creased: most(|tally| tally.creased),
         }
-    }
-
-    /// The error for a piece that is nowhere near the body, and so would pass for lack of anything
-    /// to find.
-    pub(crate) fn stray(&self, index: usize) -> Option<Error> {
-        let body = self.outfit.body();
-        let piece = &self.outfit.pieces()[index];
-        let reach = UNDER * body.scale();
-        let points = piece.surface().points();
-        let is_near = |&point| body.surface().bvh().closest(point, reach).is_some();
-        let at_level = at_levels(self.outfit.level());
-        (!points.is_empty() && !points.iter().any(is_near)).then(|| {
-            piece.model().error(format!(
-                "is nowhere within {:.0} mm of {}{at_level}, so there is nothing to check; if it is unrigged \
-                 or in another unit, `muslin fit` places it",
-                reach / MM,
-                body.name()
-            ))
-        })
-    }
-
-    /// Everything that makes the verdict say less than it seems to.
-    fn warnings(&self) -> Vec<Warning> {
-        let body = self.outfit.body();
-        let mut warnings = Vec::new();
-        if body.clips().is_empty() {
-            let message = format!("{} has no clips, so only the rest pose is checked", body.name());
-            let remedy = match body.anatomy() {
-                Some(_) => "add its own with --clip-file, or the built-in ones with --test-clips",
-                None => "add some with --clip-file; --test-clips needs a humanoid",
-            };
-            warnings.push(Warning::new(WarningKind::NoClips, message).with_remedy(remedy));
-        }
-        for (index, piece) in self.outfit.pieces().iter().enumerate() {
-            let name = &piece.name;
-            if let Some(error) = self.stray(index) {
-                warnings.push(Warning::from_error(WarningKind::NotOnBody, &error));
-            }
-            if piece.surface().triangles().is_empty() && piece.wear.stuff != Stuff::Held {
-                let message =
-                    format!("{name} is all skin by its materials' names, so it is not checked");
-                warnings.push(Warning::new(WarningKind::AllSkin, message));
-            }
-            let has_mask = piece.wear.mask.is_some();
-            if has_mask && !piece.wear.sheer && self.outfit.mask_of(index).is_none() {
-                let message = format!("{name} has a mask made on another body, which is ignored");
-                let warning = Warning::new(WarningKind::MaskOfOtherBody, message);
-                warnings.push(warning.with_remedy("fit it again"));
-            } else if self.is_judged_masked(index) && !has_mask {
-                let message = format!("{name} has no mask to be judged with");
-                let warning = Warning::new(WarningKind::NoMask, message);
-                warnings.push(warning.with_remedy("`muslin fit --mask-only` makes one"));
-            }
-        }
-        warnings.extend(self.unmatched_patterns());
-        warnings
-    }
-
-    /// A warning for each of the options' patterns that matches nothing, and so is likely a slip.
-    /// The default excuse is no slip, and the empty pattern is how one asks for no excuses.
-    fn unmatched_patterns(&self) -> Vec<Warning> {
-        let body = self.outfit.body();
-        let mut warnings = Vec::new();
-        let mut warn = |message: String| {
-            let warning = Warning::new(WarningKind::UnmatchedPattern, message);
-            if !warnings.contains(&warning) {
-                warnings.push(warning);
-            }
-        };
-        let name = body.name();
-        for pattern in &self.options.excused_clips {
-            let is_users = !pattern.is_empty() && pattern != DEFAULT_EXCUSED_CLIPS;
-            if is_users && !body.clip_ids().any(|clip| matches_clip(pattern, body, clip)) {
-                warn(format!("no clip of {name} matches \"{pattern}\", so it excuses nothing"));
-            }
-        }
-        for pattern in &self.options.exempt_bones {
-            if !body.skeleton().bones().iter().any(|bone| matches_pattern(pattern, &bone.name)) {
-                warn(format!("no bone of {name} matches \"{pattern}\", so it exempts nothing"));
-            }
-        }
-        warnings
     }
 }

@@ -6,11 +6,12 @@ use rayon::prelude::*;
 
 use super::rule::{BEHIND, CLEAR, Case, Probe, RayRule, UNDER};
 use super::scene::{Face, Scene};
-use super::subject::{Hint, PointAtRest, Sample, Subject, sample_barycentrics};
+use super::sides::Sides;
+use super::subject::{Hint, PointAtRest, SAMPLE_AREA, Sample, Subject, sample_barycentrics};
 use super::{Parts, Site};
 use crate::geometry::lanes::{LANES, StoredVectors, set_bits};
 use crate::geometry::{area_normal, blend, corners};
-use crate::outfit::{Drawn, MaskPoint, Outfit, SurfaceId};
+use crate::outfit::{Drawn, MaskPoint, Outfit, Stop, Surface, SurfaceId};
 
 /// Places are shared between threads this many at a time, which is few enough that a few thousand
 /// still spread out.
@@ -27,6 +28,7 @@ pub(super) struct Rest<'a> {
     pub level: Level,
     pub outfit: &'a Outfit,
     pub scene: &'a Scene,
+    pub sides: &'a Sides,
 }
 
 /// A place on a surface at rest.
@@ -40,8 +42,8 @@ pub(super) struct Place {
 /// What the rule's rays meet from one place at rest.
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Seen {
-    /// How far behind the place a worn face is, in metres, if one is.
-    pub behind: Option<f32>,
+    /// The worn face behind the place, and its distance in metres.
+    pub behind: Option<(Face, f32)>,
     /// Whether the place can be seen from outside. Only [`Rays::WhetherBare`] works this out.
     pub is_bare: bool,
     /// The first worn face in front of the place, before any skin, and its distance in metres.
@@ -51,16 +53,21 @@ pub(super) struct Seen {
 }
 
 impl Seen {
-    /// The face in front, if it is near enough to hide the place from every side.
-    fn cover(&self, scale: f32) -> Option<Face> {
+    /// The face in front, if it is opaque and near enough to hide the place from every side.
+    fn cover(&self, outfit: &Outfit) -> Option<Face> {
         let (face, distance) = self.ahead?;
-        (distance <= CLEAR * scale).then_some(face)
+        (distance <= CLEAR * outfit.body().scale() && face.is_opaque(outfit)).then_some(face)
+    }
+
+    /// The worn face in front of the place or, with none, the one behind it.
+    pub fn face(&self) -> Option<Face> {
+        self.ahead.or(self.behind).map(|(face, _)| face)
     }
 
     /// How far the worn face that covers the place stands over it; negative if it is behind.
     pub fn height(&self, scale: f32) -> Option<f32> {
         let ahead = self.ahead.map(|(_, distance)| distance).filter(|&far| far <= BEHIND * scale);
-        ahead.or(self.behind.map(|behind| -behind))
+        ahead.or(self.behind.map(|(_, behind)| -behind))
     }
 }
 
@@ -71,6 +78,8 @@ pub(super) enum Rays {
     Ahead,
     /// Find the worn faces in front and behind.
     AheadAndBehind,
+    /// Find the worn face behind, even if the place's own surface comes first.
+    BehindOwnWall,
     /// Find whether the place shows.
     WhetherBare,
     /// Find the skin on the far side of the limb.
@@ -80,7 +89,13 @@ pub(super) enum Rays {
 impl Rest<'_> {
     /// Casts `rays` from some places of the surface `skin`, with the pieces `worn` over it.
     pub fn look(&self, skin: SurfaceId, worn: &[usize], places: &[Place], rays: Rays) -> Vec<Seen> {
-        let rule = RayRule { scene: self.scene, skin, worn, scale: self.outfit.body().scale() };
+        let rule = RayRule {
+            scene: self.scene,
+            skin,
+            worn,
+            scale: self.outfit.body().scale(),
+            hides: Stop::Opaque,
+        };
         let mut seen = vec![Seen::default(); places.len()];
         seen.par_chunks_mut(PLACES_PER_TASK).zip(places.par_chunks(PLACES_PER_TASK)).for_each(
             |(seen, places)| {
@@ -131,11 +146,18 @@ impl Rest<'_> {
                 seen.opposite = Some(self.scene.face(self.outfit, face))
             });
         }
+        let note_behind = |seen: &mut Seen, face: u32, distance: f32| {
+            seen.behind = Some((self.scene.face(self.outfit, face), distance));
+        };
+        if rays == Rays::BehindOwnWall {
+            rule.keep_with_worn_behind(simd, &mut cases);
+            return note(&cases, &note_behind);
+        }
         if rays == Rays::AheadAndBehind {
             let mut cases = cases.clone();
             rule.keep_with_worn_behind(simd, &mut cases);
             rule.keep_in_nearer_half(simd, &mut cases, 0.0);
-            note(&cases, &|seen, _, distance| seen.behind = Some(distance));
+            note(&cases, &note_behind);
         }
         rule.keep_with_face_ahead(simd, &mut cases, UNDER);
         note(&cases, &|seen, face, distance| {
@@ -158,44 +180,71 @@ impl Rest<'_> {
     pub fn subject(&self, id: SurfaceId, worn: Vec<usize>, parts: Parts) -> Subject {
         let is_inside_out = self.is_inside_out(id);
         let places = self.places(id, is_inside_out);
-        let seen = self.look(id, &worn, &places, Rays::AheadAndBehind);
+        let mut seen = self.look(id, &worn, &places, Rays::AheadAndBehind);
+        if id != SurfaceId::Skin && parts.layers {
+            self.look_through_own_wall(id, &worn, &places, &mut seen);
+        }
         let is_rim = self.rims(id, &worn, &places, &seen);
 
         // A point is under if a piece is in front of it, or if it already pokes through one.
         let is_under = |point: usize| {
             seen[point].behind.is_some() && !is_rim[point] || seen[point].ahead.is_some()
         };
-        let is_cast_from = |point| {
-            if id == SurfaceId::Skin { parts.skin } else { parts.layers && is_under(point) }
+        let is_erased = erased_points(self.outfit.surface(id));
+        let at_rest = |(point, hint): (usize, Hint)| PointAtRest {
+            is_under: is_under(point),
+            is_erased: is_erased.get(point) == Some(&true),
+            piece: seen[point].face().map(Face::piece),
+            is_proud: seen[point].ahead.is_none() && seen[point].behind.is_some(),
+            hint,
+            hidden_by: None,
         };
-        let at_rest =
-            |(point, hint)| PointAtRest { is_under: is_under(point), hint, hidden_by: None };
-        let hints = self.hints(id, &places, &seen, is_cast_from);
+        let hints = self.hints(id, &places, &seen, parts.skin);
         let points = hints.into_iter().enumerate().map(at_rest).collect();
         let mut subject = Subject { surface: id, worn, is_inside_out, points, samples: Vec::new() };
         let masked = self.note_hidden(&mut subject);
-        if id == SurfaceId::Skin && parts.area {
-            subject.samples = self.samples(&subject, masked);
+        if parts.area && (id == SurfaceId::Skin || parts.layers) {
+            subject.samples = self.samples(&subject, &places, masked);
         }
         subject
     }
 
-    /// Each place's hint: the face that covers it, and, for those that `is_cast_from` accepts, the
+    /// Adds to what a lower piece's places have `seen` the faces that its own inner wall keeps from
+    /// them. A thick piece, such as a pair of goggles, can stand wholly outside a higher one.
+    fn look_through_own_wall(
+        &self,
+        id: SurfaceId,
+        worn: &[usize],
+        places: &[Place],
+        seen: &mut [Seen],
+    ) {
+        let open: Vec<usize> =
+            (0..seen.len()).filter(|&point| seen[point].face().is_none()).collect();
+        let asked: Vec<Place> = open.iter().map(|&point| places[point]).collect();
+        for (point, found) in open.into_iter().zip(self.look(id, worn, &asked, Rays::BehindOwnWall))
+        {
+            let normal = places[point].normal;
+            seen[point].behind = found
+                .behind
+                .filter(|&(face, _)| self.sides.is_outside(self.outfit, id, point, normal, face));
+        }
+    }
+
+    /// Each place's hint: the face that covers it and, if it is skin that rays will be cast from, the
     /// skin opposite.
     fn hints(
         &self,
-        skin: SurfaceId,
+        id: SurfaceId,
         places: &[Place],
         seen: &[Seen],
-        is_cast_from: impl Fn(usize) -> bool,
+        is_cast_from: bool,
     ) -> Vec<Hint> {
-        let hint =
-            |seen: &Seen| Hint { cover: seen.cover(self.outfit.body().scale()), opposite: None };
+        let hint = |seen: &Seen| Hint { cover: seen.cover(self.outfit), opposite: None };
         let mut hints: Vec<Hint> = seen.iter().map(hint).collect();
-        let cast: Vec<usize> = (0..hints.len()).filter(|&place| is_cast_from(place)).collect();
-        let asked: Vec<Place> = cast.iter().map(|&place| places[place]).collect();
-        for (place, seen) in cast.into_iter().zip(self.look(skin, &[], &asked, Rays::Opposite)) {
-            hints[place].opposite = seen.opposite.map(|face| face.corners);
+        if id == SurfaceId::Skin && is_cast_from {
+            for (hint, seen) in hints.iter_mut().zip(self.look(id, &[], places, Rays::Opposite)) {
+                hint.opposite = seen.opposite.map(|face| face.corners);
+            }
         }
         hints
     }
@@ -274,9 +323,10 @@ impl Rest<'_> {
         &drawn.masked
     }
 
-    /// The area samples of every skin triangle whose corners are all under a piece.
-    fn samples(&self, subject: &Subject, masked: &[bool]) -> Vec<Sample> {
-        let skin = self.outfit.body().surface();
+    /// The area samples of every triangle of a subject whose corners are all under a piece.
+    fn samples(&self, subject: &Subject, at_points: &[Place], masked: &[bool]) -> Vec<Sample> {
+        let skin = self.outfit.surface(subject.surface);
+        let normals: Vec<Vec3> = at_points.iter().map(|place| place.normal).collect();
         let scale = self.outfit.body().scale();
         let mut samples = Vec::new();
         let mut places = Vec::new();
@@ -285,10 +335,13 @@ impl Rest<'_> {
                 continue;
             }
             let area = area_normal(corners(skin.points(), triangle)).length() / 2.0;
-            let all = || sample_barycentrics(area / (scale * scale));
+            let all = || sample_barycentrics(area / (scale * scale) / SAMPLE_AREA);
             let fraction = 1.0 / all().count() as f32;
             let is_drawn = masked.is_empty() || corners(masked, triangle).contains(&false);
             for (barycentric, index) in all().zip(0..) {
+                if !skin.stops(face as usize, barycentric, Stop::Drawn) {
+                    continue;
+                }
                 let site = Site::Sample { face, index };
                 samples.push(Sample {
                     site,
@@ -298,17 +351,32 @@ impl Rest<'_> {
                     hint: Hint::default(),
                     is_drawn,
                 });
-                let normal = blend(skin.normals(), triangle, barycentric).normalize_or_zero();
+                let normal = blend(&normals, triangle, barycentric).normalize_or_zero();
                 places
                     .push(Place { position: blend(skin.points(), triangle, barycentric), normal });
             }
         }
-        let seen = self.look(SurfaceId::Skin, &subject.worn, &places, Rays::Ahead);
+        let seen = self.look(subject.surface, &subject.worn, &places, Rays::Ahead);
         for (sample, hint) in
-            samples.iter_mut().zip(self.hints(SurfaceId::Skin, &places, &seen, |_| true))
+            samples.iter_mut().zip(self.hints(subject.surface, &places, &seen, true))
         {
             sample.hint = hint;
         }
         samples
     }
+}
+
+/// For each point of a surface, whether no triangle draws it; empty if the surface is opaque.
+fn erased_points(surface: &Surface) -> Vec<bool> {
+    /// A corner is looked at from this far inside its triangle, clear of the next island of an atlas.
+    const INSET: f32 = 0.05;
+    let Some(opacity) = &surface.opacity else { return Vec::new() };
+    let mut is_erased = vec![true; surface.point_count()];
+    for (face, triangle) in surface.triangles().iter().enumerate() {
+        for (&point, corner) in triangle.iter().zip(Vec3::AXES) {
+            let place = corner.lerp(Vec3::splat(1.0 / 3.0), INSET);
+            is_erased[point as usize] &= !opacity.stops(face, place, Stop::Drawn);
+        }
+    }
+    is_erased
 }

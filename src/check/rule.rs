@@ -13,7 +13,7 @@ use super::scene::{Face, Scene};
 use crate::geometry::Triangle;
 use crate::geometry::lanes::{Bools, Floats, Vectors};
 use crate::geometry::query::{AnyHit, FirstHit, Nearest, Query, ray_hits};
-use crate::outfit::{MM, SurfaceId};
+use crate::outfit::{MM, Stop, SurfaceId};
 
 /// How far behind a point a worn face counts. Unbounded, cloth on the far side of a limb does.
 pub(super) const BEHIND: f32 = 100.0 * MM;
@@ -86,6 +86,8 @@ pub(super) struct RayRule<'a> {
     pub worn: &'a [usize],
     /// The body's scale, which every length of the rule is multiplied by.
     pub scale: f32,
+    /// What counts as hiding the place behind it.
+    pub hides: Stop,
 }
 
 impl RayRule<'_> {
@@ -102,17 +104,17 @@ impl RayRule<'_> {
     }
 
     /// Puts queries to the pieces that are worn over the surface.
-    fn ask_worn<S: Simd>(&self, simd: S, queries: &mut [impl Query<S>]) {
+    fn ask_worn<S: Simd>(&self, simd: S, queries: &mut [impl Query<S>], stop: Stop) {
         for &piece in self.worn {
-            self.scene.surfaces[SurfaceId::Piece(piece)].ask(simd, queries);
+            self.scene.ask(simd, SurfaceId::Piece(piece), queries, stop);
         }
     }
 
     /// Casts rays at every surface of the outfit. The skin comes last, since cloth is likelier to
     /// settle a ray.
     fn ask_all<S: Simd>(&self, simd: S, rays: &mut [AnyHit<S>]) {
-        for (_, surface) in self.scene.surfaces.iter().rev() {
-            surface.ask(simd, rays);
+        for (id, _) in self.scene.surfaces.iter().rev() {
+            self.scene.ask(simd, id, rays, self.hides);
         }
     }
 
@@ -147,7 +149,7 @@ impl RayRule<'_> {
     #[simd]
     pub fn keep_uncovered<S: Simd>(&self, simd: S, cases: &mut Vec<Case<S>>) {
         let mut rays = self.rays_out(simd, cases, CLEAR * self.scale);
-        self.ask_worn(simd, &mut rays);
+        self.ask_worn(simd, &mut rays, self.hides);
         keep_unblocked(cases, &rays);
     }
 
@@ -160,7 +162,7 @@ impl RayRule<'_> {
             let reach = distance.min(self.length(simd, BEHIND));
             rays.push(FirstHit::new(probe.position, -probe.normal, reach, *lanes));
         }
-        self.ask_worn(simd, &mut rays);
+        self.ask_worn(simd, &mut rays, Stop::Drawn);
         keep_hits(cases, &rays);
     }
 
@@ -176,7 +178,7 @@ impl RayRule<'_> {
             let reach = *distance * 2.0 - (start + clearance);
             rays.push(AnyHit::new(inside, -probe.normal, reach, *lanes));
         }
-        self.scene.surfaces[self.skin].ask(simd, &mut rays);
+        self.scene.ask(simd, self.skin, &mut rays, Stop::Drawn);
         keep_unblocked(cases, &rays);
     }
 
@@ -194,7 +196,7 @@ impl RayRule<'_> {
                 *lanes,
             ));
         }
-        self.scene.surfaces[self.skin].ask(simd, &mut rays);
+        self.scene.ask(simd, self.skin, &mut rays, Stop::Drawn);
         keep_hits(cases, &rays);
     }
 
@@ -211,13 +213,13 @@ impl RayRule<'_> {
                 *lanes,
             ));
         }
-        self.ask_worn(simd, &mut rays);
+        self.ask_worn(simd, &mut rays, Stop::PartlyDrawnFace);
         keep_hits(cases, &rays);
         let mut rays = Vec::with_capacity(cases.len());
         for Case { probe, lanes, distance, .. } in cases.iter() {
             rays.push(AnyHit::new(self.lifted(probe), probe.normal, *distance, *lanes));
         }
-        self.scene.surfaces[self.skin].ask(simd, &mut rays);
+        self.scene.ask(simd, self.skin, &mut rays, Stop::Drawn);
         keep_unblocked(cases, &rays);
     }
 
@@ -241,9 +243,9 @@ impl RayRule<'_> {
         // A shaded place with any surface close in front is hidden from every side. The worn ones
         // have been asked already.
         let mut near = self.rays_out(simd, &shaded, CLEAR * self.scale);
-        for (id, surface) in self.scene.surfaces.iter() {
+        for (id, _) in self.scene.surfaces.iter() {
             if id.piece().is_none_or(|piece| !self.worn.contains(&piece)) {
-                surface.ask(simd, &mut near);
+                self.scene.ask(simd, id, &mut near, self.hides);
             }
         }
         keep_unblocked(&mut shaded, &near);
@@ -259,7 +261,7 @@ impl RayRule<'_> {
     }
 
     /// The rule's "hole": keeps the lanes in which a masked point shows, and no worn face just
-    /// behind or ahead of it fills the gap.
+    /// behind or ahead of it fills the gap. The rule must take only wholly opaque faces to hide.
     #[simd]
     pub fn keep_holes<S: Simd>(&self, simd: S, cases: &mut Vec<Case<S>>) {
         // Most are settled by cloth close in front, and that is the shortest ray.
@@ -269,7 +271,7 @@ impl RayRule<'_> {
             let start = probe.position + probe.normal * (FLUSH * self.scale);
             rays.push(AnyHit::new(start, -probe.normal, self.length(simd, BEHIND + FLUSH), *lanes));
         }
-        self.ask_worn(simd, &mut rays);
+        self.ask_worn(simd, &mut rays, self.hides);
         keep_unblocked(cases, &rays);
         self.keep_showing(simd, cases);
     }
@@ -316,7 +318,7 @@ impl RayRule<'_> {
                 .select(distance * distance, Floats::splat(simd, -1.0));
             queries.push(Nearest { point: probe.position, squared, face });
         }
-        self.ask_worn(simd, &mut queries);
+        self.ask_worn(simd, &mut queries, Stop::Drawn);
         queries
     }
 }

@@ -1,13 +1,16 @@
 //! An outfit in eight poses at once.
 
 use std::ops::{Index, IndexMut};
+use std::sync::Arc;
 
 use fearless_simd::{Level, dispatch, prelude::*};
+use glam::Vec3;
 
 use crate::geometry::Triangle;
 use crate::geometry::lanes::{LANES, StoredVectors, Vectors};
 use crate::geometry::packet::PacketBvh;
-use crate::outfit::{Outfit, SurfaceId};
+use crate::geometry::query::Query;
+use crate::outfit::{Opacity, Outfit, Stop, SurfaceId};
 use crate::pose::batch;
 use crate::rig::Pose;
 
@@ -72,6 +75,11 @@ impl Face {
     pub fn piece(self) -> usize {
         self.surface.unpack().piece().expect("only pieces are asked for worn faces")
     }
+
+    /// Whether the triangle is opaque all over.
+    pub fn is_opaque(self, outfit: &Outfit) -> bool {
+        outfit.surface(self.surface.unpack()).is_opaque(self.index as usize)
+    }
 }
 
 /// Memory that is made once for each thread and posed again and again.
@@ -83,6 +91,7 @@ pub(super) struct Scene {
     /// Queries number the triangles of all the surfaces in one run. These are where each surface's
     /// numbers start.
     first_faces: Vec<u32>,
+    opacities: PerSurface<Option<Arc<Opacity>>>,
     bones: batch::Bones,
 }
 
@@ -103,6 +112,9 @@ impl Scene {
             surfaces: PerSurface(posed),
             normal_sums,
             first_faces,
+            opacities: PerSurface(
+                outfit.surface_ids().map(|id| outfit.surface(id).opacity.clone()).collect(),
+            ),
             bones: batch::Bones::default(),
         }
     }
@@ -126,6 +138,14 @@ impl Scene {
             if probed(id) {
                 let sums = &mut self.normal_sums[id];
                 batch::normal_sums(simd, &posed.points, surface.triangles(), sums);
+                for (lane, pose) in poses.iter().enumerate() {
+                    for point in
+                        crate::pose::mirrored_points(surface, outfit.body().skeleton(), pose)
+                    {
+                        let mirrored = -sums[point].lane(lane);
+                        sums[point].set_lane(lane, mirrored);
+                    }
+                }
             }
             posed.refit(simd);
         }
@@ -135,6 +155,16 @@ impl Scene {
     pub fn put_at_rest(&mut self, level: Level, outfit: &Outfit) {
         let rest = [outfit.body().skeleton().rest()];
         dispatch!(level, simd => self.pose(simd, outfit, &rest, &|_| false));
+    }
+
+    /// Puts queries to one surface. Rays go through whatever is too clear to `stop` them.
+    #[inline(always)]
+    pub fn ask<S: Simd>(&self, simd: S, id: SurfaceId, queries: &mut [impl Query<S>], stop: Stop) {
+        let first_face = self.first_faces[PackedId::new(id).0 as usize];
+        let stops = self.opacities[id].as_ref().map(|opacity| {
+            move |face: u32, place: Vec3| opacity.stops((face - first_face) as usize, place, stop)
+        });
+        self.surfaces[id].ask(simd, queries, stops.as_ref().map(|stops| stops as _));
     }
 
     /// The triangle that a query's answer names.

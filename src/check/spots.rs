@@ -1,14 +1,18 @@
-//! Grouping neighbouring faults, across frames, into ranked spots.
+//! Spots: what a report says of each island of faults, and their order.
 
+use std::cmp::Ordering;
 use std::collections::hash_map::Entry;
 
 use glam::Vec3;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::marks::{Group, Mark, Marks};
-use super::{Accepted, Checker, Kind, Sweep, rounded};
-use crate::outfit::{MM, SurfaceId};
+use super::islands::Island;
+use super::margins::Margin;
+use super::marks::Group;
+use super::verdict::{SCREEN_HEIGHT, VIEW_DISTANCES, distance_scale, pixels_covered};
+use super::{Accepted, Cause, Checker, Finding, Kind, Sweep, Verdict, rounded};
+use crate::outfit::{Body, MM, Moment, SurfaceId};
 
 /// A spot's id names the cell of this size that its worst point is in at rest.
 const ID_CELL: f32 = 100.0 * MM;
@@ -29,7 +33,8 @@ pub struct Spot {
     pub kind: Kind,
     /// The name of the piece that is come through, or whose mask opened the hole.
     pub piece: String,
-    /// For a layer, or a hole in one, the name of the lower piece.
+    /// For a layer, or a hole in one, the name of the lower piece. For spoilt cloth, and a piece that is
+    /// not on the body, it is the piece itself.
     pub lower: Option<String>,
     /// The name of the bone that moves the worst point most.
     pub bone: String,
@@ -41,6 +46,9 @@ pub struct Spot {
     pub clip: String,
     /// The frame of that clip in which the spot is worst.
     pub frame: usize,
+    /// The time in the clip, if the spot is worst at a key near that frame and not at the frame itself.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub seconds: Option<f32>,
     /// The depth of the worst point, in that frame.
     pub depth_mm: f32,
     /// The patch of skin showing round the worst point, in that frame.
@@ -51,12 +59,74 @@ pub struct Spot {
     pub poses: usize,
     /// Whether a reviewer accepted the spot, and it is no worse now than it was then.
     pub accepted: bool,
-    /// Whether the spot fails its piece. It does not if it is accepted, only in excused clips, or
-    /// of a kind that is only reported.
+    /// Whether the spot fails its piece. It does not if it is accepted, only in excused clips, of a
+    /// kind that is only reported, a speck, or only an edge that slides.
     pub fails: bool,
+    /// Red if the spot fails, amber if it does not and is plain to see, and otherwise green.
+    #[serde(default)]
+    pub verdict: Verdict,
+    /// What a player sees of it. There is none unless area was checked.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub view: Option<SpotView>,
+    /// Whether so little of it can be seen that nobody would find it.
+    #[serde(default)]
+    pub speck: bool,
+    /// Why it is likely to be there.
+    #[serde(default)]
+    pub cause: Cause,
+    /// That cause in plain words, with what would cure it.
+    #[serde(default)]
+    pub explanation: String,
     /// The outfit's level of detail at which the spot shows, if the outfit has levels.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub lod: Option<u8>,
+    #[serde(skip)]
+    members: Members,
+}
+
+/// A spot from the side that shows most of it, in the frame in which it is worst.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct SpotView {
+    /// The area that the spot shows to that side.
+    pub area_cm2: f32,
+    /// How many pixels that covers from each of [`VIEW_DISTANCES`], on a screen 1080 pixels high with a
+    /// field of view of 60 degrees.
+    pub pixels: Vec<u32>,
+    /// The middle of what shows, in metres in the posed world.
+    pub target: [f32; 3],
+    /// The unit direction from there to the eye.
+    pub toward_eye: [f32; 3],
+}
+
+/// The marked points of a spot. They are not stored, so they play no part in comparing two spots.
+#[derive(Debug, Clone, Default)]
+struct Members(Vec<(Group, usize)>);
+
+impl PartialEq for Members {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+/// The verdict of the spot that each marked point is in.
+pub(crate) struct SpotVerdicts(FxHashMap<(Group, usize), Verdict>);
+
+impl SpotVerdicts {
+    pub fn new(spots: &[Spot]) -> Self {
+        // The worst spot comes first, and is put in last so that it is the one that stays.
+        let members = spots
+            .iter()
+            .rev()
+            .flat_map(|spot| spot.members.0.iter().map(|&member| (member, spot.verdict)));
+        Self(members.collect())
+    }
+
+    /// The verdict of the spot that a finding is part of, if it is part of one.
+    pub fn of(&self, finding: &Finding) -> Option<Verdict> {
+        let group = Group { piece: finding.piece, surface: finding.surface(), kind: finding.kind };
+        self.0.get(&(group, finding.point)).copied()
+    }
 }
 
 impl Spot {
@@ -67,9 +137,30 @@ impl Spot {
         Accepted { id: self.id.clone(), rest_position, depth_mm, area_cm2 }
     }
 
-    /// The figure that spots of one kind are ranked by.
-    pub(super) fn severity(&self) -> f32 {
-        if self.kind == Kind::Area { self.area_cm2 } else { self.depth_mm }
+    /// The moment at which the spot is worst. It is the rest pose if the body lacks the clip.
+    pub(crate) fn moment(&self, body: &Body) -> Moment {
+        let clip = body.clip_named(&self.clip).unwrap_or_default();
+        match self.seconds {
+            Some(seconds) => Moment::near_frame(clip, self.frame, seconds),
+            None => Moment::at_frame(clip, self.frame),
+        }
+    }
+
+    /// The order of spots: by verdict, and then the one that shows most first. Specks come last. Spots
+    /// that were not measured go by kind, and then the deepest or largest first.
+    pub(crate) fn order(&self, other: &Self) -> Ordering {
+        let standing = |spot: &Self| (spot.verdict, spot.kind == Kind::OffBody, !spot.speck);
+        // Spoilt cloth is far less plain than as many pixels of skin.
+        let shown = |spot: &Self| {
+            spot.view.as_ref().map_or(0.0, |view| view.area_cm2 / spot.kind.min_plain_cm2())
+        };
+        let severity =
+            |spot: &Self| if spot.kind.goes_by_area() { spot.area_cm2 } else { spot.depth_mm };
+        (standing(other).cmp(&standing(self)))
+            .then(shown(other).total_cmp(&shown(self)))
+            .then(self.kind.cmp(&other.kind))
+            .then(severity(other).total_cmp(&severity(self)))
+            .then(other.poses.cmp(&self.poses))
     }
 }
 
@@ -84,7 +175,7 @@ impl Accepted {
 
     /// Whether a spot of this kind and severity is no worse than what was accepted.
     fn allows(&self, kind: Kind, severity: f32) -> bool {
-        let accepted = if kind == Kind::Area { self.area_cm2 } else { self.depth_mm };
+        let accepted = if kind.goes_by_area() { self.area_cm2 } else { self.depth_mm };
         severity <= accepted + ROUNDING_SLACK
     }
 }
@@ -103,70 +194,33 @@ fn without_cell(id: &str) -> &str {
     id.rsplit_once(':').map_or(id, |(prefix, _)| prefix)
 }
 
-/// A spot, with the unrounded figure that it is ranked by.
-struct RankedSpot {
-    spot: Spot,
-    severity: f32,
-}
-
 impl Checker {
-    /// The spots of some sweeps. Those that fail come first, then they go by kind, and then the
-    /// worst first.
+    /// The spots of some sweeps, in [order](Spot::order).
     pub(super) fn spots(&self, sweeps: &[&Sweep]) -> Vec<Spot> {
-        // Marks that fail nothing are kept apart, so that a deep one cannot stand for a shallower
-        // one that does fail.
-        let mut judged = Marks::default();
-        let mut excused = Marks::default();
-        for sweep in sweeps {
-            let is_excused = self.is_excused(sweep.clip.into());
-            let plays_once = self.plays_once(sweep.clip.into());
-            for (group, point, mark) in sweep.marks.iter() {
-                let only_reported = is_excused || plays_once && group.kind == Kind::HairThrough;
-                let marks = if only_reported { &mut excused } else { &mut judged };
-                marks.add(group, point, mark);
-            }
-        }
-        let judged = judged.grouped();
-        let excused = excused.grouped();
-
-        // Each island of marked points is a spot. An excused island is left out where a judged one
-        // already points to the place.
-        let mut ranked: Vec<RankedSpot> = Vec::new();
-        for (groups, is_excused) in [(&judged, false), (&excused, true)] {
-            for (&group, marks) in groups {
-                let is_judged = |point: &usize| {
-                    judged.get(&group).is_some_and(|marks| marks.contains_key(point))
-                };
-                let graph = self.outfit.surface(group.surface).graph();
-                for island in graph.islands(|point| marks.contains_key(&point)) {
-                    if !(is_excused && island.iter().any(is_judged)) {
-                        ranked.push(self.spot(group, &island, marks, is_excused));
-                    }
-                }
-            }
-        }
-        ranked.sort_by(|a, b| {
-            (b.spot.fails.cmp(&a.spot.fails))
-                .then(a.spot.kind.cmp(&b.spot.kind))
-                .then(b.severity.total_cmp(&a.severity))
-                .then(b.spot.poses.cmp(&a.spot.poses))
-        });
-        merge_by_id(ranked.into_iter().map(|ranked| ranked.spot))
+        let mut spots: Vec<Spot> =
+            self.islands(sweeps).iter().map(|island| self.spot(island)).collect();
+        spots.sort_by(Spot::order);
+        merge_by_id(spots.into_iter())
     }
 
-    /// Describes one island of marked points by its worst point.
-    fn spot(
-        &self,
-        group: Group,
-        island: &[usize],
-        marks: &FxHashMap<usize, Mark>,
-        is_excused: bool,
-    ) -> RankedSpot {
+    /// Describes an island by the point that stands for it.
+    fn spot(&self, island: &Island) -> Spot {
         let body = self.outfit.body();
         let pieces = self.outfit.pieces();
-        let worse = |a: usize, b: usize| if marks[&b].is_worse_than(&marks[&a]) { b } else { a };
-        let point = island.iter().copied().fold(island[0], worse);
-        let mark = marks[&point];
+        let Island { group, point, .. } = *island;
+        let mark = island.mark();
+        let cause = self.cause_of(island);
+        let view = island.visibility.map(|seen| {
+            let pixels = |distance: f32| {
+                pixels_covered(seen.cm2, distance * distance_scale(body), SCREEN_HEIGHT)
+            };
+            SpotView {
+                area_cm2: rounded(seen.cm2, 2),
+                pixels: VIEW_DISTANCES.map(pixels).into(),
+                target: seen.centre.to_array().map(|metres| rounded(metres, 4)),
+                toward_eye: seen.toward_eye.to_array().map(|share| rounded(share, 3)),
+            }
+        });
         let surface = self.outfit.surface(group.surface);
         let position = surface.points()[point];
         let piece = pieces[group.piece].name.clone();
@@ -185,20 +239,31 @@ impl Checker {
             point,
             clip: body.clip_name(mark.moment.clip).to_owned(),
             frame: mark.moment.frame,
+            seconds: (mark.moment.offset_micros != 0).then(|| mark.moment.seconds()),
             depth_mm: rounded(mark.depth_mm, 2),
             area_cm2: rounded(mark.area_cm2, 2),
-            points: island.len(),
-            poses: island.iter().map(|point| marks[point].poses).max().unwrap_or(0),
+            points: island.marks.len(),
+            poses: island.marks.iter().map(|(_, mark)| mark.poses).max().unwrap_or(0),
             accepted: false,
             fails: false,
+            verdict: Verdict::Green,
+            view,
+            speck: island.is_speck(body.scale()),
+            cause,
+            explanation: self.explain(island, cause),
+            members: Members(island.marks.iter().map(|&(point, _)| (group, point)).collect()),
             lod: self.outfit.level(),
         };
         spot.accepted = self.options.accepted.iter().any(|accepted| {
             accepted.is_at(&spot, body.scale()) && accepted.allows(group.kind, mark.severity)
         });
-        let kind_fails = group.kind != Kind::Layer || self.options.fail_layers;
-        spot.fails = kind_fails && !spot.accepted && !is_excused;
-        RankedSpot { spot, severity: mark.severity }
+        let counts =
+            !spot.accepted && !island.is_excused && !spot.speck && mark.margin == Margin::Inner;
+        let kind_fails = !group.kind.is_of_layers() || self.options.fail_layers;
+        spot.fails = counts && kind_fails && mark.is_past_limit;
+        let needs_look = counts && (mark.is_past_limit || island.is_plain(body.scale()));
+        spot.verdict = Verdict::of(spot.fails, needs_look);
+        spot
     }
 }
 
@@ -208,7 +273,13 @@ fn merge_by_id(spots: impl Iterator<Item = Spot>) -> Vec<Spot> {
     let mut index_of_id: FxHashMap<String, usize> = FxHashMap::default();
     for spot in spots {
         match index_of_id.entry(spot.id.clone()) {
-            Entry::Occupied(first) => merged[*first.get()].points += spot.points,
+            Entry::Occupied(first) => {
+                let first = &mut merged[*first.get()];
+                first.points += spot.points;
+                if spot.verdict == first.verdict {
+                    first.members.0.extend(spot.members.0);
+                }
+            }
             Entry::Vacant(new) => {
                 new.insert(merged.len());
                 merged.push(spot);
@@ -240,6 +311,13 @@ mod tests {
             poses: 1,
             accepted: false,
             fails: true,
+            verdict: Verdict::Red,
+            seconds: None,
+            view: None,
+            speck: false,
+            cause: Cause::NoRoom,
+            explanation: String::new(),
+            members: Members::default(),
             lod: None,
         }
     }

@@ -7,11 +7,11 @@ use super::Site;
 use super::rule::{Probe, RayRule};
 use super::scene::{Face, Scene};
 use crate::geometry::Triangle;
-use crate::outfit::SurfaceId;
+use crate::outfit::{Stop, SurfaceId};
 
 /// One area sample stands for at most this much skin, in square metres on a 1.8 m body: a
 /// seventh of the default area limit.
-const SAMPLE_AREA: f32 = 1.5e-4;
+pub(super) const SAMPLE_AREA: f32 = 1.5e-4;
 /// A triangle's edges are cut into at most this many parts, which bounds the samples in a very
 /// large one.
 const MAX_DIVISIONS: f32 = 12.0;
@@ -26,7 +26,7 @@ pub(super) struct Subject {
     pub is_inside_out: bool,
     /// What each point was found to be at rest.
     pub points: Vec<PointAtRest>,
-    /// The area samples. Only the skin has any.
+    /// The area samples.
     pub samples: Vec<Sample>,
 }
 
@@ -35,6 +35,12 @@ pub(super) struct Subject {
 pub(super) struct PointAtRest {
     /// Whether a piece covers the point, so that showing through is a fault and not contact.
     pub is_under: bool,
+    /// Whether the point's own material leaves it undrawn.
+    pub is_erased: bool,
+    /// The piece that is first in front of the point or, with none, the one behind it.
+    pub piece: Option<usize>,
+    /// Whether that piece is behind the point.
+    pub is_proud: bool,
     pub hint: Hint,
     /// The piece whose mask leaves the point in no drawn triangle.
     pub hidden_by: Option<usize>,
@@ -64,7 +70,7 @@ pub(super) struct Sample {
 
 impl Subject {
     pub fn rule<'a>(&'a self, scene: &'a Scene, scale: f32) -> RayRule<'a> {
-        RayRule { scene, skin: self.surface, worn: &self.worn, scale }
+        RayRule { scene, skin: self.surface, worn: &self.worn, scale, hides: Stop::Opaque }
     }
 
     /// The position and outward normal of one point, in each pose of the scene.
@@ -88,6 +94,11 @@ impl Subject {
 }
 
 impl Sample {
+    /// The corner of the sample's triangle that it is nearest to.
+    pub fn nearest_point(&self) -> usize {
+        self.corners[self.barycentric.max_position()] as usize
+    }
+
     /// The sample's position and normal, given those of its triangle's corners.
     #[inline(always)]
     pub fn probe<S: Simd>(&self, [a, b, c]: &[Probe<S>; 3]) -> Probe<S> {
@@ -100,9 +111,9 @@ impl Sample {
 }
 
 /// Cuts a triangle into equal smaller ones, and returns the barycentric coordinates of their
-/// centres. `area` is in square metres on a 1.8 m body.
-pub(super) fn sample_barycentrics(area: f32) -> impl Iterator<Item = Vec3> {
-    let divisions = (area / SAMPLE_AREA).sqrt().ceil().clamp(1.0, MAX_DIVISIONS) as usize;
+/// centres. There are at least as many as `wanted`, up to a limit.
+pub(super) fn sample_barycentrics(wanted: f32) -> impl Iterator<Item = Vec3> + Clone {
+    let divisions = wanted.sqrt().ceil().clamp(1.0, MAX_DIVISIONS) as usize;
     let cells = (0..divisions).flat_map(move |u| (0..divisions - u).map(move |v| (u, v)));
     cells.flat_map(move |(u, v)| {
         // Each cell of the grid holds two small triangles, except along the long edge.

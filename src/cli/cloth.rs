@@ -1,7 +1,8 @@
-//! The arguments that say how a piece's cloth behaves.
+//! The arguments that say how a piece is worn, and how its cloth behaves.
 
 use std::path::PathBuf;
 
+use super::files::key_and_value;
 use crate::assemble::PieceSettings;
 use crate::formats::unknown;
 use crate::outfit::{Looseness, Stuff};
@@ -9,6 +10,9 @@ use crate::{Error, Result};
 
 #[derive(clap::Args)]
 pub(super) struct ClothArgs {
+    /// The body's meshes or materials that are not drawn while a piece is worn, such as "jacket=Torso*" (repeatable)
+    #[arg(long, value_name = "PIECE=PATTERN", value_parser = key_and_value)]
+    replaces: Vec<(String, String)>,
     /// How far cloth billows: 0 to 1, or "painted" for its vertex alpha (repeatable)
     #[arg(long, value_name = "[PIECE=]AMOUNT", value_parser = looseness)]
     looseness: Vec<ForPiece<Looseness>>,
@@ -60,7 +64,14 @@ impl ClothArgs {
     /// What the arguments set on the piece of this name.
     pub fn settings_for(&self, name: &str) -> PieceSettings {
         let is_plate = self.plates.iter().any(|plate| plate.eq_ignore_ascii_case(name));
+        let own_patterns =
+            self.replaces.iter().filter(|(piece, _)| piece.eq_ignore_ascii_case(name));
+        let replaces: Vec<String> = own_patterns
+            .flat_map(|(_, patterns)| patterns.split(','))
+            .map(|pattern| pattern.trim().to_owned())
+            .collect();
         PieceSettings {
+            replaces: Some(replaces).filter(|patterns| !patterns.is_empty()),
             stuff: is_plate.then_some(Stuff::Plate),
             looseness: last_for(&self.looseness, name),
             wrinkle_maps: last_for(&self.wrinkle_maps, name),
@@ -74,7 +85,8 @@ impl ClothArgs {
         let mapped = self.wrinkle_maps.iter().filter_map(|given| given.piece.as_ref());
         let is_unknown =
             |name: &&String| !worn.iter().any(|piece| piece.eq_ignore_ascii_case(name));
-        match loosened.chain(&self.plates).chain(mapped).find(is_unknown) {
+        let replacing = self.replaces.iter().map(|(piece, _)| piece);
+        match loosened.chain(&self.plates).chain(mapped).chain(replacing).find(is_unknown) {
             Some(name) => Err(Error::input(unknown("piece", name, worn))),
             None => Ok(()),
         }

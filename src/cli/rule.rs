@@ -9,6 +9,7 @@ enum Part {
     Area,
     Layers,
     Holes,
+    Cloth,
 }
 
 /// What is checked and what fails. Lengths and areas are for a 1.8 m body.
@@ -61,6 +62,7 @@ impl RuleArgs {
             area: checks(Part::Area),
             layers: checks(Part::Layers),
             holes: checks(Part::Holes),
+            cloth: checks(Part::Cloth),
         };
         let exempt_bones = [&rule.exempt_bones[..], &self.exempt_bones].concat();
         RuleSettings {

@@ -107,9 +107,12 @@ struct Drawing {
     /// Draw the triangles' edges
     #[arg(long)]
     wireframe: bool,
-    /// How the folds of cloth are shown
-    #[arg(long, value_name = "HOW", value_enum, ignore_case = true, default_value_t)]
-    wrinkles: Wrinkling,
+    /// Draw the pieces as heat maps of their stretch and creases
+    #[arg(long, conflicts_with = "no_check")]
+    strain: bool,
+    /// How the folds of all cloth are shown [default: on for grown pieces, off for brought ones]
+    #[arg(long, value_name = "HOW", value_enum, ignore_case = true)]
+    wrinkles: Option<Wrinkling>,
     /// Wrinkles and billows have faded out this many metres away
     #[arg(long, value_name = "M", default_value_t = Style::default().wrinkle_distance)]
     wrinkle_distance: f32,
@@ -143,11 +146,13 @@ impl Args {
                 x_ray: drawing.x_ray,
                 wireframe: drawing.wireframe,
                 masks: drawing.masks,
-                wrinkles: drawing.wrinkles,
+                wrinkles: drawing.wrinkles.unwrap_or_default(),
+                wrinkles_all_cloth: drawing.wrinkles.is_some(),
                 wrinkle_distance: drawing.wrinkle_distance,
                 ..defaults.style
             },
             marks: !drawing.no_marks,
+            strain: drawing.strain,
             close_ups: views.close_ups,
             aims: views.aim.clone(),
             span: views.span,

@@ -162,7 +162,7 @@ impl SubjectArgs {
     }
 
     fn adjust_clips(&self, dressed: &mut Dressed, more_clips: &[Model]) -> Result<()> {
-        let mut body = Body::clone(dressed.outfit.body());
+        let mut body = Body::clone(dressed.outfit.whole_body());
         dressed.warning_details.extend(bind_clips(&mut body, more_clips).require_all()?);
         self.outfit.body_args.clip_picks().apply(&mut body)?;
         dressed.outfit.set_clips_from(body);

@@ -2,7 +2,8 @@
 
 use unicode_width::UnicodeWidthStr;
 
-use crate::check::{ClipReport, PieceReport, Report, Spot};
+use crate::check::{ClipReport, PieceReport, Report, Spot, VIEW_DISTANCES, Verdict};
+use crate::findings::{counted, standing_of_spot, things_to_look_at};
 use crate::outfit::at_levels;
 
 /// More spots than this are left to the JSON and the window.
@@ -65,6 +66,9 @@ pub(super) fn verdict(report: &Report) -> String {
     let levels = at_levels(report.each_level().iter().filter_map(|level| level.lod));
     let checked = format!("{poses} pose{} checked{levels}", if poses == 1 { "" } else { "s" });
     match failing[..] {
+        [] if report.verdict == Verdict::Amber => {
+            format!("PASSED ({checked}), with things to look at: {}", things_to_look_at(report))
+        }
         [] => format!("PASSED ({checked})"),
         _ => format!("FAILED: {} ({checked})", failing.join(", ")),
     }
@@ -92,6 +96,16 @@ fn piece_table(piece: &PieceReport) -> String {
     if any(|clip| clip.layer_faults > 0) {
         shown.push(Column { title: "layer faults", cell: |clip| clip.layer_faults.to_string() });
     }
+    if any(|clip| clip.layer_area_cm2 > 0.0) {
+        shown.push(Column {
+            title: "layer cm2",
+            cell: |clip| format!("{:.1}", clip.layer_area_cm2),
+        });
+    }
+    if any(|clip| clip.stretched + clip.creased > 0) {
+        shown.push(Column { title: "stretched", cell: |clip| clip.stretched.to_string() });
+        shown.push(Column { title: "creased", cell: |clip| clip.creased.to_string() });
+    }
     if any(|clip| clip.holes > 0) {
         shown.push(Column { title: "holes", cell: |clip| clip.holes.to_string() });
     }
@@ -102,21 +116,23 @@ fn piece_table(piece: &PieceReport) -> String {
     rows.extend(
         piece.clips.iter().map(|clip| shown.iter().map(|column| (column.cell)(clip)).collect()),
     );
-    let verdict = if piece.passed { "passes" } else { "FAILS" };
+    let verdict = if piece.passed { piece.verdict.words() } else { "FAILS" };
     let judged = if piece.judged_masked { ", judged with masks on" } else { "" };
     format!("\n{} {verdict}{}{judged}\n{}", piece.name, at_levels(piece.lod), columns(&rows, 1))
 }
 
+/// The worst spots, each with its cause, and a line for the specks.
 fn spot_table(spots: &[Spot], level: Option<u8>) -> String {
-    let head = ["piece", "kind", "bone", "clip", "frame", "mm", "cm2", ""];
-    let mut rows = vec![head.map(str::to_owned).to_vec()];
-    rows.extend(spots.iter().take(SPOTS_SHOWN).map(|spot| {
-        let standing = match (spot.fails, spot.accepted) {
-            (true, _) => "",
-            (false, true) => "accepted",
-            (false, false) => "reported only",
-        };
-        vec![
+    let (specks, others): (Vec<&Spot>, Vec<&Spot>) = spots.iter().partition(|spot| spot.speck);
+    let shown = &others[..others.len().min(SPOTS_SHOWN)];
+    let mut head =
+        ["piece", "kind", "bone", "clip", "frame", "mm", "cm2"].map(str::to_owned).to_vec();
+    if spots.iter().any(|spot| spot.view.is_some()) {
+        head.extend(VIEW_DISTANCES.map(|distance| format!("px at {distance} m")));
+    }
+    let mut rows = vec![head];
+    for spot in shown {
+        let mut row = vec![
             spot.piece.clone(),
             spot.kind.name().to_owned(),
             spot.bone.clone(),
@@ -124,16 +140,24 @@ fn spot_table(spots: &[Spot], level: Option<u8>) -> String {
             spot.frame.to_string(),
             format!("{:.1}", spot.depth_mm),
             format!("{:.1}", spot.area_cm2),
-            standing.to_owned(),
-        ]
-    }));
-    format!(
-        "\nWorst spots{} ({} of {})\n{}",
-        at_levels(level),
-        rows.len() - 1,
-        spots.len(),
-        columns(&rows, 4)
-    )
+        ];
+        row.extend(spot.view.iter().flat_map(|view| &view.pixels).map(u32::to_string));
+        row.push(standing_of_spot(spot).to_owned());
+        rows.push(row);
+    }
+
+    let mut text =
+        format!("\nWorst spots{} ({} of {})\n", at_levels(level), shown.len(), spots.len());
+    let table = columns(&rows, 4);
+    let mut lines = table.lines().filter(|_| !shown.is_empty());
+    text.extend(lines.next().map(|head| format!("{head}\n")));
+    for (line, spot) in lines.zip(shown) {
+        text += &format!("{line}\n      {}\n", spot.explanation);
+    }
+    if !specks.is_empty() {
+        text += &format!("  {}, too small to see\n", counted(specks.len(), "speck"));
+    }
+    text
 }
 
 #[cfg(test)]

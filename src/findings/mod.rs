@@ -1,10 +1,10 @@
-//! Helps a person look at what the check found, with no window or GPU: what lies along a line of
-//! sight, what a click lands on, and the words for spots and verdicts.
+//! Helps a person look at what the check found, with no window or GPU: what a click lands on,
+//! and the words for spots and verdicts.
 
 mod probe;
-mod sight;
 mod wording;
 
 pub(crate) use probe::Probe;
-pub(crate) use sight::{Ray, Sight};
-pub(crate) use wording::{counted, size_of_spot, verdict_of};
+pub(crate) use wording::{
+    counted, pixels_in_words, size_of_spot, standing_of_spot, things_to_look_at, verdict_of,
+};

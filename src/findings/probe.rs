@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::sight::{Ray, Sight};
+use crate::check::{Ray, Sight};
 use crate::outfit::{MM, Outfit, SurfaceId};
 use crate::rig::{Pose, Weights};
 

@@ -106,7 +106,7 @@ impl ConstraintSet {
             let weight = match finding.kind {
                 Kind::Skin => POINT_WEIGHT,
                 Kind::Area => SAMPLE_WEIGHT,
-                Kind::Layer if !is_grazing => LAYER_WEIGHT,
+                Kind::Layer | Kind::LayerArea if !is_grazing => LAYER_WEIGHT,
                 _ => continue,
             };
             let level = blend(&posed, [0, 1, 2], barycentric).dot(direction) + distance;
@@ -114,6 +114,7 @@ impl ConstraintSet {
             let point = finding.lower.is_none().then_some(finding.point);
             let is_urgent = match kind {
                 Kind::Area => scan.fails_on_area,
+                Kind::LayerArea => scan.fails_on_layer_area,
                 Kind::Layer => context.rule.fail_layers && finding.depth_mm > context.limit_mm(),
                 _ => is_fault,
             };

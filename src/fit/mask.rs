@@ -43,7 +43,7 @@ pub(super) fn mask(
         let Some(mut mask) = piece.wear.mask.clone() else { continue };
         let mut holes = in_company.clone();
         if outfit.pieces().len() > 1 {
-            let mut alone = Outfit::new(outfit.body().clone());
+            let mut alone = Outfit::new(outfit.whole_body().clone());
             alone.add(piece.clone());
             holes.extend(mask_points(Checker::new(&alone, &rule)?.holes(progress)?));
         }

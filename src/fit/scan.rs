@@ -22,6 +22,10 @@ const FOLD_COST: f32 = 100.0;
 /// crease costs rounds and moves cloth for nothing that can be seen.
 const SPECK_SHARE: f32 = 0.2;
 
+/// Where layers fail a piece, the fit works as hard on this share of the area limit as on a failure. A
+/// lower layer is usually another colour, so well under the limit it is plain to see.
+const LAYER_SHARE: f32 = 0.4;
+
 /// How many batches of poses are scanned before their findings are joined, so that memory does not
 /// grow with the clips.
 const BATCHES_AT_ONCE: usize = 64;
@@ -31,7 +35,7 @@ pub(super) struct FitContext<'a> {
     /// The outfit, with each piece as it was last scanned.
     pub outfit: Outfit,
     pub rule: check::Options,
-    /// The rest pose, then every frame of every clip that is not excused.
+    /// The rest pose, then every moment of every clip that is not excused.
     pub poses: Vec<Pose>,
     /// The clip and frame of each pose.
     pub moments: Vec<Moment>,
@@ -66,6 +70,8 @@ pub(super) struct Scan {
     pub needs_work: bool,
     /// Whether more skin than the limit shows in any pose.
     pub fails_on_area: bool,
+    /// Whether layers fail the piece, and more of one shows in some pose than the fit aims for.
+    pub fails_on_layer_area: bool,
     /// Whether the piece would fail the rule.
     pub fails: bool,
 }
@@ -91,7 +97,8 @@ impl Scan {
         self.pokes_at_rest |= later.pokes_at_rest;
         self.needs_work |= later.needs_work;
         self.fails_on_area |= later.fails_on_area;
-        self.fails |= later.fails || later.fails_on_area;
+        self.fails_on_layer_area |= later.fails_on_layer_area;
+        self.fails |= later.fails || later.fails_on_area || later.fails_on_layer_area;
         for poke in later.pokes.into_values() {
             self.add(poke);
         }
@@ -103,12 +110,12 @@ impl<'a> FitContext<'a> {
         let body = outfit.body();
         let mut moments = Vec::new();
         for clip in body.clip_ids().filter(|&clip| !rule.excuses_clip(body, clip)) {
-            moments.extend((0..body.frame_count(clip)).map(|frame| Moment { clip, frame }));
+            moments.extend(body.moments(clip));
         }
         let poses = moments.par_iter().map(|&moment| body.pose_at(moment)).collect();
-        // Holes are the masks' concern, and no movement of cloth is asked for them.
+        // Holes are the masks' concern, and no movement of cloth is asked for them or for strain.
         let mut rule = rule.clone();
-        rule.parts = Parts { holes: false, ..rule.parts };
+        rule.parts = Parts { holes: false, cloth: false, ..rule.parts };
         Self { poses, moments, outfit, rule, progress }
     }
 
@@ -181,6 +188,7 @@ impl<'a> FitContext<'a> {
         let area_limit_cm2 = checker.area_limit_cm2();
         let is_masked = checker.is_judged_masked(piece);
         let mut area_cm2 = 0.0;
+        let mut layer_area_cm2 = 0.0;
         for &finding in found {
             if finding.piece != piece || is_masked && !finding.is_drawn {
                 continue;
@@ -188,13 +196,19 @@ impl<'a> FitContext<'a> {
             let is_past_limit = finding.depth_mm > limit_mm;
             let can_fail =
                 finding.kind == Kind::Skin || finding.kind == Kind::Layer && self.rule.fail_layers;
-            area_cm2 += finding.area_cm2;
+            if finding.kind == Kind::LayerArea {
+                layer_area_cm2 += finding.area_cm2;
+            } else {
+                area_cm2 += finding.area_cm2;
+            }
             scan.score += self.cost(&finding, clearance);
             scan.pokes_at_rest |= pose == 0;
             scan.fails |= can_fail && is_past_limit;
             scan.fails_on_area |= area_cm2 > area_limit_cm2;
-            scan.needs_work |= area_cm2 > SPECK_SHARE * area_limit_cm2
-                || finding.kind != Kind::Area && is_past_limit;
+            scan.fails_on_layer_area |=
+                self.rule.fail_layers && layer_area_cm2 > LAYER_SHARE * area_limit_cm2;
+            scan.needs_work |= area_cm2.max(layer_area_cm2) > SPECK_SHARE * area_limit_cm2
+                || !finding.kind.is_sampled() && is_past_limit;
             scan.add(Poke { finding, pose });
         }
     }

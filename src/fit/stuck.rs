@@ -5,16 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use super::scan::{FitContext, Poke, Scan};
-use super::weigh::difference;
-use crate::check::{Kind, rounded};
-use crate::geometry::{border_edges, corners};
+use crate::check::{self, Kind, cause_of_poke, rounded};
+use crate::geometry::border_edges;
 use crate::outfit::Moment;
-use crate::rig::Weights;
-
-/// Cloth whose weights differ from the skin's by more than this goes its own way.
-const UNLIKE_WEIGHTS: f32 = 0.35;
-/// A face this many times longer than the skin's edges cannot bend as the skin does.
-const COARSE_RATIO: f32 = 2.5;
 
 /// Why a point is likely to be stuck.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -92,10 +85,13 @@ pub(super) fn faults(context: &FitContext, scan: &Scan) -> Vec<Poke> {
 /// the layers through it if those count.
 pub(super) fn failures(context: &FitContext, scan: &Scan) -> Vec<Poke> {
     let mut pokes = faults(context, scan);
-    let area =
-        scan.pokes.values().filter(|poke| scan.fails_on_area && poke.finding.kind == Kind::Area);
-    let deepest = area.clone().map(|poke| poke.finding.depth_mm).fold(0.0, f32::max);
-    pokes.extend(area.filter(|poke| poke.finding.depth_mm > deepest / 2.0));
+    for (kind, is_too_much) in
+        [(Kind::Area, scan.fails_on_area), (Kind::LayerArea, scan.fails_on_layer_area)]
+    {
+        let area = scan.pokes.values().filter(|poke| is_too_much && poke.finding.kind == kind);
+        let deepest = area.clone().map(|poke| poke.finding.depth_mm).fold(0.0, f32::max);
+        pokes.extend(area.filter(|poke| poke.finding.depth_mm > deepest / 2.0));
+    }
     let layers = scan
         .pokes
         .values()
@@ -113,25 +109,14 @@ pub(super) fn stuck_points(context: &FitContext, piece: usize, scan: &Scan) -> V
     let describe = |poke: Poke| {
         let point = poke.finding.point;
         let triangle = cloth.triangles()[poke.finding.face as usize];
-        let of_corners = triangle.map(|corner| cloth.weights(corner as usize));
-        let of_face = Weights::mix(of_corners.iter().map(|weights| (weights, 1.0)));
-        let [a, b, c] = corners(cloth.points(), triangle);
         let at = skin.points()[point];
-        let skin_edge = skin
-            .graph()
-            .around(point)
-            .map(|near| skin.points()[near].distance(at))
-            .fold(0.0, f32::max);
-        let cause = if difference(&skin.weights(point), &of_face) > UNLIKE_WEIGHTS {
-            Cause::Weights
-        } else if triangle.iter().any(|corner| hem.contains(corner)) {
-            Cause::SlidingHem
-        } else if a.distance(b).max(b.distance(c)).max(c.distance(a)) > COARSE_RATIO * skin_edge {
-            Cause::TooCoarse
-        } else {
-            Cause::TooDeep
+        let cause = match cause_of_poke(skin, point, cloth, poke.finding.face) {
+            check::Cause::Weights => Cause::Weights,
+            _ if triangle.iter().any(|corner| hem.contains(corner)) => Cause::SlidingHem,
+            check::Cause::TooCoarse => Cause::TooCoarse,
+            _ => Cause::TooDeep,
         };
-        let Moment { clip, frame } = context.moments[poke.pose];
+        let Moment { clip, frame, .. } = context.moments[poke.pose];
         Stuck {
             lod: context.outfit.level(),
             rest_position: at.to_array().map(|metres| rounded(metres, 4)),

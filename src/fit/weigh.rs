@@ -48,12 +48,6 @@ struct NearestSkin {
     nearness: f32,
 }
 
-/// How unlike two sets of weights are, as half the sum of their differences: 0 for the same
-/// weights, 1 for no bone in common.
-pub(super) fn difference(a: &Weights, b: &Weights) -> f32 {
-    1.0 - a.iter().map(|(bone, weight)| weight.min(b.on(bone))).sum::<f32>()
-}
-
 impl<'a> WeightTransfer<'a> {
     pub fn at_rest(body: &'a Body) -> Self {
         Self { body, bvh: body.surface().bvh(), normals: body.surface().normals() }
@@ -116,7 +110,7 @@ impl<'a> WeightTransfer<'a> {
             // Close skin that agrees with the cloth round it gives its weights directly, since
             // inpainting blurs them.
             let direct = nearest_skin.nearness
-                * smooth_ramp(TRUSTED_DIFFERENCES, difference(&nearest_skin.weights, &around));
+                * smooth_ramp(TRUSTED_DIFFERENCES, nearest_skin.weights.difference(&around));
             Weights::mix([(&nearest_skin.weights, direct.max(MIN_TRUST)), (&changed, 1.0 - direct)])
         };
         let mut weights: Vec<Weights> = nearest.par_iter().enumerate().map(weigh_point).collect();

@@ -91,7 +91,7 @@ fn is_whole_figure(model: &Model) -> bool {
 /// where an outfit is many short ones.
 fn likeness_to_skin(model: &Model) -> f32 {
     let height = model.bounds().size().y.max(f32::EPSILON);
-    let surface = Surface::new(&model.meshes, |_| true, &model.skeleton, height);
+    let surface = Surface::new(&model.meshes, &model.skeleton, height);
     let span =
         |shell: &Vec<usize>| Bounds::of(shell.iter().map(|&at| surface.points()[at])).size().y;
     let tallest = surface.graph().islands(|_| true).iter().map(span).fold(0.0, f32::max);

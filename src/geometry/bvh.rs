@@ -74,6 +74,18 @@ impl Bvh {
         reach: f32,
         counts: impl Fn(usize) -> bool,
     ) -> Option<Hit> {
+        self.ray_stopped_by(origin, direction, reach, |face, _| counts(face))
+    }
+
+    /// The first place along a ray that `stops` accepts, given its triangle's index and its barycentric
+    /// coordinates.
+    pub fn ray_stopped_by(
+        &self,
+        origin: Vec3,
+        direction: Vec3,
+        reach: f32,
+        stops: impl Fn(usize, Vec3) -> bool,
+    ) -> Option<Hit> {
         let inverse = direction.recip().clamp(Vec3::splat(-f32::MAX), Vec3::MAX);
         let entry = |bounds: Bounds| {
             let low = (bounds.min - origin) * inverse;
@@ -81,7 +93,7 @@ impl Bvh {
             let near = low.min(high).max_element().max(0.0);
             if near <= low.max(high).min_element() { near } else { f32::INFINITY }
         };
-        self.nearest(reach, entry, |face| ray_hit(face, origin, direction), counts)
+        self.nearest(reach, entry, |face| ray_hit(face, origin, direction), stops)
     }
 
     /// Every triangle within `reach` along a ray, nearest first.
@@ -111,7 +123,12 @@ impl Bvh {
             let barycentric = closest_barycentric(face, point);
             Some((super::blend(&face, [0, 1, 2], barycentric).distance(point), barycentric))
         };
-        self.nearest(reach, |bounds| bounds.distance_squared(point).sqrt(), measure, counts)
+        self.nearest(
+            reach,
+            |bounds| bounds.distance_squared(point).sqrt(),
+            measure,
+            |face, _| counts(face),
+        )
     }
 
     /// The search behind every query. `measure` gives a triangle's distance and the barycentric
@@ -121,7 +138,7 @@ impl Bvh {
         reach: f32,
         lower_bound: impl Fn(Bounds) -> f32,
         measure: impl Fn([Vec3; 3]) -> Option<(f32, Vec3)>,
-        counts: impl Fn(usize) -> bool,
+        counts: impl Fn(usize, Vec3) -> bool,
     ) -> Option<Hit> {
         let mut reach = reach.min(f32::MAX);
         let mut best = None;
@@ -150,7 +167,7 @@ impl Bvh {
                 let face = self.tree.order[entry] as usize;
                 if let Some((distance, barycentric)) = measure(self.faces[entry])
                     && distance <= reach
-                    && counts(face)
+                    && counts(face, barycentric)
                 {
                     reach = distance;
                     let position = super::blend(&self.faces[entry], [0, 1, 2], barycentric);

@@ -95,6 +95,32 @@ pub(crate) fn border_edges(triangles: &[Triangle]) -> Vec<[u32; 2]> {
     all.chunk_by(|a, b| key(a) == key(b)).filter(|run| run.len() == 1).map(|run| run[0]).collect()
 }
 
+/// An edge, and the triangles that fold along it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Hinge {
+    /// The edge's two points, the lower first.
+    pub ends: [u32; 2],
+    /// The third corner of the triangle on each side. They are one point unless exactly two triangles
+    /// have the edge.
+    pub wings: [u32; 2],
+}
+
+/// Every edge of some triangles, in the order of their ends.
+pub(crate) fn hinges(triangles: &[Triangle]) -> Vec<Hinge> {
+    let mut sides: Vec<Hinge> = Vec::with_capacity(3 * triangles.len());
+    for &[a, b, c] in triangles {
+        for [from, to, wing] in [[a, b, c], [b, c, a], [c, a, b]] {
+            sides.push(Hinge { ends: [from.min(to), from.max(to)], wings: [wing; 2] });
+        }
+    }
+    sides.sort_unstable_by_key(|side| u64::from(side.ends[0]) << 32 | u64::from(side.ends[1]));
+    let joined = |run: &[Hinge]| match run {
+        [one, other] => Hinge { wings: [one.wings[0], other.wings[0]], ..*one },
+        _ => run[0],
+    };
+    sides.chunk_by(|a, b| a.ends == b.ends).map(joined).collect()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -109,6 +135,9 @@ mod tests {
         assert_eq!(Vec::from_iter(graph.around(3)), [0, 2]);
         assert_eq!(graph.around(4).len(), 0);
         assert_eq!(border_edges(&SQUARE), [[0, 1], [3, 0], [1, 2], [2, 3]]);
+        let two_sided: Vec<Hinge> =
+            hinges(&SQUARE).into_iter().filter(|hinge| hinge.wings[0] != hinge.wings[1]).collect();
+        assert_eq!(Vec::from_iter(two_sided.iter().map(|hinge| hinge.ends)), [[0, 2]]);
     }
 
     #[test]

@@ -16,7 +16,7 @@ mod weld;
 
 pub(crate) use bounds::Bounds;
 pub(crate) use bvh::{Bvh, Hit};
-pub(crate) use graph::{Graph, border_edges};
+pub(crate) use graph::{Graph, Hinge, border_edges, hinges};
 pub(crate) use grid::PointGrid;
 pub(crate) use linear::conjugate_gradients;
 pub(crate) use ramp::smooth_ramp;

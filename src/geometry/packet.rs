@@ -6,7 +6,7 @@ use glam::Vec3;
 
 use super::bvh::BOX_PADDING;
 use super::lanes::{StoredVectors, Vectors, set_bits};
-use super::query::{Boxes, Query};
+use super::query::{Boxes, HitFilter, Query};
 use super::tree::{MAX_DEPTH, Tree};
 use super::{Bvh, Triangle};
 
@@ -111,7 +111,7 @@ impl PacketBvh {
     /// Takes the queries down the tree together, each node passing on those that enter it (stream
     /// filtering; Wald et al., 2007). One query at a time would wait on memory at every node.
     #[simd]
-    pub fn ask<S: Simd, Q: Query<S>>(&self, simd: S, queries: &mut [Q]) {
+    pub fn ask<S: Simd, Q: Query<S>>(&self, simd: S, queries: &mut [Q], filter: HitFilter) {
         let Some(root) = self.boxes.first().filter(|_| !queries.is_empty()) else { return };
         let root = Boxes::load(simd, root);
         // Each entry is a node, and a bit for each query that enters it. Bits gather in a register:
@@ -137,7 +137,7 @@ impl PacketBvh {
                         let face = self.first_face + self.tree.order[entry];
                         let corners = self.corners(simd, self.triangles[entry]);
                         for bit in set_bits(inside) {
-                            queries[bit].meet(corners, face);
+                            queries[bit].meet(corners, face, filter);
                         }
                     }
                     inside = 0;

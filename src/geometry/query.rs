@@ -4,7 +4,7 @@
 use fearless_simd::{prelude::*, u32x8};
 use glam::Vec3;
 
-use super::lanes::{Bools, Floats, StoredVectors, Vectors};
+use super::lanes::{Bools, Floats, StoredVectors, Vectors, set_bits};
 use super::triangle::EDGE_SLACK;
 
 /// Stands for one over zero, so that a ray square to an axis gives no NaN or infinity in a box
@@ -26,12 +26,16 @@ impl<S: Simd> Boxes<S> {
     }
 }
 
+/// Says whether a ray is stopped, given the index of the triangle that it meets and the barycentric
+/// coordinates of the place. A surface that is solid all over has none.
+pub(crate) type HitFilter<'a> = Option<&'a dyn Fn(u32, Vec3) -> bool>;
+
 /// A question put to every triangle that might answer it, in each lane.
 pub(crate) trait Query<S: Simd> {
     /// Whether a triangle inside the box could change the answer in any lane.
     fn enters(&self, boxes: &Boxes<S>) -> bool;
     /// Updates the answer with one triangle, whose index is `face`.
-    fn meet(&mut self, corners: [Vectors<S>; 3], face: u32);
+    fn meet(&mut self, corners: [Vectors<S>; 3], face: u32, filter: HitFilter);
 }
 
 /// Where a ray meets a triangle's plane.
@@ -64,14 +68,32 @@ impl<S: Simd> Crossing<S> {
         self.distance.simd_ge(0.0) & self.distance.simd_le(reach)
     }
 
+    /// The barycentric coordinates of the second and third corners, where the ray meets the plane.
+    #[inline(always)]
+    fn shares(&self) -> [Floats<S>; 2] {
+        let across = self.from_corner.cross(self.direction);
+        [self.edges[1].dot(across) * self.inverse, -self.edges[0].dot(across) * self.inverse]
+    }
+
     /// The lanes in which the ray meets the plane inside the triangle.
     #[inline(always)]
     fn is_inside(&self) -> Bools<S> {
-        let across = self.from_corner.cross(self.direction);
-        let u = self.edges[1].dot(across) * self.inverse;
-        let v = -self.edges[0].dot(across) * self.inverse;
+        let [u, v] = self.shares();
         u.simd_ge(-EDGE_SLACK) & v.simd_ge(-EDGE_SLACK) & (u + v).simd_le(1.0 + EDGE_SLACK)
     }
+}
+
+/// Those of some `lanes` in which a ray is stopped, given its [`Crossing::shares`] in each.
+#[cold]
+fn stopped_lanes(
+    lanes: u64,
+    [u, v]: [&[f32]; 2],
+    face: u32,
+    stops: &dyn Fn(u32, Vec3) -> bool,
+) -> u64 {
+    let is_stopped =
+        |&lane: &usize| stops(face, Vec3::new(1.0 - u[lane] - v[lane], u[lane], v[lane]));
+    set_bits(lanes).filter(is_stopped).map(|lane| 1 << lane).sum()
 }
 
 /// The lanes in which a ray hits a triangle, from either side, within `reach`; and the distance
@@ -137,7 +159,7 @@ impl<S: Simd, const FIRST: bool> Query<S> for Rays<S, FIRST> {
     }
 
     #[inline(always)]
-    fn meet(&mut self, corners: [Vectors<S>; 3], face: u32) {
+    fn meet(&mut self, corners: [Vectors<S>; 3], face: u32, filter: HitFilter) {
         let simd = self.reach.simd;
         let crossing = Crossing::new(corners, self.origin, self.direction);
         let within = crossing.is_within(self.reach);
@@ -146,11 +168,16 @@ impl<S: Simd, const FIRST: bool> Query<S> for Rays<S, FIRST> {
         if FIRST && within.all_false() {
             return;
         }
-        let hit = within & crossing.is_inside();
+        let mut hit = within & crossing.is_inside();
         let distance = crossing.distance;
         // Most miss, and the masked stores below are slow on some processors.
         if hit.all_false() {
             return;
+        }
+        if let Some(stops) = filter {
+            let [u, v] = crossing.shares();
+            let lanes = stopped_lanes(hit.to_bitmask(), [u.as_slice(), v.as_slice()], face, stops);
+            hit = Bools::from_bitmask(simd, lanes);
         }
         self.hit |= hit;
         if FIRST {
@@ -181,7 +208,7 @@ impl<S: Simd> Query<S> for Nearest<S> {
     }
 
     #[inline(always)]
-    fn meet(&mut self, [a, b, c]: [Vectors<S>; 3], face: u32) {
+    fn meet(&mut self, [a, b, c]: [Vectors<S>; 3], face: u32, _: HitFilter) {
         // No place on a triangle is nearer than its plane, which rules most triangles out.
         let normal = (b - a).cross(c - a);
         let height = (self.point - a).dot(normal);

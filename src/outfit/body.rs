@@ -76,7 +76,7 @@ impl Body {
             return Err(model.error("has no height, so it cannot be a body"));
         }
         let scale = height / STANDARD_HEIGHT;
-        let surface = Surface::new(&model.meshes, |_| true, &model.skeleton, scale);
+        let surface = Surface::of_skin(&model.meshes, &model.skeleton, scale);
         let skin = surface.points().iter().enumerate().map(|(i, &at)| (at, surface.main_bone(i)));
         let limbs = limb_of_each_bone(&model.skeleton, skin);
         let stem = model.name.clone();

@@ -3,6 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use super::mask::named_points;
+use super::modular::Replacement;
 use super::{Body, Mask, Mesh, Piece, Slot, Stuff, Surface};
 
 /// How many rings of skin are left inside a mask's edge, to fill a piece's rims as the body moves.
@@ -11,7 +12,12 @@ const DEFAULT_PULL_BACK: usize = 2;
 /// A body and the pieces it wears. Cloning shares the meshes.
 #[derive(Debug, Clone)]
 pub struct Outfit {
+    /// The body with all its meshes.
+    whole_body: Arc<Body>,
+    /// The body as the worn pieces leave it, which is the whole one unless some replace its meshes.
     body: Arc<Body>,
+    /// What makes `body` of `whole_body`.
+    replacement: Arc<Replacement>,
     pieces: Vec<Piece>,
     /// How many rings of points inside the edge of the joined masks stay drawn.
     pull_back: usize,
@@ -41,8 +47,11 @@ pub struct Drawn {
 impl Outfit {
     /// An outfit of the bare body.
     pub fn new(body: impl Into<Arc<Body>>) -> Self {
+        let body: Arc<Body> = body.into();
         Self {
-            body: body.into(),
+            whole_body: body.clone(),
+            body,
+            replacement: Arc::default(),
             pieces: Vec::new(),
             pull_back: DEFAULT_PULL_BACK,
             level: None,
@@ -52,7 +61,10 @@ impl Outfit {
 
     /// This outfit's body and pieces at one level of detail, as an outfit.
     pub(super) fn of_level(&self, level: u8, body: Arc<Body>, pieces: Vec<Piece>) -> Self {
-        Self { pieces, pull_back: self.pull_back, level: Some(level), ..Self::new(body) }
+        let mut outfit =
+            Self { pieces, pull_back: self.pull_back, level: Some(level), ..Self::new(body) };
+        outfit.follow_pieces();
+        outfit
     }
 
     /// The level of detail that [`at_level`](Self::at_level) made the outfit at, if it did.
@@ -60,15 +72,53 @@ impl Outfit {
         self.level
     }
 
-    /// The body that wears the pieces.
+    /// The body that wears the pieces, less any meshes that they [replace](super::Wear::replaces).
     pub fn body(&self) -> &Arc<Body> {
         &self.body
     }
 
-    /// Swaps in a body with the same bones.
+    /// The body with all its meshes, whatever is worn.
+    pub fn whole_body(&self) -> &Arc<Body> {
+        &self.whole_body
+    }
+
+    /// Swaps in a whole body with the same bones.
     pub(super) fn set_body(&mut self, body: Body) {
-        self.body = Arc::new(body);
+        self.whole_body = Arc::new(body);
+        self.body = self.whole_body.clone();
+        self.replacement = Arc::default();
+        self.follow_pieces();
+    }
+
+    /// Brings up to date all that follows from which pieces are worn.
+    fn follow_pieces(&mut self) {
         self.drawn.take();
+        let replacement = Replacement::new(&self.whole_body, self.pieces.iter());
+        if replacement != *self.replacement {
+            self.body = replacement.apply(&self.whole_body);
+            self.replacement = Arc::new(replacement);
+        }
+    }
+
+    /// The outfit as an engine that keeps four weights a vertex poses it, or none if that takes no more
+    /// than a `negligible` share of any point's weight.
+    pub(crate) fn cut_to_four_weights(&self, negligible: f32) -> Option<Self> {
+        let skin = self.body.surface().cut_to_four_weights(negligible);
+        let pieces: Vec<Option<Piece>> =
+            self.pieces.iter().map(|piece| piece.cut_to_four_weights(negligible)).collect();
+        if skin.is_none() && pieces.iter().all(Option::is_none) {
+            return None;
+        }
+        let mut cut = self.clone();
+        if let Some(skin) = skin {
+            cut.body = Arc::new(self.body.with_skin(self.body.meshes().to_vec(), Arc::new(skin)));
+        }
+        for (worn, piece) in cut.pieces.iter_mut().zip(pieces) {
+            if let Some(piece) = piece {
+                *worn = piece;
+            }
+        }
+        Some(cut)
     }
 
     /// The worn pieces, in the order they were put on.
@@ -99,30 +149,31 @@ impl Outfit {
             piece.name = format!("{stem}_{number}");
         }
         self.pieces.push(piece);
-        self.drawn.take();
+        self.follow_pieces();
     }
 
     /// Swaps the piece at an index for another, such as its fitted self, and returns the old one. A
     /// piece that was bound to a body with other bones is bound again to this one.
     pub fn replace(&mut self, index: usize, piece: Piece) -> Piece {
-        self.drawn.take();
-        std::mem::replace(&mut self.pieces[index], piece.into_bound_to(&self.body))
+        let old = std::mem::replace(&mut self.pieces[index], piece.into_bound_to(&self.body));
+        self.follow_pieces();
+        old
     }
 
     /// Takes off the piece with this name, if it is worn.
     pub fn take_off(&mut self, name: &str) -> Option<Piece> {
         let index = self.pieces.iter().position(|piece| piece.name == name)?;
-        self.drawn.take();
-        Some(self.pieces.remove(index))
+        let piece = self.pieces.remove(index);
+        self.follow_pieces();
+        Some(piece)
     }
 
-    /// Swaps the body for a clone of it that has other clips, and may hold morph targets.
+    /// Swaps the whole body for a clone of it that has other clips, and may hold morph targets.
     pub(crate) fn set_clips_from(&mut self, body: Body) {
         if !Arc::ptr_eq(body.rig(), self.body.rig()) {
             self.pieces = self.pieces.drain(..).map(|piece| piece.into_bound_to(&body)).collect();
-            self.drawn.take();
         }
-        self.body = Arc::new(body);
+        self.set_body(body);
     }
 
     /// Whether the piece at an index is drawn at all. An amulet or a ring is only listed.
@@ -197,6 +248,10 @@ impl Outfit {
             let kept = named_points(&positions, masks.iter().flat_map(|m| &m.keeps).copied());
             for (masked, kept) in masked.iter_mut().zip(kept) {
                 *masked &= !kept;
+            }
+            // The rest of the surface is skin that pieces bring, which no mask cuts.
+            for point in surface.points_from_mesh(meshes.len()) {
+                masked[point] = false;
             }
         }
         let drawn_triangles = |(index, mesh): (usize, &Mesh)| {

@@ -175,7 +175,7 @@ impl Outfit {
                 mesh.clone()
             }
         };
-        self.set_body(self.body().repainted(dye_brows));
+        self.set_body(self.whole_body().repainted(dye_brows));
     }
 
     /// Whether a piece is hair that is not drawn, because something is worn on the head. A beard

@@ -46,7 +46,7 @@ impl Body {
                     self.skeleton().morphs().iter().rposition(|slot| slot.name == morph.name);
             }
         }
-        let surface = Surface::new(&meshes, |_| true, self.skeleton(), self.scale());
+        let surface = Surface::of_skin(&meshes, self.skeleton(), self.scale());
 
         // Where the new head's points miss the neck's, welding leaves edges with one triangle.
         let open_at_neck = |surface: &Surface| {
@@ -69,7 +69,7 @@ impl Body {
 impl Outfit {
     /// Gives the body [another head](Body::with_head), and leaves everything on.
     pub fn swap_head(&mut self, head: &Model) -> Result<()> {
-        self.set_body(self.body().with_head(head)?);
+        self.set_body(self.whole_body().with_head(head)?);
         for index in 0..self.pieces().len() {
             if self.pieces()[index].wear.rooted {
                 let mut hair = self.pieces()[index].clone();

@@ -55,11 +55,29 @@ impl From<Option<usize>> for ClipId {
     }
 }
 
-/// One frame of one clip. The default is the rest pose, and earlier clips and frames sort first.
+/// One frame of one clip, or a key near that frame. The default is the rest pose, and earlier clips and frames sort first.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Moment {
     pub clip: ClipId,
     pub frame: usize,
+    /// How many microseconds after the frame the key is; negative if it is before, and 0 for the frame.
+    pub offset_micros: i32,
+}
+
+impl Moment {
+    pub fn at_frame(clip: ClipId, frame: usize) -> Self {
+        Self { clip, frame, offset_micros: 0 }
+    }
+
+    /// The moment at a time in a clip, which counts as part of a given frame.
+    pub fn near_frame(clip: ClipId, frame: usize, seconds: f32) -> Self {
+        let offset = seconds - frame as f32 / FRAMES_PER_SECOND;
+        Self { clip, frame, offset_micros: (offset * 1e6).round() as i32 }
+    }
+
+    pub fn seconds(self) -> f32 {
+        self.frame as f32 / FRAMES_PER_SECOND + self.offset_micros as f32 * 1e-6
+    }
 }
 
 impl Body {
@@ -92,8 +110,7 @@ impl Body {
         match moment.clip {
             ClipId::Rest => pose.clone_from(self.skeleton().rest()),
             ClipId::Clip(index) => {
-                let seconds = moment.frame as f32 / FRAMES_PER_SECOND;
-                self.clips()[index].sample(self.skeleton(), seconds, pose);
+                self.clips()[index].sample(self.skeleton(), moment.seconds(), pose);
             }
         }
     }

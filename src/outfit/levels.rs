@@ -205,7 +205,7 @@ impl Body {
         body.levels = SkinLevels::default();
         if let Some(index) = numbers[1..].iter().position(|&number| number == own) {
             let model = &coarser[index];
-            let surface = Surface::new(&model.meshes, |_| true, &model.skeleton, self.scale());
+            let surface = Surface::of_skin(&model.meshes, &model.skeleton, self.scale());
             body = body.with_other_skin(model.clone(), surface);
             if self.held.is_some() {
                 body = body.with_rest_of(self.skeleton().clone());
@@ -276,7 +276,7 @@ impl Outfit {
         if self.levels().is_empty() {
             return self.clone();
         }
-        let body = self.body().at_level(level);
+        let body = self.whole_body().at_level(level);
         let pieces = self.pieces().iter().map(|piece| piece.at_level(&body, level)).collect();
         self.of_level(level, body, pieces)
     }

@@ -1,11 +1,13 @@
 //! Bodies, pieces, places and masks, and the one dresser that puts any piece on.
 
+mod between_frames;
 mod binder;
 mod body;
 mod bone_roles;
 mod clip_info;
 mod dresser;
 mod ears;
+mod facing;
 mod flex;
 mod hairdo;
 mod head;
@@ -17,7 +19,9 @@ mod mask;
 mod material;
 mod mesh;
 mod model;
+mod modular;
 mod morphs;
+mod opacity;
 mod piece;
 mod place;
 mod scalp;
@@ -49,6 +53,7 @@ pub use material::{AlphaMode, Material, Texture};
 pub use mesh::{Mesh, Morph};
 pub use model::{Model, Source};
 pub(crate) use morphs::MORPH_CLIP;
+pub(crate) use opacity::{Opacity, Stop};
 pub use piece::Piece;
 pub use place::Place;
 pub(crate) use scalp::{Dome, Survey, angles, direction};

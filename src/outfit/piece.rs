@@ -68,10 +68,8 @@ impl Piece {
         }
 
         // Weld what is worn. The piece's own skin, such as a hand at the cuff, is left out.
-        let skin_word = wear.skin_word.as_deref().unwrap_or("skin");
-        let is_worn =
-            |mesh: &Mesh| wear.stuff != Stuff::Held && !mesh.material.is_named_with(skin_word);
-        let mut surface = Surface::new(&meshes, is_worn, body.skeleton(), body.scale());
+        let is_worn = |mesh: &Mesh| wear.stuff != Stuff::Held && !wear.is_own_skin(mesh);
+        let mut surface = Surface::of_worn(&meshes, is_worn, body.skeleton(), body.scale());
         if wear.stuff == Stuff::Cloth && !wear.looseness.is_tight() {
             loosen(body, wear.looseness, &mut surface, &mut meshes);
         }
@@ -146,6 +144,22 @@ impl Piece {
     /// The worn faces: every mesh but the piece's own skin.
     pub fn surface(&self) -> &Surface {
         &self.surface
+    }
+
+    /// The meshes that are skin which the piece brings with it, such as a hand at the cuff.
+    pub(crate) fn own_skin(&self) -> impl Iterator<Item = &Mesh> {
+        self.meshes.iter().filter(|mesh| self.wear.is_own_skin(mesh))
+    }
+
+    /// Whether the piece is drawn with wrinkles when nothing asks for them on every piece.
+    pub(crate) fn wrinkles(&self) -> bool {
+        self.wear.wrinkles || self.wear.wrinkle_maps.is_some() || !self.wear.looseness.is_tight()
+    }
+
+    /// The piece as an engine that keeps four weights a vertex poses it, if that differs.
+    pub(super) fn cut_to_four_weights(&self, negligible: f32) -> Option<Self> {
+        let surface = Arc::new(self.surface.cut_to_four_weights(negligible)?);
+        Some(Self { surface, ..self.clone() })
     }
 
     /// Whether any of the piece is bound to the body's bones. If not, the fit has to place it.

@@ -1,12 +1,13 @@
 //! Several meshes welded into one set of points, as the check and the fit see them.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use glam::Vec3;
 
+use super::facing::{outline_shells, turn_outward};
 use super::mesh::{add_offsets, skin_in_place};
-use super::{Billow, MM, Mesh};
-use crate::geometry::{Bvh, Graph, Hit, blend, point_normals, weld};
+use super::{Billow, MM, Mesh, Opacity, Stop};
+use crate::geometry::{Bvh, Graph, Hinge, Hit, blend, hinges, point_normals, weld};
 use crate::rig::{Pose, Skeleton, Skin, Weights};
 
 /// Vertices this close are one point, so that a UV seam cannot split a result.
@@ -27,8 +28,15 @@ pub struct Surface {
     /// The joints of all the meshes, and each point's weights.
     pub(crate) skin: Skin,
     pub(crate) billow: Option<Billow>,
+    /// None if every triangle is opaque.
+    pub(crate) opacity: Option<Arc<Opacity>>,
+    /// For each mesh, whether it was left out as an outline shell; empty if none was looked for.
+    is_outline: Vec<bool>,
+    /// How many triangles of skin were inside out, and are wound the other way here.
+    pub(crate) turned_triangles: usize,
     bvh: OnceLock<Bvh>,
     graph: OnceLock<Graph>,
+    hinges: OnceLock<Vec<Hinge>>,
 }
 
 /// One mesh's morph target, over the run of points that the mesh added to a surface. Holding only
@@ -58,23 +66,61 @@ impl SurfaceMorph {
 }
 
 impl Surface {
-    /// Welds the meshes that `includes` accepts. They are bound to `skeleton`, on a body of this
-    /// `scale`.
-    pub(crate) fn new(
+    /// Welds all of some meshes. They are bound to `skeleton`, on a body of this `scale`.
+    pub(crate) fn new(meshes: &[Mesh], skeleton: &Skeleton, scale: f32) -> Self {
+        Self::welded(meshes, |_| true, skeleton, scale)
+    }
+
+    /// Welds the meshes of a piece that `is_worn` accepts, less any outline shell.
+    pub(super) fn of_worn(
         meshes: &[Mesh],
-        includes: impl Fn(&Mesh) -> bool,
+        is_worn: impl Fn(&Mesh) -> bool,
+        skeleton: &Skeleton,
+        scale: f32,
+    ) -> Self {
+        let is_outline = outline_shells(meshes, skeleton.rest(), scale);
+        let includes = |mesh: usize| !is_outline[mesh] && is_worn(&meshes[mesh]);
+        Self::welded(meshes, includes, skeleton, scale).with_opacity(meshes, is_outline)
+    }
+
+    /// Welds a body's meshes, less any outline shell, and turns outward what is inside out.
+    pub(super) fn of_skin(meshes: &[Mesh], skeleton: &Skeleton, scale: f32) -> Self {
+        let mut is_outline = outline_shells(meshes, skeleton.rest(), scale);
+        if !is_outline.contains(&false) {
+            is_outline.fill(false);
+        }
+        let mut skin = Self::welded(meshes, |mesh| !is_outline[mesh], skeleton, scale);
+        let bvh = Bvh::new(&skin.points, &skin.triangles);
+        skin.turned_triangles = turn_outward(&skin.points, &mut skin.triangles, &bvh, scale);
+        if skin.turned_triangles == 0 {
+            skin.bvh = bvh.into();
+        } else {
+            skin.normals = point_normals(&skin.points, &skin.triangles);
+        }
+        skin.with_opacity(meshes, is_outline)
+    }
+
+    fn with_opacity(self, meshes: &[Mesh], is_outline: Vec<bool>) -> Self {
+        let opacity = Opacity::new(meshes, &self.point_of_vertex, &self.triangles);
+        Self { opacity: opacity.map(Arc::new), is_outline, ..self }
+    }
+
+    /// Welds the meshes whose indices `includes` accepts.
+    fn welded(
+        meshes: &[Mesh],
+        includes: impl Fn(usize) -> bool,
         skeleton: &Skeleton,
         scale: f32,
     ) -> Self {
         let rest = skeleton.rest();
-        let included = meshes.iter().filter(|mesh| includes(mesh));
-        let vertices: Vec<Vec3> = included.flat_map(|mesh| mesh.skinned(rest)).collect();
+        let included = (0..meshes.len()).filter(|&mesh| includes(mesh));
+        let vertices: Vec<Vec3> = included.flat_map(|mesh| meshes[mesh].skinned(rest)).collect();
         let welded = weld(&vertices, WELD_TOLERANCE * scale);
 
         let mut surface = Self::default();
         let mut start = 0;
-        for mesh in meshes {
-            let count = if includes(mesh) { mesh.positions.len() } else { 0 };
+        for (index, mesh) in meshes.iter().enumerate() {
+            let count = if includes(index) { mesh.positions.len() } else { 0 };
             let points = &welded[start..start + count];
             if count > 0 {
                 surface.append(mesh, points, &vertices[start..]);
@@ -162,6 +208,26 @@ impl Surface {
         &self.point_of_vertex[mesh]
     }
 
+    /// The points of the meshes from this index on.
+    pub(super) fn points_from_mesh(&self, first: usize) -> impl Iterator<Item = usize> {
+        self.point_of_vertex.iter().skip(first).flatten().map(|&point| point as usize)
+    }
+
+    /// Whether one of the meshes was left out because it is an outline shell.
+    pub(crate) fn is_outline(&self, mesh: usize) -> bool {
+        self.is_outline.get(mesh) == Some(&true)
+    }
+
+    /// Whether a ray that meets a triangle at this place is stopped.
+    pub(crate) fn stops(&self, face: usize, barycentric: Vec3, stop: Stop) -> bool {
+        self.opacity.as_ref().is_none_or(|opacity| opacity.stops(face, barycentric, stop))
+    }
+
+    /// Whether a triangle is opaque all over.
+    pub(crate) fn is_opaque(&self, face: usize) -> bool {
+        self.stops(face, Vec3::X, Stop::OpaqueFace)
+    }
+
     /// A point's weights over the body's bones.
     pub fn weights(&self, point: usize) -> Weights {
         self.skin.bone_weights(point)
@@ -195,6 +261,24 @@ impl Surface {
 
     pub(crate) fn graph(&self) -> &Graph {
         self.graph.get_or_init(|| Graph::of_triangles(self.points.len(), &self.triangles))
+    }
+
+    /// Every edge, with the triangles on either side.
+    pub(crate) fn hinges(&self) -> &[Hinge] {
+        self.hinges.get_or_init(|| hinges(&self.triangles))
+    }
+
+    /// The same surface with each point's weights cut to the four heaviest, or none if that loses no
+    /// more than `negligible` of any point's weight.
+    pub(super) fn cut_to_four_weights(&self, negligible: f32) -> Option<Self> {
+        let loses = |weights: &Weights| {
+            weights.iter().len() > 4 && weights.difference(&weights.four()) > negligible
+        };
+        self.skin.weights.iter().any(loses).then(|| {
+            let mut cut = self.clone();
+            cut.skin.weights = self.skin.weights.iter().map(Weights::four).collect();
+            cut
+        })
     }
 
     /// The same points and triangles, with another pose as their rest.
@@ -241,7 +325,7 @@ mod tests {
             }],
             ..Mesh::default()
         };
-        let surface = Surface::new(&Vec::from_iter((0..20).map(mesh)), |_| true, &skeleton, 1.0);
+        let surface = Surface::new(&Vec::from_iter((0..20).map(mesh)), &skeleton, 1.0);
         assert_eq!(surface.morphs.iter().map(|morph| morph.offsets.len()).sum::<usize>(), 60);
 
         let lifted = Pose { morphs: vec![0.5], ..skeleton.rest().clone() };

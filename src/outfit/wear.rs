@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Looseness, Mask, Place, WrinkleMaps};
+use super::{Looseness, Mask, Mesh, Place, WrinkleMaps};
 
 /// How a piece follows the body.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -64,6 +64,10 @@ pub struct Wear {
     /// How far it billows. Change a worn piece's with [`Piece::reworn`](super::Piece::reworn).
     #[serde(skip_serializing_if = "Looseness::is_tight")]
     pub looseness: Looseness,
+    /// Whether Muslin's wrinkles are drawn on it. A grown garment has them, and so does any piece with
+    /// looseness or wrinkle maps.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub wrinkles: bool,
     /// The piece's own wrinkle maps, which are used in place of the default ones.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub wrinkle_maps: Option<WrinkleMaps>,
@@ -79,6 +83,10 @@ pub struct Wear {
     /// The material word that marks its own skin, if not "skin".
     #[serde(skip_serializing_if = "Option::is_none")]
     pub skin_word: Option<String>,
+    /// Patterns of the body's meshes or materials that are not drawn while the piece is worn. With any,
+    /// the piece's own skin is checked as skin.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub replaces: Vec<String>,
     /// The points that the piece hides, once a fit has listed them.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub mask: Option<Mask>,
@@ -88,5 +96,10 @@ impl Wear {
     /// The highest layer among the places; none if there are no places.
     pub fn layer(&self) -> Option<u8> {
         self.places.iter().map(|place| place.layer).max()
+    }
+
+    /// Whether one of the piece's meshes is skin that it brings with it.
+    pub(crate) fn is_own_skin(&self, mesh: &Mesh) -> bool {
+        mesh.material.is_named_with(self.skin_word.as_deref().unwrap_or("skin"))
     }
 }

@@ -10,7 +10,7 @@ mod wrinkles;
 use glam::Vec3;
 
 use crate::outfit::{Mesh, Surface};
-use crate::rig::Pose;
+use crate::rig::{Pose, Skeleton};
 pub use folds::default_wrinkle_maps;
 pub use wrinkles::{Channels, Wrinkles, fade};
 
@@ -30,4 +30,17 @@ pub fn vertices(mesh: &Mesh, pose: &Pose) -> Vec<Vec3> {
         billow::swell(billow, &mesh.skin, pose, &mut vertices);
     }
     vertices
+}
+
+/// The points of a surface whose bones a pose mirrors, by a negative scale. Their triangles wind the
+/// other way in that pose. Nearly always there are none.
+pub(crate) fn mirrored_points(surface: &Surface, skeleton: &Skeleton, pose: &Pose) -> Vec<usize> {
+    let rest = skeleton.rest();
+    let is_left_handed =
+        |pose: &Pose, bone: usize| pose.world_from_bone[bone].matrix3.determinant() < 0.0;
+    let is_mirrored = |bone: usize| is_left_handed(pose, bone) != is_left_handed(rest, bone);
+    if !surface.skin.joints.iter().any(|joint| is_mirrored(joint.bone)) {
+        return Vec::new();
+    }
+    (0..surface.point_count()).filter(|&point| is_mirrored(surface.main_bone(point))).collect()
 }

@@ -3,7 +3,7 @@
 use glam::camera::rh::{proj::opengl, view::look_to_mat4};
 use glam::{Mat4, Quat, Vec2, Vec3};
 
-use crate::findings::Ray;
+use crate::check::Ray;
 
 /// A portrait lens: little distortion, and still a sense of depth.
 const DEFAULT_FOV: f32 = 30_f32.to_radians();

@@ -1,6 +1,9 @@
 //! Pictures made with no display.
 
+use std::sync::Arc;
+
 use egui::{Pos2, Rect};
+use egui_system_font_provider::SystemFontProvider;
 use glam::UVec2;
 use image::RgbaImage;
 
@@ -28,6 +31,8 @@ impl Canvas {
         let painter = egui_glow::Painter::new(headless.gl.clone(), "", None, false)
             .map_err(|error| Error::System(format!("OpenGL cannot draw text: {error}")))?;
         let labels = egui::Context::default();
+        // A file's name may be in a script that the built-in fonts lack.
+        labels.add_font_provider(Arc::new(SystemFontProvider::new()));
         Ok(Self { viewer: Viewer::default(), painter, labels, target: None, headless })
     }
 

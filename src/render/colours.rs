@@ -2,12 +2,15 @@
 
 use egui::Color32;
 
+use crate::check::Verdict;
+
 /// The background of the window and of a sheet.
 pub const PAGE: Color32 = Color32::from_rgb(24, 26, 31);
 pub const TEXT: Color32 = Color32::from_rgb(232, 234, 239);
 pub const FAINT_TEXT: Color32 = Color32::from_rgb(158, 165, 178);
 pub const PASS: Color32 = Color32::from_rgb(104, 211, 145);
 pub const FAIL: Color32 = Color32::from_rgb(255, 112, 102);
+pub const WARNING: Color32 = Color32::from_rgb(244, 196, 96);
 
 /// The body in clay shading.
 pub const CLAY_SKIN: Color32 = Color32::from_rgb(222, 196, 174);
@@ -40,4 +43,13 @@ pub const HEAT: [Color32; 5] = [
 /// A piece's colour in clay and on the timeline.
 pub fn of_piece(index: usize) -> Color32 {
     PIECES[index % PIECES.len()]
+}
+
+/// The colour of a verdict's words.
+pub fn of_verdict(verdict: Verdict) -> Color32 {
+    match verdict {
+        Verdict::Green => PASS,
+        Verdict::Amber => WARNING,
+        Verdict::Red => FAIL,
+    }
 }

@@ -2,10 +2,9 @@
 
 use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, vec2};
 
-use super::{Camera, Mark, colours};
-use crate::check::{Checker, Finding, Kind, Spot};
-use crate::findings::Sight;
-use crate::outfit::{MM, SurfaceId};
+use super::{Camera, Heat, Mark, colours};
+use crate::check::{Checker, Finding, Kind, Sight, Spot, SpotVerdicts, Verdict};
+use crate::outfit::{ClipId, MM, SurfaceId};
 use crate::rig::Pose;
 
 /// Half the height of a spot's close-up on a 1.8 m body: enough to tell where the spot is.
@@ -14,30 +13,19 @@ const CLOSE_UP_RADIUS: f32 = 190.0 * MM;
 /// A fault's colour is at its darkest when its depth is this many times the limit.
 const DARKEST_AT_LIMITS: f32 = 5.0;
 
-const WITHIN_LIMIT: Color32 = Color32::from_rgb(255, 244, 170);
 /// The ramp of a fault's colour, from just past the limit to the darkest.
-const FAULT: [Color32; 3] = [
-    Color32::from_rgb(255, 190, 40),
-    Color32::from_rgb(255, 110, 30),
-    Color32::from_rgb(240, 24, 48),
-];
-pub(crate) const HOLE: Color32 = Color32::from_rgb(40, 240, 255);
-pub(crate) const LAYER: Color32 = Color32::from_rgb(186, 120, 255);
-const CONTACT: Color32 = Color32::from_rgb(140, 170, 205);
+const FAILS: [Color32; 2] = [Color32::from_rgb(255, 84, 72), Color32::from_rgb(190, 0, 36)];
+const TO_LOOK_AT: Color32 = Color32::from_rgb(255, 196, 30);
+const FAILS_NOTHING: Color32 = Color32::from_rgb(170, 205, 235);
 
-/// The colour of a finding or a spot, in the viewport and in lists.
-pub(crate) fn colour_of(kind: Kind, depth_mm: f32, limit_mm: f32) -> Color32 {
-    match kind {
-        Kind::Skin if depth_mm > limit_mm => {
-            colour_on_ramp(&FAULT, (depth_mm / limit_mm - 1.0) / (DARKEST_AT_LIMITS - 1.0))
+/// The colour of a mark or a spot, in the viewport and in lists.
+pub(crate) fn colour_of(verdict: Verdict, depth_mm: f32, limit_mm: f32) -> Color32 {
+    match verdict {
+        Verdict::Red => {
+            colour_on_ramp(&FAILS, (depth_mm / limit_mm - 1.0) / (DARKEST_AT_LIMITS - 1.0))
         }
-        Kind::Skin | Kind::Area => WITHIN_LIMIT,
-        Kind::HairEdge | Kind::HairSunk | Kind::HairThrough => {
-            colour_on_ramp(&FAULT, depth_mm / limit_mm / DARKEST_AT_LIMITS)
-        }
-        Kind::Hole => HOLE,
-        Kind::Layer => LAYER,
-        Kind::Contact => CONTACT,
+        Verdict::Amber => TO_LOOK_AT,
+        Verdict::Green => FAILS_NOTHING,
     }
 }
 
@@ -48,41 +36,85 @@ fn colour_on_ramp(ramp: &[Color32], share: f32) -> Color32 {
     ramp[stop].lerp_to_gamma(ramp[stop + 1], place - stop as f32)
 }
 
+/// What a finding in one of a checker's clips comes to: the verdict of the spot that it is part of, unless
+/// it is within the limit in this pose or the clip is excused.
+pub(crate) fn verdict_of_finding(
+    checker: &Checker,
+    spots: &SpotVerdicts,
+    clip: ClipId,
+    finding: &Finding,
+) -> Verdict {
+    let goes_by_depth = matches!(finding.kind, Kind::Skin | Kind::Layer);
+    let is_within_limit = goes_by_depth && finding.depth_mm <= checker.limit_mm();
+    let counts =
+        !is_within_limit && !checker.is_excused(clip) && !checker.only_reports(clip, finding.kind);
+    spots.of(finding).filter(|_| counts).unwrap_or(Verdict::Green)
+}
+
 impl Mark {
-    /// The marks for a pose's findings, the worst on top. With `masks`, skin that is not drawn
-    /// gets none.
-    pub(crate) fn of_findings(findings: &[Finding], limit_mm: f32, masks: bool) -> Vec<Self> {
-        let size = |finding: &Finding| match (finding.kind, finding.depth_mm > limit_mm) {
-            (Kind::Hole | Kind::HairEdge | Kind::HairSunk | Kind::HairThrough, _) => Some(1.0),
-            _ if masks && !finding.is_drawn => None,
-            (Kind::Skin, true) => Some(1.0),
-            (Kind::Skin, false) | (Kind::Layer, true) => Some(0.75),
-            (Kind::Contact, true) => Some(0.6),
-            (Kind::Area | Kind::Layer | Kind::Contact, _) => None,
+    /// The marks for the findings in a pose of a clip, the worst on top. With `masks`, skin that is not
+    /// drawn gets none.
+    pub(crate) fn of_findings(
+        checker: &Checker,
+        spots: &[Spot],
+        clip: ClipId,
+        findings: &[Finding],
+        masks: bool,
+    ) -> Vec<Self> {
+        let limit_mm = checker.limit_mm();
+        let spots = SpotVerdicts::new(spots);
+        let size = |finding: &Finding, verdict: Verdict| match finding.kind {
+            _ if masks && !finding.is_drawn && finding.kind != Kind::Hole => None,
+            // There are many samples and edges, so they are small, and only marked where they matter.
+            Kind::Area | Kind::LayerArea | Kind::Stretch | Kind::Crease => {
+                (verdict != Verdict::Green).then_some(0.6)
+            }
+            Kind::Layer | Kind::Contact if finding.depth_mm <= limit_mm => None,
+            _ => Some(if verdict == Verdict::Green { 0.65 } else { 1.0 }),
         };
-        let mut shown: Vec<(&Finding, f32)> =
-            findings.iter().filter_map(|finding| Some((finding, size(finding)?))).collect();
+        let mut shown = Vec::new();
+        for finding in findings {
+            let verdict = verdict_of_finding(checker, &spots, clip, finding);
+            shown.extend(size(finding, verdict).map(|size| (verdict, finding, size)));
+        }
         // Later marks are drawn over earlier ones.
-        shown.sort_by(|(a, a_size), (b, b_size)| {
-            a_size.total_cmp(b_size).then(a.depth_mm.total_cmp(&b.depth_mm))
-        });
-        let mark = |(finding, size): (&Finding, f32)| {
-            let colour = colour_of(finding.kind, finding.depth_mm, limit_mm);
+        shown.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.depth_mm.total_cmp(&b.1.depth_mm)));
+        let mark = |(verdict, finding, size): (Verdict, &Finding, f32)| {
+            let colour = colour_of(verdict, finding.depth_mm, limit_mm);
             Self::new(finding.position, [colour.r(), colour.g(), colour.b()], size)
         };
         shown.into_iter().map(mark).collect()
     }
 }
 
+/// A heat map of the strain in each piece in a pose. Half way up the scale, cloth is spoilt.
+pub(crate) fn strain_maps(checker: &Checker, pose: &Pose) -> Vec<(usize, Heat)> {
+    let of_piece = |(index, at_points): (usize, Vec<f32>)| {
+        let piece = &checker.outfit().pieces()[index];
+        let of_mesh =
+            |(mesh, own): (usize, &crate::outfit::Mesh)| match piece.surface().points_of_mesh(mesh)
+            {
+                [] => vec![0.0; own.positions.len()],
+                points => {
+                    points.iter().map(|&point| (at_points[point as usize] / 2.0).min(1.0)).collect()
+                }
+            };
+        (index, piece.meshes().iter().enumerate().map(of_mesh).collect())
+    };
+    checker.strain(pose).into_iter().enumerate().map(of_piece).collect()
+}
+
 /// Draws the key to the marks in one line that starts at `left`, the middle of its left edge.
 /// Returns the x at which the line ends.
 pub(crate) fn paint_legend(painter: &Painter, left: Pos2, limit_mm: f32, text_size: f32) -> f32 {
     let mut pen = LegendPen { painter, at: left, size: text_size };
-    pen.dot(WITHIN_LIMIT, "within limit");
-    pen.ramp(&FAULT, &format!("{limit_mm:.1}"), &format!("{:.0} mm", limit_mm * DARKEST_AT_LIMITS));
-    pen.dot(LAYER, "layer");
-    pen.dot(HOLE, "hole");
-    pen.dot(CONTACT, "contact");
+    pen.ramp(
+        &FAILS,
+        &format!("fails, {limit_mm:.1}"),
+        &format!("{:.0} mm", limit_mm * DARKEST_AT_LIMITS),
+    );
+    pen.dot(TO_LOOK_AT, "to look at");
+    pen.dot(FAILS_NOTHING, "fails nothing");
     pen.at.x
 }
 
@@ -96,6 +128,14 @@ pub(crate) fn paint_heat_legend(
 ) -> f32 {
     let mut pen = LegendPen { painter, at: left, size: text_size };
     pen.ramp(&colours::HEAT, "moved 0", &format!("{most_mm:.1} mm"));
+    pen.at.x
+}
+
+/// Draws the key to a heat map of strain. The line starts at `left`, and the x at which it ends is
+/// returned.
+pub(crate) fn paint_strain_legend(painter: &Painter, left: Pos2, text_size: f32) -> f32 {
+    let mut pen = LegendPen { painter, at: left, size: text_size };
+    pen.ramp(&colours::HEAT, "strain: as the skin", "twice the limit");
     pen.at.x
 }
 
@@ -149,26 +189,17 @@ impl LegendPen<'_> {
 }
 
 /// A camera with the spot in plain view at its target, in the pose where it is worst.
-pub(crate) fn close_up_of(
-    checker: &Checker,
-    spot: &Spot,
-    pose: &Pose,
-    findings: &[Finding],
-) -> Camera {
+pub(crate) fn close_up_of(checker: &Checker, spot: &Spot) -> Camera {
     let outfit = checker.outfit();
-    let sight = Sight::new(outfit, pose);
-    let lower = outfit.pieces().iter().position(|piece| Some(&piece.name) == spot.lower.as_ref());
-    let found = findings
-        .iter()
-        .find(|found| (found.kind, found.lower, found.point) == (spot.kind, lower, spot.point));
-    let (position, normal) = match found {
-        Some(found) => (found.position, found.normal),
-        None => {
-            let surface = SurfaceId::from(lower);
-            (sight.points(surface)[spot.point], sight.normal(surface, spot.point))
-        }
-    };
     let radius = CLOSE_UP_RADIUS * outfit.body().scale();
-    let distance = Camera::distance_to_frame(radius);
-    Camera::facing(position, radius, sight.clearest_direction(position, normal, distance))
+    if let Some(view) = spot.view.as_ref().filter(|view| view.area_cm2 > 0.0) {
+        return Camera::facing(view.target.into(), radius, view.toward_eye.into());
+    }
+    let pose = outfit.body().pose_at(spot.moment(outfit.body()));
+    let sight = Sight::new(outfit, &pose);
+    let lower = outfit.pieces().iter().position(|piece| Some(&piece.name) == spot.lower.as_ref());
+    let position = sight.points(SurfaceId::from(lower))[spot.point];
+    let normal = sight.normals(SurfaceId::from(lower))[spot.point];
+    let toward_eye = sight.clearest_direction(position, normal, Camera::distance_to_frame(radius));
+    Camera::facing(position, radius, toward_eye)
 }

@@ -53,6 +53,8 @@ pub struct Style {
     pub ground: bool,
     /// How the folds of cloth are shown.
     pub wrinkles: Wrinkling,
+    /// Draws wrinkles on all cloth, and not only on the pieces that [ask](crate::outfit::Wear::wrinkles).
+    pub wrinkles_all_cloth: bool,
     /// Wrinkles and billows have faded out this many metres from a 1.8 m body.
     pub wrinkle_distance: f32,
 }
@@ -67,6 +69,7 @@ impl Default for Style {
             masks: false,
             ground: true,
             wrinkles: Wrinkling::default(),
+            wrinkles_all_cloth: false,
             wrinkle_distance: 12.0,
         }
     }

@@ -211,7 +211,7 @@ impl Inputs {
     fn load_with(&self, may_split: bool) -> Result<Loaded> {
         let mut review = Review::of_files(self, may_split)?;
         let Dressed { mut outfit, warnings, .. } = review.dressed(&Progress::default())?;
-        let mut body = Body::clone(outfit.body());
+        let mut body = Body::clone(outfit.whole_body());
         ClipPicks { only: self.clip_patterns.clone(), ..ClipPicks::default() }.apply(&mut body)?;
         outfit.set_clips_from(body);
         let mut files = Vec::new();

@@ -65,6 +65,11 @@ impl Weights {
         Self::new(self.iter().take(4).filter(|&(_, weight)| weight >= NEGLIGIBLE))
     }
 
+    /// How much weight would have to move to make these weights the others, from 0 to 1.
+    pub(crate) fn difference(&self, other: &Self) -> f32 {
+        1.0 - self.iter().map(|(index, weight)| weight.min(other.on(index))).sum::<f32>()
+    }
+
     /// The weighted sum of each index's matrix.
     pub(crate) fn blend(&self, matrix_of: impl Fn(usize) -> Affine3A) -> Affine3A {
         let mut sum = Affine3A { matrix3: Mat3A::ZERO, translation: Vec3A::ZERO };

@@ -337,6 +337,7 @@ fn share_of(report: &Report, name: &str) -> Option<CheckedOutfit> {
     Some(CheckedOutfit {
         with: others.map(|piece| piece.name.clone()).collect(),
         passed: own.passed,
+        verdict: own.verdict,
         clips: own.clips.clone(),
         spots: spots.map(|(_, spot)| spot.clone()).collect(),
     })

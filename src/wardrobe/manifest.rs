@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::{VERSION, digest};
 use crate::assemble::shape_hash;
-use crate::check::{ClipReport, Spot};
+use crate::check::{ClipReport, Spot, Verdict};
 use crate::fit::Stuck;
 use crate::formats::{read_file, too_new};
 use crate::outfit::{Body, Carry, Mask, Model, Place, Stuff};
@@ -56,6 +56,8 @@ pub(crate) struct CheckedOutfit {
     /// The other pieces worn.
     pub with: Vec<String>,
     pub passed: bool,
+    #[serde(default)]
+    pub verdict: Verdict,
     pub clips: Vec<ClipReport>,
     /// The piece's worst spots, and all that are accepted.
     pub spots: Vec<Spot>,
@@ -103,8 +105,13 @@ impl Manifest {
         let outfits = self.check.iter().flat_map(|check| &check.outfits);
         let spots = outfits
             .flat_map(|outfit| outfit.spots.iter().map(|spot| (spot, outfit.with.as_slice())));
-        let rank = |spot: &Spot| (spot.fails, spot.depth_mm, spot.area_cm2);
-        spots.reduce(|worst, next| if rank(next.0) > rank(worst.0) { next } else { worst })
+        let order = |a: &Spot, b: &Spot| b.fails.cmp(&a.fails).then(a.order(b));
+        spots.filter(|(spot, _)| !spot.speck).min_by(|(a, _), (b, _)| order(a, b))
+    }
+
+    /// The worst of the piece's verdicts, alone and in each look, if it has been checked.
+    pub fn verdict(&self) -> Option<Verdict> {
+        self.check.iter().flat_map(|check| &check.outfits).map(|outfit| outfit.verdict).max()
     }
 }
 

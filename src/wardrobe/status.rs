@@ -8,7 +8,7 @@ use super::plan::BuildPlan;
 use super::reviews::Reviews;
 use super::{Refusal, Rule, Verdict, Wardrobe};
 use crate::Result;
-use crate::check::Spot;
+use crate::check::{self, Spot};
 
 /// Where one piece stands on one body.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -35,6 +35,9 @@ pub struct Cell {
     pub piece: String,
     /// What the gate says.
     pub state: State,
+    /// Red if the gate refuses it, and otherwise the worst verdict of its checks. There is none while it
+    /// is unbuilt or stale.
+    pub check_verdict: Option<check::Verdict>,
     /// What a reviewer said; `None` if it is unreviewed, or its shape has changed since.
     pub verdict: Option<Verdict>,
     /// The last reviewer's note, even if that verdict has lapsed.
@@ -59,6 +62,8 @@ pub(crate) enum Status {
     Unbuilt,
     Stale,
     Fails,
+    /// It passes with things to look at, and nobody has.
+    NeedsLook,
     Unreviewed,
     Approved,
     SentBack,
@@ -70,6 +75,7 @@ impl Status {
             Self::Unbuilt => "unbuilt",
             Self::Stale => "stale",
             Self::Fails => "fails",
+            Self::NeedsLook => "to look at",
             Self::Unreviewed => "unreviewed",
             Self::Approved => "approved",
             Self::SentBack => "sent back",
@@ -92,7 +98,11 @@ impl Cell {
             State::Unbuilt => Status::Unbuilt,
             State::Stale => Status::Stale,
             State::Failed => Status::Fails,
-            State::Passed => self.verdict.map_or(Status::Unreviewed, Status::from),
+            State::Passed => match (self.verdict, self.check_verdict) {
+                (Some(signed), _) => signed.into(),
+                (None, Some(check::Verdict::Amber)) => Status::NeedsLook,
+                (None, _) => Status::Unreviewed,
+            },
         }
     }
 
@@ -122,10 +132,16 @@ impl BuildPlan<'_> {
         let cell_of = |(&piece, refusals): (&usize, Vec<Refusal>)| {
             let manifest = self.manifest(piece);
             let worst = manifest.and_then(Manifest::worst_spot);
+            let state = state_of(&refusals);
             let mut cell = Cell {
                 body: self.body.name.clone(),
                 piece: self.source(piece).name.clone(),
-                state: state_of(&refusals),
+                state,
+                check_verdict: match state {
+                    State::Unbuilt | State::Stale => None,
+                    State::Failed => Some(check::Verdict::Red),
+                    State::Passed => manifest.and_then(Manifest::verdict),
+                },
                 verdict: None,
                 note: String::new(),
                 triangles: manifest.map_or(0, |manifest| manifest.triangles),

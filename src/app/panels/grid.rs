@@ -20,12 +20,14 @@ const CELL_HEIGHT: f32 = 21.0;
 const GAP: f32 = 2.0;
 
 const UNREVIEWED: Color32 = Color32::from_rgb(134, 176, 232);
+const STALE: Color32 = Color32::from_rgb(190, 176, 160);
 const SENT_BACK: Color32 = Color32::from_rgb(206, 150, 255);
 
 pub(super) fn colour_of_status(status: Status) -> Color32 {
     match status {
         Status::Unbuilt => theme::FAINT_TEXT,
-        Status::Stale => theme::WARNING,
+        Status::Stale => STALE,
+        Status::NeedsLook => theme::WARNING,
         Status::Fails => theme::FAIL,
         Status::Unreviewed => UNREVIEWED,
         Status::Approved => theme::PASS,

@@ -160,6 +160,7 @@ fn worn_row(ui: &mut Ui, panel: &mut PanelContext, row: &Row, is_unsaved: bool) 
     if let Some(standing) = row.piece.map(|piece| state.standing(piece)) {
         let sign = match standing {
             Standing::Passes => "✔",
+            Standing::NeedsLook => "👁",
             Standing::Fails => "✖",
             Standing::Unknown => "…",
             Standing::Unchecked => "⚠",

@@ -4,8 +4,8 @@
 use egui::{Align, Button, Label, Layout, Rect, Sense, Ui, UiBuilder, pos2, vec2};
 
 use super::context::PanelContext;
-use super::probe;
 use super::widgets::{colour_of_standing, pill, quiet_button};
+use super::{probe, spot_card};
 use crate::app::actions::Action;
 use crate::app::command::Command;
 use crate::app::notices::Level;
@@ -13,11 +13,13 @@ use crate::app::state::State;
 use crate::app::theme::{self, SMALL_SIZE};
 use crate::app::view::Side;
 use crate::render::Wrinkling;
-use crate::render::findings::{paint_channels_legend, paint_heat_legend, paint_legend};
+use crate::render::findings::{
+    paint_channels_legend, paint_heat_legend, paint_legend, paint_strain_legend,
+};
 
 const MARGIN: f32 = 10.0;
 const NOTICE_WIDTH: f32 = 262.0;
-const SWITCHES: [Action; 7] = [
+const SWITCHES: [Action; 8] = [
     Action::Clay,
     Action::LoudSkin,
     Action::XRay,
@@ -25,10 +27,11 @@ const SWITCHES: [Action; 7] = [
     Action::Marks,
     Action::Masks,
     Action::Wrinkles,
+    Action::Strain,
 ];
 
 /// Below this width the verdict goes under the switches.
-const ONE_LINE: f32 = 740.0;
+const ONE_LINE: f32 = 900.0;
 
 pub(super) fn show(ui: &mut Ui, panel: &mut PanelContext, whole: Rect) {
     let state = panel.state;
@@ -66,11 +69,14 @@ pub(super) fn show(ui: &mut Ui, panel: &mut PanelContext, whole: Rect) {
     {
         pill(&mut right, &words, colour_of_standing(standing));
     }
+    let card = inner.with_min_y(top + 34.0).with_min_x(inner.right() - 236.0);
     if let Some((_, clicked)) = &state.view.probe {
-        let card = inner.with_min_y(top + 34.0).with_min_x(inner.right() - 236.0);
         theme::card().show(&mut corner(card, Layout::top_down(Align::Min)), |ui| {
             probe::show(ui, panel, clicked)
         });
+    } else if let Some(spot) = state.spot().filter(|_| state.sides() == [Side::After]) {
+        theme::card()
+            .show(&mut corner(card, Layout::top_down(Align::Min)), |ui| spot_card::show(ui, spot));
     }
     legend(ui, state, inner);
 }
@@ -97,6 +103,7 @@ fn legend(ui: &Ui, state: &State, inner: Rect) {
         (Some(shown), _) if state.view.shows_heat && !shown.heat.is_empty() => {
             paint_heat_legend(painter, start, shown.hottest_mm, SMALL_SIZE)
         }
+        _ if state.view.shows_strain => paint_strain_legend(painter, start, SMALL_SIZE),
         _ if state.view.style.wrinkles == Wrinkling::Channels => {
             paint_channels_legend(painter, start, SMALL_SIZE)
         }

@@ -4,7 +4,7 @@ use egui::{Align, Button, Label, Layout, RichText, Ui};
 
 use super::context::PanelContext;
 use super::widgets::{self, colour_of_standing, field, note, picker, pill, section, thousands};
-use super::{fitting, review, source};
+use super::{fitting, replaces, review, source};
 use crate::app::command::Command;
 use crate::app::dialog::Scope;
 use crate::app::state::{SliderValue, Standing};
@@ -37,6 +37,9 @@ pub(super) fn show(ui: &mut Ui, panel: &mut PanelContext) {
         heading(ui, panel, piece);
         if piece.came_unrigged {
             placing(ui, panel, piece);
+        }
+        if piece.kind == WornKind::Brought {
+            replaces::show(ui, panel, piece);
         }
         shape(ui, panel, piece);
         review::show(ui, panel, &piece.id);
@@ -82,6 +85,7 @@ fn heading(ui: &mut Ui, panel: &mut PanelContext, piece: &WornPiece) {
             let standing = state.standing(&piece.id);
             let word = match standing {
                 Standing::Passes => "passes",
+                Standing::NeedsLook => "passes, to look at",
                 Standing::Fails => "fails",
                 Standing::Unknown => "no verdict yet",
                 Standing::Unchecked => "no verdict",

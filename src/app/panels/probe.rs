@@ -9,8 +9,10 @@ use crate::app::command::Command;
 use crate::app::state::State;
 use crate::app::theme::{self, SMALL_SIZE};
 use crate::app::view::Side;
-use crate::check::Kind;
+use crate::check::{Kind, SpotVerdicts, Verdict};
 use crate::findings::Probe;
+use crate::render::colours;
+use crate::render::findings::verdict_of_finding;
 use crate::rig::{Skeleton, Weights};
 
 /// A weight under this would be written as 0.00.
@@ -47,18 +49,22 @@ fn title(state: &State, probe: &Probe) -> (String, Color32) {
     let inspector = state.inspector(Side::After);
     let findings = inspector.findings(&state.pose).iter();
     let at_point = findings.filter(|found| found.lower.is_none() && found.point == probe.point);
-    let Some(found) = at_point.min_by_key(|found| found.kind) else {
+    let Some((found, results)) = at_point.min_by_key(|found| found.kind).zip(inspector.current())
+    else {
         return ("Not poking".to_owned(), theme::TEXT);
     };
-    let limit_mm = inspector.current().map_or(f32::INFINITY, |results| results.report.limit_mm);
+    let clip = state.playhead.moment(results.outfit().body()).clip;
+    let verdict =
+        verdict_of_finding(&results.checker, &SpotVerdicts::new(state.spots()), clip, found);
     let depth_mm = found.depth_mm;
-    match found.kind {
-        Kind::Skin if depth_mm > limit_mm => (format!("Fault, {depth_mm:.1} mm deep"), theme::FAIL),
-        Kind::Skin => (format!("Shows, {depth_mm:.1} mm deep"), theme::WARNING),
-        Kind::Contact => (format!("Contact, {depth_mm:.1} mm deep"), theme::TEXT),
-        Kind::Hole => ("Hole in the mask".to_owned(), theme::FAIL),
-        _ => ("Skin shows beside it".to_owned(), theme::WARNING),
-    }
+    let words = match found.kind {
+        Kind::Skin if verdict == Verdict::Red => format!("Fault, {depth_mm:.1} mm deep"),
+        Kind::Skin => format!("Shows, {depth_mm:.1} mm deep"),
+        Kind::Contact => format!("Contact, {depth_mm:.1} mm deep"),
+        Kind::Hole => "Hole in the mask".to_owned(),
+        _ => "Skin shows beside it".to_owned(),
+    };
+    (words, if verdict == Verdict::Green { theme::TEXT } else { colours::of_verdict(verdict) })
 }
 
 /// A bar for each bone. `owner` starts what each is read out as.

@@ -10,8 +10,8 @@ use crate::app::inspector::CheckResults;
 use crate::app::state::Standing;
 use crate::app::theme::{self, BODY_SIZE, ROW_HEIGHT, SMALL_SIZE};
 use crate::app::view::Side;
-use crate::check::{ClipReport, REST_NAME, Spot};
-use crate::findings::size_of_spot;
+use crate::check::{ClipReport, REST_NAME, Spot, Verdict};
+use crate::findings::{counted, size_of_spot, standing_of_spot};
 use crate::render::colours;
 use crate::render::findings::colour_of;
 
@@ -49,6 +49,14 @@ struct Figure {
     fails: bool,
 }
 
+/// How the figures in the table are judged.
+struct Judging {
+    area_limit: f32,
+    /// Whether only what the masks leave drawn counts.
+    masked: bool,
+    may_fail: bool,
+}
+
 pub(super) fn show(ui: &mut Ui, panel: &mut PanelContext) {
     let state = panel.state;
     let tab = ui.make_persistent_id("tab");
@@ -72,9 +80,9 @@ pub(super) fn show(ui: &mut Ui, panel: &mut PanelContext) {
         Some(results) if shows_clips => clips(ui, panel, results),
         Some(results) if !results.report.spots.is_empty() => spots(ui, panel, results),
         Some(_)
-            if state
-                .verdict(Side::After)
-                .is_some_and(|(standing, _)| standing == Standing::Passes) =>
+            if state.verdict(Side::After).is_some_and(|(standing, _)| {
+                matches!(standing, Standing::Passes | Standing::NeedsLook)
+            }) =>
         {
             note(ui, "No skin shows past the limit in any frame.")
         }
@@ -88,7 +96,8 @@ pub(super) fn show(ui: &mut Ui, panel: &mut PanelContext) {
 }
 
 fn spots(ui: &mut Ui, panel: &mut PanelContext, results: &CheckResults) {
-    let spots = &results.report.spots;
+    let spots = panel.state.listed_spots();
+    let specks = results.report.spots.iter().filter(|spot| spot.speck).count();
     let chosen = panel.state.spot().map(|spot| spot.id.clone());
     let mut area = ScrollArea::vertical().id_salt("spots").auto_shrink(false);
     // The list follows the Up and Down keys, and is otherwise left where it was scrolled.
@@ -101,13 +110,29 @@ fn spots(ui: &mut Ui, panel: &mut PanelContext, results: &CheckResults) {
         area = area
             .vertical_scroll_offset(now.max(top + SPOT_HEIGHT - ui.available_height()).min(top));
     }
-    let shown = area.show_rows(ui, SPOT_HEIGHT, spots.len(), |ui, range| {
-        for spot in &spots[range] {
-            if spot_row(ui, results, spot, Some(&spot.id) == chosen.as_ref()) {
-                panel.send(Command::GoToSpot(spot.id.clone()));
+    let shown =
+        area.show_rows(ui, SPOT_HEIGHT, spots.len() + usize::from(specks > 0), |ui, rows| {
+            for row in rows {
+                match spots.get(row) {
+                    Some(spot) => {
+                        if spot_row(ui, results, spot, Some(&spot.id) == chosen.as_ref()) {
+                            panel.send(Command::GoToSpot(spot.id.clone()));
+                        }
+                    }
+                    None => {
+                        let verb = if panel.state.view.shows_specks { "Fold" } else { "List" };
+                        let label =
+                            format!("{verb} {}, too small to see", counted(specks, "speck"));
+                        let size = vec2(ui.available_width(), SPOT_HEIGHT);
+                        panel.button(
+                            ui,
+                            Action::Specks,
+                            Button::new(label).frame_when_inactive(false).min_size(size),
+                        );
+                    }
+                }
             }
-        }
-    });
+        });
     ui.data_mut(|data| {
         data.insert_temp(followed, chosen);
         data.insert_temp(offset, shown.state.clamped_offset().y);
@@ -130,28 +155,24 @@ fn spot_row(ui: &mut Ui, results: &CheckResults, spot: &Spot, is_chosen: bool) -
             pos2(row.left() + right, row.top() + top + 17.0),
         )
     };
-    let colour = colour_of(spot.kind, spot.depth_mm, results.report.limit_mm);
-    ui.painter().circle_filled(
-        line(2.0, 0.0, 8.0).center(),
-        4.0,
-        if spot.fails { colour } else { colour.gamma_multiply(0.4) },
-    );
-    let status = match (spot.accepted, spot.fails) {
-        (true, _) => "accepted",
-        (false, false) => "does not fail",
-        (false, true) => "",
+    let colour = colour_of(spot.verdict, spot.depth_mm, results.report.limit_mm);
+    ui.painter().circle_filled(line(2.0, 0.0, 8.0).center(), 4.0, colour);
+    let pixels = spot.view.as_ref().and_then(|view| view.pixels.first());
+    let status = match pixels.filter(|_| spot.verdict != Verdict::Green) {
+        Some(&pixels) => format!("{} px", thousands(u64::from(pixels))),
+        None => standing_of_spot(spot).to_owned(),
     };
     let width = row.width();
-    let ink = if spot.fails { theme::TEXT } else { theme::FAINT_TEXT };
+    let ink = if spot.verdict == Verdict::Green { theme::FAINT_TEXT } else { theme::TEXT };
+    text_in(ui, line(2.0, 16.0, width - 76.0), Align2::LEFT_CENTER, &title, BODY_SIZE, ink);
     text_in(
         ui,
-        line(2.0, 16.0, width - if spot.fails { 0.0 } else { 76.0 }),
-        Align2::LEFT_CENTER,
-        &title,
-        BODY_SIZE,
-        ink,
+        line(2.0, 0.0, width),
+        Align2::RIGHT_CENTER,
+        &status,
+        SMALL_SIZE,
+        theme::FAINT_TEXT,
     );
-    text_in(ui, line(2.0, 0.0, width), Align2::RIGHT_CENTER, status, SMALL_SIZE, theme::FAINT_TEXT);
     text_in(
         ui,
         line(19.0, 16.0, 0.5 * width),
@@ -168,10 +189,9 @@ fn spot_row(ui: &mut Ui, results: &CheckResults, spot: &Spot, is_chosen: bool) -
         SMALL_SIZE,
         theme::FAINT_TEXT,
     );
-    let lower = spot.lower.as_deref().unwrap_or("Skin");
     let tip = format!(
-        "{lower} through {}\n{} points, in up to {} poses\n{}",
-        spot.piece, spot.points, spot.poses, spot.id
+        "{}\n{} points, in up to {} poses\n{}",
+        spot.explanation, spot.points, spot.poses, spot.id
     );
     response.on_hover_text(tip).clicked()
 }
@@ -213,6 +233,8 @@ fn clips(ui: &mut Ui, panel: &mut PanelContext, results: &CheckResults) {
     let rows = piece.map_or(&report.clips, |(_, piece)| &piece.clips);
     // The area limit is for one piece, so it does not apply to the outfit's sum.
     let area_limit = piece.map_or(f32::INFINITY, |_| report.area_limit_cm2);
+    // Faults that are all specks or sliding edges fail nothing, and are not shown in red.
+    let may_fail = !piece.map_or(report.passed, |(_, piece)| piece.passed);
     let masked = piece.is_some_and(|(_, piece)| piece.judged_masked);
     ScrollArea::vertical().id_salt("clips").auto_shrink(false).show_rows(
         ui,
@@ -221,7 +243,8 @@ fn clips(ui: &mut Ui, panel: &mut PanelContext, results: &CheckResults) {
         |ui, range| {
             for clip in &rows[range] {
                 let name = Some(&clip.name).filter(|name| *name != REST_NAME);
-                if clip_row(ui, clip, area_limit, masked, state.playhead.clip.as_ref() == name) {
+                let judging = Judging { area_limit, masked, may_fail };
+                if clip_row(ui, clip, judging, state.playhead.clip.as_ref() == name) {
                     panel.send(Command::Seek { clip: name.cloned(), frame: clip.worst_frame });
                 }
             }
@@ -230,7 +253,8 @@ fn clips(ui: &mut Ui, panel: &mut PanelContext, results: &CheckResults) {
 }
 
 /// Returns whether the row was clicked.
-fn clip_row(ui: &mut Ui, clip: &ClipReport, area_limit: f32, masked: bool, is_shown: bool) -> bool {
+fn clip_row(ui: &mut Ui, clip: &ClipReport, judging: Judging, is_shown: bool) -> bool {
+    let Judging { area_limit, masked, may_fail } = judging;
     let (faults, area) = if masked {
         (clip.masked_faults, clip.masked_area_cm2)
     } else {
@@ -255,16 +279,18 @@ fn clip_row(ui: &mut Ui, clip: &ClipReport, area_limit: f32, masked: bool, is_sh
         Figure { text: (clip.holes > 0).then(|| thousands(clip.holes)), fails: clip.holes > 0 },
     ];
     for (Figure { text, fails }, rect) in figures.into_iter().zip(columns) {
-        let ink = if fails && !clip.excused { theme::FAIL } else { theme::FAINT_TEXT };
+        let ink = if fails && may_fail && !clip.excused { theme::FAIL } else { theme::FAINT_TEXT };
         text_in(ui, rect, Align2::RIGHT_CENTER, text.as_deref().unwrap_or("·"), SMALL_SIZE, ink);
     }
     let tip = format!(
-        "{}{}\n{} frames; a click goes to the worst\n{} contacts, {} layer faults\nWith masks on: {} faults, {:.1} cm²",
+        "{}{}\n{} frames; a click goes to the worst\n{} contacts, {} layer faults\nAt most {} edges stretched and {} creased\nWith masks on: {} faults, {:.1} cm²",
         clip.name,
         if clip.excused { " (shown, but fails nothing)" } else { "" },
         clip.frames,
         clip.contacts,
         clip.layer_faults,
+        clip.stretched,
+        clip.creased,
         clip.masked_faults,
         clip.masked_area_cm2
     );

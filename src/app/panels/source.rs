@@ -88,6 +88,12 @@ pub(super) fn show(ui: &mut Ui, panel: &mut PanelContext, piece: &WornPiece) {
             settings.wrinkle_maps = paths.try_into().ok();
         }
 
+        let tip = "Draws Muslin's wrinkles on it. Off, it is drawn as its artist made it.";
+        let has_wrinkles = stored
+            .wrinkles
+            .unwrap_or(before.wrinkles.map_or(piece.unfitted.wear.wrinkles, |set| !set));
+        field(ui, "", |ui| switch(ui, "Add wrinkles", tip, &mut settings.wrinkles, has_wrinkles));
+
         let tip = "It can be seen through, so it hides nothing.";
         let is_sheer =
             stored.sheer.unwrap_or(before.sheer.map_or(piece.unfitted.wear.sheer, |set| !set));

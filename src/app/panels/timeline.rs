@@ -73,7 +73,7 @@ pub(super) fn show(ui: &mut Ui, panel: &mut PanelContext) {
 fn controls(ui: &mut Ui, panel: &mut PanelContext, body: &Body) {
     let state = panel.state;
     let playhead = &panel.state.playhead;
-    let is_narrow = ui.available_width() < 880.0;
+    let is_narrow = ui.available_width() < 930.0;
     picker(
         ui,
         "Clip",
@@ -162,6 +162,7 @@ fn plot(ui: &mut Ui, panel: &mut PanelContext, body: &Body) {
     let (limit, unit) = match (state.view.measure, results) {
         (Measure::Depth, Some(results)) => (Some(f64::from(results.report.limit_mm)), " mm"),
         (Measure::Area, Some(results)) => (Some(f64::from(results.report.area_limit_cm2)), " cm²"),
+        (Measure::Layers, _) => (None, " cm²"),
         _ => (None, ""),
     };
     let highest = now

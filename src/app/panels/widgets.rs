@@ -59,7 +59,7 @@ pub(super) fn colour_of_standing(standing: Standing) -> Color32 {
         Standing::Passes => theme::PASS,
         Standing::Fails => theme::FAIL,
         Standing::Unknown => theme::FAINT_TEXT,
-        Standing::Unchecked => theme::WARNING,
+        Standing::NeedsLook | Standing::Unchecked => theme::WARNING,
     }
 }
 

@@ -5,10 +5,10 @@ use glam::Vec3;
 use super::State;
 use crate::app::job::Latest;
 use crate::app::view::{Compare, FocusedSpot, PendingFocus, Side};
-use crate::check::{Kind, Spot};
-use crate::findings::{Probe, Ray};
+use crate::check::{Kind, Ray, Spot};
+use crate::findings::Probe;
 use crate::fingerprint::ContentHash;
-use crate::outfit::{ClipId, Moment, SurfaceId};
+use crate::outfit::{ClipId, SurfaceId};
 use crate::pose;
 use crate::render::findings::close_up_of;
 use crate::render::scene::posed_points;
@@ -68,6 +68,9 @@ impl State {
             .extend(pieces.filter(|(_, piece)| !view.shows(&piece.id)).map(|(index, _)| index));
         if view.shows_heat && side == Side::After {
             scene.heat.clone_from(&shown.heat);
+        }
+        if view.shows_strain {
+            scene.heat = self.inspector(side).strain_maps().to_vec();
         }
         if !view.hides_marks {
             let shows = |name: &str| {
@@ -152,6 +155,16 @@ impl State {
         self.inspector.latest().map_or(&[], |results| &results.report.spots)
     }
 
+    /// The spots that are listed one by one: all but the specks, unless those are unfolded.
+    pub fn listed_spots(&self) -> &[Spot] {
+        let spots = self.spots();
+        if self.view.shows_specks {
+            spots
+        } else {
+            &spots[..spots.partition_point(|spot| !spot.speck)]
+        }
+    }
+
     /// The spot last gone to, if the check still finds it.
     pub fn spot(&self) -> Option<&Spot> {
         let focused = self.view.focused_spot.as_ref()?;
@@ -160,7 +173,7 @@ impl State {
 
     /// Goes to the next spot or, `by` -1, the previous. From none those are the first and the last.
     pub(super) fn step_spot(&mut self, by: isize) {
-        let spots = self.spots();
+        let spots = self.listed_spots();
         let now = self.spot().and_then(|now| spots.iter().position(|spot| spot.id == now.id));
         let next =
             now.map_or(by.min(0), |now| now as isize + by).rem_euclid(spots.len().max(1) as isize);
@@ -204,8 +217,9 @@ impl State {
         let Some(spot) = results.report.spots.iter().find(|spot| spot.id == id).cloned() else {
             return;
         };
-        let clip = results.outfit().body().clip_named(&spot.clip).unwrap_or_default();
-        self.playhead.seek(clip.index().map(|_| spot.clip.clone()), spot.frame);
+        let moment = spot.moment(results.outfit().body());
+        self.playhead.seek(moment.clip.index().map(|_| spot.clip.clone()), spot.frame);
+        self.playhead.key = Some(moment);
         let piece = self.shown().and_then(|shown| shown.evaluated.piece_named(&spot.piece));
         let piece = piece.map(|piece| piece.id.clone());
         let view = &mut self.view;
@@ -224,8 +238,7 @@ impl State {
             position: None,
         });
         self.lookups.close_up.start(&self.spawner, spot.id.clone(), move |_| {
-            let pose = results.outfit().body().pose_at(Moment { clip, frame: spot.frame });
-            Ok(close_up_of(&results.checker, &spot, &pose, &results.checker.findings(&pose)))
+            Ok(close_up_of(&results.checker, &spot))
         });
     }
 }

@@ -307,6 +307,7 @@ impl State {
             clip: self.playhead.moment(evaluated.outfit.body()).clip,
             pose: &self.pose,
             is_playing: self.playhead.is_playing,
+            wants_strain: self.view.shows_strain,
             is_dragged: self.is_dragging(),
             is_provisional: self.is_dragging() || !self.evaluator.is_settled(),
         };

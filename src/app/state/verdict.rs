@@ -3,7 +3,7 @@
 use super::State;
 use crate::app::inspector::CheckResults;
 use crate::app::view::Side;
-use crate::check::Report;
+use crate::check::{Report, Verdict};
 use crate::findings::{counted, verdict_of};
 use crate::review::PieceId;
 
@@ -11,11 +11,23 @@ use crate::review::PieceId;
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(in crate::app) enum Standing {
     Passes,
+    /// It passes, with things to look at.
+    NeedsLook,
     Fails,
     /// The jobs that will tell have not ended.
     Unknown,
     /// No job will tell: the check was stopped, or part of the outfit could not be made.
     Unchecked,
+}
+
+impl From<Verdict> for Standing {
+    fn from(verdict: Verdict) -> Self {
+        match verdict {
+            Verdict::Green => Self::Passes,
+            Verdict::Amber => Self::NeedsLook,
+            Verdict::Red => Self::Fails,
+        }
+    }
 }
 
 /// What has been checked so far.
@@ -62,7 +74,9 @@ impl State {
                 Standing::Unchecked,
                 format!("No verdict: {} in the outfit", counted(failures, "error")),
             ),
-            Some(results) if results.is_complete => (Standing::Passes, verdict_of(results.report)),
+            Some(results) if results.is_complete => {
+                (results.report.verdict.into(), verdict_of(results.report))
+            }
             _ if self.inspector(side).is_stopped()
                 || matches!(self.levels_check.report(), Some(Err(_))) =>
             {
@@ -83,7 +97,9 @@ impl State {
         match self.trusted_report(Side::After).zip(index) {
             Some((results, index)) if !results.report.pieces[index].passed => Standing::Fails,
             _ if has_failed => Standing::Unchecked,
-            Some((results, _)) if results.is_complete => Standing::Passes,
+            Some((results, index)) if results.is_complete => {
+                results.report.pieces[index].verdict.into()
+            }
             _ => Standing::Unknown,
         }
     }

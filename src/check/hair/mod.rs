@@ -9,7 +9,8 @@ mod still;
 
 use glam::Vec3;
 
-use super::{Finding, Kind, Options, Site};
+use super::margins::Margin;
+use super::{Checker, Finding, Kind, Options, Site};
 use crate::outfit::{ClipInfo, MM, Outfit, Piece, is_long_hair};
 use crate::pose;
 use crate::rig::{Pose, Region, words};
@@ -51,7 +52,7 @@ struct WornHair {
     /// The piece's index in the outfit.
     piece: usize,
     is_grown: bool,
-    /// Short hair lets the ears through, and so does long hair that masks them.
+    /// Brought hair and short hair let the ears through, and so does long hair that masks them.
     lets_ears_through: bool,
     samples: Vec<Sample>,
 }
@@ -88,7 +89,7 @@ impl HairRule {
                 sample.right_at_height = is_right.then_some(at.y);
             }
             let masks_ears = is_grown && piece.wear.mask.is_some();
-            let lets_ears_through = masks_ears || !is_long_hair(body, piece.surface());
+            let lets_ears_through = !is_grown || masks_ears || !is_long_hair(body, piece.surface());
             rule.worn.push(WornHair { piece: index, is_grown, lets_ears_through, samples });
         }
         rule
@@ -135,7 +136,8 @@ impl HairRule {
     }
 
     /// Appends what the rule for hair finds in a pose.
-    pub fn add_faults(&self, outfit: &Outfit, pose: &Pose, found: &mut Vec<Finding>) {
+    pub fn add_faults(&self, checker: &Checker, pose: &Pose, found: &mut Vec<Finding>) {
+        let outfit = checker.outfit();
         let mut drawn =
             self.worn.iter().filter(|hair| !outfit.is_under_helmet(hair.piece)).peekable();
         if !self.is_wanted || drawn.peek().is_none() {
@@ -163,7 +165,15 @@ impl HairRule {
                 .iter()
                 .filter(|sample| sample.right_at_height.is_none_or(|y| y <= still));
             let judge = |sample: &Sample| {
-                self.judge(outfit, centre, &skin, hair, *sample, sample.position(&posed))
+                let fault =
+                    self.judge(outfit, centre, &skin, hair, *sample, sample.position(&posed))?;
+                // The edge of brought hair is often meant to stand clear, and nobody misses buried tips.
+                let margin = match fault.kind {
+                    Kind::HairEdge if !hair.is_grown => Margin::Hem,
+                    Kind::HairThrough => checker.margin_at(hair.piece, sample.between, false),
+                    _ => Margin::Inner,
+                };
+                Some(Finding { margin, ..fault })
             };
             found.extend(in_doubt.filter_map(judge));
         }
@@ -213,6 +223,7 @@ impl HairRule {
             face: 0,
             behind: 0.0,
             nearest_face: None,
+            margin: Margin::Inner,
         })
     }
 }

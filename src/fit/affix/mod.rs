@@ -157,5 +157,5 @@ fn face_frame(points: &[Vec3], normals: &[Vec3], face: Triangle, barycentric: Ve
 
 /// Every mesh of a bound piece, its own skin included, as one surface.
 fn whole_surface(body: &Body, meshes: &[crate::outfit::Mesh]) -> Surface {
-    Surface::new(meshes, |_| true, body.skeleton(), body.scale())
+    Surface::new(meshes, body.skeleton(), body.scale())
 }

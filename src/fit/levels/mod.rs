@@ -133,7 +133,7 @@ impl LevelFitter<'_> {
                 && !piece.mended_at.contains(&level)
         });
         let mut skin_only = options.rule.clone();
-        skin_only.parts = Parts { layers: false, holes: false, ..options.rule.parts };
+        skin_only.parts = Parts { layers: false, holes: false, cloth: false, ..options.rule.parts };
         for index in shared {
             let mut outfit = self.wearing(level);
             if check::check_piece(&outfit, &skin_only, index, self.progress)?.pieces[index].passed {

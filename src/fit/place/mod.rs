@@ -113,7 +113,7 @@ fn put_on(body: &Body, model: &mut Model, found: Option<&Found>) -> Result<()> {
     }
 
     // Pose the skin as the piece was made, and take its weights there.
-    let cloth = Surface::new(&model.meshes, |_| true, &model.skeleton, body.scale());
+    let cloth = Surface::new(&model.meshes, &model.skeleton, body.scale());
     let own = body.surface();
     let bones = found.map_or_else(
         || vec![Affine3A::IDENTITY; model.skeleton.bones().len()],

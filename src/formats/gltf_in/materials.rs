@@ -15,21 +15,31 @@ use crate::outfit::{AlphaMode, Material, Texture};
 /// glTF's alpha cutoff for a masked material that gives none.
 const DEFAULT_CUTOFF: f32 = 0.5;
 
+/// A material that lets all light through is drawn blended with this alpha, which stands for its
+/// reflections.
+const GLASS_ALPHA: f32 = 0.25;
+
 pub(super) fn read(document: &Document) -> Parsed<Vec<Arc<Material>>> {
     let read_one = |source: &json::Material| {
         let pbr = &source.pbr_metallic_roughness;
         let glossy = glossy(source);
         let colour = serde_json::from_value::<[f32; 4]>(glossy["diffuseFactor"].clone());
         let colour = Vec4::from(colour.unwrap_or(pbr.base_color_factor.0));
+        let mut base_colour = colour.clamp(Vec4::ZERO, Vec4::ONE);
+        let transmission =
+            extension(source, "KHR_materials_transmission")["transmissionFactor"].as_f64();
+        let transmission = transmission.map_or(0.0, |factor| factor.clamp(0.0, 1.0) as f32);
+        base_colour.w *= 1.0 - transmission * (1.0 - GLASS_ALPHA);
         Ok(Arc::new(Material {
             name: source.name.clone().unwrap_or_default(),
-            base_colour: colour.clamp(Vec4::ZERO, Vec4::ONE),
+            base_colour,
             base_texture: texture(document, &base_texture(source))?,
             normal_texture: texture(document, &as_json(&source.normal_texture))?,
             normal_scale: source.normal_texture.as_ref().map_or(1.0, |normal| normal.scale),
             metallic: if glossy.is_null() { pbr.metallic_factor.0.clamp(0.0, 1.0) } else { 0.0 },
             roughness: pbr.roughness_factor.0.clamp(0.0, 1.0),
             alpha_mode: match source.alpha_mode {
+                _ if transmission > 0.0 => AlphaMode::Blend,
                 Valid(material::AlphaMode::Blend) => AlphaMode::Blend,
                 Valid(material::AlphaMode::Mask) => {
                     AlphaMode::Mask(source.alpha_cutoff.map_or(DEFAULT_CUTOFF, |cutoff| cutoff.0))
@@ -51,10 +61,13 @@ pub(super) fn uv_set(material: &json::Material) -> usize {
 
 /// The JSON of a material's older specular-glossiness workflow, or null.
 fn glossy(material: &json::Material) -> &Value {
+    extension(material, "KHR_materials_pbrSpecularGlossiness")
+}
+
+/// The JSON of one of a material's extensions, or null.
+fn extension<'a>(material: &'a json::Material, name: &str) -> &'a Value {
     let extensions = material.extensions.as_ref();
-    let found = extensions
-        .and_then(|extensions| extensions.others.get("KHR_materials_pbrSpecularGlossiness"));
-    found.unwrap_or(&Value::Null)
+    extensions.and_then(|extensions| extensions.others.get(name)).unwrap_or(&Value::Null)
 }
 
 /// The JSON of the reference to a material's colour texture in either workflow, or null.

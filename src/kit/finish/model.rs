@@ -57,8 +57,14 @@ pub(crate) fn model(
     };
     let places = spec.places.clone();
     let exempt_bones = spec.exempt_bones.clone();
-    let wear =
-        Wear { places, carry: spec.carry, stuff: spec.stuff, exempt_bones, ..Wear::default() };
+    let wear = Wear {
+        places,
+        carry: spec.carry,
+        stuff: spec.stuff,
+        wrinkles: spec.stuff == Stuff::Cloth,
+        exempt_bones,
+        ..Wear::default()
+    };
     Ok(Model { name: name.to_owned(), skeleton, meshes, wear, ..Model::default() })
 }
 

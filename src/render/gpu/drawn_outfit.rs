@@ -26,6 +26,8 @@ struct DrawnMesh<'a> {
     model: &'a GpuModel,
     mesh: &'a Mesh,
     uploaded: &'a UploadedMesh,
+    /// Whether the mesh is an outline shell, of which only the front is drawn and which casts no shadow.
+    is_outline: bool,
 }
 
 /// The meshes of a scene that are not hidden, for the passes of one frame.
@@ -44,10 +46,13 @@ impl<'a> DrawnOutfit<'a> {
             model.piece.map_or(!scene.hides_body, |index| !scene.hidden.contains(&index))
         };
         let items_of = |model: &'a GpuModel| {
-            model.meshes().iter().zip(&model.uploaded).map(move |(mesh, uploaded)| DrawnMesh {
+            let surface = scene.outfit.surface(model.piece.into());
+            let meshes = model.meshes().iter().zip(&model.uploaded).enumerate();
+            meshes.map(move |(index, (mesh, uploaded))| DrawnMesh {
                 model,
                 mesh,
                 uploaded,
+                is_outline: surface.is_outline(index),
             })
         };
         let items = store.worn().iter().filter(shown).flat_map(items_of).collect();
@@ -67,7 +72,7 @@ impl<'a> DrawnOutfit<'a> {
 
     pub fn draw_shadow(&self, programs: &mut Programs, lighting: &Lighting) -> Result<()> {
         // A piece that is seen through must not darken the skin under it.
-        for item in self.items.iter().filter(|item| !self.is_x_rayed(item)) {
+        for item in self.items.iter().filter(|item| !self.is_x_rayed(item) && !item.is_outline) {
             item.draw_plain(programs, lighting.shadow_from_world, self.fade)?;
         }
         Ok(())
@@ -86,13 +91,20 @@ impl<'a> DrawnOutfit<'a> {
     pub fn draw_solid(&self, programs: &mut Programs, lighting: &Lighting) -> Result<()> {
         // Outermost first, so that the skin under a garment is never shaded.
         for item in self.items.iter().rev().filter(|item| !self.is_blended(item)) {
+            if item.is_outline {
+                unsafe {
+                    self.gl.enable(glow::CULL_FACE);
+                    self.gl.cull_face(glow::BACK);
+                }
+            }
             self.draw_lit(item, programs, lighting)?;
+            unsafe { self.gl.disable(glow::CULL_FACE) };
         }
         Ok(())
     }
 
     pub fn draw_blended(&self, programs: &mut Programs, lighting: &Lighting) -> Result<()> {
-        for item in self.items.iter().filter(|item| self.is_blended(item)) {
+        for item in self.items.iter().filter(|item| self.is_blended(item) && !item.is_outline) {
             // The far side of a shell goes down before the near side.
             for culled in [glow::FRONT, glow::BACK] {
                 unsafe {
@@ -116,10 +128,9 @@ impl<'a> DrawnOutfit<'a> {
 
     /// Whether a mesh is the body's, or skin that a piece brings with it.
     fn is_skin(&self, item: &DrawnMesh) -> bool {
-        item.model.piece.is_none_or(|index| {
-            let word = &self.scene.outfit.pieces()[index].wear.skin_word;
-            item.mesh.material.is_named_with(word.as_deref().unwrap_or("skin"))
-        })
+        item.model
+            .piece
+            .is_none_or(|index| self.scene.outfit.pieces()[index].wear.is_own_skin(item.mesh))
     }
 
     /// The one colour that a mesh is painted, if it does not show its own material.
@@ -146,7 +157,16 @@ impl<'a> DrawnOutfit<'a> {
         let paint = self.paint(item);
         let needs_picture = paint.is_none() || material.alpha_mode != AlphaMode::Opaque;
         let wrinkling = self.scene.style.wrinkles;
-        let maps = uploaded.wrinkle_maps.as_ref().filter(|_| wrinkling != Wrinkling::Off);
+        let pieces = self.scene.outfit.pieces();
+        let is_wrinkled = match wrinkling {
+            Wrinkling::Off => false,
+            Wrinkling::Channels => true,
+            Wrinkling::On => {
+                self.scene.style.wrinkles_all_cloth
+                    || item.model.piece.is_some_and(|index| pieces[index].wrinkles())
+            }
+        };
+        let maps = uploaded.wrinkle_maps.as_ref().filter(|_| is_wrinkled);
         let program = programs.start(Shader::Surface {
             wrinkled: maps.is_some(),
             textured: uploaded.picture.is_some() && needs_picture,
@@ -161,7 +181,6 @@ impl<'a> DrawnOutfit<'a> {
 
         // Hair is a colour and not a picture, so it is multiplied by what white is washed to.
         let tint = self.scene.tint;
-        let pieces = self.scene.outfit.pieces();
         let is_hair = item.model.piece.is_some_and(|index| pieces[index].wear.stuff == Stuff::Hair);
         let filter = if is_hair { Vec3::ONE.lerp(tint.truncate(), tint.w) } else { Vec3::ONE };
         let wash = match paint {

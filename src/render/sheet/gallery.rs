@@ -5,6 +5,7 @@ use glam::{Vec2, Vec3};
 use super::page::{SheetCell, SheetRow, VerdictBadge};
 use super::rows::{self, BACK, Ball, Crop, FRONT, THREE_QUARTER, VIEWS, View};
 use super::{Options, Sheet, Subject};
+use crate::check::{Verdict, distance_scale};
 use crate::geometry::Bounds;
 use crate::render::scene::{front_yaw, posed_points};
 use crate::render::{Camera, Scene};
@@ -57,13 +58,7 @@ impl Sheet {
                     let body = scenes[index].outfit.body();
                     let target = middle.with_y(boxes[index].min.y + eye_level);
                     let yaw = front_yaw(body) + view.yaw;
-                    Crop::new(
-                        &points[index],
-                        target,
-                        yaw,
-                        distance * rows::distance_scale(body),
-                        options,
-                    )
+                    Crop::new(&points[index], target, yaw, distance * distance_scale(body), options)
                 };
                 let label = format!("{}, at {distance} m", view.name);
                 crops.push((label, (0..scenes.len()).map(crop).collect()));
@@ -157,14 +152,8 @@ impl Sheet {
             let ball =
                 Ball { centre: all.centre(), radius: (radius * ROOM_FOR_HAIR).max(hair_radius) };
             let far = options.distances.iter().map(|distance| {
-                Crop::new(
-                    &[],
-                    centre,
-                    front_yaw(body),
-                    distance * rows::distance_scale(body),
-                    options,
-                )
-                .cell(&scene, Vec2::splat(side as f32), "")
+                Crop::new(&[], centre, front_yaw(body), distance * distance_scale(body), options)
+                    .cell(&scene, Vec2::splat(side as f32), "")
             });
             let column = rows::views_round(&scene, ball, side).chain(far);
             for (index, (cell, (_, row))) in column.zip(&mut rows).enumerate() {
@@ -188,15 +177,17 @@ impl Sheet {
             return Err(Error::input("there is nothing to put on the sheet"));
         }
         let mut sheet = Self::titled(title, options, subjects.iter().find_map(Subject::report));
-        let verdicts: Vec<bool> = subjects.iter().filter_map(Subject::passed).collect();
+        let verdicts: Vec<Verdict> = subjects.iter().filter_map(Subject::verdict).collect();
         let checked = verdicts.len();
-        let failed = verdicts.iter().filter(|passed| !**passed).count();
-        let text = if failed == 0 {
-            format!("All {checked} pass")
-        } else {
-            format!("{failed} of {checked} fail")
-        };
-        sheet.verdict = (checked > 0).then_some(VerdictBadge { passed: failed == 0, text });
+        sheet.verdict = verdicts.iter().max().map(|&verdict| {
+            let count = verdicts.iter().filter(|&&own| own == verdict).count();
+            let text = match verdict {
+                Verdict::Green => format!("All {checked} pass"),
+                Verdict::Amber => format!("All {checked} pass, {count} with things to look at"),
+                Verdict::Red => format!("{count} of {checked} fail"),
+            };
+            VerdictBadge { verdict, text }
+        });
         Ok(sheet)
     }
 }

@@ -26,6 +26,7 @@ impl<'a> Version<'a> {
         let mut scene = self.subject.scene(when, options);
         if let Some(wrinkles) = self.wrinkles {
             scene.style.wrinkles = wrinkles;
+            scene.style.wrinkles_all_cloth = true;
         }
         scene
     }
@@ -77,11 +78,11 @@ impl Sheet {
 
         let mut sheet = Self::titled(body.name(), options, last.report());
         sheet.notes = vec![last.piece_names(), facts(last, when, options)];
-        sheet.verdict = last.verdict();
+        sheet.verdict = last.badge();
         sheet.rows = rows::at_distances(&named, options);
         if versions.len() > 1 {
             for (row, version) in sheet.rows.iter_mut().zip(versions) {
-                row.verdict = version.subject.verdict();
+                row.verdict = version.subject.badge();
             }
         }
 
@@ -119,6 +120,7 @@ fn close_ups(versions: &[Version], side: u32, options: &Options) -> Vec<SheetRow
         .drawn_check()
         .into_iter()
         .flat_map(|check| &check.report.spots)
+        .filter(|spot| !spot.speck)
         .take(options.close_ups);
     let close_ups: Vec<CloseUp> =
         spots.filter_map(|spot| rows::of_spot(first, spot, side, options)).collect();
@@ -160,5 +162,8 @@ fn facts(subject: &Subject, when: Moment, options: &Options) -> String {
         counted(all, "triangle")
     });
     facts.extend(subject.extent_of_check());
+    let spots =
+        subject.report().iter().flat_map(|report| &report.spots).filter(|spot| spot.speck).count();
+    facts.extend((spots > 0).then(|| format!("{} too small to see", counted(spots, "speck"))));
     facts.join("  ·  ")
 }

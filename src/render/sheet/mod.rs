@@ -11,6 +11,7 @@ pub use page::Sheet;
 pub use subject::Subject;
 
 use super::Style;
+use crate::check::{SCREEN_HEIGHT, VIEW_DISTANCES};
 use crate::{Error, Result};
 
 /// The least and the most pixels that [`Options::screen_height`] may be.
@@ -47,6 +48,8 @@ pub struct Options {
     pub style: Style,
     /// Marks what the check finds.
     pub marks: bool,
+    /// Draws each piece as a heat map of its strain.
+    pub strain: bool,
     /// Close-ups of up to this many of the worst spots.
     pub close_ups: usize,
     /// A row of close views of each of these bones.
@@ -59,10 +62,11 @@ impl Default for Options {
     fn default() -> Self {
         Self {
             moment: Moment::default(),
-            distances: vec![2.0, 5.0],
-            screen_height: 1080,
+            distances: VIEW_DISTANCES.into(),
+            screen_height: SCREEN_HEIGHT,
             style: Style::default(),
             marks: true,
+            strain: false,
             close_ups: 4,
             aims: Vec::new(),
             span: None,

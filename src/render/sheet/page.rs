@@ -8,8 +8,8 @@ use glam::UVec2;
 use image::{ImageEncoder, Rgba, RgbaImage, buffer::ConvertBuffer, codecs::png::PngEncoder};
 
 use super::Options;
-use crate::check::Report;
-use crate::render::findings::paint_legend;
+use crate::check::{Report, Verdict};
+use crate::render::findings::{paint_legend, paint_strain_legend};
 use crate::render::{Canvas, Scene, Viewer, colours};
 use crate::warning::{self, Warning};
 use crate::{Error, Progress, Result, formats};
@@ -40,14 +40,16 @@ pub struct Sheet {
     pub(super) rows: Vec<SheetRow>,
     /// The limit that the legend shows, if there are marks.
     limit_mm: Option<f32>,
+    /// Whether the legend has the key to a heat map of strain.
+    shows_strain: bool,
     /// The height of ordinary text in pixels, which is the unit of the whole layout.
     text_size: f32,
 }
 
-/// A verdict in words, drawn on a green or red plate.
+/// A verdict in words, drawn on a plate of its colour.
 #[derive(Clone)]
 pub(super) struct VerdictBadge {
-    pub passed: bool,
+    pub verdict: Verdict,
     pub text: String,
 }
 
@@ -69,7 +71,7 @@ pub(super) struct SheetCell {
     /// Whether the middle of the picture is circled.
     pub is_ringed: bool,
     /// The verdict that is shown in the picture's corner, if any.
-    pub passed: Option<bool>,
+    pub verdict: Option<Verdict>,
 }
 
 impl SheetRow {
@@ -84,7 +86,7 @@ impl SheetRow {
 
 impl SheetCell {
     pub fn new(scene: Scene, width: u32, caption: &str) -> Self {
-        Self { scene, width, caption: caption.to_owned(), is_ringed: false, passed: None }
+        Self { scene, width, caption: caption.to_owned(), is_ringed: false, verdict: None }
     }
 
     /// Draws the scene over the whole of the painter, then the ring, the verdict and the caption.
@@ -100,10 +102,8 @@ impl SheetCell {
             );
             painter.circle_stroke(rect.center(), radius, Stroke::new(2.0, Color32::WHITE));
         }
-        if let Some(passed) = self.passed {
-            let verdict =
-                VerdictBadge { passed, text: if passed { "passes" } else { "fails" }.to_owned() };
-            verdict.paint(
+        if let Some(verdict) = self.verdict {
+            VerdictBadge { verdict, text: verdict.words().to_owned() }.paint(
                 painter,
                 rect.right_top() + vec2(-0.4, 0.95) * text_size,
                 0.7 * text_size,
@@ -127,7 +127,7 @@ impl VerdictBadge {
     /// Draws the badge with the middle of its right edge at `right`. Returns the x of its left
     /// edge.
     fn paint(&self, painter: &Painter, right: egui::Pos2, size: f32) -> f32 {
-        let colour = if self.passed { colours::PASS } else { colours::FAIL };
+        let colour = colours::of_verdict(self.verdict);
         let text = painter.layout_no_wrap(self.text.clone(), FontId::proportional(size), colour);
         let pad = vec2(0.7, 0.25) * size;
         let plate = Align2::RIGHT_CENTER.anchor_size(right, text.size() + 2.0 * pad);
@@ -147,6 +147,7 @@ impl Sheet {
             verdict: None,
             rows: Vec::new(),
             limit_mm: limit_mm.filter(|_| options.marks),
+            shows_strain: options.strain && report.is_some(),
             text_size: (TEXT_SHARE * options.screen_height as f32).max(MIN_TEXT_SIZE).round(),
         }
     }
@@ -216,7 +217,8 @@ impl Sheet {
         let margin = lines(1.0);
         let label_height = lines(2.2);
         let heading_height = lines(2.2 + 1.4 * self.notes.len() as f32);
-        let legend_height = self.limit_mm.map_or(0, |_| label_height);
+        let has_legend = self.limit_mm.is_some() || self.shows_strain;
+        let legend_height = if has_legend { label_height } else { 0 };
         let width = self.rows.iter().map(SheetRow::width).fold(lines(MIN_PAGE_WIDTH), u32::max);
         let above = |row: &SheetRow| if row.label.is_empty() { GAP } else { label_height };
         let rows_height: u32 = self.rows.iter().map(|row| above(row) + row.height).sum();
@@ -260,14 +262,15 @@ impl Sheet {
             }
             page.at.y += row.height;
         }
-        if let Some(limit_mm) = self.limit_mm {
+        if has_legend {
             page.write(legend_height, |painter, rect| {
-                paint_legend(
-                    painter,
-                    rect.left_bottom() - vec2(0.0, 0.7 * size),
-                    limit_mm,
-                    0.85 * size,
-                );
+                let mut left = rect.left_bottom() - vec2(0.0, 0.7 * size);
+                if let Some(limit_mm) = self.limit_mm {
+                    left.x = paint_legend(painter, left, limit_mm, 0.85 * size);
+                }
+                if self.shows_strain {
+                    paint_strain_legend(painter, left, 0.85 * size);
+                }
             })?;
         }
         Ok(page.picture)

@@ -6,8 +6,8 @@ use glam::{Vec2, Vec3};
 
 use super::page::{SheetCell, SheetRow};
 use super::{Options, Subject};
-use crate::check::Spot;
-use crate::findings::size_of_spot;
+use crate::check::{PLAYER_FOV, Spot, distance_scale, pixels_covered};
+use crate::findings::{pixels_in_words, size_of_spot, standing_of_spot};
 use crate::geometry::Bounds;
 use crate::outfit::{Body, MM, Moment};
 use crate::render::findings::close_up_of;
@@ -37,9 +37,6 @@ pub(super) struct Ball {
     pub radius: f32,
 }
 
-/// The vertical field of view of a player's camera; the default in most engines.
-const PLAYER_FOV: f32 = 60_f32.to_radians();
-
 /// A player's eye is a little above the middle of whoever they look at.
 const PLAYER_PITCH: f32 = 7_f32.to_radians();
 
@@ -51,19 +48,10 @@ const MIN_CELL_WIDTH: f32 = 0.24;
 /// The side of a square close view, in screen heights.
 pub(super) const CLOSE_SIDE: f32 = 0.5;
 
-/// A body outside this range of scales is no size that a player stands beside, so its distances
-/// are scaled with it.
-const LIFE_SIZES: std::ops::RangeInclusive<f32> = 0.2..=2.5;
-
 /// A bone's view takes in the bones under it, as a hand's does its fingers, if all fit in this.
 const MAX_SPAN_WITH_CHILDREN: f32 = 500.0 * MM;
 /// A bone's view takes in at least this much, so that a small bone can be placed on the body.
 const MIN_SPAN: f32 = 200.0 * MM;
-
-/// What a sheet's distances are multiplied by for this body.
-pub(super) fn distance_scale(body: &Body) -> f32 {
-    if LIFE_SIZES.contains(&body.scale()) { 1.0 } else { body.scale() }
-}
 
 /// The part of a player's screen that a figure fills from one side.
 pub(super) struct Crop {
@@ -204,22 +192,26 @@ pub(super) fn of_spot(
     options: &Options,
 ) -> Option<CloseUp> {
     let checker = &subject.drawn_check()?.checker;
-    let clip = subject.outfit.body().clip_named(&spot.clip).unwrap_or_default();
-    let when = Moment { clip, frame: spot.frame };
+    let body = subject.outfit.body();
+    let when = spot.moment(body);
     let mut scene = subject.scene(when, options);
-    scene.camera = close_up_of(checker, spot, &scene.pose, &checker.findings(&scene.pose));
-    let status = match (spot.accepted, spot.fails) {
-        (true, _) => " (accepted)",
-        (false, false) => " (does not fail)",
-        (false, true) => "",
-    };
-    let caption = format!(
-        "{} at {}{status}\n{}\n{}",
-        size_of_spot(spot),
-        spot.bone,
-        spot.piece,
-        subject.describe(when)
-    );
+    scene.camera = close_up_of(checker, spot);
+    let mut lines = vec![format!("{} at {}", size_of_spot(spot), spot.bone)];
+    if !spot.fails {
+        lines[0] += &format!(" ({})", standing_of_spot(spot));
+    }
+    lines.push(format!("{}; {}", spot.piece, subject.describe(when)));
+    if let Some(view) = spot.view.as_ref().filter(|_| !options.distances.is_empty()) {
+        let pixels = |distance: &f32| {
+            pixels_covered(view.area_cm2, distance * distance_scale(body), options.screen_height)
+        };
+        lines.push(pixels_in_words(
+            &options.distances,
+            &Vec::from_iter(options.distances.iter().map(pixels)),
+        ));
+    }
+    lines.push(spot.explanation.clone());
+    let caption = lines.join("\n");
     let cell = SheetCell { is_ringed: options.marks, ..SheetCell::new(scene, side, &caption) };
     Some(CloseUp { cell, when })
 }

@@ -6,9 +6,10 @@ use glam::Vec4;
 
 use super::Options;
 use super::page::{SheetCell, VerdictBadge};
-use crate::check::{self, Checker, REST_NAME, Report};
+use crate::check::{self, Checker, REST_NAME, Report, Verdict};
 use crate::findings::{counted, verdict_of};
 use crate::outfit::{ClipId, Moment, Outfit, nearest_level};
+use crate::render::findings::strain_maps;
 use crate::render::{Mark, Scene};
 use crate::{Error, Progress, Result};
 
@@ -24,7 +25,7 @@ pub struct Subject {
     pub(super) outfit: Arc<Outfit>,
     pub(super) every_level: Arc<Outfit>,
     /// A wardrobe's verdict, which stands in for a check.
-    pub(super) gate: Option<bool>,
+    pub(super) gate: Option<Verdict>,
     /// The check of each level of detail; empty if the outfit is only pictured.
     pub(super) checks: Vec<Checked>,
     /// The report on all of those.
@@ -98,17 +99,18 @@ impl Subject {
     }
 
     /// The check's verdict or else the gate's, if there is either.
-    pub(super) fn passed(&self) -> Option<bool> {
-        self.report().map(|report| report.passed).or(self.gate)
+    pub(super) fn verdict(&self) -> Option<Verdict> {
+        self.report().map(|report| report.verdict).or(self.gate)
     }
 
     /// Puts this subject's verdict in the corner of a cell.
     pub(super) fn with_verdict(&self, cell: SheetCell) -> SheetCell {
-        SheetCell { passed: self.passed(), ..cell }
+        SheetCell { verdict: self.verdict(), ..cell }
     }
 
-    pub(super) fn verdict(&self) -> Option<VerdictBadge> {
-        self.report().map(|report| VerdictBadge { passed: report.passed, text: verdict_of(report) })
+    pub(super) fn badge(&self) -> Option<VerdictBadge> {
+        self.report()
+            .map(|report| VerdictBadge { verdict: report.verdict, text: verdict_of(report) })
     }
 
     /// The clip and frame that a sheet's choice of pose means for this outfit.
@@ -127,28 +129,31 @@ impl Subject {
                         "{name} has no frame {frame}; its frames are 0 to {last}"
                     )));
                 }
-                Ok(Moment { clip, frame: *frame })
+                Ok(Moment::at_frame(clip, *frame))
             }
         }
     }
 
-    /// The frame of the worst failing spot or, with none, the frame where most skin shows.
+    /// The frame of the worst spot that fails or is to be looked at or, with none, the frame where most skin shows.
     fn worst_moment(&self) -> Option<Moment> {
         let report = &self.drawn_check()?.report;
         let body = self.outfit.body();
-        if let Some(spot) = report.spots.first().filter(|spot| spot.fails) {
-            return Some(Moment { clip: body.clip_named(&spot.clip)?, frame: spot.frame });
+        if let Some(spot) = report.spots.first().filter(|spot| spot.verdict != Verdict::Green) {
+            return Some(spot.moment(body));
         }
         let clips = report.clips.iter().filter(|clip| !clip.excused && clip.name != REST_NAME);
         let barest = clips.rev().max_by(|a, b| a.area_cm2.total_cmp(&b.area_cm2))?;
-        Some(Moment { clip: body.clip_named(&barest.name)?, frame: barest.worst_frame })
+        Some(Moment::at_frame(body.clip_named(&barest.name)?, barest.worst_frame))
     }
 
     /// A moment in words, for a caption.
     pub(super) fn describe(&self, when: Moment) -> String {
         match when.clip {
             ClipId::Rest => "rest pose".to_owned(),
-            clip => format!("{}, frame {}", self.outfit.body().clip_name(clip), when.frame),
+            clip => {
+                let near = if when.offset_micros == 0 { "" } else { "a key near " };
+                format!("{}, {near}frame {}", self.outfit.body().clip_name(clip), when.frame)
+            }
         }
     }
 
@@ -174,12 +179,19 @@ impl Subject {
         let mut scene = Scene::new(self.outfit.clone(), self.outfit.body().pose_at(when));
         scene.style = options.style;
         scene.tint = self.tint;
-        if let Some(Checked { checker, .. }) = self.drawn_check().filter(|_| options.marks) {
+        let Some(Checked { checker, report }) = self.drawn_check() else { return scene };
+        if options.marks {
+            let findings = checker.findings(&scene.pose);
             scene.marks = Mark::of_findings(
-                &checker.findings(&scene.pose),
-                checker.limit_mm(),
+                checker,
+                &report.spots,
+                when.clip,
+                &findings,
                 options.style.masks,
             );
+        }
+        if options.strain {
+            scene.heat = strain_maps(checker, &scene.pose);
         }
         scene
     }

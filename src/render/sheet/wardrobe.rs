@@ -22,7 +22,7 @@ impl Subject {
                 Some(status) => format!("{} ({})", cell.piece, status.word()),
                 None => cell.piece,
             };
-            let gate = (!is_stale).then_some(cell.state == State::Passed);
+            let gate = cell.check_verdict;
             subjects.push(Self { name, gate, ..Self::unchecked(outfit) });
         }
         Ok(subjects)

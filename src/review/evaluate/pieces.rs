@@ -183,6 +183,7 @@ fn wear_only(settings: &PieceSettings) -> PieceSettings {
         judge: settings.judge,
         sheer: settings.sheer,
         exempt_bones: settings.exempt_bones.clone(),
+        replaces: settings.replaces.clone(),
         ..PieceSettings::default()
     }
 }

@@ -7,6 +7,7 @@ mod known_answers;
 mod old_processor;
 mod random_meshes;
 mod verdicts;
+pub mod whole_frames;
 
 use muslin::Progress;
 use muslin::check::{Options, Report};

@@ -65,7 +65,7 @@ impl Truth {
     }
 
     fn standing(&self) -> Standing {
-        if self.report.passed { Standing::Passes } else { Standing::Fails }
+        self.report.verdict.into()
     }
 }
 
@@ -211,8 +211,9 @@ impl Walk {
     fn require_sound(&mut self) {
         let state = &self.window.state;
         assert_eq!(Choices::of(state.document(), &self.files), self.choices);
-        let is_verdict =
-            |standing: &Standing| matches!(standing, Standing::Passes | Standing::Fails);
+        let is_verdict = |standing: &Standing| {
+            matches!(standing, Standing::Passes | Standing::NeedsLook | Standing::Fails)
+        };
         let Some(standing) = self.window.standing().filter(is_verdict) else { return };
         let assets = state.reader.assets();
         self.truth.take_if(|(known, truth)| {

@@ -1,11 +1,13 @@
 //! Lines of sight through a posed outfit: what a ray meets, and where a place is best seen from.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
+use std::sync::OnceLock;
 
 use glam::Vec3;
 
 use crate::geometry::{Bvh, Hit, point_normals};
-use crate::outfit::{MM, Outfit, SurfaceId};
+use crate::outfit::{MM, Outfit, Stop, SurfaceId};
 use crate::pose;
 use crate::rig::Pose;
 
@@ -42,14 +44,14 @@ pub(crate) struct Ray {
 
 impl Ray {
     /// How far a point is from the line that the ray lies on.
-    pub(super) fn distance_to(self, point: Vec3) -> f32 {
+    pub fn distance_to(self, point: Vec3) -> f32 {
         (point - self.origin).reject_from_normalized(self.direction).length()
     }
 }
 
 /// A place on one of an outfit's surfaces.
 #[derive(Clone, Copy)]
-pub(super) struct SurfaceHit {
+pub(crate) struct SurfaceHit {
     pub surface: SurfaceId,
     pub hit: Hit,
 }
@@ -57,24 +59,40 @@ pub(super) struct SurfaceHit {
 /// An outfit in one pose, ready for rays and nearest-point queries.
 pub(crate) struct Sight<'a> {
     outfit: &'a Outfit,
-    surfaces: BTreeMap<SurfaceId, PosedSurface>,
+    pose: &'a Pose,
+    surfaces: BTreeMap<SurfaceId, PosedSurface<'a>>,
 }
 
-struct PosedSurface {
-    points: Vec<Vec3>,
-    bvh: Bvh,
+struct PosedSurface<'a> {
+    points: Cow<'a, [Vec3]>,
+    bvh: Cow<'a, Bvh>,
+    normals: OnceLock<Vec<Vec3>>,
 }
 
 impl<'a> Sight<'a> {
-    pub fn new(outfit: &'a Outfit, pose: &Pose) -> Self {
-        let mut surfaces = BTreeMap::new();
-        for id in outfit.surface_ids() {
+    pub fn new(outfit: &'a Outfit, pose: &'a Pose) -> Self {
+        let posed = |id: SurfaceId| {
             let surface = outfit.surface(id);
             let points = pose::points(surface, pose);
-            let bvh = surface.bvh().refitted(&points, surface.triangles());
-            surfaces.insert(id, PosedSurface { points, bvh });
-        }
-        Self { outfit, surfaces }
+            let bvh = Cow::Owned(surface.bvh().refitted(&points, surface.triangles()));
+            (id, PosedSurface { points: points.into(), bvh, normals: OnceLock::new() })
+        };
+        Self { outfit, pose, surfaces: outfit.surface_ids().map(posed).collect() }
+    }
+
+    pub fn at_rest(outfit: &'a Outfit) -> Self {
+        let unposed = |id: SurfaceId| {
+            let surface = outfit.surface(id);
+            let bvh = Cow::Borrowed(surface.bvh());
+            (id, PosedSurface { points: surface.points().into(), bvh, normals: OnceLock::new() })
+        };
+        let pose = outfit.body().skeleton().rest();
+        Self { outfit, pose, surfaces: outfit.surface_ids().map(unposed).collect() }
+    }
+
+    /// How far off a surface a ray must start, in metres, so as not to meet that surface.
+    pub fn lift(&self) -> f32 {
+        super::rule::LIFT * self.outfit.body().scale()
     }
 
     /// The posed position of each point of a surface.
@@ -82,40 +100,58 @@ impl<'a> Sight<'a> {
         &self.surfaces[&surface].points
     }
 
-    /// The posed normal at one point of a surface.
-    pub fn normal(&self, surface: SurfaceId, point: usize) -> Vec3 {
-        point_normals(self.points(surface), self.outfit.surface(surface).triangles())[point]
+    /// The posed normal at each point of a surface.
+    pub fn normals(&self, id: SurfaceId) -> &[Vec3] {
+        self.surfaces[&id].normals.get_or_init(|| {
+            let surface = self.outfit.surface(id);
+            let mut normals = point_normals(self.points(id), surface.triangles());
+            for point in pose::mirrored_points(surface, self.outfit.body().skeleton(), self.pose) {
+                normals[point] = -normals[point];
+            }
+            normals
+        })
+    }
+
+    /// The first place on one surface, within `reach` metres along a ray, that would `stop` it.
+    pub fn hit_on(&self, id: SurfaceId, ray: Ray, reach: f32, stop: Stop) -> Option<Hit> {
+        let stops = |face: usize, place: Vec3| self.outfit.surface(id).stops(face, place, stop);
+        self.surfaces[&id].bvh.ray_stopped_by(ray.origin, ray.direction, reach, stops)
+    }
+
+    /// Whether any surface would `stop` a ray within `reach` metres.
+    pub fn is_blocked(&self, ray: Ray, reach: f32, stop: Stop) -> bool {
+        self.surfaces.keys().rev().any(|&id| self.hit_on(id, ray, reach, stop).is_some())
     }
 
     /// The first hit within `reach` metres along a ray, on the surfaces for which `counts` holds.
-    pub(super) fn first_along(
+    pub fn first_along(
         &self,
         ray: Ray,
         reach: f32,
         counts: impl Fn(SurfaceId) -> bool,
     ) -> Option<SurfaceHit> {
-        self.nearest_hit(counts, |bvh| bvh.ray(ray.origin, ray.direction, reach))
+        self.nearest_hit(counts, |id| self.hit_on(id, ray, reach, Stop::Drawn))
     }
 
     /// The nearest place within `reach` metres, on the surfaces for which `counts` holds.
-    pub(super) fn closest(
+    pub fn closest(
         &self,
         position: Vec3,
         reach: f32,
         counts: impl Fn(SurfaceId) -> bool,
     ) -> Option<SurfaceHit> {
-        self.nearest_hit(counts, |bvh| bvh.closest(position, reach))
+        self.nearest_hit(counts, |id| self.surfaces[&id].bvh.closest(position, reach))
     }
 
     fn nearest_hit(
         &self,
         counts: impl Fn(SurfaceId) -> bool,
-        query: impl Fn(&Bvh) -> Option<Hit>,
+        query: impl Fn(SurfaceId) -> Option<Hit>,
     ) -> Option<SurfaceHit> {
         self.surfaces
-            .iter()
-            .filter(|&(&surface, _)| counts(surface))
-            .filter_map(|(&surface, posed)| Some(SurfaceHit { surface, hit: query(&posed.bvh)? }))
+            .keys()
+            .filter(|&&surface| counts(surface))
+            .filter_map(|&surface| Some(SurfaceHit { surface, hit: query(surface)? }))
             .min_by(|a, b| a.hit.distance.total_cmp(&b.hit.distance))
     }
 
@@ -125,7 +161,7 @@ impl<'a> Sight<'a> {
         let origin = position + normal * LIFT * self.outfit.body().scale();
         let is_clear = |direction: Vec3| {
             let ray = Ray { origin, direction: direction.normalize() };
-            self.first_along(ray, distance, |_| true).is_none()
+            !self.is_blocked(ray, distance, Stop::Opaque)
         };
         let score = |direction: Vec3| {
             let (u, v) = direction.any_orthonormal_pair();
@@ -135,8 +171,7 @@ impl<'a> Sight<'a> {
                 + CLEAR_BESIDE_SCORE * clear_beside as f32;
             clearness + direction.dot(normal) - RISE_PENALTY * (direction.y - BEST_RISE).powi(2)
         };
-        (0..DIRECTIONS)
-            .map(fibonacci_direction)
+        spread_directions(DIRECTIONS)
             .filter(|direction| direction.dot(normal) > MIN_FACING)
             .map(|direction| (direction, score(direction)))
             .max_by(|(_, a), (_, b)| a.total_cmp(b))
@@ -144,10 +179,12 @@ impl<'a> Sight<'a> {
     }
 }
 
-/// One of [`DIRECTIONS`] unit vectors that a Fibonacci spiral spreads evenly over the sphere.
-fn fibonacci_direction(index: usize) -> Vec3 {
+/// This many unit vectors, which a Fibonacci spiral spreads evenly over the sphere.
+pub(super) fn spread_directions(count: usize) -> impl Iterator<Item = Vec3> {
     const GOLDEN_ANGLE: f32 = 2.399_963;
-    let y = 1.0 - (2 * index + 1) as f32 / DIRECTIONS as f32;
-    let (sin, cos) = (index as f32 * GOLDEN_ANGLE).sin_cos();
-    Vec3::new(sin, 0.0, cos) * (1.0 - y * y).sqrt() + Vec3::Y * y
+    (0..count).map(move |index| {
+        let y = 1.0 - (2 * index + 1) as f32 / count as f32;
+        let (sin, cos) = (index as f32 * GOLDEN_ANGLE).sin_cos();
+        Vec3::new(sin, 0.0, cos) * (1.0 - y * y).sqrt() + Vec3::Y * y
+    })
 }

@@ -1,0 +1,280 @@
+//! Finding what shows through cloth as a camera would, by tracing a ray through every pixel of whole
+//! frames. It shares nothing with the check but the posing of vertices.
+
+use std::collections::BTreeMap;
+
+use muslin::glam::{Quat, Vec2, Vec3, Vec3Swizzles};
+use muslin::outfit::{Mesh, Outfit, Stuff};
+use muslin::pose;
+use muslin::rig::Pose;
+use rayon::prelude::*;
+
+use crate::shapes::{limb, wearing};
+
+/// The side of a pixel, in metres.
+const PIXEL: f32 = 0.003;
+const SIDES: usize = 8;
+/// Cloth this far behind what a ray meets first, in metres, has been come through.
+const MAX_BEHIND: f32 = 0.06;
+/// Places that are further apart than this at rest, in metres, only pass in front of each other.
+const MAX_APART_AT_REST: f32 = 0.1;
+
+/// The skin, or one piece.
+struct Layer<'a> {
+    name: &'a str,
+    meshes: &'a [Mesh],
+    /// 0 for the skin, and higher for what is worn further out.
+    height: u8,
+    triangles: Vec<[usize; 3]>,
+    at_rest: Vec<Vec3>,
+}
+
+impl<'a> Layer<'a> {
+    fn new(name: &'a str, meshes: &'a [Mesh], height: u8, rest: &Pose) -> Self {
+        let mut layer = Self { name, meshes, height, triangles: Vec::new(), at_rest: Vec::new() };
+        for mesh in meshes {
+            let first = layer.at_rest.len();
+            layer
+                .triangles
+                .extend(mesh.triangles.iter().map(|face| face.map(|v| first + v as usize)));
+            layer.at_rest.extend(pose::vertices(mesh, rest));
+        }
+        layer
+    }
+
+    fn centre_and_normal(&self, face: usize) -> (Vec3, Vec3) {
+        let [a, b, c] = self.triangles[face].map(|corner| self.at_rest[corner]);
+        ((a + b + c) / 3.0, (b - a).cross(c - a).normalize_or_zero())
+    }
+
+    /// Whether a ray meets the layer at rest, within `MAX_APART_AT_REST`.
+    fn is_met(&self, origin: Vec3, direction: Vec3) -> bool {
+        self.triangles.iter().any(|face| {
+            let [a, b, c] = face.map(|corner| self.at_rest[corner] - origin);
+            let turns = [a.cross(b), b.cross(c), c.cross(a)].map(|turn| turn.dot(direction));
+            let distance = a.dot(b.cross(c)) / turns.iter().sum::<f32>();
+            let is_inside =
+                turns.iter().all(|&turn| turn >= 0.0) || turns.iter().all(|&turn| turn <= 0.0);
+            is_inside && (0.0..MAX_APART_AT_REST).contains(&distance)
+        })
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Hit {
+    pixel: usize,
+    depth: f32,
+    layer: usize,
+    face: usize,
+    is_front: bool,
+}
+
+/// Connected pixels in which one layer shows through another.
+#[derive(Debug, Clone)]
+pub struct Patch {
+    pub cm2: f32,
+    pub lower: String,
+    pub upper: String,
+    /// One of its places, at rest.
+    pub at_rest: Vec3,
+    pub side: usize,
+}
+
+pub struct Tracer<'a> {
+    layers: Vec<Layer<'a>>,
+    /// For each face of each layer, a bit for each higher layer that lies over it at rest.
+    covers: Vec<Vec<u32>>,
+    /// For each face of each layer, whether it looks away from the skin at rest.
+    is_outer: Vec<Vec<bool>>,
+}
+
+impl<'a> Tracer<'a> {
+    pub fn new(outfit: &'a Outfit) -> Self {
+        let rest = outfit.body().skeleton().rest();
+        let mut layers = vec![Layer::new("skin", outfit.body().meshes(), 0, rest)];
+        for piece in outfit.pieces() {
+            if matches!(piece.wear.stuff, Stuff::Cloth | Stuff::Plate) {
+                let height = piece.wear.layer().unwrap_or(0) + 1;
+                layers.push(Layer::new(&piece.name, piece.meshes(), height, rest));
+            }
+        }
+        let covers_of = |lower: &Layer, face: usize| {
+            let (centre, normal) = lower.centre_and_normal(face);
+            let lies_over =
+                |upper: &Layer| upper.height > lower.height && upper.is_met(centre, normal);
+            (0..layers.len())
+                .filter(|&upper| lies_over(&layers[upper]))
+                .map(|upper| 1 << upper)
+                .sum()
+        };
+        let looks_outward = |layer: &Layer, face: usize| {
+            let (centre, normal) = layer.centre_and_normal(face);
+            let skin = outfit.body().surface();
+            let apart = |&point: &usize| skin.points()[point].distance(centre);
+            let nearest = (0..skin.point_count()).min_by(|a, b| apart(a).total_cmp(&apart(b)));
+            normal.dot(skin.normals()[nearest.unwrap()]) > 0.0
+        };
+        let faces = |layer: &Layer| (0..layer.triangles.len()).into_par_iter();
+        let covers =
+            layers.iter().map(|layer| faces(layer).map(|face| covers_of(layer, face)).collect());
+        let is_outer = layers
+            .iter()
+            .map(|layer| faces(layer).map(|face| looks_outward(layer, face)).collect());
+        Self { covers: covers.collect(), is_outer: is_outer.collect(), layers }
+    }
+
+    /// Every patch that can be seen in a pose, from each side.
+    pub fn patches(&self, pose: &Pose) -> Vec<Patch> {
+        let posed = |layer: &Layer| -> Vec<Vec3> {
+            layer.meshes.iter().flat_map(|mesh| pose::vertices(mesh, pose)).collect()
+        };
+        let posed: Vec<Vec<Vec3>> = self.layers.iter().map(posed).collect();
+        (0..SIDES).flat_map(|side| self.patches_from(&posed, side)).collect()
+    }
+
+    fn patches_from(&self, posed: &[Vec<Vec3>], side: usize) -> Vec<Patch> {
+        // Rays go along -Z, one through each whole number of X and Y.
+        let turn = Quat::from_rotation_y(-(side as f32) * std::f32::consts::TAU / SIDES as f32);
+        let in_view = |points: &Vec<Vec3>| points.iter().map(|&at| turn * at / PIXEL).collect();
+        let seen: Vec<Vec<Vec3>> = posed.iter().map(in_view).collect();
+        let corner =
+            seen.iter().flatten().fold(Vec2::MAX, |low, at| low.min(at.xy())).floor() - 1.0;
+        let far_corner =
+            seen.iter().flatten().fold(Vec2::MIN, |high, at| high.max(at.xy())).ceil() + 2.0;
+        let [width, height] = (far_corner - corner).to_array().map(|pixels| pixels as usize);
+
+        let mut hits = Vec::new();
+        let mut first: Vec<u32> = vec![u32::MAX; width * height];
+        for (layer, points) in seen.iter().enumerate() {
+            for (face, corners) in self.layers[layer].triangles.iter().enumerate() {
+                let corners = corners.map(|corner_index| points[corner_index] - corner.extend(0.0));
+                trace(corners, |x, y, depth, is_front| {
+                    let pixel = y * width + x;
+                    if hits.get(first[pixel] as usize).is_none_or(|known: &Hit| depth < known.depth)
+                    {
+                        first[pixel] = hits.len() as u32;
+                    }
+                    hits.push(Hit { pixel, depth, layer, face, is_front });
+                });
+            }
+        }
+
+        let mut showing: BTreeMap<usize, (Hit, usize)> = BTreeMap::new();
+        for behind in &hits {
+            let front = hits[first[behind.pixel] as usize];
+            if self.comes_through(&front, behind) {
+                showing.insert(behind.pixel, (front, behind.layer));
+            }
+        }
+        let mut patches = Vec::new();
+        while let Some((seed, (front, upper))) = showing.pop_first() {
+            let mut pixels = vec![seed];
+            let mut next = 0;
+            while let Some(&pixel) = pixels.get(next) {
+                let beside = [pixel - 1, pixel + 1, pixel - width, pixel + width];
+                pixels.extend(beside.into_iter().filter(|near| showing.remove(near).is_some()));
+                next += 1;
+            }
+            patches.push(Patch {
+                cm2: pixels.len() as f32 * PIXEL * PIXEL * 1e4,
+                lower: self.layers[front.layer].name.to_owned(),
+                upper: self.layers[upper].name.to_owned(),
+                at_rest: self.layers[front.layer].centre_and_normal(front.face).0,
+                side,
+            });
+        }
+        patches
+    }
+
+    /// Whether a ray met a place that belongs under a layer, and just behind it that layer's outside.
+    fn comes_through(&self, front: &Hit, behind: &Hit) -> bool {
+        let at_rest = |hit: &Hit| self.layers[hit.layer].centre_and_normal(hit.face).0;
+        self.covers[front.layer][front.face] & 1 << behind.layer != 0
+            && behind.is_front
+            && self.is_outer[behind.layer][behind.face]
+            && behind.depth - front.depth < MAX_BEHIND
+            && at_rest(front).distance(at_rest(behind)) < MAX_APART_AT_REST
+    }
+}
+
+/// Calls `meet` with the pixel, the depth in metres and the facing of each ray that hits a triangle.
+fn trace([a, b, c]: [Vec3; 3], mut meet: impl FnMut(usize, usize, f32, bool)) {
+    let area = (b - a).xy().perp_dot((c - a).xy());
+    let low = a.min(b).min(c).ceil();
+    let high = a.max(b).max(c).floor();
+    for y in low.y as usize..=high.y as usize {
+        for x in low.x as usize..=high.x as usize {
+            let ray = Vec2::new(x as f32, y as f32);
+            let share = |from: Vec3, to: Vec3| (from.xy() - ray).perp_dot(to.xy() - ray) / area;
+            let shares = Vec3::new(share(b, c), share(c, a), share(a, b));
+            if shares.cmpge(Vec3::ZERO).all() {
+                meet(x, y, -shares.dot(Vec3::new(a.z, b.z, c.z)) * PIXEL, area > 0.0);
+            }
+        }
+    }
+}
+
+#[test]
+fn the_tracer_sees_a_lower_layer_that_bends_out_through_a_stiff_one_and_nothing_at_rest() {
+    let inner = limb::piece("shirt", &limb::sleeve(|_, _| 0.005));
+    let mut outer = limb::sleeve(|_, _| 0.015).model("coat", &limb::bones(), limb::blended(10.0));
+    outer.wear.places.push("chest/1".parse().unwrap());
+    let outfit = wearing(limb::body(), [inner, outer]);
+    let tracer = Tracer::new(&outfit);
+    let skeleton = outfit.body().skeleton();
+    assert!(tracer.patches(skeleton.rest()).is_empty());
+    let patches = tracer.patches(&limb::bend("bend", 20.0).pose(skeleton, 15));
+    assert!(patches.iter().any(|patch| patch.lower == "shirt" && patch.cm2 > 100.0), "{patches:?}");
+}
+
+#[test]
+#[ignore = "tmp"]
+fn tmp_trace() {
+    use muslin::outfit::Look;
+    let wardrobe = muslin::wardrobe::Wardrobe::open(std::env::var("CAST").unwrap()).unwrap();
+    let only = std::env::var("ONLY").unwrap_or_default();
+    for body in muslin::demo::BODIES {
+        for look in wardrobe.looks() {
+            if !format!("{body} {}", look.name).contains(&only) {
+                continue;
+            }
+            let dressed = wardrobe.dress(&Look::new(body, &look.wears)).unwrap();
+            let outfit = &dressed.outfit;
+            let tracer = Tracer::new(outfit);
+            let mut all = Vec::new();
+            for clip in
+                outfit.body().clips().iter().filter(|clip| !dressed.options.excuses(&clip.name))
+            {
+                let found: Vec<Vec<_>> = (0..clip.frames())
+                    .into_par_iter()
+                    .step_by(3)
+                    .map(|frame| {
+                        tracer
+                            .patches(&clip.pose(outfit.body().skeleton(), frame))
+                            .into_iter()
+                            .filter(|p| p.cm2 > 4.0)
+                            .map(|p| (p, clip.name.clone(), frame))
+                            .collect()
+                    })
+                    .collect();
+                all.extend(found.concat());
+            }
+            all.sort_by(|a, b| b.0.cm2.total_cmp(&a.0.cm2));
+            let mut shown: Vec<Patch> = Vec::new();
+            for (p, clip, frame) in all {
+                if shown.iter().any(|s| {
+                    s.lower == p.lower
+                        && s.upper == p.upper
+                        && s.at_rest.abs().distance(p.at_rest.abs()) < 0.12
+                }) {
+                    continue;
+                }
+                println!(
+                    "{body} {} {:.1} {} thru {} at {:.2} {clip} {frame} side {}",
+                    look.name, p.cm2, p.lower, p.upper, p.at_rest, p.side
+                );
+                shown.push(p);
+            }
+        }
+    }
+}
