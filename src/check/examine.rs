@@ -364,7 +364,11 @@ impl Examiner<'_> {
             return Margin::Inner;
         }
         let at_rest = &self.subject.points[point];
-        let is_loose = at_rest.hint.cover.is_none() && !at_rest.is_proud;
+        // An edge that is sunk at rest has not slid there. Only a hairline is meant to be.
+        if at_rest.is_proud && !self.checker.outfit.pieces()[face.piece()].is_hair() {
+            return Margin::Inner;
+        }
+        let is_loose = at_rest.hint.cover.is_none();
         self.checker.margin_at(face.piece(), face.corners, is_loose)
     }
 

@@ -51,7 +51,8 @@ impl Island {
     /// only shadow under it, and must be plain to be found.
     pub fn is_speck(&self, scale: f32) -> bool {
         let most = match self.group.kind {
-            Kind::Hole | Kind::OffBody => return false,
+            // What these show is what is missing, which rays from the skin do not measure.
+            Kind::Hole | Kind::OffBody | Kind::HairThrough => return false,
             Kind::HairEdge => MIN_PLAIN_CM2,
             _ => MAX_SPECK_CM2,
         };

@@ -7,13 +7,19 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::margins::Margin;
 use super::patches::Patches;
 use super::{Checker, Finding, Kind, Tally};
+use crate::geometry::Graph;
 use crate::outfit::{Moment, SurfaceId};
 
-/// An edge that is this many millimetres too long, on a 1.8 m body, has torn the cloth or drawn a spike.
-const TORN_MM: f32 = 75.0;
-/// A piece is in shreds once this share of its edges is spoilt in one pose. Smoothly weighted garments
-/// stay under a fifth of that.
-const SHREDDED_SHARE: f32 = 0.05;
+/// An edge that is this many millimetres too long on a 1.8 m body, about a hand's length, is torn.
+const TORN_MM: f32 = 150.0;
+/// A point is the tip of a spike if every edge at it is this many millimetres too long.
+const SPIKE_MM: f32 = 25.0;
+/// A piece is in shreds once this share of its edges is spoilt in one pose. A tight skirt in a roll
+/// reaches half of that.
+const SHREDDED_SHARE: f32 = 0.1;
+/// One fold right across a coarse sleeve or skirt has fewer edges than this, and looks like cloth. It
+/// takes several to look crumpled.
+const MIN_CRUMPLED_EDGES: usize = 16;
 
 /// Faults of one kind, of one surface through one piece.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -137,16 +143,20 @@ impl Marks {
         } else {
             patches.area_without_faults() > checker.area_limit_cm2()
         };
+        let tips = spike_tips(surface.graph(), findings, SPIKE_MM * scale);
         let mut marked = FxHashSet::default();
         for finding in findings {
             let Finding { kind, depth_mm, face, margin, .. } = **finding;
             let patch = patches.around(finding.point);
-            let is_plain = patch.inner_cm2 >= plain_cm2;
+            let is_plain = patch.inner_cm2 >= plain_cm2
+                && (kind != Kind::Crease || patch.findings >= MIN_CRUMPLED_EDGES);
             let is_past_limit = match kind {
                 Kind::Skin | Kind::Layer => depth_mm > limit_mm,
                 Kind::Area | Kind::LayerArea => is_too_much,
                 Kind::Stretch | Kind::Crease => {
-                    is_too_much && is_plain || depth_mm > TORN_MM * scale
+                    is_too_much && is_plain
+                        || depth_mm > TORN_MM * scale
+                        || finding.points().any(|point| tips.contains(&point))
                 }
                 _ => true,
             };
@@ -191,4 +201,16 @@ impl Marks {
         }
         groups
     }
+}
+
+/// The points at which every edge is more than `least_mm` too long.
+fn spike_tips(graph: &Graph, findings: &[&Finding], least_mm: f32) -> FxHashSet<usize> {
+    let is_long =
+        |finding: &&&Finding| finding.kind == Kind::Stretch && finding.depth_mm > least_mm;
+    let mut long_edges: FxHashMap<usize, usize> = FxHashMap::default();
+    for point in findings.iter().filter(is_long).flat_map(|finding| finding.points()) {
+        *long_edges.entry(point).or_default() += 1;
+    }
+    long_edges.retain(|&point, count| *count >= graph.around(point).len());
+    long_edges.into_keys().collect()
 }

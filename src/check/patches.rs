@@ -16,6 +16,7 @@ pub(super) struct Patches {
 
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Patch {
+    pub findings: usize,
     pub area_cm2: f32,
     /// The part of the area that is not over a piece's margin.
     pub inner_cm2: f32,
@@ -46,6 +47,7 @@ impl Patches {
                 patches.push(Patch::default());
             }
             let patch = &mut patches[of_point[&finding.point]];
+            patch.findings += 1;
             patch.area_cm2 += finding.area_cm2;
             if finding.margin == Margin::Inner {
                 patch.inner_cm2 += finding.area_cm2;

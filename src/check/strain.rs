@@ -11,8 +11,8 @@ use smallvec::SmallVec;
 use super::margins::Margin;
 use super::scene::Scene;
 use super::{CM2_PER_M2, Checker, Finding, Kind, Site};
-use crate::geometry::Hinge;
 use crate::geometry::lanes::{Floats, StoredVectors, Vectors, set_bits};
+use crate::geometry::{Hinge, Hit, area_normal, corners};
 use crate::outfit::{MM, Outfit, Piece, Surface, SurfaceId};
 use crate::rig::Pose;
 
@@ -37,8 +37,8 @@ pub(super) struct StrainRule {
 #[derive(Default)]
 struct PieceEdges {
     edges: Vec<Edge>,
-    /// For each of the piece's points, the triangle of skin nearest to it at rest.
-    beneath: Vec<OnceLock<Option<u32>>>,
+    /// For each of the piece's points, the skin nearest to it at rest.
+    beneath: Vec<OnceLock<Option<Hit>>>,
 }
 
 /// An edge, and how it is at rest.
@@ -60,6 +60,27 @@ struct PosedEdge<S: Simd> {
     normal: Vectors<S>,
     /// A third of the area of its triangles, which is its share of them.
     area: Floats<S>,
+}
+
+/// A place on the skin in each of eight poses.
+struct PosedPlace<S: Simd> {
+    position: Vectors<S>,
+    /// The unit normal of its triangle.
+    normal: Vectors<S>,
+}
+
+impl<S: Simd> PosedPlace<S> {
+    #[inline(always)]
+    fn new(simd: S, skin: &Surface, points: &[StoredVectors], hit: &Hit) -> Self {
+        let [a, b, c] = skin.triangles()[hit.face];
+        let a = points[a as usize].load(simd);
+        let to_b = points[b as usize].load(simd) - a;
+        let to_c = points[c as usize].load(simd) - a;
+        Self {
+            position: a + to_b * hit.barycentric.y + to_c * hit.barycentric.z,
+            normal: to_b.cross(to_c).normalized(),
+        }
+    }
 }
 
 /// How far past what is allowed an edge is, in each of eight poses. Each is 0 when it does no more than
@@ -211,7 +232,8 @@ impl StrainRule {
         }
     }
 
-    /// Measures an edge of a piece against the edges at the corners of the skin's triangle beneath it.
+    /// Measures an edge of a piece against the skin beneath it: the edges at the corners of the nearest
+    /// triangle, and the two sides of any gap that the cloth spans, such as an armpit.
     #[inline(always)]
     fn excess<S: Simd>(
         &self,
@@ -223,16 +245,20 @@ impl StrainRule {
         posed: &PosedEdge<S>,
     ) -> Excess<S> {
         let skin = outfit.body().surface();
-        let point = edge.hinge.ends[0] as usize;
-        let beneath = self.pieces[piece].beneath[point]
-            .get_or_init(|| nearest_face(skin, outfit.pieces()[piece].surface().points()[point]));
+        let skin_points = &scene.surfaces[SurfaceId::Skin].points;
+        let beneath = |point: u32| {
+            let at = outfit.pieces()[piece].surface().points()[point as usize];
+            *self.pieces[piece].beneath[point as usize]
+                .get_or_init(|| skin.bvh().closest(at, f32::INFINITY))
+        };
+        let ends = edge.hinge.ends.map(beneath);
 
         let mut skin_stretch = Floats::splat(simd, 1.0);
         let mut skin_fold = Floats::splat(simd, 0.0);
-        for corner in beneath.iter().flat_map(|&face| skin.triangles()[face as usize]) {
+        for corner in ends[0].iter().flat_map(|hit| skin.triangles()[hit.face]) {
             for &index in &self.skin_edges[corner as usize] {
                 let at_rest = &self.skin_at_rest[index as usize];
-                let now = at_rest.posed(simd, &scene.surfaces[SurfaceId::Skin].points);
+                let now = at_rest.posed(simd, skin_points);
                 skin_stretch = skin_stretch.max(now.length / at_rest.length);
                 if let Some(fold) = at_rest.fold {
                     skin_fold = skin_fold.max((angle_of(now.fold_cosine) - fold).abs());
@@ -240,7 +266,21 @@ impl StrainRule {
             }
         }
 
-        let as_skin = skin_stretch * edge.length;
+        let mut as_skin = skin_stretch * edge.length;
+        if let [Some(one), Some(other)] = ends {
+            let apart = PosedPlace::new(simd, skin, skin_points, &one).position
+                - PosedPlace::new(simd, skin, skin_points, &other).position;
+            let parted = apart.dot(apart).sqrt() - one.position.distance(other.position);
+            as_skin = as_skin.max(parted + edge.length);
+        }
+        if let [Some(one), Some(other)] = edge.hinge.wings.map(beneath) {
+            let normal = |hit: Hit| area_normal(corners(skin.points(), skin.triangles()[hit.face]));
+            let cosine = (PosedPlace::new(simd, skin, skin_points, &one).normal)
+                .dot(PosedPlace::new(simd, skin, skin_points, &other).normal);
+            let turned = angle_of(cosine) - normal(one).angle_between(normal(other));
+            skin_fold = skin_fold.max(turned.abs());
+        }
+
         let allowed = as_skin * MAX_STRETCH + STRETCH_SLACK * outfit.body().scale();
         let crease = match edge.fold {
             Some(fold) => (angle_of(posed.fold_cosine) - skin_fold - fold) / MAX_FOLD,
@@ -273,10 +313,6 @@ impl StrainRule {
         }
         worst
     }
-}
-
-fn nearest_face(skin: &Surface, at: Vec3) -> Option<u32> {
-    skin.bvh().closest(at, f32::INFINITY).map(|hit| hit.face as u32)
 }
 
 impl Checker {

@@ -170,7 +170,9 @@ impl HairRule {
                 // The edge of brought hair is often meant to stand clear, and nobody misses buried tips.
                 let margin = match fault.kind {
                     Kind::HairEdge if !hair.is_grown => Margin::Hem,
-                    Kind::HairThrough => checker.margin_at(hair.piece, sample.between, false),
+                    Kind::HairThrough if !hair.is_grown => {
+                        checker.margin_at(hair.piece, sample.between, false)
+                    }
                     _ => Margin::Inner,
                 };
                 Some(Finding { margin, ..fault })

@@ -56,6 +56,9 @@ const NOSE_BETWEEN: Range<f32> = 0.55..0.84;
 /// Where such a head is taken to have its brow, nose and mouth.
 const USUAL_FACE: [f32; 3] = [0.38, 0.7, 0.81];
 
+/// A chin curves under within this distance. What hangs lower and further back is a double chin.
+const MAX_CHIN_DEPTH: f32 = 20.0 * MM;
+
 /// Only the part of an ear within this distance of the skull says where the ear sits: its tip may
 /// be anywhere.
 const EAR_ROOT_HEIGHT: f32 = 12.0 * MM;
@@ -117,7 +120,10 @@ fn face(body: &Body, survey: &Survey, points: &[Vec3], skull: &Dome) -> [Vec3; 4
         most.unwrap_or_else(|| skull.point(toward)).with_x(0.0)
     };
     let tip = furthest(Vec3::new(0.0, 0.15, 1.0));
-    let chin = furthest(Vec3::new(0.0, -1.0, 0.7));
+    let lowest = furthest(Vec3::new(0.0, -1.0, 0.7));
+    let foremost = furthest(Vec3::new(0.0, -1.0, 1.2));
+    let is_double = foremost.z - lowest.z > MAX_CHIN_DEPTH * survey.size;
+    let chin = if is_double { foremost } else { lowest };
 
     // The profile is the face's midline, found at any height by a ray from in front.
     let ahead = tip.z * 2.0;

@@ -1,5 +1,4 @@
 use muslin::glam::Vec2;
-use muslin::pose;
 
 use super::*;
 
@@ -51,9 +50,9 @@ fn next_spot_seeks_its_frame_and_puts_it_in_the_middle_facing_the_camera() {
     let scene = window.scene();
     let spot = &report.spots[0];
     window.expect(&format!("frame {} of", spot.frame));
-    let at = pose::points(scene.outfit.body().surface(), &scene.pose)[spot.point];
-    assert!(scene.camera.project(at, 1.0).unwrap().length() < 0.01);
-    let outward = Vec2::new(spot.rest_position[0], spot.rest_position[2]).normalize();
+    let middle = muslin::glam::Vec3::from(spot.view.as_ref().unwrap().target);
+    assert!(scene.camera.project(middle, 1.0).unwrap().length() < 0.01);
+    let outward = Vec2::new(middle.x, middle.z).normalize();
     assert!(Vec2::new(scene.camera.yaw.sin(), scene.camera.yaw.cos()).dot(outward) > 0.5);
     assert!(!scene.marks.is_empty());
 }
@@ -146,4 +145,23 @@ mod opengl {
         let sheet = image::open(files.path("sheet.png")).unwrap();
         assert!(sheet.width() > 1000 && sheet.height() > 500);
     }
+}
+
+#[test]
+fn a_tick_says_which_mesh_a_piece_replaces_and_a_saved_review_keeps_it() {
+    let files = Files::new();
+    files.write("modular.glb", &crate::check::modular::body());
+    files.write("slim.glb", &crate::check::modular::slim());
+    let mut window = Window::open([files.path("modular.glb")]);
+    window.drop_file(files.path("slim.glb"));
+    window.expect("It seems made to replace Knee");
+    window.click("Replaces");
+    window.click_on(Role::CheckBox, "Knee");
+    window.expect("Passes");
+    assert_eq!(window.scene().outfit.body().meshes().len(), 2);
+
+    let review = files.path("review.muslin");
+    window.press(Modifiers::COMMAND, Key::S);
+    window.write_to(&review);
+    assert_eq!(crate::support::muslin(&[&"check", &review]).code, 0);
 }

@@ -57,8 +57,8 @@ fn a_failing_cell_opens_at_its_worst_spot_which_can_be_accepted() {
     let spot =
         Wardrobe::open(files.path("w")).unwrap().grid().unwrap().remove(0).worst_spot.unwrap();
     let scene = window.scene();
-    let at = muslin::pose::points(scene.outfit.body().surface(), &scene.pose)[spot.point];
-    assert!(scene.camera.project(at, 1.0).unwrap().length() < 0.01);
+    let middle = spot.view.as_ref().unwrap().target.into();
+    assert!(scene.camera.project(middle, 1.0).unwrap().length() < 0.01);
     window.click("Accept");
     assert!(std::fs::read_to_string(files.path("w/reviews.toml")).unwrap().contains(&spot.id));
 }

@@ -126,13 +126,25 @@ fn assert_agrees_with_brute_force(outfit_of: impl Fn(u64) -> Outfit) {
             for (found, expected) in found.iter().zip(&expected) {
                 assert!((f64::from(found.depth_mm) - expected.3).abs() < 0.01, "{found:?}");
             }
+            // The clip's last key comes just after its last frame, and may count toward it.
+            let mut at_last_key = pose.clone();
+            if frame + 1 == sweep.frames.len() {
+                body.clips()[0].sample(body.skeleton(), 0.34, &mut at_last_key);
+            }
+            let of_poses = [expected, brute.findings(&at_last_key)];
             for (piece, tally) in tallies.iter().enumerate() {
                 let limit = f64::from(checker.limit_mm());
-                let past = |kind| {
-                    expected.iter().filter(|e| (e.1, e.2) == (kind, piece) && e.3 > limit).count()
-                };
-                let counted = [tally.faults, tally.contacts].map(|count| count as usize);
-                assert_eq!(counted, [past(Kind::Skin), past(Kind::Contact)], "seed {seed}");
+                for (kind, counted) in [(Kind::Skin, tally.faults), (Kind::Contact, tally.contacts)]
+                {
+                    let [of_frame, of_key] = of_poses.each_ref().map(|expected| {
+                        expected
+                            .iter()
+                            .filter(|e| (e.1, e.2) == (kind, piece) && e.3 > limit)
+                            .count()
+                    });
+                    let allowed = [of_frame, of_frame.max(of_key)];
+                    assert!(allowed.contains(&(counted as usize)), "seed {seed}, frame {frame}");
+                }
                 proud += tally.faults;
                 contacts += tally.contacts;
             }

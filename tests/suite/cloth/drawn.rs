@@ -87,9 +87,13 @@ fn the_shader_billows_to_where_the_library_does() {
 
 #[test]
 fn folds_show_only_on_cloth_that_is_bent_or_twisted_and_near() {
-    let cloth = sleeved(Looseness::default(), |_| {});
+    let cloth = sleeved(Looseness::default(), |model| model.wear.wrinkles = true);
+    let as_made = sleeved(Looseness::default(), |_| {});
     let mut canvas = Canvas::new().unwrap();
-    let plate = sleeved(Looseness::default(), |model| model.wear.stuff = Stuff::Plate);
+    let plate = sleeved(Looseness::default(), |model| {
+        model.wear.wrinkles = true;
+        model.wear.stuff = Stuff::Plate;
+    });
     let mut folded = |outfit: &Outfit, pose: &Pose, limit: f32| {
         let [on, off] = [Wrinkling::On, Wrinkling::Off].map(|wrinkles| {
             let mut scene = scene(outfit, pose, wrinkles);
@@ -102,6 +106,7 @@ fn folds_show_only_on_cloth_that_is_bent_or_twisted_and_near() {
     assert!(folded(&cloth, &twisted(&cloth, 50.0), 12.0) > 2000);
     assert_eq!(folded(&cloth, &bent(&cloth, 0.0), 12.0), 0);
     assert_eq!(folded(&cloth, &bent(&cloth, 70.0), 0.5), 0);
+    assert_eq!(folded(&as_made, &bent(&cloth, 70.0), 12.0), 0);
     assert_eq!(folded(&plate, &bent(&cloth, 70.0), 12.0), 0);
 }
 
