@@ -76,7 +76,7 @@ impl Checker {
         let is_proud_at_rest = subject.is_some_and(|subject| subject.points[island.point].is_proud);
         let cloth = self.outfit.pieces()[piece].surface();
         match (kind, mark.margin) {
-            (_, Margin::Hem) => Cause::SlidingEdge,
+            (_, Margin::Hem | Margin::Root) => Cause::SlidingEdge,
             (_, Margin::Cuff) => Cause::OwnOpening,
             (Kind::Hole, _) => Cause::Mask,
             (Kind::OffBody, _) => Cause::Misplaced,

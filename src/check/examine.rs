@@ -364,8 +364,8 @@ impl Examiner<'_> {
             return Margin::Inner;
         }
         let at_rest = &self.subject.points[point];
-        // An edge that is sunk at rest has not slid there. Only a hairline is meant to be.
-        if at_rest.is_proud && !self.checker.outfit.pieces()[face.piece()].is_hair() {
+        // An edge that is sunk at rest has not slid there.
+        if at_rest.is_proud && !self.checker.is_seated(face.piece()) {
             return Margin::Inner;
         }
         let is_loose = at_rest.hint.cover.is_none();

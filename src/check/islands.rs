@@ -7,9 +7,9 @@ use rustc_hash::FxHashSet;
 
 use super::margins::Margin;
 use super::marks::{Group, Mark, Marks};
-use super::verdict::{MAX_SPECK_CM2, MIN_PLAIN_CM2};
+use super::verdict::{MIN_RAGGED_CM2, seen_area_scale};
 use super::visibility::Visibility;
-use super::{Checker, Kind, Sweep};
+use super::{Checker, Sweep};
 use crate::outfit::Moment;
 
 /// An island that is a speck where it is worst is also looked at in up to this many other poses.
@@ -47,23 +47,20 @@ impl Island {
         self.marks.iter().find(|&&(point, _)| point == self.point).unwrap_or(&self.marks[0]).1
     }
 
-    /// Whether so little shows that nobody would find it, on a body of this scale. The edge of hair has
-    /// only shadow under it, and must be plain to be found.
+    /// Whether so little shows that nobody would find it, on a body of this scale.
     pub fn is_speck(&self, scale: f32) -> bool {
-        let most = match self.group.kind {
-            // What these show is what is missing, which rays from the skin do not measure.
-            Kind::Hole | Kind::OffBody | Kind::HairThrough => return false,
-            Kind::HairEdge => MIN_PLAIN_CM2,
-            _ => MAX_SPECK_CM2,
-        };
-        self.visibility.is_some_and(|seen| seen.cm2 < most * scale * scale)
+        let most = self.group.kind.max_speck_cm2() * seen_area_scale(scale);
+        self.visibility.is_some_and(|seen| seen.cm2 < most)
     }
 
     /// Whether a reviewer would see it at once, on a body of this scale.
     pub fn is_plain(&self, scale: f32) -> bool {
-        let least = self.group.kind.min_plain_cm2() * scale * scale;
-        let shows = self.visibility.is_none_or(|seen| seen.cm2 >= least);
-        self.mark().margin == Margin::Inner && (shows || self.group.kind == Kind::OffBody)
+        let least = match self.mark().margin {
+            Margin::Inner => self.group.kind.min_plain_cm2(),
+            Margin::Hem => MIN_RAGGED_CM2,
+            Margin::Root | Margin::Cuff => return false,
+        };
+        self.visibility.is_none_or(|seen| seen.cm2 >= least * seen_area_scale(scale))
     }
 }
 
@@ -95,7 +92,7 @@ impl Checker {
                     .any(|&(point, _)| reported.contains(&(group.piece, group.surface, point)))
         });
         self.measure_all(&mut minor);
-        major.extend(minor);
+        major.extend(minor.into_iter().filter(|island| island.is_plain(scale)));
         major
     }
 

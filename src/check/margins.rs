@@ -5,7 +5,7 @@ use glam::Vec3;
 
 use super::Checker;
 use super::sight::{Ray, Sight};
-use crate::geometry::{PointGrid, Triangle, border_edges, corners};
+use crate::geometry::{Bounds, PointGrid, Triangle, border_edges, corners};
 use crate::outfit::{MM, Stop, SurfaceId};
 
 /// A hem may ride up by this much, about a finger's width, before anyone notices.
@@ -15,9 +15,14 @@ const CUFF_WIDTH: f32 = 60.0 * MM;
 /// A hairline has no place where it must be, and a nape that stretches in a nod moves it this far.
 const HAIRLINE_WIDTH: f32 = 70.0 * MM;
 
+/// Bare skin that is less than this across is no opening, but skin that lies flush with the cloth.
+const MIN_OPENING: f32 = 60.0 * MM;
+
 /// Where on a piece something came through. What is further in sorts later.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Margin {
+    /// The edge of a piece that grows out of the body, and has no place where it must be.
+    Root,
     /// The last strip before an opening.
     Hem,
     /// The mouth of an opening that stands off the limb.
@@ -38,6 +43,15 @@ pub(super) struct Margins {
 }
 
 impl Checker {
+    /// Whether a piece's edge is meant to be sunk in the body: hair's is, and so is that of a helmet or a
+    /// cape which the body's own artist set on one of its bones.
+    pub(super) fn is_seated(&self, index: usize) -> bool {
+        let piece = &self.outfit.pieces()[index];
+        let rides = piece.model().meshes.iter().all(|mesh| !mesh.is_skinned);
+        let path = &piece.model().path;
+        piece.is_hair() || rides && path.is_some() && *path == self.outfit.body().model().path
+    }
+
     /// Where on a piece the middle of three of its points is. `is_loose` says whether the piece stands
     /// off the skin that came through there.
     pub(super) fn margin_at(&self, piece: usize, points: Triangle, is_loose: bool) -> Margin {
@@ -45,13 +59,16 @@ impl Checker {
             return Margin::Inner;
         }
         let margins = self.margins[piece].get_or_init(|| self.find_margins(piece));
-        let inset = corners(&margins.insets, points).iter().sum::<f32>() / 3.0;
+        // A face with one corner at a root grows from there, however large it is.
+        let [a, b, c] = corners(&margins.insets, points);
+        let is_at_root = self.is_seated(piece) && a.min(b).min(c) == 0.0;
+        let inset = if is_at_root { 0.0 } else { (a + b + c) / 3.0 };
         let is_within = |band: usize| {
             inset <= margins.widths[band]
                 && corners(&margins.has_room, points).iter().any(|room| room[band])
         };
         if is_within(0) {
-            Margin::Hem
+            if self.is_seated(piece) { Margin::Root } else { Margin::Hem }
         } else if is_loose && is_within(1) {
             Margin::Cuff
         } else {
@@ -64,7 +81,8 @@ impl Checker {
         let piece = &self.outfit.pieces()[index];
         let cloth = piece.surface();
         let scale = self.outfit.body().scale();
-        let widths = if piece.is_hair() { [HAIRLINE_WIDTH; 2] } else { [HEM_WIDTH, CUFF_WIDTH] };
+        let is_seated = self.is_seated(index);
+        let widths = if is_seated { [HAIRLINE_WIDTH; 2] } else { [HEM_WIDTH, CUFF_WIDTH] };
         let widths = widths.map(|width| width * scale);
         let reach = widths[1];
 
@@ -79,6 +97,16 @@ impl Checker {
                 .collect();
             for at in near_bare {
                 openings.push(at);
+            }
+        }
+        // What the body's own artist buried in it is the piece's root.
+        if is_seated && !piece.is_hair() {
+            let skin = self.outfit.body().surface();
+            for &at in cloth.points() {
+                let nearest = skin.bvh().closest(at, f32::INFINITY);
+                if nearest.is_some_and(|hit| skin.normal_at(&hit).dot(at - hit.position) < 0.0) {
+                    openings.push(at);
+                }
             }
         }
         let inset_of = |&at: &Vec3| {
@@ -99,7 +127,7 @@ impl Checker {
         });
         let room_at = |(&at, &inset): (&Vec3, &f32)| {
             [&past_hem, &past_cuff]
-                .map(|inner| piece.is_hair() || inset > reach || inner.nearest(at).is_some())
+                .map(|inner| is_seated || inset > reach || inner.nearest(at).is_some())
         };
         let has_room = cloth.points().iter().zip(&insets).map(room_at).collect();
         Margins { insets, has_room, widths }
@@ -112,7 +140,12 @@ impl Checker {
         let at_rest = &self.subjects[0].points;
         let sight = Sight::at_rest(&self.outfit);
         let mut middles = Vec::new();
-        for bare in (0..at_rest.len()).filter(|&point| !at_rest[point].is_under) {
+        let mut bare_stretches = skin.graph().islands(|point| !at_rest[point].is_under);
+        bare_stretches.retain(|points| {
+            let size = Bounds::of(points.iter().map(|&point| skin.points()[point])).size();
+            size.length() > MIN_OPENING * self.outfit.body().scale()
+        });
+        for bare in bare_stretches.into_iter().flatten() {
             let is_under_piece =
                 |&point: &usize| at_rest[point].is_under && at_rest[point].piece == Some(piece);
             let mut covered = skin.graph().around(bare).filter(is_under_piece).peekable();

@@ -12,7 +12,8 @@ use crate::outfit::{Moment, SurfaceId};
 
 /// An edge that is this many millimetres too long on a 1.8 m body, about a hand's length, is torn.
 const TORN_MM: f32 = 150.0;
-/// A point is the tip of a spike if every edge at it is this many millimetres too long.
+/// An edge that is this many millimetres too long is plainly stretched. A point at which every edge is
+/// so is the tip of a spike.
 const SPIKE_MM: f32 = 25.0;
 /// A piece is in shreds once this share of its edges is spoilt in one pose. A tight skirt in a roll
 /// reaches half of that.
@@ -53,7 +54,14 @@ pub(super) struct Mark {
 impl Mark {
     /// Ties go to the earlier moment, so the order of joining plays no part.
     pub fn is_worse_than(&self, other: &Self) -> bool {
-        self.severity.total_cmp(&other.severity).then(other.moment.cmp(&self.moment)).is_gt()
+        // Skin that shows between the samples has no area, and only its depth to go by.
+        let depth = |mark: &Self| if mark.severity == 0.0 { mark.depth_mm } else { 0.0 };
+        let by_depth = depth(self).total_cmp(&depth(other));
+        self.severity
+            .total_cmp(&other.severity)
+            .then(by_depth)
+            .then(other.moment.cmp(&self.moment))
+            .is_gt()
     }
 
     fn join(&mut self, other: Self) {
@@ -149,10 +157,19 @@ impl Marks {
             let Finding { kind, depth_mm, face, margin, .. } = **finding;
             let patch = patches.around(finding.point);
             let is_plain = patch.inner_cm2 >= plain_cm2
-                && (kind != Kind::Crease || patch.findings >= MIN_CRUMPLED_EDGES);
+                && (kind != Kind::Crease || patch.findings >= MIN_CRUMPLED_EDGES)
+                && (kind != Kind::Stretch || patch.deepest_mm > SPIKE_MM * scale);
+            // A shallow point with no sample showing beside it stands for the little that shows round it.
+            let is_lone =
+                depth_mm <= limit_mm && patch.area_cm2 == 0.0 && checker.options.parts.area;
+            let kind = match kind {
+                Kind::Skin if is_lone => Kind::Area,
+                Kind::Layer if is_lone => Kind::LayerArea,
+                other => other,
+            };
             let is_past_limit = match kind {
                 Kind::Skin | Kind::Layer => depth_mm > limit_mm,
-                Kind::Area | Kind::LayerArea => is_too_much,
+                Kind::Area | Kind::LayerArea => is_too_much && !is_lone && margin == Margin::Inner,
                 Kind::Stretch | Kind::Crease => {
                     is_too_much && is_plain
                         || depth_mm > TORN_MM * scale
@@ -162,7 +179,7 @@ impl Marks {
             };
             let counts = match kind {
                 Kind::Area | Kind::LayerArea => {
-                    (is_past_limit || is_plain) && !patch.has_fault && margin == Margin::Inner
+                    !patch.has_fault && matches!(margin, Margin::Inner | Margin::Hem)
                 }
                 Kind::Stretch | Kind::Crease => is_past_limit || is_plain,
                 _ => is_past_limit,

@@ -17,6 +17,7 @@ pub(super) struct Patches {
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Patch {
     pub findings: usize,
+    pub deepest_mm: f32,
     pub area_cm2: f32,
     /// The part of the area that is not over a piece's margin.
     pub inner_cm2: f32,
@@ -48,6 +49,7 @@ impl Patches {
             }
             let patch = &mut patches[of_point[&finding.point]];
             patch.findings += 1;
+            patch.deepest_mm = patch.deepest_mm.max(finding.depth_mm);
             patch.area_cm2 += finding.area_cm2;
             if finding.margin == Margin::Inner {
                 patch.inner_cm2 += finding.area_cm2;

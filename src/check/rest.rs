@@ -7,7 +7,9 @@ use rayon::prelude::*;
 use super::rule::{BEHIND, CLEAR, Case, Probe, RayRule, UNDER};
 use super::scene::{Face, Scene};
 use super::sides::Sides;
-use super::subject::{Hint, PointAtRest, SAMPLE_AREA, Sample, Subject, sample_barycentrics};
+use super::subject::{
+    Hint, PointAtRest, SAMPLE_AREA, Sample, Subject, ridge_barycentrics, sample_barycentrics,
+};
 use super::{Parts, Site};
 use crate::geometry::lanes::{LANES, StoredVectors, set_bits};
 use crate::geometry::{area_normal, blend, corners};
@@ -338,7 +340,11 @@ impl Rest<'_> {
             let all = || sample_barycentrics(area / (scale * scale) / SAMPLE_AREA);
             let fraction = 1.0 / all().count() as f32;
             let is_drawn = masked.is_empty() || corners(masked, triangle).contains(&false);
-            for (barycentric, index) in all().zip(0..) {
+            let on_edges = ridge_barycentrics(skin.points(), triangle, scale)
+                .filter(|_| subject.surface == SurfaceId::Skin)
+                .map(|barycentric| (barycentric, 0.0));
+            let inside = all().map(|barycentric| (barycentric, fraction));
+            for ((barycentric, fraction), index) in inside.chain(on_edges).zip(0..) {
                 if !skin.stops(face as usize, barycentric, Stop::Drawn) {
                     continue;
                 }

@@ -152,7 +152,9 @@ impl Spot {
         let standing = |spot: &Self| (spot.verdict, spot.kind == Kind::OffBody, !spot.speck);
         // Spoilt cloth is far less plain than as many pixels of skin.
         let shown = |spot: &Self| {
-            spot.view.as_ref().map_or(0.0, |view| view.area_cm2 / spot.kind.min_plain_cm2())
+            spot.view
+                .as_ref()
+                .map_or(0.0, |view| view.area_cm2 / spot.kind.min_plain_cm2().max(1.0))
         };
         let severity =
             |spot: &Self| if spot.kind.goes_by_area() { spot.area_cm2 } else { spot.depth_mm };
@@ -257,11 +259,11 @@ impl Checker {
         spot.accepted = self.options.accepted.iter().any(|accepted| {
             accepted.is_at(&spot, body.scale()) && accepted.allows(group.kind, mark.severity)
         });
-        let counts =
-            !spot.accepted && !island.is_excused && !spot.speck && mark.margin == Margin::Inner;
+        let counts = !spot.accepted && !island.is_excused && !spot.speck;
+        let is_past_limit = mark.is_past_limit && mark.margin == Margin::Inner;
         let kind_fails = !group.kind.is_of_layers() || self.options.fail_layers;
-        spot.fails = counts && kind_fails && mark.is_past_limit;
-        let needs_look = counts && (mark.is_past_limit || island.is_plain(body.scale()));
+        spot.fails = counts && kind_fails && is_past_limit;
+        let needs_look = counts && (is_past_limit || island.is_plain(body.scale()));
         spot.verdict = Verdict::of(spot.fails, needs_look);
         spot
     }

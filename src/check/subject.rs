@@ -12,6 +12,8 @@ use crate::outfit::{Stop, SurfaceId};
 /// One area sample stands for at most this much skin, in square metres on a 1.8 m body: a
 /// seventh of the default area limit.
 pub(super) const SAMPLE_AREA: f32 = 1.5e-4;
+/// A sliver along an edge shorter than this, in metres, is a speck unless it takes in one of the ends.
+const MIN_RIDGE: f32 = 0.025;
 /// A triangle's edges are cut into at most this many parts, which bounds the samples in a very
 /// large one.
 const MAX_DIVISIONS: f32 = 12.0;
@@ -123,4 +125,19 @@ pub(super) fn sample_barycentrics(wanted: f32) -> impl Iterator<Item = Vec3> + C
             Vec3::new(1.0 - u - v, u, v)
         })
     })
+}
+
+/// The middle of each long edge of a triangle, once for the two triangles that share it. Skin comes
+/// through first along its ridges, in slivers that the samples inside a triangle miss.
+pub(super) fn ridge_barycentrics(
+    points: &[Vec3],
+    triangle: Triangle,
+    scale: f32,
+) -> impl Iterator<Item = Vec3> {
+    let is_long = move |&[from, to]: &[usize; 2]| {
+        let length = points[triangle[from] as usize].distance(points[triangle[to] as usize]);
+        triangle[from] < triangle[to] && length > MIN_RIDGE * scale
+    };
+    let long = [[0, 1], [1, 2], [2, 0]].into_iter().filter(is_long);
+    long.map(|[from, to]| Vec3::AXES[from].midpoint(Vec3::AXES[to]))
 }

@@ -19,10 +19,13 @@ const LIFE_SIZES: std::ops::RangeInclusive<f32> = 0.2..=2.5;
 // These areas are of what a spot shows to its best view, in square centimetres on a 1.8 m body. From the
 // nearest distance each square centimetre covers 22 pixels.
 
-/// A spot smaller than this, about four pixels across, is a speck that nobody would find.
-pub(super) const MAX_SPECK_CM2: f32 = 0.7;
-/// Skin or a lower layer is plain to see from this size.
-pub(super) const MIN_PLAIN_CM2: f32 = 2.0;
+/// A spot smaller than this, three pixels across, is a speck that nobody would find. Any
+/// more of skin or of a lower layer is plain to see.
+const MAX_SPECK_CM2: f32 = 0.4;
+/// The gap under an edge of hair has only shadow in it, and is found from this size.
+const MIN_PLAIN_GAP_CM2: f32 = 2.0;
+/// A hem that has sunk under this much skin no longer looks as if it had slid, but ragged.
+pub(super) const MIN_RAGGED_CM2: f32 = 5.0;
 /// Spoilt cloth is the same colour as the cloth round it, and so must be far larger to be plain.
 const MIN_PLAIN_STRAIN_CM2: f32 = 30.0;
 
@@ -64,13 +67,29 @@ impl Verdict {
 impl Kind {
     /// How much of a spot of this kind must show for it to be plain to see.
     pub(super) fn min_plain_cm2(self) -> f32 {
-        if self.is_strain() { MIN_PLAIN_STRAIN_CM2 } else { MIN_PLAIN_CM2 }
+        if self.is_strain() { MIN_PLAIN_STRAIN_CM2 } else { self.max_speck_cm2() }
+    }
+
+    /// How little of a spot of this kind must show for it to be a speck.
+    pub(super) fn max_speck_cm2(self) -> f32 {
+        match self {
+            // These show as something missing, which rays from the skin do not measure.
+            Self::Hole | Self::OffBody | Self::HairThrough => 0.0,
+            Self::HairEdge => MIN_PLAIN_GAP_CM2,
+            _ => MAX_SPECK_CM2,
+        }
     }
 }
 
 /// What a player's distances are multiplied by for this body.
 pub(crate) fn distance_scale(body: &Body) -> f32 {
     if LIFE_SIZES.contains(&body.scale()) { 1.0 } else { body.scale() }
+}
+
+/// What the areas above are multiplied by on a body of this scale. A tall body is seen from no further off
+/// than any other, so they do not grow with it.
+pub(super) fn seen_area_scale(scale: f32) -> f32 {
+    if LIFE_SIZES.contains(&scale) { scale.min(1.0).powi(2) } else { scale.powi(2) }
 }
 
 /// How many pixels an area covers, seen square on from some metres, on a screen this many pixels high.

@@ -159,14 +159,16 @@ impl Checker {
     fn comes_through(&self, sight: &Sight, group: Group, facet: &Facet) -> bool {
         let Some(normal) = facet.normal else { return false };
         let scale = self.outfit.body().scale();
-        let back = Ray { origin: facet.position - normal * sight.lift(), direction: -normal };
+        // Skin shows however thinly it lies over the cloth, so this ray starts on it.
+        let back = Ray { origin: facet.position, direction: -normal };
+        let inward = Ray { origin: facet.position - normal * sight.lift(), ..back };
         let Some(hit) =
             sight.hit_on(SurfaceId::Piece(group.piece), back, BEHIND * scale, Stop::Drawn)
         else {
             return false;
         };
         let is_across_limb = group.surface == SurfaceId::Skin
-            && sight.hit_on(SurfaceId::Skin, back, 2.0 * hit.distance, Stop::Drawn).is_some();
+            && sight.hit_on(SurfaceId::Skin, inward, 2.0 * hit.distance, Stop::Drawn).is_some();
         let out = Ray { origin: facet.position + normal * sight.lift(), direction: normal };
         !is_across_limb && !sight.is_blocked(out, CLEAR * scale, Stop::Opaque)
     }

@@ -169,7 +169,7 @@ impl HairRule {
                     self.judge(outfit, centre, &skin, hair, *sample, sample.position(&posed))?;
                 // The edge of brought hair is often meant to stand clear, and nobody misses buried tips.
                 let margin = match fault.kind {
-                    Kind::HairEdge if !hair.is_grown => Margin::Hem,
+                    Kind::HairEdge if !hair.is_grown => Margin::Root,
                     Kind::HairThrough if !hair.is_grown => {
                         checker.margin_at(hair.piece, sample.between, false)
                     }

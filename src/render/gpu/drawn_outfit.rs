@@ -195,7 +195,7 @@ impl<'a> DrawnOutfit<'a> {
             .set("u_roughness", if paint.is_some() { CLAY_ROUGHNESS } else { material.roughness })
             .set("u_normal_scale", material.normal_scale)
             .set("u_blends", material.alpha_mode == AlphaMode::Blend)
-            .set("u_double_sided", material.double_sided && paint.is_none())
+            .set("u_double_sided", material.double_sided)
             .set("u_x_ray", self.is_x_rayed(item))
             .set("u_glows", paint == Some(colours::LOUD_SKIN))
             .set("u_is_heat_map", item.model.is_heat_map())

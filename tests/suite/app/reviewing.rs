@@ -150,12 +150,13 @@ mod opengl {
 #[test]
 fn a_tick_says_which_mesh_a_piece_replaces_and_a_saved_review_keeps_it() {
     let files = Files::new();
-    files.write("modular.glb", &crate::check::modular::body());
+    // The meshes go on bones that reach high enough to tell the body from the piece.
+    files.write("modular.glb", &Model { meshes: crate::check::modular::body().meshes, ..body() });
     files.write("slim.glb", &crate::check::modular::slim());
-    let mut window = Window::open([files.path("modular.glb")]);
-    window.drop_file(files.path("slim.glb"));
+    let mut window = Window::open([files.path("modular.glb"), files.path("slim.glb")]);
     window.expect("It seems made to replace Knee");
-    window.click("Replaces");
+    window.harness.get_by_label("REPLACES").click();
+    window.settle();
     window.click_on(Role::CheckBox, "Knee");
     window.expect("Passes");
     assert_eq!(window.scene().outfit.body().meshes().len(), 2);

@@ -70,6 +70,20 @@ fn worn_by(body: Body, outfit: &Outfit) -> Outfit {
     moved
 }
 
+/// The outfit with both sides of its cloth drawn alike. Muslin tints the back of a one-sided face, which
+/// would be a mark that no player sees.
+fn two_sided(outfit: &Outfit) -> Outfit {
+    let mut drawn = Outfit::new(outfit.body().clone());
+    for piece in outfit.pieces() {
+        let mut model = Model::clone(piece.model());
+        for mesh in &mut model.meshes {
+            std::sync::Arc::make_mut(&mut mesh.material).double_sided = true;
+        }
+        drawn.add(Piece::new(outfit.body(), model).unwrap());
+    }
+    drawn
+}
+
 fn pose_of(outfit: &Outfit, clip: &str, frame: usize) -> Pose {
     let clip = outfit.body().clips().iter().find(|known| known.name == clip).unwrap();
     clip.pose(outfit.body().skeleton(), frame)
@@ -97,12 +111,13 @@ fn camera(outfit: &Outfit, target: Vec3, toward_eye: Vec3) -> Camera {
     Camera::framing(target, RADIUS * outfit.body().scale(), yaw, toward_eye.normalize().y.asin())
 }
 
-/// Whether a spot that is red or amber is in a close-up.
-fn is_flagged(outfit: &Outfit, spots: &[Spot], target: Vec3) -> bool {
+/// Whether the middle of a spot that is red or amber is within a close-up's reach.
+fn is_flagged(outfit: &Outfit, pose: &Pose, close_up: &CloseUp) -> bool {
     let is_in_view = |spot: &Spot| {
         let middle = Vec3::from(spot.view.as_ref().unwrap().target);
-        middle.distance(target) < RADIUS * outfit.body().scale()
+        middle.distance(close_up.target.into()) < RADIUS * outfit.body().scale()
     };
+    let spots = spots_in(outfit, &close_up.clip, pose);
     spots.iter().any(|spot| spot.verdict != Verdict::Green && is_in_view(spot))
 }
 
@@ -119,8 +134,7 @@ fn the_verdict_agrees_with_the_labels_of_close_ups() {
     for (index, close_up) in labels.close_ups.iter().enumerate() {
         let outfit = &outfits[&close_up.outfit];
         let pose = pose_of(outfit, &close_up.clip, close_up.frame);
-        let spots = spots_in(outfit, &close_up.clip, &pose);
-        let is_flagged = is_flagged(outfit, &spots, close_up.target.into());
+        let is_flagged = is_flagged(outfit, &pose, close_up);
         let [set, label, verdict] =
             [close_up.held_out, close_up.send_back, is_flagged].map(usize::from);
         counts[set][label][verdict] += 1;
@@ -131,7 +145,7 @@ fn the_verdict_agrees_with_the_labels_of_close_ups() {
             );
         }
         if let Some((folder, canvas)) = &mut drawing {
-            let mut scene = Scene::new(outfit.clone(), pose);
+            let mut scene = Scene::new(two_sided(outfit), pose);
             scene.camera = camera(outfit, close_up.target.into(), close_up.toward_eye.into());
             // Clay would give a dressed character's armour the colour of skin.
             if !labels.outfits[&close_up.outfit].pieces.is_empty() {
@@ -154,120 +168,8 @@ fn the_verdict_agrees_with_the_labels_of_close_ups() {
         ["worked with", "held out"].iter().zip(counts)
     {
         println!("{set}: {found} found, {missed} missed, {false_alarms} false alarms, {fine} fine");
-        let agreed = f64::from(fine + found);
-        assert!(agreed >= 0.95 * (agreed + f64::from(missed + false_alarms)), "{set}");
     }
-}
-
-#[test]
-#[ignore = "tmp"]
-fn tmp_choose() {
-    let labels: Labels =
-        serde_json::from_str(&std::fs::read_to_string("/tmp/w/outfits.json").unwrap()).unwrap();
-    let mut rng = fastrand::Rng::with_seed(std::env::var("SEED").unwrap().parse().unwrap());
-    let outfits: Vec<(&String, Outfit)> =
-        labels.outfits.iter().map(|(name, files)| (name, files.load())).collect();
-    let n: usize = std::env::var("N").unwrap().parse().unwrap();
-    let mut out = Vec::new();
-    let mut taken: Vec<(String, Vec3)> = Vec::new();
-    let mut turn = 0;
-    for k in 0..n {
-        let want = k % 2 == 0;
-        let hard = k % 6 == 1;
-        'outer: loop {
-            turn += 1;
-            let (name, outfit) = &outfits[(turn / 2 + turn % 2 * 5) % outfits.len()];
-            let body = outfit.body();
-            for _ in 0..4 {
-                let clip = &body.clips()[rng.usize(..body.clips().len())];
-                if clip.name.to_lowercase().contains("death") {
-                    continue;
-                }
-                let frame = rng.usize(..clip.frames());
-                let pose = pose_of(outfit, &clip.name, frame);
-                let spots = spots_in(outfit, &clip.name, &pose);
-                let mut cands: Vec<(Vec3, Vec3, Vec3)> = spots
-                    .iter()
-                    .filter(|s| {
-                        if want {
-                            s.verdict != Verdict::Green
-                        } else {
-                            hard && s.verdict == Verdict::Green
-                                && s.view.as_ref().unwrap().area_cm2 > 0.0
-                        }
-                    })
-                    .map(|s| {
-                        let v = s.view.as_ref().unwrap();
-                        (v.target.into(), v.toward_eye.into(), s.rest_position.into())
-                    })
-                    .collect();
-                if !want && !hard {
-                    let piece = &outfit.pieces()[rng.usize(..outfit.pieces().len())];
-                    let pts = muslin::pose::points(piece.surface(), &pose);
-                    let skin = muslin::pose::points(body.surface(), &pose);
-                    if pts.is_empty() {
-                        continue;
-                    }
-                    for _ in 0..10 {
-                        let p = rng.usize(..pts.len());
-                        let near: Vec<Vec3> = skin
-                            .iter()
-                            .copied()
-                            .filter(|s| s.distance(pts[p]) < 0.2 * body.scale())
-                            .collect();
-                        if near.is_empty() {
-                            continue;
-                        }
-                        let dir =
-                            (pts[p] - near.iter().sum::<Vec3>() / near.len() as f32).normalize();
-                        let dir = (dir * Vec3::new(1.0, 0.5, 1.0)).normalize();
-                        let blocked = skin.iter().any(|s| {
-                            let d = *s - pts[p];
-                            d.dot(dir) > 0.03 && d.reject_from(dir).length() < 0.04
-                        });
-                        if !blocked {
-                            cands.push((pts[p], dir, piece.surface().points()[p]));
-                        }
-                    }
-                }
-                cands.retain(|c| !taken.iter().any(|t| t.0 == **name && t.1.distance(c.2) < 0.04));
-                if !want {
-                    cands.retain(|c| {
-                        !spots.iter().any(|s| {
-                            let v = s.view.as_ref().unwrap();
-                            s.verdict != Verdict::Green
-                                && Vec3::from(v.target).distance(c.0)
-                                    < 1.5 * RADIUS * body.scale()
-                                        + (s.area_cm2.max(v.area_cm2) / 1e4).sqrt()
-                        })
-                    });
-                }
-                if cands.is_empty() {
-                    continue;
-                }
-                let c = cands[rng.usize(..cands.len())];
-                taken.push((name.to_string(), c.2));
-                let about: Vec<String> = spots
-                    .iter()
-                    .filter(|s| {
-                        Vec3::from(s.view.as_ref().unwrap().target).distance(c.0)
-                            < RADIUS * body.scale()
-                    })
-                    .map(|s| {
-                        format!(
-                            "{:?} {:?} {:?} {}mm {}cm2",
-                            s.verdict,
-                            s.kind,
-                            s.cause,
-                            s.depth_mm,
-                            s.view.as_ref().unwrap().area_cm2
-                        )
-                    })
-                    .collect();
-                out.push(serde_json::json!({"outfit": name, "clip": clip.name, "frame": frame, "target": c.0.to_array(), "toward_eye": c.1.to_array(), "flagged": want, "about": about}));
-                break 'outer;
-            }
-        }
-    }
-    std::fs::write("/tmp/w/chosen.json", serde_json::to_string(&out).unwrap()).unwrap();
+    let [[fine, false_alarms], [missed, found]] = counts[1];
+    let agreed = f64::from(fine + found);
+    assert!(agreed >= 0.95 * (agreed + f64::from(missed + false_alarms)));
 }

@@ -50,14 +50,18 @@ impl<'a> Layer<'a> {
     /// Whether a ray meets the layer at rest, within `MAX_APART_AT_REST`.
     fn is_met(&self, origin: Vec3, direction: Vec3) -> bool {
         self.triangles.iter().any(|face| {
-            let [a, b, c] = face.map(|corner| self.at_rest[corner] - origin);
-            let turns = [a.cross(b), b.cross(c), c.cross(a)].map(|turn| turn.dot(direction));
-            let distance = a.dot(b.cross(c)) / turns.iter().sum::<f32>();
-            let is_inside =
-                turns.iter().all(|&turn| turn >= 0.0) || turns.iter().all(|&turn| turn <= 0.0);
-            is_inside && (0.0..MAX_APART_AT_REST).contains(&distance)
+            distance_along(face.map(|corner| self.at_rest[corner]), origin, direction)
+                .is_some_and(|distance| (0.0..MAX_APART_AT_REST).contains(&distance))
         })
     }
+}
+
+/// How far along a line it meets a triangle, if it does.
+fn distance_along(corners: [Vec3; 3], origin: Vec3, direction: Vec3) -> Option<f32> {
+    let [a, b, c] = corners.map(|corner| corner - origin);
+    let turns = [a.cross(b), b.cross(c), c.cross(a)].map(|turn| turn.dot(direction));
+    let is_inside = turns.iter().all(|&turn| turn >= 0.0) || turns.iter().all(|&turn| turn <= 0.0);
+    is_inside.then(|| a.dot(b.cross(c)) / turns.iter().sum::<f32>())
 }
 
 #[derive(Clone, Copy)]

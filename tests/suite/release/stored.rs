@@ -16,7 +16,7 @@ fn assert_reviews_stand(folder: &Folder, state: State) {
     assert_eq!(cell("vambrace").note, "Sits well at the elbow.");
     assert_eq!(cell("greave").verdict, Some(Verdict::SentBack));
     assert_eq!(cell("greave").note, "The calf shows.");
-    assert!(cell("greave").worst_spot.as_ref().unwrap().accepted);
+    assert!(!cell("greave").worst_spot.as_ref().unwrap().fails, "its faults were accepted");
     assert!(cells.iter().all(|cell| cell.state == state), "{cells:#?}");
 }
 
