@@ -185,6 +185,9 @@ impl Rest<'_> {
         let mut seen = self.look(id, &worn, &places, Rays::AheadAndBehind);
         if id != SurfaceId::Skin && parts.layers {
             self.look_through_own_wall(id, &worn, &places, &mut seen);
+            for (point, seen) in seen.iter_mut().enumerate() {
+                self.drop_face_across_gap(id, point, seen);
+            }
         }
         let is_rim = self.rims(id, &worn, &places, &seen);
 
@@ -230,6 +233,14 @@ impl Rest<'_> {
                 .behind
                 .filter(|&(face, _)| self.sides.is_outside(self.outfit, id, point, normal, face));
         }
+    }
+
+    /// Forgets the face that a place beside a point of a lower piece has `seen` ahead, if that face dresses
+    /// another limb. A plate on the arm looks at the outside of a cuirass, and is not under it.
+    fn drop_face_across_gap(&self, id: SurfaceId, point: usize, seen: &mut Seen) {
+        let Some(lower) = id.piece() else { return };
+        seen.ahead =
+            seen.ahead.filter(|&(face, _)| self.sides.are_alike(self.outfit, lower, point, face));
     }
 
     /// Each place's hint: the face that covers it and, if it is skin that rays will be cast from, the
@@ -325,15 +336,19 @@ impl Rest<'_> {
         &drawn.masked
     }
 
-    /// The area samples of every triangle of a subject whose corners are all under a piece.
+    /// The area samples of every triangle of a subject whose corners are all under a piece. A lower piece
+    /// can have faces wider than the strap or the lapel over them, so it also has each sample that is
+    /// itself close under one.
     fn samples(&self, subject: &Subject, at_points: &[Place], masked: &[bool]) -> Vec<Sample> {
         let skin = self.outfit.surface(subject.surface);
         let normals: Vec<Vec3> = at_points.iter().map(|place| place.normal).collect();
         let scale = self.outfit.body().scale();
+        let is_all_under =
+            |triangle| corners(&subject.points, triangle).iter().all(|point| point.is_under);
         let mut samples = Vec::new();
         let mut places = Vec::new();
         for (&triangle, face) in skin.triangles().iter().zip(0..) {
-            if !corners(&subject.points, triangle).iter().all(|point| point.is_under) {
+            if subject.surface == SurfaceId::Skin && !is_all_under(triangle) {
                 continue;
             }
             let area = area_normal(corners(skin.points(), triangle)).length() / 2.0;
@@ -341,7 +356,6 @@ impl Rest<'_> {
             let fraction = 1.0 / all().count() as f32;
             let is_drawn = masked.is_empty() || corners(masked, triangle).contains(&false);
             let on_edges = ridge_barycentrics(skin.points(), triangle, scale)
-                .filter(|_| subject.surface == SurfaceId::Skin)
                 .map(|barycentric| (barycentric, 0.0));
             let inside = all().map(|barycentric| (barycentric, fraction));
             for ((barycentric, fraction), index) in inside.chain(on_edges).zip(0..) {
@@ -362,12 +376,17 @@ impl Rest<'_> {
                     .push(Place { position: blend(skin.points(), triangle, barycentric), normal });
             }
         }
-        let seen = self.look(subject.surface, &subject.worn, &places, Rays::Ahead);
+        let mut seen = self.look(subject.surface, &subject.worn, &places, Rays::Ahead);
+        for (sample, seen) in samples.iter().zip(&mut seen) {
+            self.drop_face_across_gap(subject.surface, sample.nearest_point(), seen);
+        }
         for (sample, hint) in
             samples.iter_mut().zip(self.hints(subject.surface, &places, &seen, true))
         {
             sample.hint = hint;
         }
+        let mut heights = seen.iter().map(|seen| seen.height(scale));
+        samples.retain(|sample| heights.next().flatten().is_some() || is_all_under(sample.corners));
         samples
     }
 }

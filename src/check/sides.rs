@@ -32,10 +32,14 @@ impl Sides {
         face: Face,
     ) -> bool {
         let Some(lower) = lower.piece() else { return false };
-        let outward = self.outward(outfit, lower, point);
-        normal.dot(outward) > 0.0
-            && outward.dot(self.outward(outfit, face.piece(), face.corners[0] as usize))
-                > OPPOSITE_SIDES
+        normal.dot(self.outward(outfit, lower, point)) > 0.0
+            && self.are_alike(outfit, lower, point, face)
+    }
+
+    /// Whether a point of a piece and a face of another lie over skin that does not face opposite ways.
+    pub fn are_alike(&self, outfit: &Outfit, piece: usize, point: usize, face: Face) -> bool {
+        let of_face = self.outward(outfit, face.piece(), face.corners[0] as usize);
+        self.outward(outfit, piece, point).dot(of_face) > OPPOSITE_SIDES
     }
 
     fn outward(&self, outfit: &Outfit, piece: usize, point: usize) -> Vec3 {

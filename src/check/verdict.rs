@@ -19,9 +19,9 @@ const LIFE_SIZES: std::ops::RangeInclusive<f32> = 0.2..=2.5;
 // These areas are of what a spot shows to its best view, in square centimetres on a 1.8 m body. From the
 // nearest distance each square centimetre covers 22 pixels.
 
-/// A spot smaller than this, three pixels across, is a speck that nobody would find. Any
+/// A spot smaller than this, about four pixels across, is a speck that nobody would find. Any
 /// more of skin or of a lower layer is plain to see.
-const MAX_SPECK_CM2: f32 = 0.4;
+const MAX_SPECK_CM2: f32 = 0.8;
 /// The gap under an edge of hair has only shadow in it, and is found from this size.
 const MIN_PLAIN_GAP_CM2: f32 = 2.0;
 /// A hem that has sunk under this much skin no longer looks as if it had slid, but ragged.

@@ -2,14 +2,13 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 use rustc_hash::FxHashMap;
 
 use super::islands::Island;
 use super::marks::Group;
 use super::rule::{BEHIND, CLEAR};
 use super::sight::{Ray, Sight, spread_directions};
-use super::subject::sample_barycentrics;
 use super::{CM2_PER_M2, Checker, Kind};
 use crate::geometry::{area_normal, blend, corners};
 use crate::outfit::{MM, Moment, Stop, SurfaceId};
@@ -139,8 +138,7 @@ impl Checker {
         let mut facets = Vec::new();
         for &face in faces.iter().step_by(stride) {
             let triangle = surface.triangles()[face];
-            // A triangle gets the next square number of facets, which on average doubles them.
-            let places = sample_barycentrics(area_of(face) / total * FACETS as f32 / 2.0);
+            let places = scattered((area_of(face) / total * FACETS as f32).ceil().max(1.0) as usize);
             let area = area_of(face) * stride as f32 / places.clone().count() as f32;
             facets.extend(places.filter(|&place| surface.stops(face, place, Stop::Drawn)).map(
                 |place| Facet {
@@ -172,6 +170,17 @@ impl Checker {
         let out = Ray { origin: facet.position + normal * sight.lift(), direction: normal };
         !is_across_limb && !sight.is_blocked(out, CLEAR * scale, Stop::Opaque)
     }
+}
+
+/// Barycentric coordinates spread evenly over a triangle by the R2 sequence (Roberts, 2018). Unlike a
+/// grid's, they come as near to its edges as to anywhere, and slivers of skin lie along those.
+fn scattered(count: usize) -> impl Iterator<Item = Vec3> + Clone {
+    const STEP: Vec2 = Vec2::new(0.754_877_7, 0.569_840_3);
+    (0..count).map(|index| {
+        let in_square = (STEP * index as f32 + 1.0 / 3.0).fract();
+        let Vec2 { x, y } = if in_square.element_sum() > 1.0 { 1.0 - in_square } else { in_square };
+        Vec3::new(1.0 - x - y, x, y)
+    })
 }
 
 /// The side from which most of some facets can be seen.

@@ -24,7 +24,7 @@ const SPECK_SHARE: f32 = 0.2;
 
 /// Where layers fail a piece, the fit works as hard on this share of the area limit as on a failure. A
 /// lower layer is usually another colour, so well under the limit it is plain to see.
-const LAYER_SHARE: f32 = 0.4;
+const LAYER_SHARE: f32 = 0.3;
 
 /// How many batches of poses are scanned before their findings are joined, so that memory does not
 /// grow with the clips.

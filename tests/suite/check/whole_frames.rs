@@ -66,11 +66,9 @@ fn distance_along(corners: [Vec3; 3], origin: Vec3, direction: Vec3) -> Option<f
 
 #[derive(Clone, Copy)]
 struct Hit {
-    pixel: usize,
     depth: f32,
-    layer: usize,
-    face: usize,
-    is_front: bool,
+    layer: u8,
+    face: u32,
 }
 
 /// Connected pixels in which one layer shows through another.
@@ -147,31 +145,34 @@ impl<'a> Tracer<'a> {
             seen.iter().flatten().fold(Vec2::MIN, |high, at| high.max(at.xy())).ceil() + 2.0;
         let [width, height] = (far_corner - corner).to_array().map(|pixels| pixels as usize);
 
-        let mut hits = Vec::new();
-        let mut first: Vec<u32> = vec![u32::MAX; width * height];
+        // Each ray's first hit, and every hit on the outside of a piece.
+        let mut first: Vec<Option<Hit>> = vec![None; width * height];
+        let mut on_outsides = Vec::new();
         for (layer, points) in seen.iter().enumerate() {
             for (face, corners) in self.layers[layer].triangles.iter().enumerate() {
                 let corners = corners.map(|corner_index| points[corner_index] - corner.extend(0.0));
                 trace(corners, |x, y, depth, is_front| {
                     let pixel = y * width + x;
-                    if hits.get(first[pixel] as usize).is_none_or(|known: &Hit| depth < known.depth)
-                    {
-                        first[pixel] = hits.len() as u32;
+                    let hit = Hit { depth, layer: layer as u8, face: face as u32 };
+                    if first[pixel].is_none_or(|known| depth < known.depth) {
+                        first[pixel] = Some(hit);
                     }
-                    hits.push(Hit { pixel, depth, layer, face, is_front });
+                    if is_front && layer > 0 && self.is_outer[layer][face] {
+                        on_outsides.push((pixel, hit));
+                    }
                 });
             }
         }
 
-        let mut showing: BTreeMap<usize, (Hit, usize)> = BTreeMap::new();
-        for behind in &hits {
-            let front = hits[first[behind.pixel] as usize];
-            if self.comes_through(&front, behind) {
-                showing.insert(behind.pixel, (front, behind.layer));
+        let mut showing: BTreeMap<usize, (Hit, Hit)> = BTreeMap::new();
+        for (pixel, behind) in on_outsides {
+            let front = first[pixel].unwrap();
+            if self.comes_through(front, behind) {
+                showing.insert(pixel, (front, behind));
             }
         }
         let mut patches = Vec::new();
-        while let Some((seed, (front, upper))) = showing.pop_first() {
+        while let Some((seed, (front, behind))) = showing.pop_first() {
             let mut pixels = vec![seed];
             let mut next = 0;
             while let Some(&pixel) = pixels.get(next) {
@@ -181,9 +182,9 @@ impl<'a> Tracer<'a> {
             }
             patches.push(Patch {
                 cm2: pixels.len() as f32 * PIXEL * PIXEL * 1e4,
-                lower: self.layers[front.layer].name.to_owned(),
-                upper: self.layers[upper].name.to_owned(),
-                at_rest: self.layers[front.layer].centre_and_normal(front.face).0,
+                lower: self.layers[usize::from(front.layer)].name.to_owned(),
+                upper: self.layers[usize::from(behind.layer)].name.to_owned(),
+                at_rest: self.at_rest(front),
                 side,
             });
         }
@@ -191,26 +192,31 @@ impl<'a> Tracer<'a> {
     }
 
     /// Whether a ray met a place that belongs under a layer, and just behind it that layer's outside.
-    fn comes_through(&self, front: &Hit, behind: &Hit) -> bool {
-        let at_rest = |hit: &Hit| self.layers[hit.layer].centre_and_normal(hit.face).0;
-        self.covers[front.layer][front.face] & 1 << behind.layer != 0
-            && behind.is_front
-            && self.is_outer[behind.layer][behind.face]
+    fn comes_through(&self, front: Hit, behind: Hit) -> bool {
+        self.covers[usize::from(front.layer)][front.face as usize] & 1 << behind.layer != 0
             && behind.depth - front.depth < MAX_BEHIND
-            && at_rest(front).distance(at_rest(behind)) < MAX_APART_AT_REST
+            && self.at_rest(front).distance(self.at_rest(behind)) < MAX_APART_AT_REST
+    }
+
+    fn at_rest(&self, hit: Hit) -> Vec3 {
+        self.layers[usize::from(hit.layer)].centre_and_normal(hit.face as usize).0
     }
 }
 
 /// Calls `meet` with the pixel, the depth in metres and the facing of each ray that hits a triangle.
 fn trace([a, b, c]: [Vec3; 3], mut meet: impl FnMut(usize, usize, f32, bool)) {
     let area = (b - a).xy().perp_dot((c - a).xy());
-    let low = a.min(b).min(c).ceil();
-    let high = a.max(b).max(c).floor();
-    for y in low.y as usize..=high.y as usize {
-        for x in low.x as usize..=high.x as usize {
-            let ray = Vec2::new(x as f32, y as f32);
-            let share = |from: Vec3, to: Vec3| (from.xy() - ray).perp_dot(to.xy() - ray) / area;
-            let shares = Vec3::new(share(b, c), share(c, a), share(a, b));
+    let low = a.min(b).min(c).xy().ceil();
+    let high = a.max(b).max(c).xy().floor();
+    let shares_at = |ray: Vec2| {
+        let share = |from: Vec3, to: Vec3| (from.xy() - ray).perp_dot(to.xy() - ray);
+        Vec3::new(share(b, c), share(c, a), share(a, b)) / area
+    };
+    let per_column = Vec3::new(b.y - c.y, c.y - a.y, a.y - b.y) / area;
+    for y in low.y as usize..high.y as usize + 1 {
+        let at_left = shares_at(Vec2::new(low.x, y as f32));
+        for (x, column) in (low.x as usize..high.x as usize + 1).zip(0_u16..) {
+            let shares = at_left + per_column * f32::from(column);
             if shares.cmpge(Vec3::ZERO).all() {
                 meet(x, y, -shares.dot(Vec3::new(a.z, b.z, c.z)) * PIXEL, area > 0.0);
             }
@@ -239,7 +245,7 @@ fn tmp_trace() {
     let only = std::env::var("ONLY").unwrap_or_default();
     for body in muslin::demo::BODIES {
         for look in wardrobe.looks() {
-            if !format!("{body} {}", look.name).contains(&only) {
+            if !only.split(',').any(|o| format!("{body} {}", look.name).contains(o)) {
                 continue;
             }
             let dressed = wardrobe.dress(&Look::new(body, &look.wears)).unwrap();
@@ -247,7 +253,7 @@ fn tmp_trace() {
             let tracer = Tracer::new(outfit);
             let mut all = Vec::new();
             for clip in
-                outfit.body().clips().iter().filter(|clip| !dressed.options.excuses(&clip.name))
+                outfit.body().clips().iter().filter(|clip| !dressed.options.excuses(&clip.name) && std::env::var("CLIPS").unwrap_or(clip.name.clone()).contains(&clip.name))
             {
                 let found: Vec<Vec<_>> = (0..clip.frames())
                     .into_par_iter()
