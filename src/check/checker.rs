@@ -241,7 +241,13 @@ impl Checker {
         }
         let worn = self.outfit.pieces()[piece].surface();
         let centre = corners(worn.points(), face.corners).iter().sum::<Vec3>() / 3.0;
-        if centre.distance(position) <= NEIGHBOURING * body.scale() {
+        // A plate that rides an arm knocks against a cuirass, however near the two are at rest.
+        let rides = |lower: usize| {
+            self.outfit.pieces()[lower].model().meshes.iter().all(|mesh| mesh.rides.is_some())
+        };
+        if centre.distance(position) <= NEIGHBOURING * body.scale()
+            && !own.piece().is_some_and(rides)
+        {
             return true;
         }
         let face_limb =

@@ -138,7 +138,8 @@ impl Checker {
         let mut facets = Vec::new();
         for &face in faces.iter().step_by(stride) {
             let triangle = surface.triangles()[face];
-            let places = scattered((area_of(face) / total * FACETS as f32).ceil().max(1.0) as usize);
+            let places =
+                scattered((area_of(face) / total * FACETS as f32).ceil().max(1.0) as usize);
             let area = area_of(face) * stride as f32 / places.clone().count() as f32;
             facets.extend(places.filter(|&place| surface.stops(face, place, Stop::Drawn)).map(
                 |place| Facet {

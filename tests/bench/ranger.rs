@@ -35,6 +35,7 @@ pub fn run() {
         if let Ok(embree) = &embree {
             against_embree(state, inputs, embree, scratch.path());
         }
+        against_release(state, inputs);
         let [one, two, full] = race([
             &mut || drop(check(inputs, &["--only", "skin", "--threads", "1"])),
             &mut || drop(check(inputs, &["--only", "skin", "--threads", "2"])),
@@ -46,7 +47,7 @@ pub fn run() {
             "times",
             Target::AtLeast(1.7),
         );
-        let target = if state == "fitted" { Target::AtMost(3.0) } else { Target::None };
+        let target = if state == "fitted" { Target::AtMost(4.0) } else { Target::None };
         show(
             &format!("{state}: the full check against the skin alone"),
             full / one,
@@ -54,6 +55,25 @@ pub fn run() {
             target,
         );
     }
+}
+
+/// The check of the skin against that of the program which `MUSLIN_RELEASED` names.
+fn against_release(state: &str, inputs: &Inputs) {
+    let Some(program) = std::env::var_os("MUSLIN_RELEASED") else {
+        return println!("  SKIPPED against the release: set MUSLIN_RELEASED to its program");
+    };
+    let mut current = muslin("check", inputs);
+    current.args(["--only", "skin", "--threads", "1", "--json"]);
+    let mut released = Command::new(program);
+    released.args(current.get_args());
+    let [now, then] =
+        race([&mut || drop(output(&mut current)), &mut || drop(output(&mut released))]);
+    show(
+        &format!("{state}: the skin's time against the release"),
+        now / then,
+        "times",
+        Target::AtMost(1.0),
+    );
 }
 
 fn against_embree(

@@ -170,6 +170,6 @@ fn the_verdict_agrees_with_the_labels_of_close_ups() {
         println!("{set}: {found} found, {missed} missed, {false_alarms} false alarms, {fine} fine");
     }
     let [[fine, false_alarms], [missed, found]] = counts[1];
-    let agreed = f64::from(fine + found);
-    assert!(agreed >= 0.95 * (agreed + f64::from(missed + false_alarms)));
+    assert_eq!(fine + false_alarms + missed + found, 114);
+    assert!(missed <= 3 && false_alarms <= 3, "it agrees less than docs/rule.md says");
 }

@@ -2,11 +2,13 @@
 //! frames. It shares nothing with the check but the posing of vertices.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
+use muslin::check::Options;
 use muslin::glam::{Quat, Vec2, Vec3, Vec3Swizzles};
 use muslin::outfit::{Mesh, Outfit, Stuff};
 use muslin::pose;
-use muslin::rig::Pose;
+use muslin::rig::{Clip, Pose};
 use rayon::prelude::*;
 
 use crate::shapes::{limb, wearing};
@@ -73,16 +75,16 @@ struct Hit {
 
 /// Connected pixels in which one layer shows through another.
 #[derive(Debug, Clone)]
-pub struct Patch {
-    pub cm2: f32,
-    pub lower: String,
-    pub upper: String,
+struct Patch {
+    cm2: f32,
+    lower: String,
+    upper: String,
     /// One of its places, at rest.
-    pub at_rest: Vec3,
-    pub side: usize,
+    at_rest: Vec3,
+    side: usize,
 }
 
-pub struct Tracer<'a> {
+struct Tracer<'a> {
     layers: Vec<Layer<'a>>,
     /// For each face of each layer, a bit for each higher layer that lies over it at rest.
     covers: Vec<Vec<u32>>,
@@ -91,7 +93,7 @@ pub struct Tracer<'a> {
 }
 
 impl<'a> Tracer<'a> {
-    pub fn new(outfit: &'a Outfit) -> Self {
+    fn new(outfit: &'a Outfit) -> Self {
         let rest = outfit.body().skeleton().rest();
         let mut layers = vec![Layer::new("skin", outfit.body().meshes(), 0, rest)];
         for piece in outfit.pieces() {
@@ -126,7 +128,7 @@ impl<'a> Tracer<'a> {
     }
 
     /// Every patch that can be seen in a pose, from each side.
-    pub fn patches(&self, pose: &Pose) -> Vec<Patch> {
+    fn patches(&self, pose: &Pose) -> Vec<Patch> {
         let posed = |layer: &Layer| -> Vec<Vec3> {
             layer.meshes.iter().flat_map(|mesh| pose::vertices(mesh, pose)).collect()
         };
@@ -237,54 +239,22 @@ fn the_tracer_sees_a_lower_layer_that_bends_out_through_a_stiff_one_and_nothing_
     assert!(patches.iter().any(|patch| patch.lower == "shirt" && patch.cm2 > 100.0), "{patches:?}");
 }
 
-#[test]
-#[ignore = "tmp"]
-fn tmp_trace() {
-    use muslin::outfit::Look;
-    let wardrobe = muslin::wardrobe::Wardrobe::open(std::env::var("CAST").unwrap()).unwrap();
-    let only = std::env::var("ONLY").unwrap_or_default();
-    for body in muslin::demo::BODIES {
-        for look in wardrobe.looks() {
-            if !only.split(',').any(|o| format!("{body} {}", look.name).contains(o)) {
-                continue;
-            }
-            let dressed = wardrobe.dress(&Look::new(body, &look.wears)).unwrap();
-            let outfit = &dressed.outfit;
-            let tracer = Tracer::new(outfit);
-            let mut all = Vec::new();
-            for clip in
-                outfit.body().clips().iter().filter(|clip| !dressed.options.excuses(&clip.name) && std::env::var("CLIPS").unwrap_or(clip.name.clone()).contains(&clip.name))
-            {
-                let found: Vec<Vec<_>> = (0..clip.frames())
-                    .into_par_iter()
-                    .step_by(3)
-                    .map(|frame| {
-                        tracer
-                            .patches(&clip.pose(outfit.body().skeleton(), frame))
-                            .into_iter()
-                            .filter(|p| p.cm2 > 4.0)
-                            .map(|p| (p, clip.name.clone(), frame))
-                            .collect()
-                    })
-                    .collect();
-                all.extend(found.concat());
-            }
-            all.sort_by(|a, b| b.0.cm2.total_cmp(&a.0.cm2));
-            let mut shown: Vec<Patch> = Vec::new();
-            for (p, clip, frame) in all {
-                if shown.iter().any(|s| {
-                    s.lower == p.lower
-                        && s.upper == p.upper
-                        && s.at_rest.abs().distance(p.at_rest.abs()) < 0.12
-                }) {
-                    continue;
-                }
-                println!(
-                    "{body} {} {:.1} {} thru {} at {:.2} {clip} {frame} side {}",
-                    look.name, p.cm2, p.lower, p.upper, p.at_rest, p.side
-                );
-                shown.push(p);
-            }
-        }
-    }
+/// Each patch over 5 cm2 in every third frame of the clips that are not excused, in words.
+pub fn plain_patches(outfit: &Outfit, options: &Options) -> Vec<String> {
+    let tracer = Tracer::new(outfit);
+    let body = outfit.body();
+    let clips = body.clips().iter().filter(|clip| !options.excuses(&clip.name));
+    let frames: Vec<_> = clips
+        .flat_map(|clip| (0..clip.frames()).step_by(3).map(move |frame| (clip, frame)))
+        .collect();
+    let in_frame = |(clip, frame): (&Arc<Clip>, usize)| {
+        let mut patches = tracer.patches(&clip.pose(body.skeleton(), frame));
+        patches.retain(|patch| patch.cm2 > 5.0);
+        let describe = |Patch { cm2, lower, upper, at_rest, side }: Patch| {
+            let place = format!("{at_rest:.2} in {} {frame}, side {side}", clip.name);
+            format!("{}: {cm2:.1} cm2 of {lower} through {upper} at {place}", body.name())
+        };
+        Vec::from_iter(patches.into_iter().map(describe))
+    };
+    frames.into_par_iter().flat_map_iter(in_frame).collect()
 }

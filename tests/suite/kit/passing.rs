@@ -61,7 +61,7 @@ mod slow {
         let built = wardrobe.build(&BuildOptions::default(), &progress).unwrap();
         let mut wrong = Vec::new();
         if !built.passed {
-            wrong.push("the build fails".to_owned());
+            wrong.push(format!("the build fails: {:?}", built.refusals));
         }
         for (body, look) in
             demo::BODIES.iter().flat_map(|b| wardrobe.looks().iter().map(move |l| (b, l)))
@@ -72,6 +72,7 @@ mod slow {
                 &check::check(outfit, &dressed.options, &progress).unwrap(),
                 true,
             ));
+            wrong.extend(crate::check::whole_frames::plain_patches(outfit, &dressed.options));
             let worn = outfit.pieces().iter().filter(|piece| piece.name != "sword");
             wrong.extend(worn.flat_map(|piece| bare_stretches(outfit.body(), piece)));
             let mut gaps: Vec<_> = stand_offs(outfit)
