@@ -1,5 +1,6 @@
 //! How much of a spot a player can see, by rays from all over it toward each side.
 
+use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
 use glam::{Vec2, Vec3};
@@ -138,9 +139,10 @@ impl Checker {
         let mut facets = Vec::new();
         for &face in faces.iter().step_by(stride) {
             let triangle = surface.triangles()[face];
-            let places =
-                scattered((area_of(face) / total * FACETS as f32).ceil().max(1.0) as usize);
-            let area = area_of(face) * stride as f32 / places.clone().count() as f32;
+            // The sequence runs on from face to face, or each would repeat the error of the last.
+            let count = (area_of(face) / total * FACETS as f32).ceil().max(1.0) as usize;
+            let places = scattered(facets.len()..facets.len() + count);
+            let area = area_of(face) * stride as f32 / count as f32;
             facets.extend(places.filter(|&place| surface.stops(face, place, Stop::Drawn)).map(
                 |place| Facet {
                     position: blend(points, triangle, place),
@@ -175,9 +177,9 @@ impl Checker {
 
 /// Barycentric coordinates spread evenly over a triangle by the R2 sequence (Roberts, 2018). Unlike a
 /// grid's, they come as near to its edges as to anywhere, and slivers of skin lie along those.
-fn scattered(count: usize) -> impl Iterator<Item = Vec3> + Clone {
+fn scattered(indices: Range<usize>) -> impl Iterator<Item = Vec3> {
     const STEP: Vec2 = Vec2::new(0.754_877_7, 0.569_840_3);
-    (0..count).map(|index| {
+    indices.map(|index| {
         let in_square = (STEP * index as f32 + 1.0 / 3.0).fract();
         let Vec2 { x, y } = if in_square.element_sum() > 1.0 { 1.0 - in_square } else { in_square };
         Vec3::new(1.0 - x - y, x, y)

@@ -11,7 +11,8 @@ fn a_check_that_ends_after_the_rule_changed_gives_no_verdict() {
     lenient.limit_mm = 40.0;
     lenient.area_limit_cm2 = 10_000.0;
     window.send_and_settle(Command::SetRule(Box::new(lenient.clone())));
-    assert_eq!(window.standing(), Some(Standing::Passes));
+    // This rule fails nothing, though the skin is still plain to see.
+    assert_eq!(window.standing(), Some(Standing::NeedsLook));
 
     lenient.limit_mm = 41.0;
     window.send(Command::SetRule(Box::new(lenient)));
@@ -24,7 +25,7 @@ fn a_check_that_ends_after_the_rule_changed_gives_no_verdict() {
     }
     window.set_limit(2.0);
     while window.waiting_count() > 0 {
-        assert_ne!(window.standing(), Some(Standing::Passes));
+        assert!(!matches!(window.standing(), Some(Standing::Passes | Standing::NeedsLook)));
         window.run(0);
     }
     assert_eq!(window.standing(), Some(Standing::Fails));
