@@ -10,6 +10,7 @@ use super::islands::Island;
 use super::marks::Group;
 use super::rule::{BEHIND, CLEAR};
 use super::sight::{Ray, Sight, spread_directions};
+use super::verdict::{MIN_RAGGED_CM2, seen_area_scale};
 use super::{CM2_PER_M2, Checker, Kind};
 use crate::geometry::{area_normal, blend, corners};
 use crate::outfit::{MM, Moment, Stop, SurfaceId};
@@ -65,7 +66,7 @@ impl Checker {
             let found = known().get(&key).copied();
             found.unwrap_or_else(|| {
                 let sight = sight.get_or_insert_with(|| Sight::new(&self.outfit, &pose));
-                let visibility = best_view(sight, &self.facets(sight, island), island.group.kind);
+                let visibility = self.view_of(sight, island);
                 known().insert(key, visibility);
                 visibility
             })
@@ -73,10 +74,27 @@ impl Checker {
         islands.iter().map(measure).collect()
     }
 
-    /// What is wrong in an island, as facets.
-    fn facets(&self, sight: &Sight, island: &Island) -> Vec<Facet> {
+    /// An island's best view. The facets are kept to the triangles at its points, so that a speck gets many of
+    /// them, but a large poke spills past those and is measured again a ring further out.
+    fn view_of(&self, sight: &Sight, island: &Island) -> Visibility {
         let Group { surface, kind, .. } = island.group;
-        let mut facets = self.facets_round(sight, island);
+        let graph = self.outfit.surface(surface).graph();
+        let view_round =
+            |points: &[usize]| best_view(sight, &self.facets(sight, island, points), kind);
+        let mut points: Vec<usize> = island.marks.iter().map(|&(point, _)| point).collect();
+        let near = view_round(&points);
+        let large_cm2 = MIN_RAGGED_CM2 * seen_area_scale(self.outfit.body().scale());
+        if !matches!(kind, Kind::Skin | Kind::Layer) || near.cm2 < large_cm2 {
+            return near;
+        }
+        points.extend(island.marks.iter().flat_map(|&(point, _)| graph.around(point)));
+        Visibility { cm2: near.cm2.max(view_round(&points).cm2), ..near }
+    }
+
+    /// What is wrong in an island, as facets on the triangles at some points.
+    fn facets(&self, sight: &Sight, island: &Island, points: &[usize]) -> Vec<Facet> {
+        let Group { surface, kind, .. } = island.group;
+        let mut facets = self.facets_round(sight, island.group, points);
         let area: f32 = facets.iter().map(|facet| facet.area).sum();
         match kind {
             Kind::Hole | Kind::OffBody => {}
@@ -104,13 +122,13 @@ impl Checker {
         facets
     }
 
-    /// Facets all over the drawn triangles that have a corner in an island.
-    fn facets_round(&self, sight: &Sight, island: &Island) -> Vec<Facet> {
-        let Group { piece, surface: id, kind } = island.group;
+    /// Facets all over the drawn triangles that have a corner among some points.
+    fn facets_round(&self, sight: &Sight, group: Group, points: &[usize]) -> Vec<Facet> {
+        let Group { piece, surface: id, kind } = group;
         let surface = self.outfit.surface(id);
-        let mut is_in_island = vec![false; surface.point_count()];
-        for &(point, _) in &island.marks {
-            is_in_island[point] = true;
+        let mut is_among = vec![false; surface.point_count()];
+        for &point in points {
+            is_among[point] = true;
         }
         let drawn = match id {
             SurfaceId::Skin => self.outfit.drawn_body(),
@@ -119,7 +137,7 @@ impl Checker {
         let counts = |&face: &usize| {
             let triangle = surface.triangles()[face];
             let is_drawn = || corners(&drawn.masked, triangle).contains(&false);
-            corners(&is_in_island, triangle).contains(&true)
+            corners(&is_among, triangle).contains(&true)
                 && if kind == Kind::Hole {
                     !is_drawn()
                 } else {
