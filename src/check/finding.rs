@@ -119,7 +119,7 @@ pub struct Finding {
     /// How far behind the place `face` is, in metres.
     pub(crate) behind: f32,
     /// How near `face` is to an opening of the piece.
-    pub(super) margin: Margin,
+    pub(crate) margin: Margin,
 }
 
 impl Finding {

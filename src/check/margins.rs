@@ -20,7 +20,7 @@ const MIN_OPENING: f32 = 60.0 * MM;
 
 /// Where on a piece something came through. What is further in sorts later.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Margin {
+pub(crate) enum Margin {
     /// The edge of a piece that grows out of the body, and has no place where it must be.
     Root,
     /// The last strip before an opening.
@@ -55,7 +55,7 @@ impl Checker {
     /// Where on a piece the middle of three of its points is. `is_loose` says whether the piece stands
     /// off the skin that came through there.
     pub(super) fn margin_at(&self, piece: usize, points: Triangle, is_loose: bool) -> Margin {
-        if !self.options.parts.area || self.scope.clearance.is_some() {
+        if !self.options.parts.area {
             return Margin::Inner;
         }
         let margins = self.margins[piece].get_or_init(|| self.find_margins(piece));

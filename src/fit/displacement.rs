@@ -89,6 +89,8 @@ impl Push {
 #[derive(Debug, Clone)]
 pub(super) struct DisplacementSolver {
     field: Field,
+    /// Where each point was before this stage.
+    unmoved: Vec<Vec3>,
     /// Each point's movement in earlier stages, which this stage adds to.
     earlier_moves: Vec<Vec3>,
     /// Each node's movement in this stage.
@@ -114,6 +116,7 @@ impl DisplacementSolver {
         Self {
             nodes: vec![Vec3A::ZERO; field.node_count()],
             field,
+            unmoved: working.points(),
             earlier_moves: working.moves.clone(),
             cap,
             stiffness: if is_plate { PLATE_STIFFNESS } else { 1.0 },
@@ -123,6 +126,84 @@ impl DisplacementSolver {
 
     pub fn field(&self) -> &Field {
         &self.field
+    }
+
+    pub fn point_count(&self) -> usize {
+        self.unmoved.len()
+    }
+
+    /// Where a point was before this stage.
+    pub fn unmoved(&self, point: usize) -> Vec3 {
+        self.unmoved[point]
+    }
+
+    /// The cost of some movements of the nodes, for their size, their unevenness and the bounds that they
+    /// break. Its `gradient` is overwritten.
+    pub fn cost(&self, nodes: &[Vec3A], gradient: &mut [Vec3A]) -> f64 {
+        self.resist(nodes, gradient);
+        let mut sum = 0.0;
+        for ((&by, &outward), slope) in nodes.iter().zip(&self.field.outward).zip(gradient) {
+            let excess = by - self.bounded(by, outward);
+            sum += f64::from(by.dot(*slope) + BOUND_WEIGHT * excess.length_squared());
+            *slope += excess * BOUND_WEIGHT;
+        }
+        sum / 2.0
+    }
+
+    /// About how sharply the cost curves along each node, given how stiffly each point is held.
+    pub fn curvatures(&self, stiffness: &[f32]) -> Vec<f32> {
+        let mut curvatures = self.resistances();
+        for (point, stiffness) in stiffness.iter().enumerate() {
+            for (node, share) in self.field.shares(point) {
+                curvatures[node] += stiffness * share;
+            }
+        }
+        curvatures.iter().map(|curvature| curvature + BOUND_WEIGHT * super::solve::knob("BSHARE", 0.1)).collect()
+    }
+
+    /// Brings each node within the bounds, which springs leave a little broken. A point's movement is a
+    /// mean of its nodes', so the bounds then hold for every point too.
+    pub fn clamp(&self, nodes: &mut [Vec3A]) {
+        for (node, &outward) in nodes.iter_mut().zip(&self.field.outward) {
+            *node = self.bounded(*node, outward);
+        }
+    }
+
+    /// The movement nearest to this one that is neither inward nor past the cap.
+    fn bounded(&self, by: Vec3A, outward: Vec3) -> Vec3A {
+        let outward = Vec3A::from(outward);
+        (by - outward * by.dot(outward).min(0.0)).clamp_length_max(self.cap)
+    }
+
+    /// Overwrites `out` with the force with which the cloth resists some movements of the nodes: for size,
+    /// stretch (the Laplacian) and bend (the Laplacian twice).
+    fn resist(&self, nodes: &[Vec3A], out: &mut [Vec3A]) {
+        let links = &self.field.links;
+        let laplacian =
+            |x: &[Vec3A], node: usize| links.around(node).map(|near| x[node] - x[near]).sum::<Vec3A>();
+        let mut curvature = Vec::with_capacity(nodes.len());
+        for (node, out) in out.iter_mut().enumerate() {
+            let difference = laplacian(nodes, node);
+            let degree = links.around(node).len() as f32;
+            *out = nodes[node] * self.size_cost(node) + difference * (STRETCH_COST * self.stiffness);
+            curvature.push(difference * (BEND_COST * self.stiffness / degree.max(1.0).powi(2)));
+        }
+        for (node, out) in out.iter_mut().enumerate() {
+            *out += laplacian(&curvature, node);
+        }
+    }
+
+    /// The diagonal of the matrix that [`resist`](Self::resist) multiplies by, near enough.
+    fn resistances(&self) -> Vec<f32> {
+        let of_node = |node: usize| {
+            let degree = self.field.links.around(node).len() as f32;
+            self.size_cost(node) + (STRETCH_COST * degree + BEND_COST) * self.stiffness
+        };
+        (0..self.field.node_count()).map(of_node).collect()
+    }
+
+    fn size_cost(&self, node: usize) -> f32 {
+        SIZE_COST * self.field.loads[node].max(1.0)
     }
 
     /// The constraint that the sum of `pull . movement` over a face's corners grow by `increase`
@@ -137,7 +218,7 @@ impl DisplacementSolver {
     ) -> Option<NodeConstraint> {
         let mut terms = Vec::new();
         for (&point, pull) in face.iter().zip(pulls) {
-            self.field.terms(point as usize, pull, &mut terms);
+            self.field.for_each_term(point as usize, pull, |node, term| terms.push((node, term)));
         }
 
         // The corners share nodes, so the terms of each node are summed.
@@ -218,13 +299,7 @@ impl DisplacementSolver {
                 .map(|(&constraint, _)| constraint);
             self.relax(&active.chain(&bounds).collect::<Vec<_>>(), &mut nodes);
         }
-
-        // Springs leave the bounds a little broken, so clamp. A point's movement is a mean of its
-        // nodes', so the bounds then hold for every point too.
-        for (node, &outward) in nodes.iter_mut().zip(&self.field.outward) {
-            let outward = Vec3A::from(outward);
-            *node = (*node - outward * node.dot(outward).min(0.0)).clamp_length_max(self.cap);
-        }
+        self.clamp(&mut nodes);
         self.nodes = nodes;
     }
 
@@ -249,15 +324,8 @@ impl DisplacementSolver {
     /// Moves the nodes to where they come to rest with these constraints as plain, two-sided
     /// springs.
     fn relax(&self, springs: &[&NodeConstraint], nodes: &mut [Vec3A]) {
-        let links = &self.field.links;
-        let stretch = STRETCH_COST * self.stiffness;
-        let bend = BEND_COST * self.stiffness;
-        let size = |node: usize| SIZE_COST * self.field.loads[node].max(1.0);
-        let degree = |node: usize| links.around(node).len() as f32;
-
         // The system's diagonal, for the preconditioner, and its right-hand side.
-        let mut diagonal: Vec<f32> =
-            (0..nodes.len()).map(|node| size(node) + stretch * degree(node) + bend).collect();
+        let mut diagonal = self.resistances();
         let mut rhs = vec![Vec3A::ZERO; nodes.len()];
         for spring in springs {
             for &(node, term) in &spring.terms {
@@ -266,21 +334,8 @@ impl DisplacementSolver {
             }
         }
 
-        // The system's matrix: size, stretch (the Laplacian), bend (the Laplacian twice), and
-        // springs.
         let multiply = |x: &[Vec3A], out: &mut [Vec3A]| {
-            let laplacian = |x: &[Vec3A], node: usize| {
-                links.around(node).map(|near| x[node] - x[near]).sum::<Vec3A>()
-            };
-            let mut curvature = Vec::with_capacity(x.len());
-            for (node, out) in out.iter_mut().enumerate() {
-                let difference = laplacian(x, node);
-                *out = x[node] * size(node) + difference * stretch;
-                curvature.push(difference * (bend / degree(node).max(1.0).powi(2)));
-            }
-            for (node, out) in out.iter_mut().enumerate() {
-                *out += laplacian(&curvature, node);
-            }
+            self.resist(x, out);
             for spring in springs {
                 let force = spring.weight * spring.value(x);
                 for &(node, term) in spring.terms.iter() {

@@ -195,14 +195,12 @@ impl Field {
         }
     }
 
-    /// Appends the terms of `direction . movement(point)`, one for each node it draws on.
-    pub fn terms(&self, point: usize, direction: Vec3, terms: &mut Vec<(u32, Vec3A)>) {
+    /// Visits the terms of `direction . movement(point)`: each node that it draws on, and its coefficient.
+    pub fn for_each_term(&self, point: usize, direction: Vec3, mut visit: impl FnMut(u32, Vec3A)) {
         let mut append = |shares: &Shares, direction: Vec3| {
-            terms.extend(
-                shares
-                    .iter()
-                    .map(|&Influence { node, share }| (node, Vec3A::from(direction * share))),
-            );
+            for &Influence { node, share } in shares {
+                visit(node, Vec3A::from(direction) * share);
+            }
         };
         match self.reflection(point) {
             Some((mirror, shares)) => {

@@ -5,30 +5,31 @@
 
 mod affix;
 mod billow;
-mod blend;
-mod constraint;
-mod constraint_set;
 mod decimate;
 mod displacement;
 mod enclose;
 mod field;
+mod key_poses;
 mod levels;
 mod mask;
 mod mirror;
 mod options;
 mod outcome;
 mod own_clips;
+mod patches;
 mod pipeline;
 mod place;
+mod posing;
 mod rebase;
 mod reshape;
+mod rigid_parts;
 mod roll;
 mod scan;
-mod schedule;
+mod seams;
 mod solve;
 mod split;
+mod strays;
 mod stuck;
-mod tune;
 mod weigh;
 mod working_piece;
 

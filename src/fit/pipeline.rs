@@ -60,7 +60,7 @@ pub(crate) fn fit_unchecked(
             mask(&mut outfit, pieces, &rule, &progress.quiet())?;
         }
         affix_all(&mut outfit, pieces, false)?;
-        let mut context = FitContext::new(outfit, &rule, progress);
+        let mut context = FitContext::new(outfit, pieces, &rule, progress);
         reshape(&mut context, &mut fits, options)?;
         outfit = context.outfit;
         affix_all(&mut outfit, pieces, true)?;

@@ -1,15 +1,18 @@
 //! The stages that change a placed piece's shape and weights, each kept only if it helps.
 
 use super::enclose::enclose;
+use super::rigid_parts::stiff_points;
 use super::scan::{FitContext, Scan, total_score};
+use super::seams::Seams;
 use super::solve::solve;
 use super::split::split;
-use super::stuck::{failures, stuck_points};
+use super::strays::mend_strays;
+use super::stuck::stuck_points;
 use super::weigh::WeightTransfer;
 use super::working_piece::WorkingPiece;
 use super::{Options, PieceFit};
 use crate::Result;
-use crate::check::{Checker, Scope, rounded};
+use crate::check::{Checker, Finding, Scope, rounded};
 use crate::geometry::PointGrid;
 use crate::outfit::{MM, Stuff, Surface};
 
@@ -34,22 +37,44 @@ pub(super) fn reshape(
         .map(|fit| WorkingPiece::new(&body, fit.index, &pieces[fit.index]))
         .collect::<Result<_>>()?;
 
+    context.seams = Seams::find(&context.outfit, &working_pieces);
+    let may_weigh = options.stages.weigh && !options.is_weighed;
+    for (own, working) in working_pieces.iter_mut().enumerate() {
+        if may_weigh && !unrigged[own] && !working.is_rigid() {
+            working.is_stiff = stiff_points(&body, working);
+            fits[own].reweighed = mend_strays(context, working);
+        }
+    }
+
+    // The key poses usually show what is wrong. Only every pose can show that nothing is.
     progress.begin("Enclosing", working_pieces.len());
-    let mut scans = context.scan(&working_pieces, 0.0)?;
+    let mut scans = context.scan_key_poses(&mut working_pieces, 0.0)?;
+    let mut is_clean = false;
+    if !scans.iter().all(|scan| scan.needs_work) {
+        scans = context.scan_every_pose(&mut working_pieces)?;
+        is_clean = !scans.iter().any(|scan| scan.needs_work);
+        if !is_clean {
+            scans = context.scan_key_poses(&mut working_pieces, 0.0)?;
+        }
+    }
     if options.stages.enclose && scans.iter().any(|scan| scan.pokes_at_rest) {
         enclose_all(context, &mut working_pieces, &scans)?;
-        scans = context.scan(&working_pieces, 0.0)?;
+        scans = context.scan_key_poses(&mut working_pieces, 0.0)?;
+        is_clean = false;
     }
-    if options.stages.weigh && !options.is_weighed {
+    if may_weigh {
         progress.begin("Weighing", 1);
         let reweighed = weigh_all(context, &mut working_pieces, &mut scans, &unrigged)?;
         for (fit, reweighed) in fits.iter_mut().zip(reweighed) {
-            fit.reweighed = reweighed;
+            fit.reweighed |= reweighed;
+            is_clean &= !reweighed;
         }
     }
-    if options.stages.solve {
+    if !is_clean && options.stages.solve {
         progress.begin("Solving in the clips", USUAL_ROUNDS);
-        scans = solve_all(context, &mut working_pieces, scans, options)?;
+        scans = solve_all(context, &mut working_pieces, &scans, options)?;
+    } else if !is_clean {
+        scans = context.scan_every_pose(&mut working_pieces)?;
     }
 
     // Note what was done.
@@ -93,7 +118,7 @@ fn enclose_all(
                     || checker.is_exempt(index, body.surface().main_bone(point))
             };
             enclose(&body, &mut working_pieces[own], &lower, &is_spared, context.progress)?;
-            context.wear(&working_pieces[own..=own])?;
+            context.wear(&mut working_pieces[own..=own])?;
             grown.push(index);
         }
         context.progress.advance(1)?;
@@ -116,8 +141,14 @@ fn weigh_all(
     for (own, working) in working_pieces.iter_mut().enumerate() {
         if !working.is_rigid() && (unrigged[own] || scans[own].needs_work) {
             let given = (!unrigged[own]).then_some(&working.weights[..]);
-            let weights =
+            let mut weights =
                 WeightTransfer::at_rest(&body).weigh(working.surface(), &working.points(), given);
+            for point in (0..weights.len()).filter(|&point| working.is_stiff[point]) {
+                weights[point].clone_from(&working.weights[point]);
+            }
+            if unrigged[own] {
+                working.authored_weights.clone_from(&weights);
+            }
             authored[own] = Some(std::mem::replace(&mut working.weights, weights));
         }
     }
@@ -125,11 +156,11 @@ fn weigh_all(
     // Give a piece its own weights back if it did better with them.
     let mut reweighed: Vec<bool> = authored.iter().map(Option::is_some).collect();
     if reweighed.contains(&true) {
-        let before = std::mem::replace(scans, context.scan(working_pieces, 0.0)?);
+        let before = std::mem::replace(scans, context.scan_key_poses(working_pieces, 0.0)?);
         let mut has_undone = false;
         for (own, authored) in authored.into_iter().enumerate() {
             if let Some(authored) =
-                authored.filter(|_| !unrigged[own] && scans[own].score > before[own].score)
+                authored.filter(|_| !unrigged[own] && (scans[own].score > before[own].score || super::solve::knob("KEEP", 0.0) > 0.0))
             {
                 working_pieces[own].weights = authored;
                 reweighed[own] = false;
@@ -137,7 +168,7 @@ fn weigh_all(
             }
         }
         if has_undone {
-            *scans = context.scan(working_pieces, 0.0)?;
+            *scans = context.scan_key_poses(working_pieces, 0.0)?;
         }
     }
     Ok(reweighed)
@@ -147,7 +178,7 @@ fn weigh_all(
 fn solve_all(
     context: &mut FitContext,
     working_pieces: &mut Vec<WorkingPiece>,
-    scans: Vec<Scan>,
+    scans: &[Scan],
     options: &Options,
 ) -> Result<Vec<Scan>> {
     let body = context.outfit.body().clone();
@@ -164,8 +195,10 @@ fn solve_all(
         let face = |face: u32| {
             worn.surface().triangles()[face as usize].map(|point| own_points[point as usize])
         };
-        let faces: Vec<[u32; 3]> =
-            failures(context, scan).iter().map(|poke| face(poke.finding.face)).collect();
+        let mut failures: Vec<&Finding> = scan.pokes.values().map(|poke| &poke.finding).collect();
+        failures.retain(|finding| scan.is_failed_by(context, finding));
+        failures.sort_by(|a, b| b.depth_mm.total_cmp(&a.depth_mm));
+        let faces: Vec<[u32; 3]> = failures.iter().map(|finding| face(finding.face)).collect();
         if let Some(mut split) = split(&body, working, &faces, budget)? {
             // A new point with only the mean of its neighbours' weights would bend no better.
             let of_skin = WeightTransfer::at_rest(&body).weigh(
@@ -179,6 +212,7 @@ fn solve_all(
                     split.weights[point] = weights;
                 }
             }
+            split.is_stiff = stiff_points(&body, &split);
             *working = split;
             has_split = true;
         }
@@ -186,12 +220,15 @@ fn solve_all(
 
     // Keep the finer pieces only if they solve better.
     if has_split {
-        let unsolved = context.scan(&finer, 0.0)?;
-        let finer_scans = solve(context, &mut finer, unsolved, cap, options.stages.weigh)?;
+        let seams = Seams::find(&context.outfit, &finer);
+        let coarse_seams = std::mem::replace(&mut context.seams, seams);
+        let unsolved = context.scan_key_poses(&mut finer, 0.0)?;
+        let finer_scans = solve(context, &mut finer, &unsolved, cap, options.stages.weigh)?;
         if total_score(&finer_scans) < total_score(&scans) {
             *working_pieces = finer;
             return Ok(finer_scans);
         }
+        context.seams = coarse_seams;
         context.wear(working_pieces)?;
     }
     Ok(scans)

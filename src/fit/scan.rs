@@ -1,11 +1,15 @@
 //! Putting the rule to the pieces being fitted, in every pose they are fitted to.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::OnceLock;
 
+use glam::Affine3A;
 use rayon::prelude::*;
 
+use super::key_poses::KeyPoses;
+use super::seams::Seams;
 use super::working_piece::WorkingPiece;
-use crate::check::{self, Checker, Finding, Kind, Parts, Scope, Site};
+use crate::check::{self, Checker, Finding, Kind, Margin, Parts, Scope, Site};
 use crate::geometry::lanes::LANES;
 use crate::outfit::{MM, Moment, Outfit, SurfaceId};
 use crate::rig::Pose;
@@ -13,7 +17,7 @@ use crate::{Progress, Result};
 
 /// What counts in a piece's score, against 1 for a proud point: a fault at the limit, a square
 /// centimetre of skin, a lower layer through it at the limit, and a folded face.
-pub(super) const FAULT_COST: f32 = 100.0;
+const FAULT_COST: f32 = 100.0;
 const AREA_COST: f32 = 1.0;
 const LAYER_COST: f32 = 0.5;
 const FOLD_COST: f32 = 100.0;
@@ -30,6 +34,11 @@ const LAYER_SHARE: f32 = 0.3;
 /// grow with the clips.
 const BATCHES_AT_ONCE: usize = 64;
 
+/// The fit starts with this many key poses, which hold the extremes of a dozen ordinary clips.
+const FIRST_KEY_POSES: usize = 39;
+/// A scan of every pose adds at most this many of those that need work to the key poses.
+const MORE_KEY_POSES: usize = 16;
+
 /// The outfit, the rule and the poses that a fit answers to.
 pub(super) struct FitContext<'a> {
     /// The outfit, with each piece as it was last scanned.
@@ -39,7 +48,12 @@ pub(super) struct FitContext<'a> {
     pub poses: Vec<Pose>,
     /// The clip and frame of each pose.
     pub moments: Vec<Moment>,
+    pub keys: KeyPoses,
+    /// Where the pieces being fitted meet others edge to edge.
+    pub seams: Seams,
     pub progress: &'a Progress,
+    /// For each pose that has been asked for, each bone's matrix from the world at rest to the posed world.
+    palettes: Vec<OnceLock<Vec<Affine3A>>>,
 }
 
 /// A finding, and the index of the pose it is in.
@@ -62,12 +76,16 @@ pub(super) struct PokeKey {
 pub(super) struct Scan {
     /// The worst poke of each place through each face.
     pub pokes: BTreeMap<PokeKey, Poke>,
+    /// Cloth within this many metres of the skin was taken for a poke.
+    pub clearance: f32,
     /// How bad the pokes and folds are in all. It is zero when there are none.
     pub score: f32,
     /// Whether anything comes through in the rest pose.
     pub pokes_at_rest: bool,
     /// Whether any pose has a fault, of the skin or a layer, or more than a speck of skin showing.
     pub needs_work: bool,
+    /// The poses that make it so.
+    poses_to_work_on: Vec<usize>,
     /// Whether more skin than the limit shows in any pose.
     pub fails_on_area: bool,
     /// Whether layers fail the piece, and more of one shows in some pose than the fit aims for.
@@ -81,6 +99,18 @@ pub(super) fn total_score(scans: &[Scan]) -> f32 {
 }
 
 impl Scan {
+    /// Whether one of this scan's findings is among those that fail the piece.
+    pub fn is_failed_by(&self, context: &FitContext, finding: &Finding) -> bool {
+        let is_past_limit = finding.depth_mm > context.limit_mm();
+        finding.margin == Margin::Inner
+            && match finding.kind {
+                Kind::Area => self.fails_on_area,
+                Kind::LayerArea => self.fails_on_layer_area,
+                Kind::Layer => context.rule.fail_layers && is_past_limit,
+                _ => is_past_limit,
+            }
+    }
+
     /// Keeps a poke if it is the deepest so far of its place through its face.
     fn add(&mut self, poke: Poke) {
         let Finding { site, face, depth_mm, .. } = poke.finding;
@@ -96,6 +126,7 @@ impl Scan {
         self.score += later.score;
         self.pokes_at_rest |= later.pokes_at_rest;
         self.needs_work |= later.needs_work;
+        self.poses_to_work_on.extend(later.poses_to_work_on);
         self.fails_on_area |= later.fails_on_area;
         self.fails_on_layer_area |= later.fails_on_layer_area;
         self.fails |= later.fails || later.fails_on_area || later.fails_on_layer_area;
@@ -106,17 +137,42 @@ impl Scan {
 }
 
 impl<'a> FitContext<'a> {
-    pub fn new(outfit: Outfit, rule: &check::Options, progress: &'a Progress) -> Self {
+    /// A context for fitting the outfit's pieces at these indices.
+    pub fn new(
+        outfit: Outfit,
+        pieces: &[usize],
+        rule: &check::Options,
+        progress: &'a Progress,
+    ) -> Self {
         let body = outfit.body();
         let mut moments = Vec::new();
         for clip in body.clip_ids().filter(|&clip| !rule.excuses_clip(body, clip)) {
             moments.extend(body.moments(clip));
         }
-        let poses = moments.par_iter().map(|&moment| body.pose_at(moment)).collect();
+        let poses: Vec<Pose> = moments.par_iter().map(|&moment| body.pose_at(moment)).collect();
+
+        // Key poses are told apart by the bones under the pieces, and not by fingers that none covers.
+        let skin = body.surface();
+        let points = pieces.iter().flat_map(|&piece| outfit.pieces()[piece].surface().points());
+        let beneath = points.filter_map(|&at| skin.bvh().closest(at, f32::INFINITY));
+        let bones: BTreeSet<usize> = beneath.map(|hit| skin.main_bone(skin.point_at(&hit))).collect();
+        let mut keys = KeyPoses::new(body.skeleton(), &poses, &Vec::from_iter(bones));
+        keys.add_most_novel(&Vec::from_iter(0..poses.len()), super::solve::knob("KEYS", FIRST_KEY_POSES as f32) as usize);
+
         // Holes are the masks' concern, and no movement of cloth is asked for them or for strain.
         let mut rule = rule.clone();
         rule.parts = Parts { holes: false, cloth: false, ..rule.parts };
-        Self { poses, moments, outfit, rule, progress }
+        let palettes = vec![OnceLock::new(); poses.len()];
+        Self { poses, moments, keys, seams: Seams::default(), outfit, rule, progress, palettes }
+    }
+
+    /// Each bone's matrix from the world at rest to one of the poses.
+    pub fn palette(&self, pose: usize) -> &[Affine3A] {
+        self.palettes[pose].get_or_init(|| {
+            let rest = &self.outfit.body().skeleton().rest().world_from_bone;
+            let posed = self.poses[pose].world_from_bone.iter();
+            posed.zip(rest).map(|(posed, rest)| *posed * rest.inverse()).collect()
+        })
     }
 
     /// The rule's limit on this body.
@@ -124,8 +180,9 @@ impl<'a> FitContext<'a> {
         self.rule.limit_mm * self.outfit.body().scale()
     }
 
-    /// Puts the working pieces, as they are now, into the outfit.
-    pub fn wear(&mut self, working_pieces: &[WorkingPiece]) -> Result<()> {
+    /// Shuts the seams between the working pieces, and puts them into the outfit.
+    pub fn wear(&mut self, working_pieces: &mut [WorkingPiece]) -> Result<()> {
+        self.seams.shut(working_pieces);
         let body = self.outfit.body().clone();
         let pieces: Result<Vec<_>> =
             working_pieces.par_iter().map(|working| working.piece(&body)).collect();
@@ -135,18 +192,44 @@ impl<'a> FitContext<'a> {
         Ok(())
     }
 
-    /// Puts the working pieces on and scans each. Cloth that is nearer to the skin than `clearance`
-    /// metres counts as a poke.
-    pub fn scan(&mut self, working_pieces: &[WorkingPiece], clearance: f32) -> Result<Vec<Scan>> {
+    /// Puts the working pieces on and scans each in the key poses. Cloth that is nearer to the skin than
+    /// `clearance` metres counts as a poke.
+    pub fn scan_key_poses(
+        &mut self,
+        working_pieces: &mut [WorkingPiece],
+        clearance: f32,
+    ) -> Result<Vec<Scan>> {
+        let keys = self.keys.indices().to_vec();
+        self.scan(working_pieces, &keys, clearance)
+    }
+
+    /// Puts the working pieces on and scans each in every pose. Some of the poses that need work become
+    /// key poses.
+    pub fn scan_every_pose(&mut self, working_pieces: &mut [WorkingPiece]) -> Result<Vec<Scan>> {
+        let scans = self.scan(working_pieces, &Vec::from_iter(0..self.poses.len()), 0.0)?;
+        let poses = scans.iter().flat_map(|scan| scan.poses_to_work_on.iter().copied());
+        self.keys.add_most_novel(&Vec::from_iter(poses), MORE_KEY_POSES);
+        Ok(scans)
+    }
+
+    fn scan(
+        &mut self,
+        working_pieces: &mut [WorkingPiece],
+        poses: &[usize],
+        clearance: f32,
+    ) -> Result<Vec<Scan>> {
+        let start = std::time::Instant::now();
         self.wear(working_pieces)?;
+        let working_pieces = &*working_pieces;
         let pieces = working_pieces.iter().map(|working| working.index).collect();
         let scope = Scope { pieces, clearance: Some(clearance) };
         let checker = Checker::with_scope(&self.outfit, &self.rule, scope)?;
-        let scan_batch = |found: &mut [Vec<Finding>; LANES], (batch, poses): (usize, &[Pose])| {
+        let made = start.elapsed();
+        let scan_batch = |found: &mut [Vec<Finding>; LANES], batch: &[usize]| {
             self.progress.advance(0)?;
-            checker.examine(&Vec::from_iter(poses), found);
+            checker.examine(&Vec::from_iter(batch.iter().map(|&pose| &self.poses[pose])), found);
             let mut scans = vec![Scan::default(); working_pieces.len()];
-            for (found, pose) in found.iter().zip(batch * LANES..) {
+            for (found, &pose) in found.iter().zip(batch) {
                 for (scan, working) in scans.iter_mut().zip(working_pieces) {
                     self.note_pose(&checker, clearance, working.index, pose, found, scan);
                 }
@@ -158,10 +241,11 @@ impl<'a> FitContext<'a> {
         // that the sums do not depend on the threads.
         let of_folds = |working: &WorkingPiece| Scan {
             score: FOLD_COST * working.flipped().len() as f32,
+            clearance,
             ..Scan::default()
         };
         let mut scans: Vec<Scan> = working_pieces.iter().map(of_folds).collect();
-        let batches: Vec<(usize, &[Pose])> = self.poses.chunks(LANES).enumerate().collect();
+        let batches: Vec<&[usize]> = poses.chunks(LANES).collect();
         for stretch in batches.chunks(BATCHES_AT_ONCE) {
             let scanned: Result<Vec<Vec<Scan>>> =
                 stretch.par_iter().copied().map_init(Default::default, scan_batch).collect();
@@ -171,6 +255,7 @@ impl<'a> FitContext<'a> {
                 }
             }
         }
+        if super::solve::knob("LOG", 0.0) > 1.0 { eprintln!("      scan {} {:.0?} {:.0?}", poses.len(), made, start.elapsed()); }
         Ok(scans)
     }
 
@@ -188,28 +273,35 @@ impl<'a> FitContext<'a> {
         let area_limit_cm2 = checker.area_limit_cm2();
         let is_masked = checker.is_judged_masked(piece);
         let mut area_cm2 = 0.0;
+        let mut inner_area_cm2 = 0.0;
         let mut layer_area_cm2 = 0.0;
+        let mut has_fault = false;
         for &finding in found {
-            if finding.piece != piece || is_masked && !finding.is_drawn {
+            // A limb that leaves by its own opening is not to be kept in.
+            if finding.piece != piece || is_masked && !finding.is_drawn || finding.margin == Margin::Cuff {
                 continue;
             }
-            let is_past_limit = finding.depth_mm > limit_mm;
-            let can_fail =
-                finding.kind == Kind::Skin || finding.kind == Kind::Layer && self.rule.fail_layers;
+            let is_inner = finding.margin == Margin::Inner;
             if finding.kind == Kind::LayerArea {
                 layer_area_cm2 += finding.area_cm2;
             } else {
                 area_cm2 += finding.area_cm2;
+                inner_area_cm2 += if is_inner { finding.area_cm2 } else { 0.0 };
+            }
+            if !finding.kind.is_sampled() {
+                has_fault |= finding.depth_mm > limit_mm;
+                scan.fails |= scan.is_failed_by(self, &finding);
             }
             scan.score += self.cost(&finding, clearance);
             scan.pokes_at_rest |= pose == 0;
-            scan.fails |= can_fail && is_past_limit;
-            scan.fails_on_area |= area_cm2 > area_limit_cm2;
-            scan.fails_on_layer_area |=
-                self.rule.fail_layers && layer_area_cm2 > LAYER_SHARE * area_limit_cm2;
-            scan.needs_work |= area_cm2.max(layer_area_cm2) > SPECK_SHARE * area_limit_cm2
-                || !finding.kind.is_sampled() && is_past_limit;
             scan.add(Poke { finding, pose });
+        }
+        scan.fails_on_area |= inner_area_cm2 > area_limit_cm2;
+        scan.fails_on_layer_area |=
+            self.rule.fail_layers && layer_area_cm2 > LAYER_SHARE * area_limit_cm2;
+        if has_fault || area_cm2.max(layer_area_cm2) > SPECK_SHARE * area_limit_cm2 {
+            scan.needs_work = true;
+            scan.poses_to_work_on.push(pose);
         }
     }
 
@@ -219,7 +311,7 @@ impl<'a> FitContext<'a> {
         // The depth is in limits, so past 1 the finding is a fault.
         let depth = (finding.depth_mm - clearance / MM).max(0.0) / self.nonzero_limit_mm();
         match finding.kind {
-            Kind::Skin if depth > 1.0 => FAULT_COST * depth,
+            Kind::Skin if depth > 1.0 && finding.margin == Margin::Inner => FAULT_COST * depth,
             Kind::Skin => 1.0 + depth,
             Kind::Layer if depth > 1.0 && self.rule.fail_layers => FAULT_COST * depth / 2.0,
             Kind::Layer => LAYER_COST * depth.min(2.0),

@@ -81,25 +81,6 @@ pub(super) fn faults(context: &FitContext, scan: &Scan) -> Vec<Poke> {
     pokes
 }
 
-/// The pokes that fail a piece: its faults, the deeper half of its area if that is too much, and
-/// the layers through it if those count.
-pub(super) fn failures(context: &FitContext, scan: &Scan) -> Vec<Poke> {
-    let mut pokes = faults(context, scan);
-    for (kind, is_too_much) in
-        [(Kind::Area, scan.fails_on_area), (Kind::LayerArea, scan.fails_on_layer_area)]
-    {
-        let area = scan.pokes.values().filter(|poke| is_too_much && poke.finding.kind == kind);
-        let deepest = area.clone().map(|poke| poke.finding.depth_mm).fold(0.0, f32::max);
-        pokes.extend(area.filter(|poke| poke.finding.depth_mm > deepest / 2.0));
-    }
-    let layers = scan
-        .pokes
-        .values()
-        .filter(|poke| context.rule.fail_layers && poke.finding.kind == Kind::Layer);
-    pokes.extend(layers.filter(|poke| poke.finding.depth_mm > context.limit_mm()));
-    pokes
-}
-
 /// Describes each fault that is left in a piece's last scan, the deepest first.
 pub(super) fn stuck_points(context: &FitContext, piece: usize, scan: &Scan) -> Vec<Stuck> {
     let body = context.outfit.body();

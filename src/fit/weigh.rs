@@ -7,6 +7,7 @@ use glam::{Vec3, Vec3A};
 use rayon::prelude::*;
 
 use super::field::Field;
+use super::patches::Patches;
 use crate::geometry::{Bvh, blend, conjugate_gradients, smooth_ramp};
 use crate::outfit::{Body, MM, Surface};
 use crate::rig::Weights;
@@ -29,6 +30,9 @@ const NEIGHBOUR_PULL: f32 = 0.15;
 const MAX_STEPS: usize = 300;
 /// Inpainting leaves traces of every bone everywhere; below this they are dropped.
 const MIN_WEIGHT: f32 = 0.005;
+
+/// A point is not on a limb that has less than this share of the trusted cloth round it.
+const MAX_OUTVOTED_SHARE: f32 = 0.2;
 
 /// Gives pieces the weights of a body's skin, with that skin in the pose that the piece is in.
 pub(super) struct WeightTransfer<'a> {
@@ -62,8 +66,8 @@ impl<'a> WeightTransfer<'a> {
         points: &[Vec3],
         authored: Option<&[Weights]>,
     ) -> Vec<Weights> {
-        let nearest: Vec<NearestSkin> =
-            points.par_iter().filter_map(|&point| self.nearest_skin(point)).collect();
+        let mut nearest: Vec<NearestSkin> =
+            points.par_iter().filter_map(|&point| self.nearest_skin(point, |_| true)).collect();
         if nearest.len() < points.len() {
             return authored.map_or_else(|| vec![Weights::only(0); points.len()], <[_]>::to_vec);
         }
@@ -76,6 +80,7 @@ impl<'a> WeightTransfer<'a> {
             .map(|point| authored.map(|all| on_body(&all[point])).unwrap_or_default())
             .collect();
 
+        self.keep_to_own_limbs(piece, points, &self.trust(piece, &nearest, &base), &mut nearest);
         let trust = self.trust(piece, &nearest, &base);
         let outward = nearest.iter().map(|skin| skin.normal).collect();
         let field = Field::new(piece, outward, self.body.scale(), None);
@@ -115,6 +120,21 @@ impl<'a> WeightTransfer<'a> {
         };
         let mut weights: Vec<Weights> = nearest.par_iter().enumerate().map(weigh_point).collect();
 
+        // Inpainting goes by nearness, so a loose part sheds what it took from a limb that it is not on.
+        for island in piece.graph().islands(|_| true) {
+            let limbs: BTreeSet<usize> = island.iter().map(|&point| nearest[point].limb).collect();
+            for point in island {
+                let is_own = |&(bone, _): &(usize, f32)| {
+                    let limb = self.body.limb_of_bone(bone);
+                    base[point].on(bone) > 0.0 || limbs.iter().any(|&own| self.are_related(own, limb))
+                };
+                let own = Weights::new(weights[point].iter().filter(is_own));
+                if own.heaviest().is_some() {
+                    weights[point] = own;
+                }
+            }
+        }
+
         // A buckle or a button gets one set of weights, so that it keeps its shape.
         for island in &field.small_islands {
             let mean = Weights::mix(island.iter().map(|&point| (&weights[point], 1.0)));
@@ -135,9 +155,44 @@ impl<'a> WeightTransfer<'a> {
         weights.into_iter().enumerate().map(with_own_bones).collect()
     }
 
-    fn nearest_skin(&self, point: Vec3) -> Option<NearestSkin> {
+    /// Whether one limb grows from the other, or they are the same.
+    fn are_related(&self, one: usize, other: usize) -> bool {
+        let is_above =
+            |upper: usize, lower: usize| self.body.skeleton().lineage(lower).any(|bone| bone == upper);
+        is_above(one, other) || is_above(other, one)
+    }
+
+    /// Where the cloth round a point is trusted to be on one limb and the point's nearest skin is another's,
+    /// finds it the nearest on the right limb. So it is with the inside of a wide trouser leg.
+    fn keep_to_own_limbs(
+        &self,
+        piece: &Surface,
+        points: &[Vec3],
+        trust: &[f32],
+        nearest: &mut [NearestSkin],
+    ) {
+        let patches = Patches::new(piece, None, self.body.scale());
+        let limbs: Vec<Weights> = nearest.iter().map(|skin| Weights::only(skin.limb)).collect();
+        let of_patches = patches.means(|point| (&limbs[point], trust[point]));
+        nearest.par_iter_mut().enumerate().for_each(|(point, skin)| {
+            let shares = patches.shares[point].iter();
+            let votes = Weights::mix(shares.map(|&(patch, share)| (&of_patches[patch], share)));
+            let Some(limb) = votes.heaviest() else { return };
+            if votes.on(skin.limb) < MAX_OUTVOTED_SHARE
+                && !self.are_related(limb, skin.limb)
+                && let Some(own) = self.nearest_skin(points[point], |own| self.are_related(own, limb))
+            {
+                *skin = own;
+            }
+        });
+    }
+
+    /// The nearest skin on a limb that `is_allowed`.
+    fn nearest_skin(&self, point: Vec3, is_allowed: impl Fn(usize) -> bool) -> Option<NearestSkin> {
         let skin = self.body.surface();
-        let hit = self.bvh.closest(point, f32::INFINITY)?;
+        let hit = self.bvh.closest_where(point, f32::INFINITY, |face| {
+            skin.triangles()[face].iter().all(|&corner| is_allowed(self.body.limb_of_point(corner as usize)))
+        })?;
         Some(NearestSkin {
             weights: skin.weights_at(&hit),
             normal: blend(self.normals, skin.triangles()[hit.face], hit.barycentric)
@@ -153,18 +208,12 @@ impl<'a> WeightTransfer<'a> {
         let facing = |point: usize| piece.normals()[point].dot(nearest[point].normal);
         let outward: f32 =
             (0..nearest.len()).map(|point| facing(point) * nearest[point].nearness).sum();
-        let skeleton = self.body.skeleton();
-        let is_above =
-            |upper: usize, lower: usize| skeleton.lineage(lower).any(|bone| bone == upper);
         // One sock lies against the other shin, and its own weights know better.
         let is_related = |point: usize| {
             let limb = nearest[point].limb;
             let mut bones = authored[point].iter().map(|(bone, _)| bone).peekable();
             bones.peek().is_none()
-                || bones.any(|bone| {
-                    let own = self.body.limb_of_bone(bone);
-                    is_above(own, limb) || is_above(limb, own)
-                })
+                || bones.any(|bone| self.are_related(self.body.limb_of_bone(bone), limb))
         };
         let trust = |point: usize| {
             let agreement = smooth_ramp(TRUSTED_COSINES, facing(point) * outward.signum());

@@ -28,6 +28,11 @@ pub(super) struct WorkingPiece {
     pub moves: Vec<Vec3>,
     /// Each point's weights, over the bones of `start`'s model.
     pub weights: Vec<Weights>,
+    /// The weights that its artist gave it, which spoiling is measured from. For a piece that came with
+    /// none they are the first that it was given.
+    pub authored_weights: Vec<Weights>,
+    /// Whether each point is in a rigid part, whose weights must stay as they are.
+    pub is_stiff: Vec<bool>,
 }
 
 impl WorkingPiece {
@@ -45,7 +50,24 @@ impl WorkingPiece {
         for WornVertex { mesh, vertex, point } in vertices(&start).rev() {
             weights[point] = start.model().meshes[mesh].skin.bone_weights(vertex).four();
         }
-        Ok(Self { index, wear: start.wear.clone(), start, moves: vec![Vec3::ZERO; count], weights })
+        Ok(Self {
+            index,
+            wear: start.wear.clone(),
+            start,
+            moves: vec![Vec3::ZERO; count],
+            authored_weights: weights.clone(),
+            weights,
+            is_stiff: vec![false; count],
+        })
+    }
+
+    /// For each bone of the model, the bone of the body that moves it. That is the bone itself, unless only
+    /// the piece has it.
+    pub fn carriers(&self, body: &Body) -> Vec<usize> {
+        let own = &self.start.model().skeleton;
+        let body_bones = body.skeleton().bones().len();
+        let carrier = |bone: usize| own.lineage(bone).find(|&above| above < body_bones).unwrap_or(0);
+        (0..body_bones).chain((body_bones..own.bones().len()).map(carrier)).collect()
     }
 
     /// The welded points and triangles, before any movement.

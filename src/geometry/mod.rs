@@ -7,6 +7,7 @@ mod graph;
 mod grid;
 pub(crate) mod lanes;
 mod linear;
+mod minimise;
 pub(crate) mod packet;
 pub(crate) mod query;
 mod ramp;
@@ -19,6 +20,7 @@ pub(crate) use bvh::{Bvh, Hit};
 pub(crate) use graph::{Graph, Hinge, border_edges, hinges};
 pub(crate) use grid::PointGrid;
 pub(crate) use linear::conjugate_gradients;
+pub(crate) use minimise::minimise;
 pub(crate) use ramp::smooth_ramp;
 pub(crate) use triangle::{
     Triangle, area_normal, blend, closest_barycentric, corners, point_normals,

@@ -1,0 +1,238 @@
+//! The places that have come through a piece, and what each asks of the cloth in front of it.
+//!
+//! A contact is kept from round to round, or what one round covered the next would bare again. As the
+//! weights change the cloth slides over the skin, so each round finds the face that is now nearest.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use glam::Vec3;
+use smallvec::SmallVec;
+
+use super::knob;
+use crate::check::{Finding, Kind, Margin, Site};
+use crate::fit::displacement::Push;
+use crate::fit::posing::Posable;
+use crate::fit::scan::{FitContext, Poke, Scan};
+use crate::fit::working_piece::WorkingPiece;
+use crate::geometry::{Triangle, area_normal, blend, closest_barycentric, corners};
+use crate::outfit::{Body, MM, SurfaceId};
+
+/// How far outside the place that came through it a face is put.
+const CLEARANCE: f32 = 2.0 * MM;
+/// The springs on a skin point, on an area sample and on a lower layer. Skin matters most.
+const POINT_WEIGHT: f32 = 300.0;
+const SAMPLE_WEIGHT: f32 = 60.0;
+const LAYER_WEIGHT: f32 = 40.0;
+/// Each time that a place is found failing again, its spring is doubled and it asks for this much more
+/// room: in a crease, each face that is cleared leaves the next one behind the place.
+const MORE_CLEARANCE: f32 = 1.0 * MM;
+/// A place that has failed this many times more asks for no more.
+const MAX_RELAPSES: u8 = 3;
+/// A place that is this far inside the cloth sits a round out.
+const SAFE_DEPTH: f32 = 20.0 * MM;
+/// A place is beside the cloth, and not behind it, if it is this much further off sideways than in depth.
+const MAX_SIDEWAYS: f32 = 3.0 * MM;
+/// The search for the nearest face crosses at most this many.
+const MAX_WALK: usize = 12;
+
+/// One place on the skin or a lower layer, in one pose.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Place {
+    pose: usize,
+    surface: SurfaceId,
+    site: Site,
+}
+
+#[derive(Clone)]
+struct Contact {
+    /// The latest finding there, with its position on the surface itself.
+    finding: Finding,
+    /// The face that was last nearest, as points of the working piece.
+    face: Triangle,
+    /// 1 if the cloth's winding faces away from the place's surface, and otherwise -1.
+    winding: f32,
+    relapses: u8,
+    /// Whether the latest scan found it.
+    is_fresh: bool,
+}
+
+/// In one pose, a place on a face must reach `level` along `direction`.
+pub(super) struct Demand {
+    pub pose: usize,
+    pub face: Triangle,
+    pub barycentric: Vec3,
+    /// A unit direction in the posed world.
+    pub direction: Vec3,
+    /// The least that the dot product of the place and `direction` may be, in metres.
+    pub level: f32,
+    /// The stiffness of the spring that stands for the demand.
+    pub weight: f32,
+}
+
+/// One piece's contacts.
+pub(super) struct Contacts {
+    all: BTreeMap<Place, Contact>,
+    /// The faces round each of the piece's points.
+    faces_at: Vec<SmallVec<[Triangle; 6]>>,
+}
+
+/// The place on a posed face that is nearest to some position.
+struct Nearest {
+    face: Triangle,
+    corners: [Vec3; 3],
+    barycentric: Vec3,
+    /// From that place to the position.
+    offset: Vec3,
+}
+
+impl Nearest {
+    fn on(face: Triangle, corners: [Vec3; 3], position: Vec3) -> Self {
+        let barycentric = closest_barycentric(corners, position);
+        let offset = position - blend(&corners, [0, 1, 2], barycentric);
+        Self { face, corners, barycentric, offset }
+    }
+}
+
+impl Contacts {
+    pub fn new(working: &WorkingPiece) -> Self {
+        let mut faces_at = vec![SmallVec::new(); working.surface().point_count()];
+        for &face in working.surface().triangles() {
+            for corner in face {
+                faces_at[corner as usize].push(face);
+            }
+        }
+        Self { all: BTreeMap::new(), faces_at }
+    }
+
+    /// Takes in the pokes of the piece's latest scan.
+    pub fn add(&mut self, context: &FitContext, working: &WorkingPiece, cloth: &Posable, scan: &Scan) {
+        let worn = &context.outfit.pieces()[working.index];
+        let own_points = working.point_map_from(worn);
+        for contact in self.all.values_mut() {
+            contact.is_fresh = false;
+        }
+
+        // Of the samples round one point that come through one face, the deepest speaks for all.
+        let mut deepest = BTreeMap::new();
+        for poke in scan.pokes.values() {
+            let Finding { kind, point, face, depth_mm, .. } = poke.finding;
+            let known = deepest.entry((poke.finding.surface(), point, face, kind)).or_insert(poke);
+            if depth_mm > known.finding.depth_mm {
+                *known = poke;
+            }
+        }
+        for &Poke { mut finding, pose } in deepest.into_values() {
+            finding.position -= finding.normal * scan.clearance;
+            finding.behind -= scan.clearance;
+            let face = corners(&own_points, worn.surface().triangles()[finding.face as usize]);
+            let posed = face.map(|point| cloth.point(pose, point as usize));
+            if finding.kind.is_of_layers() && Push::past(posed, finding.normal, 0.0, 0.0).is_grazing {
+                continue;
+            }
+            let place = Place { pose, surface: finding.surface(), site: finding.site };
+            let fails = scan.is_failed_by(context, &finding);
+            let relapses = self.all.get(&place).map_or(0, |known| known.relapses + u8::from(fails));
+            let contact = Contact {
+                finding,
+                face,
+                winding: area_normal(posed).dot(finding.normal).signum(),
+                relapses: relapses.min(MAX_RELAPSES),
+                is_fresh: true,
+            };
+            self.all.insert(place, contact);
+        }
+    }
+
+    /// Drops the contacts of these skin points, and of the area in the triangles round them.
+    pub fn drop_for(&mut self, body: &Body, skin_points: &BTreeSet<usize>) {
+        let is_beside =
+            |point| body.surface().graph().around(point).any(|near| skin_points.contains(&near));
+        self.all.retain(|_, Contact { finding, .. }| {
+            finding.lower.is_some()
+                || !skin_points.contains(&finding.point)
+                    && !(finding.kind == Kind::Area && is_beside(finding.point))
+        });
+    }
+
+    /// What the contacts ask of the cloth as it lies now.
+    pub fn demands(&mut self, cloth: &Posable, scale: f32) -> Vec<Demand> {
+        let mut demands = Vec::new();
+        let mut posed = vec![None; cloth.points.len()];
+        let mut last_pose = 0;
+        let point_weight = knob("POINT", POINT_WEIGHT);
+        for (&Place { pose, .. }, contact) in &mut self.all {
+            if std::mem::replace(&mut last_pose, pose) != pose {
+                posed.fill(None);
+            }
+            let mut corners_of = |face: Triangle| {
+                face.map(|point| {
+                    *posed[point as usize].get_or_insert_with(|| cloth.point(pose, point as usize))
+                })
+            };
+            let Finding { position, normal, behind, kind, margin, .. } = contact.finding;
+            let nearest = walk(&self.faces_at, contact.face, position, &mut corners_of);
+            let outward = area_normal(nearest.corners).normalize_or_zero() * contact.winding;
+            let depth = nearest.offset.dot(outward);
+            let sideways = (nearest.offset - outward * depth).length();
+            let is_in_front =
+                outward.dot(normal) > 0.0 && sideways < depth.abs() + MAX_SIDEWAYS * scale;
+
+            // The check goes by the face behind a place, so that one is pushed if the nearest is no help.
+            let (target, behind) = if is_in_front && (depth > 0.0 || !contact.is_fresh) {
+                (nearest, depth / outward.dot(normal))
+            } else if contact.is_fresh {
+                let corners = corners_of(contact.face);
+                (Nearest::on(contact.face, corners, position - normal * behind), behind)
+            } else {
+                continue;
+            };
+            contact.face = target.face;
+            let clearance = (CLEARANCE + MORE_CLEARANCE * f32::from(contact.relapses)) * scale;
+            let Push { direction, distance, .. } =
+                Push::past(target.corners, normal, behind, clearance);
+            let weight = match kind {
+                Kind::Skin if margin == Margin::Inner => point_weight,
+                Kind::Skin | Kind::Area => SAMPLE_WEIGHT,
+                _ => LAYER_WEIGHT,
+            };
+            if distance > -SAFE_DEPTH * scale {
+                let place = blend(&target.corners, [0, 1, 2], target.barycentric);
+                demands.push(Demand {
+                    pose,
+                    face: target.face,
+                    barycentric: target.barycentric,
+                    direction,
+                    level: place.dot(direction) + distance,
+                    weight: weight * f32::from(1_u8 << contact.relapses),
+                });
+            }
+        }
+        demands
+    }
+}
+
+/// Steps from face to neighbouring face for as long as that comes nearer to a position.
+fn walk(
+    faces_at: &[SmallVec<[Triangle; 6]>],
+    start: Triangle,
+    position: Vec3,
+    corners_of: &mut impl FnMut(Triangle) -> [Vec3; 3],
+) -> Nearest {
+    let mut nearest = Nearest::on(start, corners_of(start), position);
+    for _ in 0..MAX_WALK {
+        let from = nearest.face;
+        if nearest.barycentric.min_element() > 0.0 {
+            break;
+        }
+        for &face in &faces_at[from[nearest.barycentric.max_position()] as usize] {
+            let other = Nearest::on(face, corners_of(face), position);
+            if other.offset.length_squared() < nearest.offset.length_squared() {
+                nearest = other;
+            }
+        }
+        if nearest.face == from {
+            break;
+        }
+    }
+    nearest
+}

@@ -1,0 +1,198 @@
+//! How far a fit has stretched and creased a piece, and which edges must be kept from getting worse.
+//!
+//! An edge is measured against the more lenient of two things: the same edge with its artist's weights,
+//! and the skin beneath it. So the fit answers only for the harm that it does itself.
+
+use std::collections::BTreeMap;
+use std::f32::consts::FRAC_PI_4;
+
+use glam::{Vec3, Vec3A};
+use rayon::prelude::*;
+
+use super::knob;
+use crate::fit::posing::Posable;
+use crate::fit::scan::FitContext;
+use crate::fit::working_piece::WorkingPiece;
+use crate::geometry::Hinge;
+use crate::outfit::MM;
+
+/// An edge is stretched once it is longer than its reference by this share of it, and this much more.
+/// These are the check's own limits.
+const STRETCH_SHARE: f32 = 0.5;
+const STRETCH_SLACK: f32 = 2.0 * MM;
+/// An edge is creased once it folds this many radians more than its reference.
+const CREASE_ANGLE: f32 = FRAC_PI_4;
+/// An edge is held back from this share of the way to being spoilt, as a spring gives a little.
+const HELD_FROM: f32 = 0.65;
+/// An edge is watched from this share of the way, since the round to come may take it further.
+const WATCHED_FROM: f32 = 0.4;
+
+/// An edge's length in metres, and the angle in radians between its faces' normals.
+#[derive(Clone, Copy, Default)]
+struct EdgeShape {
+    length: f32,
+    fold: f32,
+}
+
+impl EdgeShape {
+    fn of(points: &[Vec3], hinge: Hinge) -> Self {
+        let [from, to] = hinge.ends.map(|point| Vec3A::from(points[point as usize]));
+        let [one, other] = hinge.wings.map(|point| Vec3A::from(points[point as usize]) - from);
+        let fold = (to - from).cross(one).angle_between(other.cross(to - from));
+        let has_fold = hinge.wings[0] != hinge.wings[1] && fold.is_finite();
+        Self { length: from.distance(to), fold: if has_fold { fold } else { 0.0 } }
+    }
+}
+
+/// In one pose, one edge must not pass a length and a fold.
+pub(super) struct Limit {
+    pub pose: usize,
+    pub hinge: Hinge,
+    /// In metres.
+    pub max_length: f32,
+    /// In radians; infinite if only the length is watched.
+    pub max_fold: f32,
+    /// How far a radian of folding moves the nearer of the two faces' far corners, in metres.
+    pub height: f32,
+}
+
+/// One piece's edges, with what each may do in each key pose.
+pub(super) struct Spoiling {
+    /// The piece as the solve found it.
+    unsolved: WorkingPiece,
+    at_rest: Vec<EdgeShape>,
+    /// For each edge, the point of the skin that is nearest to its middle.
+    beneath: Vec<usize>,
+    /// The edges of the skin that end at such a point, and how they are at rest.
+    skin_edges: Vec<(Hinge, EdgeShape)>,
+    poses: BTreeMap<usize, PoseWatch>,
+}
+
+/// The edges in one key pose.
+struct PoseWatch {
+    references: Vec<EdgeShape>,
+    /// Whether each edge has ever come near to being stretched, and to being creased.
+    is_watched: Vec<[bool; 2]>,
+}
+
+impl Spoiling {
+    pub fn new(context: &FitContext, working: &WorkingPiece) -> Self {
+        let skin = context.outfit.body().surface();
+        let points = working.points();
+        let hinges = working.surface().hinges();
+        let beneath = |hinge: &Hinge| {
+            let [from, to] = hinge.ends.map(|point| points[point as usize]);
+            let hit = skin.bvh().closest(from.midpoint(to), f32::INFINITY);
+            hit.map_or(0, |hit| skin.point_at(&hit))
+        };
+        let beneath: Vec<usize> = hinges.par_iter().map(beneath).collect();
+        let mut is_beneath = vec![false; skin.point_count()];
+        for &point in &beneath {
+            is_beneath[point] = true;
+        }
+        let skin_edges = (skin.hinges().iter())
+            .filter(|hinge| hinge.ends.iter().any(|&end| is_beneath[end as usize]))
+            .map(|&hinge| (hinge, EdgeShape::of(skin.points(), hinge)));
+        Self {
+            unsolved: working.clone(),
+            at_rest: hinges.iter().map(|&hinge| EdgeShape::of(&points, hinge)).collect(),
+            beneath,
+            skin_edges: skin_edges.collect(),
+            poses: BTreeMap::new(),
+        }
+    }
+
+    /// Measures the piece in every key pose, and watches the edges that come near their limits. Returns
+    /// the largest share of its edges that one pose stretches, or that one creases.
+    pub fn measure(&mut self, context: &FitContext, cloth: &Posable) -> f32 {
+        self.add_new_key_poses(context);
+        let hinges = self.unsolved.surface().hinges();
+        let slack = STRETCH_SLACK * context.outfit.body().scale();
+        let count_spoilt = |(&pose, watch): (&usize, &mut PoseWatch)| {
+            let points = cloth.all_points(pose);
+            let mut spoilt = [0, 0];
+            for (index, &hinge) in hinges.iter().enumerate() {
+                let now = EdgeShape::of(&points, hinge);
+                let reference = watch.references[index];
+                let stretch =
+                    (now.length - reference.length) / (STRETCH_SHARE * reference.length + slack);
+                let crease = (now.fold - reference.fold) / CREASE_ANGLE;
+                for (way, share) in [stretch, crease].into_iter().enumerate() {
+                    watch.is_watched[index][way] |= share > WATCHED_FROM;
+                    spoilt[way] += usize::from(share > 1.0);
+                }
+            }
+            spoilt[0].max(spoilt[1])
+        };
+        let most = self.poses.par_iter_mut().map(count_spoilt).max().unwrap_or(0);
+        most as f32 / hinges.len().max(1) as f32
+    }
+
+    /// The limits on the watched edges.
+    pub fn limits(&self, scale: f32) -> Vec<Limit> {
+        let hinges = self.unsolved.surface().hinges();
+        let points = self.unsolved.points();
+        let held_from = knob("HELD", HELD_FROM);
+        let mut limits = Vec::new();
+        for (&pose, watch) in &self.poses {
+            for (index, &[_, may_crease]) in
+                watch.is_watched.iter().enumerate().filter(|(_, ways)| ways.contains(&true))
+            {
+                let hinge = hinges[index];
+                let EdgeShape { length, fold } = watch.references[index];
+                let [from, to] = hinge.ends.map(|point| points[point as usize]);
+                let along = (to - from).normalize_or_zero();
+                let heights =
+                    hinge.wings.map(|point| (points[point as usize] - from).cross(along).length());
+                limits.push(Limit {
+                    pose,
+                    hinge,
+                    max_length: length + held_from * (STRETCH_SHARE * length + STRETCH_SLACK * scale),
+                    max_fold: if may_crease { fold + held_from * CREASE_ANGLE } else { f32::INFINITY },
+                    height: heights[0].min(heights[1]),
+                });
+            }
+        }
+        limits
+    }
+
+    fn add_new_key_poses(&mut self, context: &FitContext) {
+        let keys = context.keys.indices();
+        if keys.len() == self.poses.len() {
+            return;
+        }
+        let authored =
+            Posable::with_weights(context, &self.unsolved, &self.unsolved.authored_weights);
+        let watch = |&pose: &usize| {
+            let references = self.references(context, &authored, pose);
+            (pose, PoseWatch { is_watched: vec![[false; 2]; references.len()], references })
+        };
+        let new = keys.par_iter().filter(|pose| !self.poses.contains_key(pose));
+        let new: Vec<(usize, PoseWatch)> = new.map(watch).collect();
+        self.poses.extend(new);
+    }
+
+    /// What each edge is measured against in one pose.
+    fn references(&self, context: &FitContext, authored: &Posable, pose: usize) -> Vec<EdgeShape> {
+        let skin = context.outfit.body().surface().skinned(&context.poses[pose]);
+        let mut skin_stretch = vec![1.0_f32; skin.len()];
+        let mut skin_fold = vec![0.0_f32; skin.len()];
+        for &(hinge, at_rest) in &self.skin_edges {
+            let now = EdgeShape::of(&skin, hinge);
+            for end in hinge.ends.map(|end| end as usize) {
+                skin_stretch[end] = skin_stretch[end].max(now.length / at_rest.length);
+                skin_fold[end] = skin_fold[end].max((now.fold - at_rest.fold).abs());
+            }
+        }
+        let points = authored.all_points(pose);
+        let reference = |((&hinge, at_rest), &beneath): ((&Hinge, &EdgeShape), &usize)| {
+            let as_authored = EdgeShape::of(&points, hinge);
+            EdgeShape {
+                length: as_authored.length.max(at_rest.length * skin_stretch[beneath]),
+                fold: as_authored.fold.max(at_rest.fold + skin_fold[beneath]),
+            }
+        };
+        let hinges = self.unsolved.surface().hinges();
+        hinges.iter().zip(&self.at_rest).zip(&self.beneath).map(reference).collect()
+    }
+}
