@@ -17,6 +17,7 @@ pub(super) enum Action {
     Quit,
     Undo,
     Redo,
+    FitAsDrawn,
     FitPiece,
     FitAll,
     TakeOff,
@@ -120,6 +121,7 @@ pub(super) const MENUS: &[Menu] = {
             &[
                 &[chord(Undo, "Undo", CTRL, Key::Z), chord(Redo, "Redo", CTRL_SHIFT, Key::Z)],
                 &[
+                    unbound(FitAsDrawn, "Fit as the game draws it"),
                     chord(FitPiece, "Fit the piece", CTRL, Key::F),
                     chord(FitAll, "Fit everything worn", CTRL_SHIFT, Key::F),
                     key(TakeOff, "Take the piece off", Key::Delete),

@@ -16,6 +16,8 @@ const NO_DIALOG_WITHIN: Duration = Duration::from_millis(400);
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Purpose {
     Open,
+    /// Choosing the body that the selected piece was made for.
+    OldBody,
     Save,
 }
 
@@ -38,6 +40,15 @@ impl Browser {
             .add_filter("Models, clips, recipes and reviews", &extensions)
             .add_filter("All files", &["*"]);
         self.wait_for(spawner, Purpose::Open, dialog.pick_files());
+    }
+
+    pub fn pick_old_body(&mut self, spawner: &Spawner, folder: &Path) {
+        let answer = AsyncFileDialog::new()
+            .set_directory(folder)
+            .set_title("The body that the piece was made for")
+            .add_filter("Models", &MODEL_EXTENSIONS)
+            .pick_file();
+        self.wait_for(spawner, Purpose::OldBody, async { answer.await.map(|file| vec![file]) });
     }
 
     pub fn pick_wardrobe(&mut self, spawner: &Spawner, folder: &Path) {

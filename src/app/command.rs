@@ -44,6 +44,8 @@ pub(super) enum Command {
         value: f32,
     },
     SetSettings(PieceId, Box<PieceSettings>),
+    /// Asks for the file of the body that the selected piece was made for.
+    BrowseForOldBody,
     /// Gives every other piece that is worn this piece's settings for the fit.
     ShareFitSettings(PieceId),
     /// Goes back to the piece as it was before its fit.

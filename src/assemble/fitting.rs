@@ -14,6 +14,8 @@ const SHAPE_STEP: f32 = MM;
 pub(crate) enum PieceKind {
     /// The user's own mesh.
     Brought,
+    /// The user's own mesh in an earlier fit, which its sliders have moved since.
+    Slid,
     /// Grown from a recipe, so it already holds the body and has the skin's weights.
     Grown,
 }
@@ -29,7 +31,7 @@ pub(crate) fn fit_pieces(
 ) -> Result<(Outfit, Vec<PieceFit>)> {
     let options = match kind {
         PieceKind::Brought => options.clone(),
-        PieceKind::Grown => options.clone().for_shaped(),
+        PieceKind::Grown | PieceKind::Slid => options.clone().for_shaped(),
     };
     fit::fit_unchecked(outfit, indices, &options, progress)
 }

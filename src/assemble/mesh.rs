@@ -9,8 +9,8 @@ use std::sync::Arc;
 use super::hang::hang_on_slot;
 use super::{LoadedBody, PieceSettings};
 use crate::Result;
-use crate::fit::{self, Placement};
-use crate::kit::{Drape, SLIDERS};
+use crate::fit::{self, Placement, Room};
+use crate::kit::{BROUGHT_SLIDERS, Drape};
 use crate::outfit::{
     Body, Looseness, Model, Piece, Place, Slot, Stuff, Wear, WrinkleMaps, guess_places,
 };
@@ -102,7 +102,7 @@ pub(crate) fn finish_mesh(
     Ok(prepared)
 }
 
-/// Bridges a garment's hollows by span and taut, and then rolls its sleeves or legs.
+/// Changes a garment's room, bridges its hollows by span and taut, and then rolls its sleeves or legs.
 fn apply_sliders(
     loaded: &LoadedBody,
     prepared: &mut PreparedMesh,
@@ -111,20 +111,25 @@ fn apply_sliders(
     let body = loaded.body();
     let piece = &mut prepared.piece;
     let mut drape = Drape::default();
-    for slider in &SLIDERS {
+    for slider in &BROUGHT_SLIDERS {
         let Some(value) = settings.slider(slider.key) else { continue };
         let key = slider.key;
-        let only_grown = || piece.model().error(format!("is a mesh, and only a recipe has {key}"));
-        let field = drape.slider(key).ok_or_else(only_grown)?;
         if !(slider.min..=slider.max).contains(&value) {
             let cause =
                 format!("{key} is {value}, and must be from {} to {}", slider.min, slider.max);
             return Err(piece.model().error(cause));
         }
-        *field = value;
+        if let Some(field) = drape.slider(key) {
+            *field = value;
+        }
     }
+    let room = Room {
+        ease_mm: settings.ease.unwrap_or_default(),
+        wedge: settings.wedge.unwrap_or_default(),
+        takes_in: settings.take_in == Some(true),
+    };
     let bridges = drape.span > 0.0 || drape.taut > 0.0;
-    if !bridges && drape.roll == 0.0 {
+    if !bridges && drape.roll == 0.0 && room == Room::default() {
         return Ok(());
     }
     if !piece.is_rigged() {
@@ -133,6 +138,9 @@ fn apply_sliders(
             .error("is not rigged, so its sliders cannot act; let it be placed"));
     }
     piece.store_wear();
+    if room != Room::default() {
+        *piece = Piece::new(body, fit::with_room(body, piece, room)?)?;
+    }
     if bridges {
         let bridging = Drape { looseness: 0.0, roll: 0.0, ..drape };
         *piece = Piece::new(body, loaded.tailor()?.drape(piece, bridging))?;

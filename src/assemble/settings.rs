@@ -66,7 +66,9 @@ pub(crate) struct PieceSettings {
     /// Its normal maps for compression, clockwise twist and counter-clockwise twist.
     pub wrinkle_maps: Option<[PathBuf; 3]>,
 
-    // The eight sliders, which `kit::SLIDERS` describes. Only a recipe has `ease` and `wedge`.
+    /// Whether cloth that floats is drawn in to the skin.
+    pub take_in: Option<bool>,
+    // The eight sliders, which `kit::SLIDERS` describes.
     pub ease: Option<f32>,
     pub taut: Option<f32>,
     pub taut_within: Option<f32>,
@@ -122,6 +124,7 @@ impl PieceSettings {
             replaces: own.replaces.or(base.replaces),
             wrinkles: own.wrinkles.or(base.wrinkles),
             wrinkle_maps: own.wrinkle_maps.or(base.wrinkle_maps),
+            take_in: own.take_in.or(base.take_in),
             ease: own.ease.or(base.ease),
             taut: own.taut.or(base.taut),
             taut_within: own.taut_within.or(base.taut_within),
@@ -163,6 +166,19 @@ impl PieceSettings {
         let Self { enclose, weigh, solve, mask, mask_only, fit_masked, cap, split, lod, .. } =
             *other;
         Self { enclose, weigh, solve, mask, mask_only, fit_masked, cap, split, lod, ..self.clone() }
+    }
+
+    /// These settings less the sliders that only move a garment's cloth, which its fit can follow.
+    pub fn unshaped(&self) -> Self {
+        Self {
+            ease: None,
+            taut: None,
+            taut_within: None,
+            span: None,
+            span_across: None,
+            wedge: None,
+            ..self.clone()
+        }
     }
 
     /// These settings less the paths in them, for a hash that has those files' contents instead.

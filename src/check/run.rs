@@ -12,15 +12,15 @@ pub fn check(outfit: &Outfit, options: &Options, progress: &Progress) -> Result<
     check_in_scope(outfit, options, Scope::default(), progress)
 }
 
-/// A quicker [`check`], in whose report only the figures and the verdict of the piece at this index
+/// A quicker [`check`], in whose report only the figures and the verdict of the pieces at these indices
 /// need be right.
-pub(crate) fn check_piece(
+pub(crate) fn check_pieces(
     outfit: &Outfit,
     options: &Options,
-    piece: usize,
+    pieces: &[usize],
     progress: &Progress,
 ) -> Result<Report> {
-    check_in_scope(outfit, options, Scope::of_pieces(&[piece]), progress)
+    check_in_scope(outfit, options, Scope::of_pieces(pieces), progress)
 }
 
 fn check_in_scope(

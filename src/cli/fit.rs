@@ -12,7 +12,7 @@ use crate::assemble::{PieceSettings, RuleSettings, measure_movement};
 use crate::check::{Report, check};
 use crate::fit::{PieceFit, count_results};
 use crate::formats::{read, safe_stem, same_name, unknown, write_atomic};
-use crate::kit::{Drape, SLIDERS};
+use crate::kit::BROUGHT_SLIDERS;
 use crate::outfit::{Carry, Outfit, Piece, at_levels};
 use crate::review::{Evaluated, PieceId, Review, Source};
 use crate::{Error, Result};
@@ -43,10 +43,13 @@ pub(super) struct Args {
     /// Print what was done, and the check of the written files, as JSON
     #[arg(long)]
     json: bool,
-    /// Carry the pieces over from this body, which has the same topology
+    /// Carry the pieces over from the body that they were made for, of any topology and rig
     #[arg(long, value_name = "OLD_BODY")]
     from: Option<PathBuf>,
-    /// Set a slider that works on any garment, such as roll=1 or span=0.5 (repeatable)
+    /// Draw in cloth that floats off the skin, as that of a garment made for a larger body does
+    #[arg(long)]
+    take_in: bool,
+    /// Set a slider, such as ease=5, span=0.5 or roll=1 (repeatable)
     #[arg(long = "set", value_name = "KEY=VALUE", value_parser = slider_and_value)]
     sliders: Vec<(&'static str, f32)>,
     #[command(flatten)]
@@ -126,7 +129,7 @@ fn triple(text: &str) -> std::result::Result<Vec3, &'static str> {
 
 fn slider_and_value(text: &str) -> std::result::Result<(&'static str, f32), String> {
     let (key, value) = text.split_once('=').ok_or("write a slider and a value, such as roll=1")?;
-    let known = || SLIDERS.iter().filter(|slider| Drape::default().slider(slider.key).is_some());
+    let known = || BROUGHT_SLIDERS.iter();
     let slider = known().find(|slider| same_name(slider.key, key.trim()));
     let slider = slider.ok_or_else(|| unknown("slider", key, known().map(|slider| slider.key)))?;
     match value.trim().parse() {
@@ -144,6 +147,7 @@ impl Args {
         let on_if = |flag: bool| flag.then_some(true);
         let mut settings = PieceSettings {
             from: self.from.clone(),
+            take_in: on_if(self.take_in),
             triangles: stages.decimate,
             place: off_if(stages.no_place || stages.mask_only),
             slot: placement.slot.clone(),
@@ -313,6 +317,7 @@ fn describe_level(file: &str, placed_in: Option<&str>, fit: &PieceFit) -> String
         "moved {:.1} mm on average and {:.1} at most",
         fit.mean_move_mm, fit.most_move_mm
     ));
+    done.extend(fit.is_left_as_it_came.then(|| "left as it came, since the fit made it worse".to_owned()));
     done.extend(fit.reweighed.then(|| "reweighed".to_owned()));
     done.extend((fit.flipped_triangles > 0).then(|| format!("{} flipped", fit.flipped_triangles)));
     done.push(format!(

@@ -12,6 +12,7 @@ mod field;
 mod key_poses;
 mod levels;
 mod mask;
+mod membrane;
 mod mirror;
 mod options;
 mod outcome;
@@ -24,11 +25,14 @@ mod rebase;
 mod reshape;
 mod rigid_parts;
 mod roll;
+mod room;
 mod scan;
 mod seams;
 mod solve;
 mod split;
+mod standing;
 mod strays;
+mod stretch;
 mod stuck;
 mod weigh;
 mod working_piece;
@@ -44,9 +48,10 @@ pub(crate) use pipeline::fit_unchecked;
 pub(crate) use place::slot_named;
 pub use place::{Placement, place};
 pub use roll::roll;
+pub(crate) use room::{Room, reshaped_alike, with_room};
 pub use stuck::{Cause, Stuck};
 
 /// Counts the changes to Muslin that alter a grown or fitted shape, or a verdict. It is part of
 /// every manifest's `inputs_hash`, so raising it makes built files stale and a new version of
 /// Muslin alone does not. `tests/suite/release` fails when a shape changes and this does not.
-pub(crate) const FIT_REVISION: u32 = 2;
+pub(crate) const FIT_REVISION: u32 = 3;

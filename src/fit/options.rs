@@ -25,6 +25,11 @@ impl Stages {
     /// Only makes the mask, and leaves the mesh as it is.
     pub const MASK_ONLY: Self =
         Self { place: false, enclose: false, weigh: false, solve: false, mask: true };
+
+    /// Whether any stage runs that changes a placed piece's shape or weights.
+    pub(super) fn reshapes(self) -> bool {
+        self.enclose || self.weigh || self.solve
+    }
 }
 
 /// How to fit. Lengths are for a 1.8 m body and are scaled to the one fitted.

@@ -32,6 +32,9 @@ pub struct PieceFit {
     pub placed_in: Option<String>,
     /// Whether the piece took the skin's weights. It keeps its own when they poke less.
     pub reweighed: bool,
+    /// Whether the fit was taken back, because it left the piece with a worse verdict than it had.
+    #[serde(rename = "left_as_it_came")]
+    pub is_left_as_it_came: bool,
     /// How far the average vertex moved.
     pub mean_move_mm: f32,
     /// How far the vertex that moved most did.

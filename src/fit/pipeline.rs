@@ -7,8 +7,11 @@ use super::levels::fit_each_level;
 use super::mask::{mask, rewear};
 use super::reshape::reshape;
 use super::scan::FitContext;
-use super::{Fitted, Options, PieceFit, Placement, place};
-use crate::check::{self, Checker, Parts, Scope};
+use super::standing::{Standing, standings};
+use super::stretch::stretched_to_limbs;
+use super::working_piece::WorkingPiece;
+use super::{Fitted, Options, PieceFit, Placement, Stages, place};
+use crate::check::{self, Checker, Parts, Scope, Verdict};
 use crate::outfit::{Judge, Outfit, Piece, Place, guess_places};
 use crate::{Error, Progress, Result};
 
@@ -49,38 +52,123 @@ pub(crate) fn fit_unchecked(
         return fit_each_level(&outfit, fits, options, progress);
     }
     let rule = settle_layers(&mut outfit, pieces, &options.rule)?;
-    let billow = SuspendedBillow::suspend_billow(&mut outfit)?;
+    let options = &Options { rule, ..options.clone() };
+    let placed = Attempt { outfit, fits, is_plainly_better: false };
+    let mut best = placed.run_stages(pieces, options, progress)?;
+    if options.stages.reshapes() && !options.is_weighed && !best.is_plainly_better {
+        best = keep_what_helps(&placed, best, pieces, options, progress)?;
+    }
+    for fit in &mut best.fits {
+        count_results(&best.outfit, fit);
+    }
+    Ok((best.outfit, best.fits))
+}
 
-    // Enclose, weigh and solve. A piece that is judged masked needs a mask to be solved with, and
-    // every piece needs the body's morph targets, as a clip may drive them.
-    let stages = options.stages;
-    if stages.enclose || stages.weigh || stages.solve {
-        if rule.masked && stages.mask {
+/// An outfit, and what has been done to the pieces that are being fitted.
+#[derive(Clone)]
+struct Attempt {
+    outfit: Outfit,
+    fits: Vec<PieceFit>,
+    /// Whether each piece is unchanged, or plainly failed and now does not, so that no check need compare them.
+    is_plainly_better: bool,
+}
+
+impl Attempt {
+    /// Takes placed pieces through the rest of the stages.
+    fn run_stages(&self, pieces: &[usize], options: &Options, progress: &Progress) -> Result<Self> {
+        let Self { mut outfit, mut fits, mut is_plainly_better } = self.clone();
+        let Options { rule, stages, .. } = options;
+        let billow = SuspendedBillow::suspend_billow(&mut outfit)?;
+
+        // Enclose, weigh and solve. A piece that is judged masked needs a mask to be solved with, and
+        // every piece needs the body's morph targets, as a clip may drive them.
+        if stages.reshapes() {
+            if rule.masked && stages.mask {
+                progress.begin("Masking", 1);
+                mask(&mut outfit, pieces, rule, &progress.quiet())?;
+            }
+            affix_all(&mut outfit, pieces, false)?;
+            let mut context = FitContext::new(outfit, pieces, rule, progress);
+            is_plainly_better = reshape(&mut context, &mut fits, options)? && !rule.masked;
+            outfit = context.outfit;
+            affix_all(&mut outfit, pieces, true)?;
+            for fit in fits.iter().filter(|fit| stages.solve && fit.stuck.is_empty()) {
+                solve_extremes(&mut outfit, fit.index, options, &progress.quiet())?;
+            }
+        }
+
+        // Mask the final shapes: still, billowing, and at the far end of each morph target.
+        if stages.mask {
             progress.begin("Masking", 1);
-            mask(&mut outfit, pieces, &rule, &progress.quiet())?;
+            mask(&mut outfit, pieces, rule, &progress.quiet())?;
         }
-        affix_all(&mut outfit, pieces, false)?;
-        let mut context = FitContext::new(outfit, pieces, &rule, progress);
-        reshape(&mut context, &mut fits, options)?;
-        outfit = context.outfit;
-        affix_all(&mut outfit, pieces, true)?;
-        for fit in fits.iter().filter(|fit| stages.solve && fit.stuck.is_empty()) {
-            solve_extremes(&mut outfit, fit.index, options, &progress.quiet())?;
-        }
+        let masked = if stages.mask { pieces } else { &[] };
+        billow.restore_billow(&mut outfit, masked, rule, &progress.quiet())?;
+        mask_extremes(&mut outfit, masked, rule, &progress.quiet())?;
+        Ok(Self { outfit, fits, is_plainly_better })
     }
 
-    // Mask the final shapes: still, billowing, and at the far end of each morph target.
-    if stages.mask {
-        progress.begin("Masking", 1);
-        mask(&mut outfit, pieces, &rule, &progress.quiet())?;
+    /// Makes the listed pieces be judged this way.
+    fn judge(&mut self, pieces: &[usize], judge: Judge) {
+        for &index in pieces {
+            rewear(&mut self.outfit, index, |piece| piece.wear.judge = judge);
+        }
     }
-    let masked = if stages.mask { pieces } else { &[] };
-    billow.restore_billow(&mut outfit, masked, &rule, &progress.quiet())?;
-    mask_extremes(&mut outfit, masked, &rule, &progress.quiet())?;
-    for fit in &mut fits {
-        count_results(&outfit, fit);
+}
+
+/// Makes sure by the whole verdict that a fit of what the masks leave showing is no worse than the plain fit,
+/// and that no piece is worse than it was when `placed`.
+fn keep_what_helps(
+    placed: &Attempt,
+    mut best: Attempt,
+    pieces: &[usize],
+    options: &Options,
+    progress: &Progress,
+) -> Result<Attempt> {
+    let standings_of = |attempt: &Attempt| {
+        progress.begin("Judging the fit", 1);
+        standings(&attempt.outfit, pieces, &options.rule, progress)
+    };
+    let is_green = |all: &[Standing]| all.iter().all(|standing| standing.verdict == Verdict::Green);
+    let mut now = standings_of(&best)?;
+    if options.rule.masked && !is_green(&now) {
+        let mut unmasked = placed.clone();
+        unmasked.judge(pieces, Judge::default());
+        let rule = check::Options { masked: false, ..options.rule.clone() };
+        let mut plain = unmasked.run_stages(pieces, &Options { rule, ..options.clone() }, progress)?;
+        plain.judge(pieces, Judge::Masked);
+        let of_plain = standings_of(&plain)?;
+        let worst_first = |all: &[Standing]| {
+            let mut all = all.to_vec();
+            all.sort_by(|a, b| b.cmp(a));
+            all
+        };
+        if worst_first(&of_plain) < worst_first(&now) {
+            best = plain;
+            now = of_plain;
+        }
     }
-    Ok((outfit, fits))
+    if is_green(&now) {
+        return Ok(best);
+    }
+
+    let stages = Stages { mask: options.stages.mask, ..Stages::MASK_ONLY };
+    let only_masking = Options { stages, ..options.clone() };
+    let as_it_came = if options.rule.masked { &placed.run_stages(pieces, &only_masking, progress)? } else { placed };
+    let before = standings_of(as_it_came)?;
+    let mut has_undone = false;
+    for (own, &index) in pieces.iter().enumerate().filter(|&(own, _)| before[own] < now[own]) {
+        let body = placed.outfit.body();
+        let piece = &placed.outfit.pieces()[index];
+        best.outfit.replace(index, WorkingPiece::new(body, index, piece)?.piece(body)?);
+        best.fits[own] = PieceFit { is_left_as_it_came: true, ..placed.fits[own].clone() };
+        has_undone = true;
+    }
+    if has_undone {
+        affix_all(&mut best.outfit, pieces, true)?;
+        best = best.run_stages(pieces, &only_masking, progress)?;
+    }
+    Ok(best)
 }
 
 fn validate(outfit: &Outfit, pieces: &[usize], options: &Options) -> Result<()> {
@@ -111,6 +199,9 @@ fn prepare(outfit: &mut Outfit, index: usize, options: &Options) -> Result<Piece
     let was_rigged = piece.is_rigged();
     if let Some(budget) = options.decimate_to {
         piece = Piece::new(&body, decimated(piece.model(), budget)?)?;
+    }
+    if options.stages.enclose {
+        piece = stretched_to_limbs(&body, &piece)?.unwrap_or(piece);
     }
     let is_placed =
         options.stages.place && (!was_rigged || options.placement != Placement::default());

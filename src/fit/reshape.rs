@@ -20,12 +20,13 @@ use crate::outfit::{MM, Stuff, Surface};
 const USUAL_ROUNDS: usize = 10;
 
 /// Encloses, weighs and solves the pieces that `fits` name, as far as the options' stages allow.
-/// The context's outfit ends up wearing the results, and each fit says what was done.
+/// The context's outfit ends up wearing the results, and each fit says what was done. Returns whether
+/// the pieces are plainly no worse: they are unchanged, or each showed too much skin and now passes.
 pub(super) fn reshape(
     context: &mut FitContext,
     fits: &mut [PieceFit],
     options: &Options,
-) -> Result<()> {
+) -> Result<bool> {
     let body = context.outfit.body().clone();
     let progress = context.progress;
     let pieces = context.outfit.pieces();
@@ -57,6 +58,7 @@ pub(super) fn reshape(
             scans = context.scan_key_poses(&mut working_pieces, 0.0)?;
         }
     }
+    let plainly_failed: Vec<bool> = scans.iter().map(|scan| scan.fails_on_area).collect();
     if options.stages.enclose && scans.iter().any(|scan| scan.pokes_at_rest) {
         enclose_all(context, &mut working_pieces, &scans)?;
         scans = context.scan_key_poses(&mut working_pieces, 0.0)?;
@@ -87,7 +89,8 @@ pub(super) fn reshape(
         fit.flipped_triangles = working.flipped().len();
         fit.stuck = stuck_points(context, working.index, scan);
     }
-    Ok(())
+    let is_cured = |(&failed, scan): (&bool, &Scan)| failed && !scan.fails;
+    Ok(is_clean || plainly_failed.iter().zip(&scans).all(is_cured))
 }
 
 /// Encloses the lowest layer first, so that each piece holds the others as they end up. A piece

@@ -85,7 +85,7 @@ pub(super) struct Scan {
     /// Whether any pose has a fault, of the skin or a layer, or more than a speck of skin showing.
     pub needs_work: bool,
     /// The poses that make it so.
-    poses_to_work_on: Vec<usize>,
+    pub poses_to_work_on: Vec<usize>,
     /// Whether more skin than the limit shows in any pose.
     pub fails_on_area: bool,
     /// Whether layers fail the piece, and more of one shows in some pose than the fit aims for.

@@ -7,8 +7,9 @@ use glam::{Vec3, Vec3A};
 use rayon::prelude::*;
 
 use super::field::Field;
+use super::membrane::{MIN_TRUST, Membrane};
 use super::patches::Patches;
-use crate::geometry::{Bvh, blend, conjugate_gradients, smooth_ramp};
+use crate::geometry::{Bvh, blend, smooth_ramp};
 use crate::outfit::{Body, MM, Surface};
 use crate::rig::Weights;
 
@@ -21,13 +22,8 @@ const TRUSTED_COSINES: [f32; 2] = [0.8, 0.3];
 /// A point takes its nearest skin's weights directly while their [`difference`] from those all
 /// round it is below the first value, and not at all from the second.
 const TRUSTED_DIFFERENCES: [f32; 2] = [0.4, 0.7];
-/// Every point counts this much, so that a loose part far from any skin still gets weights.
-const MIN_TRUST: f32 = 1e-3;
 /// How strongly a node is drawn to each neighbour, against 1 for skin that is wholly trusted.
 const NEIGHBOUR_PULL: f32 = 0.15;
-/// The most steps of conjugate gradients. Weights spread about one node in a step, and this crosses
-/// any garment.
-const MAX_STEPS: usize = 300;
 /// Inpainting leaves traces of every bone everywhere; below this they are dropped.
 const MIN_WEIGHT: f32 = 0.005;
 
@@ -126,7 +122,7 @@ impl<'a> WeightTransfer<'a> {
             for point in island {
                 let is_own = |&(bone, _): &(usize, f32)| {
                     let limb = self.body.limb_of_bone(bone);
-                    base[point].on(bone) > 0.0 || limbs.iter().any(|&own| self.are_related(own, limb))
+                    base[point].on(bone) > 0.0 || limbs.iter().any(|&own| self.body.are_limbs_related(own, limb))
                 };
                 let own = Weights::new(weights[point].iter().filter(is_own));
                 if own.heaviest().is_some() {
@@ -155,13 +151,6 @@ impl<'a> WeightTransfer<'a> {
         weights.into_iter().enumerate().map(with_own_bones).collect()
     }
 
-    /// Whether one limb grows from the other, or they are the same.
-    fn are_related(&self, one: usize, other: usize) -> bool {
-        let is_above =
-            |upper: usize, lower: usize| self.body.skeleton().lineage(lower).any(|bone| bone == upper);
-        is_above(one, other) || is_above(other, one)
-    }
-
     /// Where the cloth round a point is trusted to be on one limb and the point's nearest skin is another's,
     /// finds it the nearest on the right limb. So it is with the inside of a wide trouser leg.
     fn keep_to_own_limbs(
@@ -179,8 +168,8 @@ impl<'a> WeightTransfer<'a> {
             let votes = Weights::mix(shares.map(|&(patch, share)| (&of_patches[patch], share)));
             let Some(limb) = votes.heaviest() else { return };
             if votes.on(skin.limb) < MAX_OUTVOTED_SHARE
-                && !self.are_related(limb, skin.limb)
-                && let Some(own) = self.nearest_skin(points[point], |own| self.are_related(own, limb))
+                && !self.body.are_limbs_related(limb, skin.limb)
+                && let Some(own) = self.nearest_skin(points[point], |own| self.body.are_limbs_related(own, limb))
             {
                 *skin = own;
             }
@@ -213,7 +202,7 @@ impl<'a> WeightTransfer<'a> {
             let limb = nearest[point].limb;
             let mut bones = authored[point].iter().map(|(bone, _)| bone).peekable();
             bones.peek().is_none()
-                || bones.any(|bone| self.are_related(self.body.limb_of_bone(bone), limb))
+                || bones.any(|bone| self.body.are_limbs_related(self.body.limb_of_bone(bone), limb))
         };
         let trust = |point: usize| {
             let agreement = smooth_ramp(TRUSTED_COSINES, facing(point) * outward.signum());
@@ -230,44 +219,16 @@ fn inpainted<'a>(
     trust: &[f32],
     weights: impl Iterator<Item = &'a Weights> + Clone + Sync,
 ) -> Vec<(usize, Vec<f32>)> {
-    let count = field.node_count();
-
-    // Each node is held to its points' weights by their mean trust, and is drawn to its neighbours.
-    let mut support = vec![f32::MIN_POSITIVE; count];
-    let mut trusted = vec![0.0; count];
-    for (point, trust) in trust.iter().enumerate() {
-        for (node, share) in field.shares(point) {
-            support[node] += share;
-            trusted[node] += share * trust;
-        }
-    }
-    let hold: Vec<f32> =
-        (0..count).map(|node| (trusted[node] / support[node]).max(MIN_TRUST / 2.0)).collect();
-    let diagonal: Vec<f32> = (0..count)
-        .map(|node| hold[node] + NEIGHBOUR_PULL * field.links.around(node).len() as f32)
-        .collect();
-    let multiply = |x: &[Vec3A], out: &mut [Vec3A]| {
-        for (node, out) in out.iter_mut().enumerate() {
-            let around: Vec3A = field.links.around(node).map(|near| x[near]).sum();
-            *out = x[node] * diagonal[node] - around * NEIGHBOUR_PULL;
-        }
-    };
+    let membrane = Membrane::new(field, trust, NEIGHBOUR_PULL);
 
     // The solver works on vectors, so it takes three bones at once.
     let bones: BTreeSet<usize> =
         weights.clone().flat_map(Weights::iter).map(|(bone, _)| bone).collect();
     let solve_three = |bones: &[usize]| {
-        let mut rhs = vec![Vec3A::ZERO; count];
-        for (point, weights) in weights.clone().enumerate() {
+        let values = membrane.at_nodes(weights.clone().map(|weights| {
             let on = |axis: usize| bones.get(axis).map_or(0.0, |&bone| weights.on(bone));
-            let value = Vec3A::new(on(0), on(1), on(2)) * trust[point];
-            for (node, share) in field.shares(point) {
-                rhs[node] += value * (share / support[node]);
-            }
-        }
-        let mut values: Vec<Vec3A> =
-            rhs.iter().zip(&hold).map(|(&rhs, hold)| rhs / *hold).collect();
-        conjugate_gradients(multiply, &diagonal, &rhs, &mut values, MAX_STEPS);
+            Vec3A::new(on(0), on(1), on(2))
+        }));
         let of_bone =
             |(axis, &bone): (usize, &usize)| (bone, values.iter().map(|v| v[axis]).collect());
         bones.iter().enumerate().map(of_bone).collect::<Vec<_>>()

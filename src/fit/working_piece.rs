@@ -98,11 +98,16 @@ impl WorkingPiece {
 
     /// The piece as it would be written now, bound to the body.
     pub fn piece(&self, body: &Body) -> Result<Piece> {
+        Piece::new(body, self.model(body))
+    }
+
+    /// The model as it would be written now.
+    pub fn model(&self, body: &Body) -> Model {
         let mut model = self.unmoved_model();
         for (mesh, moves) in model.meshes.iter_mut().zip(self.vertex_moves(body)) {
             displace(mesh, &moves);
         }
-        Piece::new(body, model)
+        model
     }
 
     /// The model with its new weights, but where it started.

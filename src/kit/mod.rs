@@ -16,5 +16,6 @@ mod recipe;
 mod tailor;
 
 pub(crate) use dress::{dressing_order, lies_under};
+pub(crate) use recipe::BROUGHT_SLIDERS;
 pub use recipe::{Drape, Palette, Recipe, SLIDERS, Slider};
 pub use tailor::Tailor;

@@ -285,6 +285,11 @@ impl Body {
         self.limbs[bone]
     }
 
+    /// Whether one limb grows from the other, or they are the same.
+    pub(crate) fn are_limbs_related(&self, one: usize, other: usize) -> bool {
+        self.skeleton().is_within(one, other) || self.skeleton().is_within(other, one)
+    }
+
     /// A hash of the skin's rounded shape and weights, whatever the order of its vertices and
     /// bones. Masks and manifests know their body by it.
     pub fn hash(&self) -> &str {

@@ -33,8 +33,10 @@ pub(crate) struct Cache {
     pub(super) made_files: Memo<Result<MadeFile>>,
     /// A wardrobe's fitted files, read.
     pub(super) built: Memo<Arc<FittedPiece>>,
-    /// The fit that each unfitted piece wore last, which stands in while a new one is being made.
+    /// The fit that each piece wore last, wherever its sliders were. It stands in while a new one is made.
     pub(super) last_fits: Memo<Arc<FittedPiece>>,
+    /// Fits that have been moved with their pieces' sliders; none for one that could not be.
+    pub(super) slid_fits: Memo<Option<Arc<FittedPiece>>>,
 }
 
 /// A body, and what else came of reading its files.
@@ -52,6 +54,8 @@ pub(crate) struct FittedPiece {
     /// Names the result: equal keys mean the same piece.
     pub key: ContentHash,
     pub piece: Piece,
+    /// The piece that was fitted.
+    pub unfitted: Piece,
     pub summary: PieceFit,
     /// The file that a wardrobe's build has written for the piece, or would write.
     pub file: Option<Arc<[u8]>>,
@@ -79,6 +83,7 @@ impl Cache {
         self.places.trim_idle(IDLE_PIECES);
         self.built.trim_idle(IDLE_PIECES);
         self.last_fits.trim_idle(IDLE_PIECES);
+        self.slid_fits.trim_idle(IDLE_PIECES);
         self.fits.trim_idle(IDLE_FITS);
         self.made_files.trim_idle(IDLE_FITS);
     }

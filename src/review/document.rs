@@ -61,6 +61,8 @@ pub(crate) struct Fit {
     /// The review at that moment, with those pieces unfitted. Clips, rules and company that come
     /// later are checked against the fit, and do not change it.
     pub made_in: Document,
+    /// For each piece whose sliders have moved since it was fitted, that fit, which this one starts from.
+    pub starts: BTreeMap<PieceId, Arc<Fit>>,
 }
 
 // No setting is ever NaN. With `Eq`, two `Arc`s of one fit compare by address, and not through every
@@ -171,7 +173,11 @@ impl Document {
 
     /// Asks for some brought pieces to be fitted together, from their unfitted selves.
     pub fn add_fit(&mut self, pieces: Vec<PieceId>) {
-        let fit = Arc::new(Fit { made_in: self.for_fitting(&pieces), pieces });
+        self.add_fit_from(pieces, BTreeMap::new());
+    }
+
+    fn add_fit_from(&mut self, pieces: Vec<PieceId>, starts: BTreeMap<PieceId, Arc<Fit>>) {
+        let fit = Arc::new(Fit { made_in: self.for_fitting(&pieces), pieces, starts });
         for piece in &fit.pieces {
             self.fits.extend(self.on_body(piece).map(|key| (key, fit.clone())));
         }
@@ -297,25 +303,43 @@ impl Document {
         for fit in self.fits_in_use() {
             let is_outdated = |piece: &&PieceId| {
                 let wears_it = self.fit_of(piece).is_some_and(|worn| Arc::ptr_eq(worn, &fit));
-                wears_it && self.wears(piece) && !self.prepares_as(&fit.made_in, piece)
+                wears_it && self.wears(piece) && !self.prepares_as(&fit.made_in, piece, Clone::clone)
             };
-            outdated_groups
-                .push(fit.pieces.iter().filter(is_outdated).cloned().collect::<Vec<_>>());
+            let pieces: Vec<PieceId> = fit.pieces.iter().filter(is_outdated).cloned().collect();
+            outdated_groups.push((pieces, fit));
         }
-        for piece in outdated_groups.iter().flatten() {
+        for piece in outdated_groups.iter().flat_map(|(pieces, _)| pieces) {
             self.remove_fit(piece);
         }
-        for group in outdated_groups.into_iter().filter(|group| !group.is_empty()) {
-            self.add_fit(group);
+
+        // A slid piece starts from the fit that was asked for, and not from the last step of the drag, so
+        // that its shape does not depend on the way that the slider went.
+        for (mut pieces, fit) in outdated_groups {
+            let mut starts = BTreeMap::new();
+            pieces.retain(|piece| {
+                let start = fit.starts.get(piece).unwrap_or(&fit);
+                if self.prepares_as(&start.made_in, piece, Clone::clone) {
+                    self.fits.extend(self.on_body(piece).map(|key| (key, start.clone())));
+                    return false;
+                }
+                if self.prepares_as(&start.made_in, piece, PieceSettings::unshaped) {
+                    starts.insert(piece.clone(), start.clone());
+                }
+                true
+            });
+            if !pieces.is_empty() {
+                self.add_fit_from(pieces, starts);
+            }
         }
     }
 
-    /// Whether two documents with one body read that body, and prepare a piece on it, alike.
-    fn prepares_as(&self, other: &Self, piece: &PieceId) -> bool {
+    /// Whether two documents with one body read that body, and prepare a piece on it, alike. Only
+    /// the `part` of its settings is compared.
+    fn prepares_as(&self, other: &Self, piece: &PieceId, part: fn(&PieceSettings) -> PieceSettings) -> bool {
         let settings = self.settings_of(piece);
         let mut files =
             self.body_file().into_iter().chain(settings.from.as_deref()).chain(piece.file());
-        settings == other.settings_of(piece)
+        part(&settings) == part(&other.settings_of(piece))
             && self.is_dressed() == other.is_dressed()
             && files.all(|file| self.settings_of_body(file) == other.settings_of_body(file))
     }
@@ -325,11 +349,11 @@ fn on_piece_named(accepted: &Accepted, name: &str) -> Accepted {
     Accepted { id: format!("{name}:{}", accepted.id), ..accepted.clone() }
 }
 
-/// Some fits and all that their company wore, each once and after those that it needs.
+/// Some fits and all that they start from or their company wore, each once and after those that it needs.
 fn in_making_order<'a>(fits: impl Iterator<Item = &'a Arc<Fit>>) -> Vec<Arc<Fit>> {
     fn visit(fit: &Arc<Fit>, order: &mut Vec<Arc<Fit>>) {
         if !order.iter().any(|known| Arc::ptr_eq(known, fit)) {
-            for earlier in fit.made_in.fits.values() {
+            for earlier in fit.starts.values().chain(fit.made_in.fits.values()) {
                 visit(earlier, order);
             }
             order.push(fit.clone());
@@ -372,6 +396,26 @@ pub(super) mod tests {
         document.tidy();
         assert!(Arc::ptr_eq(document.fit_of(&piece("boots.glb")).unwrap(), &boots));
         assert!(document.paths().contains(Path::new("/art/vest.glb")));
+    }
+
+    #[test]
+    fn a_slid_piece_starts_from_the_fit_that_was_asked_for_and_goes_back_to_it() {
+        let mut document = two_fits();
+        let vest = piece("vest.glb");
+        let asked_for = document.fit_of(&vest).unwrap().clone();
+        for ease in [3.0, 9.0] {
+            document.change_settings(&vest, |settings| settings.ease = Some(ease));
+            document.tidy();
+            assert!(Arc::ptr_eq(&document.fit_of(&vest).unwrap().starts[&vest], &asked_for));
+        }
+        let mut capped = document.clone();
+        capped.change_settings(&vest, |settings| settings.cap = Some(5.0));
+        capped.tidy();
+        assert!(capped.fit_of(&vest).unwrap().starts.is_empty());
+
+        document.change_settings(&vest, |settings| settings.ease = None);
+        document.tidy();
+        assert!(Arc::ptr_eq(document.fit_of(&vest).unwrap(), &asked_for));
     }
 
     #[test]

@@ -70,6 +70,35 @@ impl PieceRig {
             matches: kinship.matches,
         }
     }
+
+    /// Puts a skeleton on a body's limb by limb, even if it would bind by name, so that each limb is
+    /// stretched to the body's length. `own_anatomy` is given if the skeleton is another body's.
+    pub fn stretched(
+        own: &Skeleton,
+        own_anatomy: Option<&Anatomy>,
+        body: &Skeleton,
+        anatomy: &Anatomy,
+    ) -> Option<Self> {
+        let guessed = PartMap::new(own, &roles_as_far_as_known(own));
+        let parts = own_anatomy.map_or(&guessed, |anatomy| &anatomy.parts);
+        let dresser = LimbDresser {
+            kinship: &Kinship::new(own, body),
+            piece: Joints { skeleton: own, parts },
+            body: Joints { skeleton: body, parts: &anatomy.parts },
+        };
+        (!parts.links().is_empty()).then(|| dresser.rig(&dresser.moves()))
+    }
+
+    /// For each of the piece's bones, the body's bone that it goes with and the transform from the piece's
+    /// world at rest to the body's. There is none for a bone with no match at or above it.
+    pub fn carriers(&self, own: &Skeleton, body: &Skeleton) -> Vec<Option<(usize, Affine3A)>> {
+        let of_matched = |bone: usize| {
+            let other = self.matches[bone]?;
+            let bone_from_world = own.rest().world_from_bone[bone].inverse();
+            Some((other, body.rest().world_from_bone[other] * self.other_from_own[bone] * bone_from_world))
+        };
+        (0..own.bones().len()).map(|bone| own.lineage(bone).find_map(of_matched)).collect()
+    }
 }
 
 /// Works out how each part of a piece gets to the same part of a body.

@@ -131,7 +131,7 @@ impl<'a> Workshop<'a> {
             } else {
                 let mut skin_only = rule.clone();
                 skin_only.parts = Parts { area: true, ..Parts::SKIN };
-                check::check_piece(&outfit, &skin_only, worn_index, &self.progress)?
+                check::check_pieces(&outfit, &skin_only, &[worn_index], &self.progress)?
             };
             if !report.pieces[worn_index].passed {
                 // By now even a brought piece holds the body and has its weights, as a grown one does.

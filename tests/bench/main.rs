@@ -4,6 +4,8 @@
 //! shown but is no failure, since times depend on the machine and on what else it is doing.
 
 mod demo;
+mod fitting;
+mod garments;
 mod growth;
 mod memory;
 mod peer;
@@ -12,12 +14,16 @@ mod ranger;
 #[path = "../suite/shapes.rs"]
 mod shapes;
 mod sliders;
+#[path = "../suite/spoiling.rs"]
+mod spoiling;
 
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-const BENCHMARKS: [(&str, fn()); 6] = [
+const BENCHMARKS: [(&str, fn()); 8] = [
     ("ranger", ranger::run),
+    ("fitting", fitting::run),
+    ("garments", garments::run),
     ("sliders", sliders::run),
     ("demo", demo::run),
     ("growth", growth::run),
@@ -42,21 +48,28 @@ fn main() {
     }
 }
 
-/// The corpus's Quaternius folder, or none after saying that what needs it is skipped.
-fn quaternius() -> Option<PathBuf> {
+/// The corpus's folder, or none after saying that what needs it is skipped.
+fn corpus() -> Option<PathBuf> {
     let beside = || Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/corpus");
-    let folder =
-        std::env::var_os("MUSLIN_CORPUS").map_or_else(beside, PathBuf::from).join("quaternius");
+    let folder = std::env::var_os("MUSLIN_CORPUS").map_or_else(beside, PathBuf::from);
     if !folder.exists() {
-        println!("  SKIPPED on the Quaternius files: set MUSLIN_CORPUS");
+        println!("  SKIPPED on the corpus: set MUSLIN_CORPUS");
     }
     folder.exists().then_some(folder)
 }
 
+fn quaternius() -> Option<PathBuf> {
+    Some(corpus()?.join("quaternius"))
+}
+
 /// Each rival's best time in milliseconds.
-fn race<const N: usize>(mut rivals: [&mut dyn FnMut(); N]) -> [f64; N] {
+fn race<const N: usize>(rivals: [&mut dyn FnMut(); N]) -> [f64; N] {
+    race_for(TURNS, rivals)
+}
+
+fn race_for<const N: usize>(turns: usize, mut rivals: [&mut dyn FnMut(); N]) -> [f64; N] {
     let mut best = [f64::INFINITY; N];
-    for _ in 0..TURNS {
+    for _ in 0..turns {
         for (rival, best) in rivals.iter_mut().zip(&mut best) {
             let start = Instant::now();
             rival();

@@ -10,7 +10,7 @@ use muslin::formats::Inputs;
 
 use crate::{Target, peer, quaternius, race, show};
 
-const PIECES: [&str; 3] = ["Female_Ranger_Body", "Female_Ranger_Legs", "Female_Ranger_Feet"];
+pub const PIECES: [&str; 3] = ["Female_Ranger_Body", "Female_Ranger_Legs", "Female_Ranger_Feet"];
 
 /// The two counts may differ by this share and this many more: rays that graze an edge fall either way.
 const DISAGREEMENT: (f64, f64) = (0.002, 5.0);

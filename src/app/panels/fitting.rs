@@ -1,8 +1,9 @@
 //! The selected piece's fit: starting it, what it did, and its stages.
 
-use egui::{Button, DragValue, ProgressBar, RichText, Ui, vec2};
+use egui::{Button, DragValue, ProgressBar, RichText, Ui};
 
 use super::context::PanelContext;
+use super::made_for;
 use super::widgets::{field, folding_section, note, section, switch};
 use crate::Progress;
 use crate::app::actions::Action;
@@ -42,13 +43,19 @@ pub(super) fn show(ui: &mut Ui, panel: &mut PanelContext, piece: Option<&WornPie
         }
         None => {}
     });
+    if let Some(piece) = piece.filter(|piece| piece.kind == WornKind::Brought) {
+        made_for::show(ui, panel, piece);
+    }
     ui.horizontal_wrapped(|ui| {
-        let main = |label| Button::new(label).fill(theme::ACCENT).min_size(vec2(64.0, 0.0));
+        let tip = "Hides the skin that is covered, then mends weights, and only then moves cloth. \
+            It changes a piece least, and needs a game that uses the masks.";
+        let as_drawn = Button::new("Fit as drawn").fill(theme::ACCENT);
+        panel.button(ui, Action::FitAsDrawn, as_drawn).on_hover_text(tip);
         let Some(piece) = piece else {
-            panel.button(ui, Action::FitAll, main("Fit all"));
+            panel.button(ui, Action::FitAll, Button::new("Fit all"));
             return;
         };
-        panel.button(ui, Action::FitPiece, main("Fit piece"));
+        panel.button(ui, Action::FitPiece, Button::new("Fit piece"));
         panel.button(ui, Action::FitAll, Button::new("Fit all"));
         if done.is_some() {
             panel.button(ui, Action::SavePiece, Button::new("Save GLB…"));
@@ -72,6 +79,10 @@ pub(super) fn show(ui: &mut Ui, panel: &mut PanelContext, piece: Option<&WornPie
 }
 
 fn outcome(ui: &mut Ui, fit: &PieceFit) {
+    if fit.is_left_as_it_came {
+        let line = "It is left as it came, since the fit made it worse.";
+        ui.label(RichText::new(line).small().color(theme::WARNING));
+    }
     if fit.masked_points > 0 {
         let weights = if fit.reweighed { "; it took the skin's weights" } else { "" };
         note(

@@ -6,6 +6,7 @@ mod dialogs;
 mod fitting;
 mod grid;
 mod help;
+mod made_for;
 mod menu;
 mod outfit;
 mod overlay;

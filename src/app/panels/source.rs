@@ -8,7 +8,7 @@ use super::context::PanelContext;
 use super::widgets::{choose, field, folding_section, listed, switch, text_on_leaving};
 use crate::app::command::Command;
 use crate::app::dialog::typed_path;
-use crate::formats::{Unit, file_name};
+use crate::formats::Unit;
 use crate::outfit::Stuff;
 use crate::review::{PieceId, WornPiece};
 
@@ -24,16 +24,11 @@ pub(super) fn show(ui: &mut Ui, panel: &mut PanelContext, piece: &WornPiece) {
     let stored = state.stored_settings(&piece.id);
     let mut settings = before.clone();
     folding_section(ui, "Source", false, |ui| {
-        // A part of a dressed body is in that body's unit, and was made for it.
+        // A part of a dressed body is in that body's unit.
         if !matches!(piece.id, PieceId::Part { .. }) {
             let mut unit = piece.settings.unit;
             if field(ui, "unit", |ui| choose(ui, "Unit of the piece", &mut unit, units())).inner {
                 settings.unit = unit;
-            }
-            let mut from = piece.settings.from.clone();
-            let bodies = old_bodies(panel, piece);
-            if field(ui, "made for", |ui| choose(ui, "Made for", &mut from, bodies)).inner {
-                settings.from = from;
             }
         }
 
@@ -102,15 +97,4 @@ pub(super) fn show(ui: &mut Ui, panel: &mut PanelContext, piece: &WornPiece) {
     if settings != before {
         panel.send(Command::SetSettings(piece.id.clone(), Box::new(settings)));
     }
-}
-
-/// The bodies that a piece can be carried over from: the open ones, and the one it names already.
-fn old_bodies(panel: &PanelContext, piece: &WornPiece) -> Vec<(Option<PathBuf>, String)> {
-    let document = panel.state.document();
-    let open = document.files.iter().filter(|(_, role)| role.is_body()).map(|(file, _)| file);
-    let mut files: Vec<&PathBuf> = open.chain(&piece.settings.from).collect();
-    files.sort();
-    files.dedup();
-    let files = files.into_iter().map(|file| (Some(file.clone()), file_name(file).to_string()));
-    std::iter::once((None, "the body it is on".to_owned())).chain(files).collect()
 }

@@ -3,6 +3,7 @@
 use glam::Vec3;
 
 use super::State;
+use super::fitting::Aim;
 use crate::Progress;
 use crate::app::actions::Action;
 use crate::app::command::Command;
@@ -62,6 +63,7 @@ impl State {
                     },
                 );
             }
+            Command::BrowseForOldBody => self.browser.pick_old_body(&self.spawner, &self.folder()),
             Command::ShareFitSettings(piece) => self.share_fit_settings(&piece),
             Command::Revert(piece) => self.revert(&[piece]),
             Command::SetRule(rule) => self.set_rule(&rule),
@@ -139,8 +141,8 @@ impl State {
             SavePiece | FitPiece | TakeOff | Hide | Solo if self.selected().is_none() => {
                 Some("Select a piece in the Worn list first.")
             }
-            FitPiece if is_hair_selected => Some("Hair is built to the scalp, and is not fitted."),
-            FitPiece | FitAll => {
+            FitPiece | FitAsDrawn if is_hair_selected => Some("Hair is built to the scalp, and is not fitted."),
+            FitPiece | FitAll | FitAsDrawn => {
                 unless(self.fittable().next().is_some(), "Nothing worn can be fitted.")
             }
             Accept if self.spot().is_none() => Some("Go to a spot first."),
@@ -202,8 +204,10 @@ impl State {
                 self.begin_step();
                 self.history.redo();
             }
-            Action::FitPiece => self.ask_for_fit(&selected),
-            Action::FitAll => self.ask_for_fit(&self.worn()),
+            Action::FitAsDrawn if selected.is_empty() => self.ask_for_fit(&self.worn(), Aim::AsDrawn),
+            Action::FitAsDrawn => self.ask_for_fit(&selected, Aim::AsDrawn),
+            Action::FitPiece => self.ask_for_fit(&selected, Aim::AsSet),
+            Action::FitAll => self.ask_for_fit(&self.worn(), Aim::AsSet),
             Action::TakeOff => self.take_off(&selected),
             Action::Cancel => self.cancel(),
             Action::Accept => {

@@ -8,6 +8,15 @@ use crate::review::{PieceId, WornKind, WornPiece};
 /// What the label of a step that asks for a fit starts with.
 const FIT_STEP: &str = "fit ";
 
+/// What a fit is to cure.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Aim {
+    /// Only what the masks leave showing.
+    AsDrawn,
+    /// Whatever each piece's settings say.
+    AsSet,
+}
+
 impl State {
     /// The pieces on show that a fit can change, which is all but grown hair.
     pub(super) fn fittable(&self) -> impl Iterator<Item = &WornPiece> {
@@ -16,7 +25,7 @@ impl State {
 
     /// Fits brought pieces afresh in the outfit, clips and rule as they are now. Pieces that are
     /// fitted without being asked only start being so again.
-    pub(super) fn ask_for_fit(&mut self, pieces: &[PieceId]) {
+    pub(super) fn ask_for_fit(&mut self, pieces: &[PieceId], aim: Aim) {
         let is_wanted =
             |piece: &&WornPiece| pieces.contains(&piece.id) && self.document().wears(&piece.id);
         let wanted: Vec<&WornPiece> = self.fittable().filter(is_wanted).collect();
@@ -26,7 +35,12 @@ impl State {
             .filter(|piece| !piece.fits_itself())
             .map(|piece| piece.id.clone())
             .collect();
+        let to_mask = wanted.iter().filter(|piece| aim == Aim::AsDrawn && piece.has_fit_settings());
+        let to_mask: Vec<PieceId> = to_mask.map(|piece| piece.id.clone()).collect();
         self.edit(format!("{FIT_STEP}{}", names_of(&all)), |document| {
+            for piece in &to_mask {
+                document.change_settings(piece, |settings| settings.fit_masked = Some(true));
+            }
             document.auto_fit_paused.retain(|piece| !all.contains(piece));
             if !brought.is_empty() {
                 document.add_fit(brought);

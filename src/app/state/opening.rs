@@ -184,6 +184,18 @@ impl State {
             Some((Purpose::Open, Answer::NoDialog)) => {
                 self.dialog = Some(Dialog::OpenPath(String::new()))
             }
+            Some((Purpose::OldBody, Answer::Picked(paths))) => {
+                if let (Some(piece), [path]) = (self.view.selected.clone(), &paths[..]) {
+                    self.edit(format!("carry {} over", piece.name()), |document| {
+                        document.change_settings(&piece, |settings| settings.from = Some(tidied(path)));
+                    });
+                }
+            }
+            Some((Purpose::OldBody, Answer::NoDialog)) => {
+                let text = "This desktop has no file dialog (xdg-desktop-portal). Open that body \
+                    as well, and it will be in the list.";
+                self.notices.say(Level::Hint, text);
+            }
             Some((Purpose::Save, Answer::Picked(paths))) => {
                 if let (Some(Dialog::Write { typed, .. }), [path]) = (&mut self.dialog, &paths[..])
                 {

@@ -1,11 +1,11 @@
-//! The numbers of a piece that a reviewer drags: a recipe's sliders, those of them that work on a
+//! The numbers of a piece that a reviewer drags: the sliders of a recipe or of a
 //! brought garment, and the move, turn and scale of an unrigged mesh.
 
 use glam::Vec3;
 
 use super::State;
 use crate::assemble::PieceSettings;
-use crate::kit::{Drape, SLIDERS, Slider};
+use crate::kit::{BROUGHT_SLIDERS, Slider};
 use crate::outfit::Carry;
 use crate::review::{PieceId, Source, WornKind, WornPiece};
 
@@ -90,9 +90,7 @@ impl State {
             return Vec::new();
         }
         let stored = self.stored_settings(&piece.id);
-        let on_any_garment =
-            SLIDERS.iter().filter(|slider| Drape::default().slider(slider.key).is_some());
-        on_any_garment.map(|slider| value_of(slider, stored.slider(slider.key))).collect()
+        BROUGHT_SLIDERS.iter().map(|slider| value_of(slider, stored.slider(slider.key))).collect()
     }
 
     /// The sliders that correct where a mesh was put.

@@ -1,9 +1,10 @@
-//! Carrying a piece from one body to another of the same topology.
+//! Carrying a piece from one body to another.
 
 use glam::Vec3;
 use rustc_hash::FxHashSet;
 
 use super::morphs::remove_target;
+use super::wrap::wrapped;
 use super::{Affixed, whole_surface};
 use crate::Result;
 use crate::fit::rebase::rebased;
@@ -18,9 +19,10 @@ const MIN_SHARED_EDGES: f32 = 0.6;
 const MAX_UNMATCHED_SHARE: f32 = 0.25;
 
 /// A piece that is worn on `old`, moved onto `new` by the skin faces that its vertices lie over. It
-/// keeps its weights, by bone name, and loses its mask; fit it next.
+/// keeps its weights, on the bones that match, and loses its mask; fit it next.
 ///
-/// Fails unless the skin under it has the same vertices, in the same order, on both bodies.
+/// Where both bodies have the same vertices in the same order, those say which skin is which. Otherwise
+/// the old skin is wrapped round the new, which fails unless they are humanoids or share their bones.
 pub fn carry(old: &Body, new: &Body, piece: &Piece) -> Result<Model> {
     let piece = &piece.bound_to(old);
     if !piece.is_rigged() {
@@ -34,16 +36,13 @@ pub fn carry(old: &Body, new: &Body, piece: &Piece) -> Result<Model> {
     let matched = matched_points(old, new);
     let under = affixed.anchors.iter().map(|anchor| old.surface().point_at(anchor));
     let unmatched = under.filter(|&point| matched[point].is_none()).count();
-    if unmatched as f32 > MAX_UNMATCHED_SHARE * surface.point_count() as f32 {
-        return Err(new.model().error(format!(
-            "has not the topology of {} under \"{}\": no mesh has the same vertices in the same \
-             order; fit the piece without carrying it",
-            old.name(),
-            piece.name
-        )));
-    }
     let growth = new.scale() / old.scale();
-    let wanted = affixed.follow(&with_gaps_filled(old, &matched, growth), growth);
+    let new_skin = if unmatched as f32 > MAX_UNMATCHED_SHARE * surface.point_count() as f32 {
+        wrapped(old, new)?
+    } else {
+        with_gaps_filled(old, &matched, growth)
+    };
+    let wanted = affixed.follow(&new_skin, growth);
 
     // The mask and the copied morph targets were the old body's.
     let mut model = rebased(old, piece)?;

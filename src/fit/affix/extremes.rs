@@ -100,7 +100,7 @@ struct ExtremeSolver<'a> {
 
 impl ExtremeSolver<'_> {
     fn passes(&self, outfit: &Outfit, index: usize) -> Result<bool> {
-        Ok(check::check_piece(outfit, &self.rule, index, self.progress)?.pieces[index].passed)
+        Ok(check::check_pieces(outfit, &self.rule, &[index], self.progress)?.pieces[index].passed)
     }
 
     /// The outfit with the piece at `index` solved. Its weights may be tuned only if `weigh` is

@@ -4,6 +4,7 @@
 mod carry;
 mod extremes;
 mod morphs;
+mod wrap;
 
 use glam::{Affine3A, Mat3, Vec3};
 use rayon::prelude::*;

@@ -214,7 +214,7 @@ impl Solver {
         let is_spoiling = self.spoilt_share > knob("AIM", AIMED_SPOILT_SHARE);
         if self.may_reweigh
             && self.change.channels.is_empty()
-            && (is_spoiling || scan.fails && self.rounds >= SHAPE_ROUNDS)
+            && (is_spoiling || scan.fails && (self.rounds >= SHAPE_ROUNDS || context.rule.masked))
         {
             let small_islands = &self.displacement.field().small_islands;
             self.weight_field = WeightField::new(context, working, small_islands);

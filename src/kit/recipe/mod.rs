@@ -21,6 +21,7 @@ use crate::{Error, Result};
 use keys::Leaf;
 use limits::{MAX_BODIES, MAX_OVERRIDES, at_most};
 pub use palette::Palette;
+pub(crate) use sliders::BROUGHT_SLIDERS;
 pub use sliders::{Drape, SLIDERS, Slider};
 use spec::RecipeSpec;
 

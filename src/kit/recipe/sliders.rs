@@ -89,6 +89,15 @@ pub const SLIDERS: [Slider; 8] = [
     },
 ];
 
+/// The same sliders as a brought garment has them. It has its own ease and room already, so theirs is added.
+pub(crate) const BROUGHT_SLIDERS: [Slider; 8] = {
+    let [ease, taut, taut_within, span, span_across, wedge, looseness, roll] = SLIDERS;
+    let ease = Slider { reset: 0.0, tip: "Lets the garment out, or below 0 takes it in.", ..ease };
+    let tip = "Adds room outside each bend: at the shoulders, elbows, seat and knees.";
+    let wedge = Slider { reset: 0.0, tip, ..wedge };
+    [ease, taut, taut_within, span, span_across, wedge, looseness, roll]
+};
+
 impl RecipeSpec {
     /// The sliders that apply to this piece. Plate has no looseness, and only what has sleeves or
     /// legs can be rolled.

@@ -73,8 +73,25 @@ impl<'a> Dresser<'a> {
                 && piece.kind == WornKind::Brought
                 && !piece.follows_build
         };
+        let mut slid = BTreeSet::new();
+        for piece in dressing.pieces.iter_mut().filter(|piece| is_listed(piece)) {
+            match fit.starts.get(&piece.id).and_then(|start| self.replayed.get(&Arc::as_ptr(start))) {
+                Some(Replayed::Done(fitted)) => {
+                    let start = fitted.get(&piece.id).cloned();
+                    piece.fitted = self.slid(start, piece, &dressing.body)?;
+                    slid.extend(piece.fitted.as_ref().map(|_| piece.id.clone()));
+                }
+                Some(Replayed::Waiting) => return Ok(Replayed::Waiting),
+                Some(Replayed::Failed(_)) | None => {}
+            }
+        }
         if dressing.failures.is_empty() {
-            self.fit_together(&mut dressing, &fit.made_in, PieceKind::Brought, is_listed)?;
+            for kind in [PieceKind::Slid, PieceKind::Brought] {
+                let is_of_kind = |piece: &WornPiece| {
+                    is_listed(piece) && slid.contains(&piece.id) == (kind == PieceKind::Slid)
+                };
+                self.fit_together(&mut dressing, &fit.made_in, kind, is_of_kind)?;
+            }
         }
         if let Some(failure) = dressing.failures.first() {
             return Err(failure.error.clone());
@@ -209,7 +226,7 @@ impl<'a> Dresser<'a> {
                     let key = request.key;
                     let work = FitWork::Build { request, body: body.own.loaded.clone() };
                     self.pending.get_or_insert(PendingFit { key, work });
-                    self.wait(piece);
+                    self.wait(piece, body)?;
                 }
             }
             return Ok(());
@@ -222,7 +239,7 @@ impl<'a> Dresser<'a> {
                     self.wear(piece, fitted.clone());
                 }
             }
-            Some(Replayed::Waiting) => self.wait(piece),
+            Some(Replayed::Waiting) => self.wait(piece, body)?,
             Some(Replayed::Failed(error)) => return Err(error.clone()),
             None => {}
         }
@@ -250,6 +267,7 @@ impl<'a> Dresser<'a> {
             Ok(Arc::new(FittedPiece {
                 key: key.finish(),
                 piece: fitted,
+                unfitted: piece.unfitted.clone(),
                 summary,
                 file: Some(bytes),
             }))
@@ -300,13 +318,14 @@ impl<'a> Dresser<'a> {
                         let work = FitWork::Pieces {
                             outfit: Box::new(outfit),
                             indices: indices.clone(),
+                            unfitted: indices.iter().map(|&index| dressing.pieces[index].unfitted.clone()).collect(),
                             kind,
                             options: Box::new(options),
                         };
                         self.pending = Some(PendingFit { key, work });
                     }
                     for &index in &indices {
-                        self.wait(&mut dressing.pieces[index]);
+                        self.wait(&mut dressing.pieces[index], &dressing.body)?;
                     }
                 }
             }
@@ -315,15 +334,38 @@ impl<'a> Dresser<'a> {
     }
 
     fn wear(&self, piece: &mut WornPiece, fitted: Arc<FittedPiece>) {
-        self.cache.last_fits.insert(piece.unfitted_key, fitted.clone());
+        self.cache.last_fits.insert(piece.unshaped_key, fitted.clone());
         piece.fitted = Some(fitted);
     }
 
     /// Leaves a piece in its last fit meanwhile, so that putting on a hat does not make every
-    /// garment jump back to its unfitted shape for some seconds.
-    fn wait(&self, piece: &mut WornPiece) {
+    /// garment jump back to its unfitted shape for some seconds, and a slider acts over the fit.
+    fn wait(&self, piece: &mut WornPiece, body: &MadeBody) -> Result<()> {
         piece.is_waiting = true;
-        piece.fitted = self.cache.last_fits.get(piece.unfitted_key);
+        piece.fitted = self.slid(self.cache.last_fits.get(piece.unshaped_key), piece, body)?;
+        Ok(())
+    }
+
+    /// An `earlier` fit of a piece, moved as its sliders have moved the piece since.
+    fn slid(
+        &self,
+        earlier: Option<Arc<FittedPiece>>,
+        piece: &WornPiece,
+        body: &MadeBody,
+    ) -> Result<Option<Arc<FittedPiece>>> {
+        let Some(earlier) = earlier else { return Ok(None) };
+        if earlier.unfitted.surface().points() == piece.unfitted.surface().points() {
+            return Ok(Some(earlier));
+        }
+        let key = Fingerprint::new("slid").field("fit", earlier.key).field("to", piece.unfitted_key);
+        let key = key.finish();
+        self.cache.slid_fits.get_or_make(key, || {
+            let change = [&earlier.unfitted, &piece.unfitted];
+            let moved = fit::reshaped_alike(body.loaded().body(), &earlier.piece, change)?;
+            let unfitted = piece.unfitted.clone();
+            let summary = earlier.summary.clone();
+            Ok(moved.map(|piece| Arc::new(FittedPiece { key, piece, unfitted, summary, file: None })))
+        })
     }
 }
 

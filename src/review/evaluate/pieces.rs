@@ -101,13 +101,15 @@ impl PieceMaker<'_> {
             .field("settings", settings.for_locating().without_paths())
             .finish();
         let located = self.cache.meshes.get_or_make(located_key, locate)?;
-        let key = Fingerprint::new("finished")
-            .field("located", located_key)
-            .field("settings", before_the_fit(settings))
-            .finish();
+        let key_with = |settings: &PieceSettings| {
+            let located = Fingerprint::new("finished").field("located", located_key);
+            located.field("settings", before_the_fit(settings)).finish()
+        };
+        let key = key_with(settings);
         let finish = || finish_mesh(self.body.loaded(), &located, settings);
         let prepared = self.cache.meshes.get_or_make(key, finish)?;
         Ok(WornPiece {
+            unshaped_key: key_with(&settings.unshaped()),
             came_unrigged: prepared.came_unrigged,
             placed_in: prepared.placed_in,
             warnings: prepared.warnings,

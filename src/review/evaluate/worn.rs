@@ -31,6 +31,8 @@ pub(crate) struct WornPiece {
     pub settings: PieceSettings,
     pub unfitted: Piece,
     pub(super) unfitted_key: ContentHash,
+    /// As `unfitted_key`, but the same wherever a brought garment's sliders have moved its cloth.
+    pub(super) unshaped_key: ContentHash,
     /// While the piece `is_waiting`, this is an earlier fit that stands in, if there was one.
     pub fitted: Option<Arc<FittedPiece>>,
     /// Whether the fit that it should wear has yet to be made.
@@ -60,6 +62,7 @@ impl WornPiece {
             settings: settings.clone(),
             unfitted: unfitted.value,
             unfitted_key: unfitted.key,
+            unshaped_key: unfitted.key,
             fitted: None,
             is_waiting: false,
             follows_build: false,

@@ -110,7 +110,8 @@ impl SavedReview {
                 }
             }
             let pieces = fit.pieces.iter().map(|piece| names.piece(piece)).collect();
-            record.fit.push(FitRecord { pieces, replaced, made_in });
+            let starts = fit.starts.iter().map(|(piece, fit)| (names.piece(piece), number_of(fit)));
+            record.fit.push(FitRecord { pieces, replaced, starts: starts.collect(), made_in });
         }
         record
     }
@@ -168,15 +169,16 @@ fn read_fit(
     names: &Names,
 ) -> std::result::Result<Fit, String> {
     let pieces: Vec<PieceId> = record.pieces.iter().map(|piece| names.parse_piece(piece)).collect();
+    let earlier_fit = |then: &Document, piece: &str, number: usize| {
+        let fit = number.checked_sub(1).and_then(|index| earlier.get(index));
+        let fit = fit.filter(|fit| fit.made_in.body == then.body).cloned();
+        fit.ok_or_else(|| format!("has {piece} in fit {number}, which is no earlier fit on its body"))
+    };
     let mut then = so_far.clone();
     if let Some(made_in) = &record.made_in {
         then = Document { wardrobe: so_far.wardrobe.clone(), ..made_in.to_choices(names)? };
         for (piece, &number) in &made_in.fits_worn {
-            let fit = number.checked_sub(1).and_then(|index| earlier.get(index));
-            let fit = fit.filter(|fit| fit.made_in.body == then.body);
-            let fit = fit.ok_or_else(|| {
-                format!("has {piece} in fit {number}, which is no earlier fit on its body")
-            })?;
+            let fit = earlier_fit(&then, piece, number)?;
             then.fits.extend(then.on_body(&names.parse_piece(piece)).map(|key| (key, fit.clone())));
         }
         then.tidy();
@@ -184,9 +186,13 @@ fn read_fit(
     if then.body.is_none() {
         return Err("has no body".to_owned());
     }
+    let mut starts = BTreeMap::new();
+    for (piece, &number) in &record.starts {
+        starts.insert(names.parse_piece(piece), earlier_fit(&then, piece, number)?);
+    }
     match pieces.iter().position(|piece| !then.wears(piece)) {
         Some(index) => Err(format!("is of {}, which is not worn", record.pieces[index])),
-        None => Ok(Fit { made_in: then.for_fitting(&pieces), pieces }),
+        None => Ok(Fit { made_in: then.for_fitting(&pieces), pieces, starts }),
     }
 }
 

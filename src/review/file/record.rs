@@ -53,6 +53,9 @@ pub(super) struct FitRecord {
     /// Those of `pieces` that wear this fit no longer. It is still made, for what was fitted with them.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub replaced: Vec<String>,
+    /// For each of `pieces` that was slid since an earlier fit, the number of that fit.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub starts: BTreeMap<String, usize>,
     pub made_in: Option<Box<Record>>,
 }
 
