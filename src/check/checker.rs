@@ -222,6 +222,12 @@ impl Checker {
         self.options.masked || self.outfit.pieces()[piece].wear.judge == Judge::Masked
     }
 
+    /// For each point of the skin, whether it is under some piece at rest. Only such a point can be a fault.
+    pub(crate) fn covered_skin(&self) -> Vec<bool> {
+        let skin = self.subjects.iter().filter(|subject| subject.surface == SurfaceId::Skin);
+        skin.flat_map(|subject| &subject.points).map(|point| point.is_under).collect()
+    }
+
     /// Whether a covered place that shows through a worn `face` is proud, and not merely in
     /// contact. The place is at `position` at rest, beside `point` of the surface `own`. It is
     /// proud if its bone is not exempt, and it and the face are on one limb or were neighbours at

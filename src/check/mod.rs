@@ -47,6 +47,7 @@ pub use options::{Accepted, Options, Parts};
 pub use report::{ClipReport, PieceReport, REST_NAME, Report};
 pub(crate) use rounding::rounded;
 pub use run::check;
+pub(crate) use rule::BEHIND;
 pub(crate) use run::{check_each_level, check_pieces};
 pub(crate) use sight::{Ray, Sight};
 pub(crate) use spots::SpotVerdicts;

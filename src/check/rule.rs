@@ -16,7 +16,7 @@ use crate::geometry::query::{AnyHit, FirstHit, Nearest, Query, ray_hits};
 use crate::outfit::{MM, Stop, SurfaceId};
 
 /// How far behind a point a worn face counts. Unbounded, cloth on the far side of a limb does.
-pub(super) const BEHIND: f32 = 100.0 * MM;
+pub(crate) const BEHIND: f32 = 100.0 * MM;
 /// How far off the skin a ray starts, so that it does not meet its own triangles.
 pub(super) const LIFT: f32 = 0.1 * MM;
 /// A point with anything nearer than this in front of it cannot be seen from any side.

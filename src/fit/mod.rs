@@ -34,6 +34,7 @@ mod standing;
 mod strays;
 mod stretch;
 mod stuck;
+mod tears;
 mod weigh;
 mod working_piece;
 

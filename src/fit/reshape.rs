@@ -2,17 +2,18 @@
 
 use super::enclose::enclose;
 use super::rigid_parts::stiff_points;
-use super::scan::{FitContext, Scan, total_score};
+use super::scan::{FitContext, Poke, Scan, total_score};
 use super::seams::Seams;
 use super::solve::solve;
 use super::split::split;
 use super::strays::mend_strays;
 use super::stuck::stuck_points;
+use super::tears::mend_tears;
 use super::weigh::WeightTransfer;
 use super::working_piece::WorkingPiece;
 use super::{Options, PieceFit};
 use crate::Result;
-use crate::check::{Checker, Finding, Scope, rounded};
+use crate::check::{Checker, Scope, rounded};
 use crate::geometry::PointGrid;
 use crate::outfit::{MM, Stuff, Surface};
 
@@ -43,7 +44,7 @@ pub(super) fn reshape(
     for (own, working) in working_pieces.iter_mut().enumerate() {
         if may_weigh && !unrigged[own] && !working.is_rigid() {
             working.is_stiff = stiff_points(&body, working);
-            fits[own].reweighed = mend_strays(context, working);
+            fits[own].reweighed = mend_strays(context, working) | mend_tears(context, working);
         }
     }
 
@@ -74,7 +75,7 @@ pub(super) fn reshape(
     }
     if !is_clean && options.stages.solve {
         progress.begin("Solving in the clips", USUAL_ROUNDS);
-        scans = solve_all(context, &mut working_pieces, &scans, options)?;
+        scans = solve_all(context, &mut working_pieces, options)?;
     } else if !is_clean {
         scans = context.scan_every_pose(&mut working_pieces)?;
     }
@@ -149,10 +150,11 @@ fn weigh_all(
             for point in (0..weights.len()).filter(|&point| working.is_stiff[point]) {
                 weights[point].clone_from(&working.weights[point]);
             }
-            if unrigged[own] {
-                working.authored_weights.clone_from(&weights);
-            }
             authored[own] = Some(std::mem::replace(&mut working.weights, weights));
+            mend_tears(context, working);
+            if unrigged[own] {
+                working.authored_weights.clone_from(&working.weights);
+            }
         }
     }
 
@@ -181,27 +183,21 @@ fn weigh_all(
 fn solve_all(
     context: &mut FitContext,
     working_pieces: &mut Vec<WorkingPiece>,
-    scans: &[Scan],
     options: &Options,
 ) -> Result<Vec<Scan>> {
     let body = context.outfit.body().clone();
     let cap = options.cap_mm * MM * body.scale();
     let mut finer = working_pieces.clone();
-    let scans = solve(context, working_pieces, scans, cap, options.stages.weigh)?;
+    let scans = solve(context, working_pieces, cap, options.stages.weigh)?;
     let Some(budget) = options.split_to else { return Ok(scans) };
 
     // Split the faces that still fail, in the pieces as they were before the solve.
     let mut has_split = false;
     for (working, scan) in finer.iter_mut().zip(&scans).filter(|(working, _)| !working.is_rigid()) {
-        let worn = &context.outfit.pieces()[working.index];
-        let own_points = working.point_map_from(worn);
-        let face = |face: u32| {
-            worn.surface().triangles()[face as usize].map(|point| own_points[point as usize])
-        };
-        let mut failures: Vec<&Finding> = scan.pokes.values().map(|poke| &poke.finding).collect();
-        failures.retain(|finding| scan.is_failed_by(context, finding));
-        failures.sort_by(|a, b| b.depth_mm.total_cmp(&a.depth_mm));
-        let faces: Vec<[u32; 3]> = failures.iter().map(|finding| face(finding.face)).collect();
+        let mut failures: Vec<&Poke> = scan.pokes.values().collect();
+        failures.retain(|poke| scan.is_failed_by(context, &poke.finding));
+        failures.sort_by(|a, b| b.finding.depth_mm.total_cmp(&a.finding.depth_mm));
+        let faces: Vec<[u32; 3]> = failures.iter().map(|poke| poke.face).collect();
         if let Some(mut split) = split(&body, working, &faces, budget)? {
             // A new point with only the mean of its neighbours' weights would bend no better.
             let of_skin = WeightTransfer::at_rest(&body).weigh(
@@ -225,8 +221,7 @@ fn solve_all(
     if has_split {
         let seams = Seams::find(&context.outfit, &finer);
         let coarse_seams = std::mem::replace(&mut context.seams, seams);
-        let unsolved = context.scan_key_poses(&mut finer, 0.0)?;
-        let finer_scans = solve(context, &mut finer, &unsolved, cap, options.stages.weigh)?;
+        let finer_scans = solve(context, &mut finer, cap, options.stages.weigh)?;
         if total_score(&finer_scans) < total_score(&scans) {
             *working_pieces = finer;
             return Ok(finer_scans);

@@ -1,7 +1,7 @@
 //! Putting the rule to the pieces being fitted, in every pose they are fitted to.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use glam::Affine3A;
 use rayon::prelude::*;
@@ -11,13 +11,15 @@ use super::seams::Seams;
 use super::working_piece::WorkingPiece;
 use crate::check::{self, Checker, Finding, Kind, Margin, Parts, Scope, Site};
 use crate::geometry::lanes::LANES;
+use crate::geometry::{Triangle, corners};
 use crate::outfit::{MM, Moment, Outfit, SurfaceId};
 use crate::rig::Pose;
 use crate::{Progress, Result};
 
-/// What counts in a piece's score, against 1 for a proud point: a fault at the limit, a square
+/// What counts in a piece's score, against 1 for a proud point: a fault at the limit, one at a hem, a square
 /// centimetre of skin, a lower layer through it at the limit, and a folded face.
 const FAULT_COST: f32 = 100.0;
+const MARGIN_FAULT_COST: f32 = 20.0;
 const AREA_COST: f32 = 1.0;
 const LAYER_COST: f32 = 0.5;
 const FOLD_COST: f32 = 100.0;
@@ -61,6 +63,8 @@ pub(super) struct FitContext<'a> {
 pub(super) struct Poke {
     pub finding: Finding,
     pub pose: usize,
+    /// The face that the place came through, as points of the working piece.
+    pub face: Triangle,
 }
 
 /// One place, coming through one face of a piece.
@@ -78,8 +82,12 @@ pub(super) struct Scan {
     pub pokes: BTreeMap<PokeKey, Poke>,
     /// Cloth within this many metres of the skin was taken for a poke.
     pub clearance: f32,
+    /// For each point of the skin, whether it is under some piece at rest.
+    pub is_covered: Arc<[bool]>,
     /// How bad the pokes and folds are in all. It is zero when there are none.
     pub score: f32,
+    /// The part of the score that is for faults of the skin.
+    pub skin_cost: f32,
     /// Whether anything comes through in the rest pose.
     pub pokes_at_rest: bool,
     /// Whether any pose has a fault, of the skin or a layer, or more than a speck of skin showing.
@@ -90,6 +98,8 @@ pub(super) struct Scan {
     pub fails_on_area: bool,
     /// Whether layers fail the piece, and more of one shows in some pose than the fit aims for.
     pub fails_on_layer_area: bool,
+    /// Whether any point is past the limit, even at a hem or through a layer that fails nothing.
+    pub has_faults: bool,
     /// Whether the piece would fail the rule.
     pub fails: bool,
 }
@@ -124,8 +134,10 @@ impl Scan {
     /// Takes in the scan of some later poses.
     fn join(&mut self, later: Self) {
         self.score += later.score;
+        self.skin_cost += later.skin_cost;
         self.pokes_at_rest |= later.pokes_at_rest;
         self.needs_work |= later.needs_work;
+        self.has_faults |= later.has_faults;
         self.poses_to_work_on.extend(later.poses_to_work_on);
         self.fails_on_area |= later.fails_on_area;
         self.fails_on_layer_area |= later.fails_on_layer_area;
@@ -208,7 +220,7 @@ impl<'a> FitContext<'a> {
     pub fn scan_every_pose(&mut self, working_pieces: &mut [WorkingPiece]) -> Result<Vec<Scan>> {
         let scans = self.scan(working_pieces, &Vec::from_iter(0..self.poses.len()), 0.0)?;
         let poses = scans.iter().flat_map(|scan| scan.poses_to_work_on.iter().copied());
-        self.keys.add_most_novel(&Vec::from_iter(poses), MORE_KEY_POSES);
+        self.keys.add_most_novel(&Vec::from_iter(poses), super::solve::knob("MOREKEYS", 4.0) as usize);
         Ok(scans)
     }
 
@@ -224,14 +236,17 @@ impl<'a> FitContext<'a> {
         let pieces = working_pieces.iter().map(|working| working.index).collect();
         let scope = Scope { pieces, clearance: Some(clearance) };
         let checker = Checker::with_scope(&self.outfit, &self.rule, scope)?;
+        let point_maps = Vec::from_iter(working_pieces.iter().map(|working| {
+            (working.index, working.point_map_from(&self.outfit.pieces()[working.index]))
+        }));
         let made = start.elapsed();
         let scan_batch = |found: &mut [Vec<Finding>; LANES], batch: &[usize]| {
             self.progress.advance(0)?;
             checker.examine(&Vec::from_iter(batch.iter().map(|&pose| &self.poses[pose])), found);
-            let mut scans = vec![Scan::default(); working_pieces.len()];
+            let mut scans = vec![Scan { clearance, ..Scan::default() }; working_pieces.len()];
             for (found, &pose) in found.iter().zip(batch) {
-                for (scan, working) in scans.iter_mut().zip(working_pieces) {
-                    self.note_pose(&checker, clearance, working.index, pose, found, scan);
+                for (scan, piece) in scans.iter_mut().zip(&point_maps) {
+                    self.note_pose(&checker, piece, pose, found, scan);
                 }
             }
             Ok(scans)
@@ -239,9 +254,11 @@ impl<'a> FitContext<'a> {
 
         // A score starts with the piece's folded faces. The batches are then joined in order, so
         // that the sums do not depend on the threads.
+        let is_covered: Arc<[bool]> = checker.covered_skin().into();
         let of_folds = |working: &WorkingPiece| Scan {
             score: FOLD_COST * working.flipped().len() as f32,
             clearance,
+            is_covered: is_covered.clone(),
             ..Scan::default()
         };
         let mut scans: Vec<Scan> = working_pieces.iter().map(of_folds).collect();
@@ -259,16 +276,18 @@ impl<'a> FitContext<'a> {
         Ok(scans)
     }
 
-    /// Adds to one piece's scan its part of what was `found` in one pose.
+    /// Adds to one piece's scan its part of what was `found` in one pose. The piece comes with the working
+    /// piece's point for each of its own.
     fn note_pose(
         &self,
         checker: &Checker,
-        clearance: f32,
-        piece: usize,
+        (piece, own_points): &(usize, Vec<u32>),
         pose: usize,
         found: &[Finding],
         scan: &mut Scan,
     ) {
+        let piece = *piece;
+        let cuff = super::solve::knob("CUFF", 1.0);
         let limit_mm = self.nonzero_limit_mm();
         let area_limit_cm2 = checker.area_limit_cm2();
         let is_masked = checker.is_judged_masked(piece);
@@ -277,8 +296,12 @@ impl<'a> FitContext<'a> {
         let mut layer_area_cm2 = 0.0;
         let mut has_fault = false;
         for &finding in found {
-            // A limb that leaves by its own opening is not to be kept in.
-            if finding.piece != piece || is_masked && !finding.is_drawn || finding.margin == Margin::Cuff {
+            if finding.piece != piece || is_masked && !finding.is_drawn {
+                continue;
+            }
+            // A limb that leaves by its own opening is not to be kept in, but no round should let it out.
+            if finding.margin == Margin::Cuff && (finding.kind != Kind::Skin || cuff < 2.0) {
+                scan.score += self.cost(&finding, scan.clearance) * cuff.min(1.0);
                 continue;
             }
             let is_inner = finding.margin == Margin::Inner;
@@ -292,10 +315,15 @@ impl<'a> FitContext<'a> {
                 has_fault |= finding.depth_mm > limit_mm;
                 scan.fails |= scan.is_failed_by(self, &finding);
             }
-            scan.score += self.cost(&finding, clearance);
+            scan.score += self.cost(&finding, scan.clearance);
+            if finding.kind == Kind::Skin && finding.depth_mm > limit_mm {
+                scan.skin_cost += self.cost(&finding, scan.clearance);
+            }
             scan.pokes_at_rest |= pose == 0;
-            scan.add(Poke { finding, pose });
+            let face = self.outfit.pieces()[piece].surface().triangles()[finding.face as usize];
+            scan.add(Poke { finding, pose, face: corners(own_points, face) });
         }
+        scan.has_faults |= has_fault;
         scan.fails_on_area |= inner_area_cm2 > area_limit_cm2;
         scan.fails_on_layer_area |=
             self.rule.fail_layers && layer_area_cm2 > LAYER_SHARE * area_limit_cm2;
@@ -312,6 +340,7 @@ impl<'a> FitContext<'a> {
         let depth = (finding.depth_mm - clearance / MM).max(0.0) / self.nonzero_limit_mm();
         match finding.kind {
             Kind::Skin if depth > 1.0 && finding.margin == Margin::Inner => FAULT_COST * depth,
+            Kind::Skin if depth > 1.0 => MARGIN_FAULT_COST * depth,
             Kind::Skin => 1.0 + depth,
             Kind::Layer if depth > 1.0 && self.rule.fail_layers => FAULT_COST * depth / 2.0,
             Kind::Layer => LAYER_COST * depth.min(2.0),

@@ -80,6 +80,11 @@ impl WorkingPiece {
         self.start.model().meshes.iter().all(|mesh| mesh.rides.is_some())
     }
 
+    /// Whether any of its weights are no longer its artist's.
+    pub fn is_reweighed(&self) -> bool {
+        self.weights != self.authored_weights
+    }
+
     /// Where the points are now.
     pub fn points(&self) -> Vec<Vec3> {
         self.surface().points().iter().zip(&self.moves).map(|(&at, &by)| at + by).collect()

@@ -9,7 +9,7 @@ const MIN_GAIN_SHARE: f64 = 1e-4;
 /// A step that gains too little is cut to this share of its length, at most [`MAX_CUTS`] times.
 const CUT_SHARE: f32 = 0.3;
 const MAX_CUTS: usize = 8;
-/// The search has settled when [`SETTLING_STEPS`] steps together lower the value by under this share.
+/// The search has settled when [`SETTLING_STEPS`] steps together make under this share of all the gain.
 const SETTLED_SHARE: f64 = 0.01;
 const SETTLING_STEPS: usize = 10;
 
@@ -31,7 +31,7 @@ pub(crate) fn minimise(
     for _ in 0..max_steps {
         let value = values[values.len() - 1];
         let earlier = values.len().checked_sub(SETTLING_STEPS + 1).map(|step| values[step]);
-        if earlier.is_some_and(|earlier| earlier - value < SETTLED_SHARE * value) {
+        if earlier.is_some_and(|earlier| earlier - value < SETTLED_SHARE * (values[0] - value)) {
             return;
         }
         memory.update_hessian(&gradient, x);

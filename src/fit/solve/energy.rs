@@ -114,7 +114,7 @@ impl<'a> Energy<'a> {
     }
 
     /// Improves a change, toward the one with the least energy.
-    pub fn lower(&self, change: &mut Change) {
+    pub fn lower(&self, change: &mut Change, damping: f32) {
         let mut scratch = Scratch {
             points: vec![Default::default(); self.points.len()],
             positions: vec![Vec3A::ZERO; self.sample_count],
@@ -129,14 +129,20 @@ impl<'a> Energy<'a> {
         let curvatures = of_nodes.chain(self.weights.curvatures(&stiffness));
         let millimetre = MM * self.scale;
         let units: Vec<f32> = curvatures.map(|curvature| millimetre / curvature.sqrt()).collect();
-        let mut numbers = change.numbers().zip(&units).map(|(value, unit)| value / unit).collect();
+        let start: Vec<f32> = change.numbers().zip(&units).map(|(value, unit)| value / unit).collect();
+        let mut numbers = start.clone();
         minimise(&mut numbers, knob("STEPS", MAX_STEPS as f32) as usize, |numbers, slopes| {
             change.set_numbers(numbers, &units);
             let energy = self.evaluate(change, &mut gradient, &mut scratch);
             for ((slope, own), unit) in slopes.iter_mut().zip(gradient.numbers()).zip(&units) {
                 *slope = own * unit / (millimetre * millimetre);
             }
-            energy / f64::from(millimetre * millimetre)
+            let mut strayed = 0.0;
+            for ((slope, number), start) in slopes.iter_mut().zip(numbers).zip(&start) {
+                *slope += damping * (number - start);
+                strayed += f64::from((number - start).powi(2));
+            }
+            energy / f64::from(millimetre * millimetre) + f64::from(damping) * strayed / 2.0
         });
         change.set_numbers(&numbers, &units);
     }

@@ -3,12 +3,14 @@
 //! All the pieces are solved together, because moving one changes what comes through another. Each
 //! has its own [`Solver`], and a round goes like this:
 //!
-//! 1. Scan. The check runs over the key poses, and each poke becomes one of the piece's [`Contacts`].
-//! 2. Watch. [`Spoiling`] finds the edges that the change so far has stretched or creased.
-//! 3. Lower the [`Energy`] of those two, plus that of the change itself.
+//! 1. Each poke of the last scan becomes one of the piece's [`Contacts`], and [`Spoiling`] finds the edges
+//!    that the change so far has stretched or creased.
+//! 2. The [`Energy`] of those two, plus that of the change itself, is lowered.
+//! 3. The check runs over every pose, and judges the round.
 //!
-//! After a few rounds every pose is scanned. That judges the rounds, and the poses that still fail
-//! join the key poses. A round can make things worse, so each piece ends as it was when judged best.
+//! A contact holds only near where the round began, so a round can make things worse. It is then taken
+//! back. The pokes that it made stay on as contacts, and the next round is damped, as Levenberg and
+//! Marquardt damp theirs.
 
 mod contacts;
 mod energy;
@@ -40,112 +42,133 @@ pub(super) fn knob(name: &str, usual: f32) -> f32 {
 /// The first round also takes cloth this near the skin for a poke: it would be one in a clip that
 /// the piece was not fitted to.
 const NEAR_MISS: f32 = 0.8 * MM;
-/// Every pose is scanned after this many rounds, or sooner if the key poses are clean.
-const ROUNDS_PER_JUDGING: usize = 3;
-/// A bound on the judgings, for a piece that keeps gaining a little.
-const MAX_JUDGINGS: usize = 8;
+/// A bound on the rounds, for a piece that keeps gaining a little.
+const MAX_ROUNDS: usize = 30;
 /// Shape alone gets this many rounds, as a piece's weights matter in clips that it is not fitted to.
 const SHAPE_ROUNDS: usize = 1;
-/// A judging is a gain when it cuts the best score by this share.
-const REAL_GAIN: f32 = 0.15;
-/// A piece that fails is left after this many judgings in a row with no gain, and one that passes after one.
-const PATIENCE: usize = 2;
+/// What it adds to a score that the piece fails, and that it has any fault: as much as thirty faults, and three.
+const FAILURE_COST: f32 = 3000.0;
+const FIRST_FAULT_COST: f32 = 300.0;
+/// A round is a gain when it cuts the best score by this share.
+const REAL_GAIN: f32 = 0.1;
+/// A piece with faults is left after this many rounds in a row with no gain, and one with none after this many.
+const PATIENCE: usize = 6;
+const CLEAN_PATIENCE: usize = 1;
+/// A round is taken back once it multiplies the best score by this. A smaller rise is often on the way down.
+const SETBACK: f32 = 2.0;
+/// The damping after the first setback, against 1 for the energy's own curvature. Each further setback
+/// multiplies it by the factor, and each gain divides it.
+const FIRST_DAMPING: f32 = 0.003;
+const DAMPING_FACTOR: f32 = 3.0;
 /// A fit that stretches or creases more than this share of a piece's edges in one pose has spoilt it.
 const MAX_SPOILT_SHARE: f32 = 0.01;
 /// Edges are held harder from this share, which leaves room for the poses between the key poses.
 const AIMED_SPOILT_SHARE: f32 = 0.007;
 /// The stiffness with which edges are held at first, and at most. It doubles in each round that leaves too
 /// many spoilt.
-const FIRST_LIMIT_WEIGHT: f32 = 100.0;
+const FIRST_LIMIT_WEIGHT: f32 = 20.0;
 const MAX_LIMIT_WEIGHT: f32 = 6400.0;
 
-/// Solves the working pieces together, given their `scans` in the key poses, and returns their last scans
-/// in every pose. No point moves further than `cap` metres, and weights change only if `may_reweigh` is set.
+/// Solves the working pieces together, and returns their last scans. No point moves further than `cap` metres,
+/// and weights change only if `may_reweigh` is set.
 pub(super) fn solve(
     context: &mut FitContext,
     working_pieces: &mut [WorkingPiece],
-    scans: &[Scan],
     cap: f32,
     may_reweigh: bool,
 ) -> Result<Vec<Scan>> {
-    let mut solvers: Vec<Solver> = (working_pieces.par_iter())
-        .map(|working| Solver::new(context, working, cap, may_reweigh))
-        .collect();
+    let scans = context.scan_every_pose(working_pieces)?;
+    if !scans.iter().any(|scan| scan.needs_work) && !working_pieces.iter().any(WorkingPiece::is_reweighed) {
+        return Ok(scans);
+    }
     let near_miss = NEAR_MISS * context.outfit.body().scale();
     let near_misses = context.scan_key_poses(working_pieces, near_miss)?;
-    let mut scans: Vec<Scan> = (scans.iter().zip(near_misses))
-        .map(|(scan, near)| Scan { pokes: near.pokes, clearance: near.clearance, ..scan.clone() })
+    let mut solvers: Vec<Solver> = (working_pieces.par_iter().zip(scans).zip(&near_misses))
+        .map(|((working, scan), near_misses)| {
+            let mut solver = Solver::new(context, working, scan, cap, may_reweigh);
+            if knob("NEAR", 1.0) > 0.0 { solver.contacts.add(context, working, near_misses); }
+            solver
+        })
         .collect();
 
-    for judging in 0..knob("JUDGINGS", MAX_JUDGINGS as f32) as usize {
-        let rounds = knob("ROUNDS", ROUNDS_PER_JUDGING as f32) as usize;
-        for round in 1..=rounds {
-            context.progress.advance(1)?;
-            (solvers.par_iter_mut().zip(&mut *working_pieces).zip(&scans))
-                .filter(|((solver, _), scan)| solver.has_work(scan))
-                .for_each(|((solver, working), scan)| solver.step(context, working, scan));
-            if round == rounds {
-                break;
-            }
-            scans = context.scan_key_poses(working_pieces, 0.0)?;
-            if !solvers.iter().zip(&scans).any(|(solver, scan)| solver.has_work(scan)) {
-                break;
-            }
-        }
-        scans = context.scan_every_pose(working_pieces)?;
-        for ((solver, working), scan) in solvers.iter_mut().zip(&*working_pieces).zip(&scans) {
-            solver.judge(context, working, scan);
-            if knob("LOG", 0.0) > 0.0 { eprintln!("judging {judging}: score {:.0} fails {} faults {} spoilt {:.1} keys {}", scan.score, scan.fails, faults(context, scan).len(), solver.spoilt_share * 1000.0, context.keys.indices().len()); }
-        }
-        if !solvers.iter().zip(&scans).any(|(solver, scan)| solver.has_work(scan)) {
+    for _ in 0..knob("ROUNDS", MAX_ROUNDS as f32) as usize {
+        context.progress.advance(1)?;
+        if !play_round(context, working_pieces, &mut solvers)? {
             break;
         }
     }
-    scans = restore_best(context, working_pieces, &mut solvers, scans)?;
+    for (solver, working) in solvers.iter_mut().zip(&mut *working_pieces) {
+        solver.go_back(working);
+    }
+    let mut scans = settled_scans(context, working_pieces, &solvers)?;
 
     // What was moved for a point that is still bare is taken back, unless that bares more.
-    let stuck: Vec<usize> = scans.iter().map(|scan| faults(context, scan).len()).collect();
+    let stuck_in = |scan: &Scan| if scan.fails { faults(context, scan).len() } else { 0 };
+    let stuck: Vec<usize> = scans.iter().map(stuck_in).collect();
     if stuck.iter().any(|&count| count > 0) {
-        for ((solver, working), scan) in solvers.iter_mut().zip(&mut *working_pieces).zip(&scans) {
-            solver.give_up_on_faults(context, working, scan);
+        for (own, solver) in solvers.iter_mut().enumerate().filter(|&(own, _)| stuck[own] > 0) {
+            solver.give_up_on_faults(context, &mut working_pieces[own], &scans[own]);
         }
         let eased = context.scan_every_pose(working_pieces)?;
         for (own, solver) in solvers.iter_mut().enumerate() {
-            let is_spoilt = solver.spoilt_share > MAX_SPOILT_SHARE;
-            if stuck[own] > 0 && faults(context, &eased[own]).len() <= stuck[own] && !is_spoilt {
-                solver.keep_as_best(&working_pieces[own], &eased[own]);
+            let is_no_worse = faults(context, &eased[own]).len() <= stuck[own]
+                && eased[own].score <= (1.0 + REAL_GAIN) * scans[own].score
+                && solver.spoilt_share <= MAX_SPOILT_SHARE;
+            solver.scan = eased[own].clone();
+            if is_no_worse {
+                solver.keep_as_best(&working_pieces[own]);
             }
+            solver.go_back(&mut working_pieces[own]);
         }
-        scans = restore_best(context, working_pieces, &mut solvers, eased)?;
+        scans = settled_scans(context, working_pieces, &solvers)?;
     }
     Ok(scans)
 }
 
-/// Puts each piece back as it was at its best, and returns scans that are true of the result.
-fn restore_best(
+/// Plays one round for every piece that has work to do. Returns false if none has.
+fn play_round(
     context: &mut FitContext,
     working_pieces: &mut [WorkingPiece],
     solvers: &mut [Solver],
-    scans: Vec<Scan>,
+) -> Result<bool> {
+    let plays: Vec<bool> = solvers.iter().map(Solver::has_work).collect();
+    // A piece that was put back changes what comes through the others, which may give them work.
+    let changed: Vec<bool> =
+        solvers.iter().zip(&plays).map(|(solver, &plays)| plays || solver.has_gone_back).collect();
+    let changes = changed.iter().filter(|&&has_changed| has_changed).count();
+    if !plays.contains(&true) && (changes == 0 || solvers.len() == 1) {
+        return Ok(false);
+    }
+    (solvers.par_iter_mut().zip(&mut *working_pieces).zip(&plays))
+        .filter(|&(_, &plays)| plays)
+        .for_each(|((solver, working), _)| solver.step(context, working));
+    let scans = context.scan_every_pose(working_pieces)?;
+    let context = &*context;
+    (solvers.par_iter_mut().zip(working_pieces).zip(scans).enumerate()).for_each(
+        |(own, ((solver, working), scan))| {
+            solver.has_gone_back = false;
+            solver.is_best_outdated |= changes > usize::from(changed[own]);
+            if plays[own] {
+                solver.judge(context, working, scan);
+            } else {
+                solver.take_note(working, scan);
+            }
+        },
+    );
+    Ok(true)
+}
+
+/// Puts the pieces on as they are, and returns scans that are true of them.
+fn settled_scans(
+    context: &mut FitContext,
+    working_pieces: &mut [WorkingPiece],
+    solvers: &[Solver],
 ) -> Result<Vec<Scan>> {
-    let mut has_changed = false;
-    for (solver, working) in solvers.iter_mut().zip(&mut *working_pieces) {
-        let Some(best) = &solver.best else { continue };
-        has_changed |= working.moves != best.moves || working.weights != best.weights;
-        working.moves.clone_from(&best.moves);
-        working.weights.clone_from(&best.weights);
-        solver.change.clone_from(&best.change);
-        solver.change.channels.resize(solver.weight_field.channel_count(), 0.0);
+    if solvers.len() > 1 && solvers.iter().any(|solver| solver.has_gone_back) {
+        return context.scan_every_pose(working_pieces);
     }
-    match &*solvers {
-        _ if !has_changed => Ok(scans),
-        // A lone piece's scan depends on no other that has changed since.
-        [Solver { best: Some(best), .. }] => {
-            context.wear(working_pieces)?;
-            Ok(vec![best.scan.clone()])
-        }
-        _ => context.scan_every_pose(working_pieces),
-    }
+    context.wear(working_pieces)?;
+    Ok(solvers.iter().map(|solver| solver.scan.clone()).collect())
 }
 
 /// How well a piece does. Less is better, and each field outranks those after it.
@@ -153,17 +176,24 @@ fn restore_best(
 struct Standing {
     /// The share of the edges that are spoilt, or [`MAX_SPOILT_SHARE`] if it is no more than that.
     spoilt_share: f32,
-    fails: bool,
+    /// The scan's score, with more for failing and for having any fault at all.
     score: f32,
 }
 
-/// A working piece as it was at some judging.
+impl Standing {
+    fn of(scan: &Scan, spoilt_share: f32) -> Self {
+        let extra = FAILURE_COST * f32::from(scan.fails) + FIRST_FAULT_COST * f32::from(scan.has_faults);
+        Self { spoilt_share: spoilt_share.max(MAX_SPOILT_SHARE), score: scan.score + extra }
+    }
+}
+
+/// A working piece as it was after some round.
 struct Snapshot {
     change: Change,
     moves: Vec<Vec3>,
     weights: Vec<Weights>,
     scan: Scan,
-    standing: Standing,
+    spoilt_share: f32,
 }
 
 /// One piece's solve.
@@ -174,64 +204,133 @@ struct Solver {
     change: Change,
     contacts: Contacts,
     spoiling: Spoiling,
+    /// The scan of the piece as it is now.
+    scan: Scan,
     /// The share of the edges that the change spoils, in the worst key pose.
     spoilt_share: f32,
     /// The stiffness with which edges are held to their limits.
     limit_weight: f32,
+    damping: f32,
     may_reweigh: bool,
     rounds: usize,
-    /// How many more judgings without a gain the piece is given.
-    patience: usize,
-    best: Option<Snapshot>,
+    rounds_without_gain: usize,
+    best: Snapshot,
+    /// Whether another piece has changed since the best was scanned.
+    is_best_outdated: bool,
+    /// Whether the piece has been put back to its best since the last scan.
+    has_gone_back: bool,
 }
 
 impl Solver {
-    fn new(context: &FitContext, working: &WorkingPiece, cap: f32, may_reweigh: bool) -> Self {
+    fn new(context: &FitContext, working: &WorkingPiece, scan: Scan, cap: f32, may_reweigh: bool) -> Self {
         let displacement = DisplacementSolver::new(context.outfit.body(), working, cap);
         let cloth = Posable::new(context, working);
         let mut spoiling = Spoiling::new(context, working);
+        let spoilt_share = spoiling.measure(context, &cloth);
+        let change = Change { nodes: displacement.nodes.clone(), channels: Vec::new() };
         Self {
-            change: Change { nodes: displacement.nodes.clone(), channels: Vec::new() },
+            best: Snapshot {
+                change: change.clone(),
+                moves: working.moves.clone(),
+                weights: working.weights.clone(),
+                scan: scan.clone(),
+                spoilt_share,
+            },
+            change,
             displacement,
             weight_field: WeightField::fixed(&cloth),
-            contacts: Contacts::new(working),
-            spoilt_share: spoiling.measure(context, &cloth),
+            contacts: Contacts::new(working, &scan),
             spoiling,
+            scan,
+            spoilt_share,
             limit_weight: knob("LIMIT", FIRST_LIMIT_WEIGHT),
+            damping: 0.0,
             may_reweigh: may_reweigh && !working.is_rigid(),
             rounds: 0,
-            patience: PATIENCE,
-            best: None,
+            rounds_without_gain: 0,
+            is_best_outdated: false,
+            has_gone_back: false,
         }
     }
 
-    fn has_work(&self, scan: &Scan) -> bool {
-        self.patience > 0 && (scan.needs_work || self.spoilt_share > AIMED_SPOILT_SHARE)
+    fn has_work(&self) -> bool {
+        let is_spoilt = self.spoilt_share > MAX_SPOILT_SHARE;
+        let is_faulty = |scan: &Scan| scan.fails || scan.has_faults;
+        let patience = if is_faulty(&self.best.scan) || is_spoilt { knob("PATIENCE", PATIENCE as f32) as usize } else { knob("CLEAN", CLEAN_PATIENCE as f32) as usize };
+        self.rounds_without_gain < patience && (self.scan.needs_work || is_spoilt)
     }
 
-    /// Plays one round for the piece, given its latest scan.
-    fn step(&mut self, context: &FitContext, working: &mut WorkingPiece, scan: &Scan) {
+    /// Changes the piece to meet its latest scan.
+    fn step(&mut self, context: &FitContext, working: &mut WorkingPiece) {
         let is_spoiling = self.spoilt_share > knob("AIM", AIMED_SPOILT_SHARE);
-        if self.may_reweigh
-            && self.change.channels.is_empty()
-            && (is_spoiling || scan.fails && (self.rounds >= SHAPE_ROUNDS || context.rule.masked))
-        {
+        // Under masks, weights come before shape: that is what changes the piece least.
+        let has_shape_failed = (self.scan.fails || self.scan.has_faults)
+            && (self.rounds >= knob("SHAPE", SHAPE_ROUNDS as f32) as usize || context.rule.masked);
+        if self.may_reweigh && self.change.channels.is_empty() && (is_spoiling || has_shape_failed) {
             let small_islands = &self.displacement.field().small_islands;
             self.weight_field = WeightField::new(context, working, small_islands);
             self.change.channels = vec![0.0; self.weight_field.channel_count()];
         }
-        if is_spoiling && self.rounds > 0 {
+        self.rounds += 1;
+        self.contacts.add(context, working, &self.scan);
+        self.lower_energy(context, working, self.damping);
+    }
+
+    /// Takes in the scan that follows a round, and takes the round back if it did much harm.
+    fn judge(&mut self, context: &FitContext, working: &mut WorkingPiece, scan: Scan) {
+        self.scan = scan;
+        self.spoilt_share = self.spoiling.measure(context, &Posable::new(context, working));
+        if self.spoilt_share > knob("AIM", AIMED_SPOILT_SHARE) {
             self.limit_weight = (2.0 * self.limit_weight).min(knob("MAXLIMIT", MAX_LIMIT_WEIGHT));
         }
-        self.rounds += 1;
-        self.contacts.add(context, working, &Posable::new(context, working), scan);
-        if knob("LOG", 0.0) > 0.0 { eprint!("  score {:.0} faults {} spoilt {:.1}", scan.score, faults(context, scan).len(), self.spoilt_share * 1000.0); }
-        for _ in 0..knob("INNER", 1.0) as usize {
-        self.lower_energy(context, working);
+        let now = Standing::of(&self.scan, self.spoilt_share);
+        let best = Standing::of(&self.best.scan, self.best.spoilt_share);
+        if knob("LOG", 0.0) > 0.0 { eprintln!("judging p{} {}: score {:.0} fails {} {} faults {} damp {} spoilt {:.1} keys {}", working.index, self.rounds, now.score, self.scan.fails, self.scan.has_faults, faults(context, &self.scan).len(), self.damping, self.spoilt_share * 1000.0, context.keys.indices().len()); }
+        if knob("LOG", 0.0) > 2.0 { for p in faults(context, &self.scan).iter().take(4) { eprintln!("      pt {} pose {} d {:.0} behind {:.0} {:?} face {:?} was {}", p.finding.point, p.pose, p.finding.depth_mm, p.finding.behind * 1000.0, p.finding.margin, p.face, self.contacts.was_covered[p.finding.point]); } }
+        let is_gain = now < Standing { score: best.score - REAL_GAIN * self.best.scan.score, ..best };
+        self.rounds_without_gain = if is_gain { 0 } else { self.rounds_without_gain + 1 };
+        if is_gain {
+            self.damping /= DAMPING_FACTOR;
+        }
+
+        // Once the layers under it have moved, only the skin tells whether a piece has got worse.
+        let skin_standing = |standing: Standing, scan: &Scan| (standing.spoilt_share, scan.skin_cost);
+        let is_as_good = self.is_best_outdated
+            && skin_standing(now, &self.scan) <= skin_standing(best, &self.best.scan);
+        let is_done = !self.scan.needs_work && self.spoilt_share <= MAX_SPOILT_SHARE;
+        if now < best || is_as_good || is_done {
+            self.keep_as_best(working);
+        } else if self.scan.score > knob("SETBACK", SETBACK) * self.best.scan.score.max(knob("FLOOR", 500.0)) && now.spoilt_share >= best.spoilt_share {
+            self.contacts.add(context, working, &self.scan);
+            self.damping = (DAMPING_FACTOR * self.damping).max(knob("DAMP", FIRST_DAMPING));
+            self.go_back(working);
+        } else if !self.has_work() {
+            self.go_back(working);
         }
     }
 
-    fn lower_energy(&mut self, context: &FitContext, working: &mut WorkingPiece) {
+    /// Takes in a scan after a round in which only other pieces changed.
+    fn take_note(&mut self, working: &WorkingPiece, scan: Scan) {
+        if scan.has_faults && !self.scan.has_faults || scan.fails && !self.scan.fails {
+            self.rounds_without_gain = 0;
+        }
+        self.scan = scan;
+        self.keep_as_best(working);
+    }
+
+    /// Puts the piece back as it was at its best.
+    fn go_back(&mut self, working: &mut WorkingPiece) {
+        let best = &self.best;
+        self.has_gone_back |= working.moves != best.moves || working.weights != best.weights;
+        working.moves.clone_from(&best.moves);
+        working.weights.clone_from(&best.weights);
+        self.change.clone_from(&best.change);
+        self.change.channels.resize(self.weight_field.channel_count(), 0.0);
+        self.scan = best.scan.clone();
+        self.spoilt_share = best.spoilt_share;
+    }
+
+    fn lower_energy(&mut self, context: &FitContext, working: &mut WorkingPiece, damping: f32) {
         let start = std::time::Instant::now();
         let scale = context.outfit.body().scale();
         let cloth = Posable::new(context, working);
@@ -239,59 +338,32 @@ impl Solver {
         let limits = self.spoiling.limits(scale);
         let fields = (&self.displacement, &self.weight_field);
         Energy::new(context, &cloth, fields, (&demands, &limits), self.limit_weight)
-            .lower(&mut self.change);
+            .lower(&mut self.change, damping);
         self.displacement.clamp(&mut self.change.nodes);
         self.displacement.nodes.clone_from(&self.change.nodes);
         self.displacement.apply(working);
         self.weight_field.apply(&self.change.channels, working);
-        let mid = start.elapsed();
-        self.spoilt_share = self.spoiling.measure(context, &Posable::new(context, working));
-        if knob("LOG", 0.0) > 0.0 { eprintln!(" | demands {} limits {} weight {} nodes {} channels {} {:.0?} {:.0?}", demands.len(), limits.len(), self.limit_weight, self.change.nodes.len(), self.change.channels.len(), mid, start.elapsed() - mid); }
+        if knob("LOG", 0.0) > 1.0 { eprintln!(" | demands {} limits {} weight {} nodes {} channels {} {:.0?}", demands.len(), limits.len(), self.limit_weight, self.change.nodes.len(), self.change.channels.len(), start.elapsed()); }
     }
 
-    fn standing(&self, scan: &Scan) -> Standing {
-        let spoilt_share = self.spoilt_share.max(MAX_SPOILT_SHARE);
-        Standing { spoilt_share, fails: scan.fails, score: scan.score }
-    }
-
-    /// Takes in a scan of every pose.
-    fn judge(&mut self, context: &FitContext, working: &WorkingPiece, scan: &Scan) {
-        // That scan may have added key poses.
-        self.spoilt_share = self.spoiling.measure(context, &Posable::new(context, working));
-        let standing = self.standing(scan);
-        let best = self.best.as_ref().map(|best| best.standing);
-        let is_gain = best
-            .is_none_or(|best| standing < Standing { score: (1.0 - REAL_GAIN) * best.score, ..best });
-        let is_done = !scan.needs_work && self.spoilt_share <= MAX_SPOILT_SHARE;
-        self.patience = match (is_gain || is_done, scan.fails) {
-            (true, _) => PATIENCE,
-            (false, true) => self.patience.saturating_sub(1),
-            (false, false) => 0,
-        };
-        // When nothing is left to do, the piece stands even if another's move has raised its score.
-        if is_done || best.is_none_or(|best| standing < best) {
-            self.keep_as_best(working, scan);
-        }
-    }
-
-    fn keep_as_best(&mut self, working: &WorkingPiece, scan: &Scan) {
-        self.best = Some(Snapshot {
+    fn keep_as_best(&mut self, working: &WorkingPiece) {
+        self.is_best_outdated = false;
+        self.best = Snapshot {
             change: self.change.clone(),
             moves: working.moves.clone(),
             weights: working.weights.clone(),
-            scan: scan.clone(),
-            standing: self.standing(scan),
-        });
+            scan: self.scan.clone(),
+            spoilt_share: self.spoilt_share,
+        };
     }
 
     /// Solves again from no movement, without the contacts of the points that are still faults.
     fn give_up_on_faults(&mut self, context: &FitContext, working: &mut WorkingPiece, scan: &Scan) {
         let faults = faults(context, scan);
         let points: BTreeSet<usize> = faults.iter().map(|poke| poke.finding.point).collect();
-        if !points.is_empty() {
-            self.contacts.drop_for(context.outfit.body(), &points);
-            self.change.nodes.fill(Vec3A::ZERO);
-            self.lower_energy(context, working);
-        }
+        self.contacts.drop_for(context.outfit.body(), &points);
+        self.change.nodes.fill(Vec3A::ZERO);
+        self.lower_energy(context, working, 0.0);
+        self.spoilt_share = self.spoiling.measure(context, &Posable::new(context, working));
     }
 }

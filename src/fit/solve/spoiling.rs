@@ -12,6 +12,7 @@ use rayon::prelude::*;
 use super::knob;
 use crate::fit::posing::Posable;
 use crate::fit::scan::FitContext;
+use crate::fit::tears::MAX_GROWTH;
 use crate::fit::working_piece::WorkingPiece;
 use crate::geometry::Hinge;
 use crate::outfit::MM;
@@ -23,9 +24,11 @@ const STRETCH_SLACK: f32 = 2.0 * MM;
 /// An edge is creased once it folds this many radians more than its reference.
 const CREASE_ANGLE: f32 = FRAC_PI_4;
 /// An edge is held back from this share of the way to being spoilt, as a spring gives a little.
-const HELD_FROM: f32 = 0.65;
+const HELD_FROM: f32 = 0.85;
+/// However far its artist's weights stretch it, an edge is held from this growth. The check calls it torn at 150 mm.
+const TEAR_HELD_FROM: f32 = 120.0 * MM;
 /// An edge is watched from this share of the way, since the round to come may take it further.
-const WATCHED_FROM: f32 = 0.4;
+const WATCHED_FROM: f32 = 0.6;
 
 /// An edge's length in metres, and the angle in radians between its faces' normals.
 #[derive(Clone, Copy, Default)]
@@ -108,6 +111,8 @@ impl Spoiling {
         self.add_new_key_poses(context);
         let hinges = self.unsolved.surface().hinges();
         let slack = STRETCH_SLACK * context.outfit.body().scale();
+        let watched_from = knob("WATCH", WATCHED_FROM);
+        let tear_watched = MAX_GROWTH * context.outfit.body().scale();
         let count_spoilt = |(&pose, watch): (&usize, &mut PoseWatch)| {
             let points = cloth.all_points(pose);
             let mut spoilt = [0, 0];
@@ -116,9 +121,10 @@ impl Spoiling {
                 let reference = watch.references[index];
                 let stretch =
                     (now.length - reference.length) / (STRETCH_SHARE * reference.length + slack);
+                watch.is_watched[index][0] |= now.length - self.at_rest[index].length > tear_watched;
                 let crease = (now.fold - reference.fold) / CREASE_ANGLE;
                 for (way, share) in [stretch, crease].into_iter().enumerate() {
-                    watch.is_watched[index][way] |= share > WATCHED_FROM;
+                    watch.is_watched[index][way] |= share > watched_from;
                     spoilt[way] += usize::from(share > 1.0);
                 }
             }
@@ -147,7 +153,7 @@ impl Spoiling {
                 limits.push(Limit {
                     pose,
                     hinge,
-                    max_length: length + held_from * (STRETCH_SHARE * length + STRETCH_SLACK * scale),
+                    max_length: (length + held_from * (STRETCH_SHARE * length + STRETCH_SLACK * scale)).min(self.at_rest[index].length + TEAR_HELD_FROM * scale),
                     max_fold: if may_crease { fold + held_from * CREASE_ANGLE } else { f32::INFINITY },
                     height: heights[0].min(heights[1]),
                 });
