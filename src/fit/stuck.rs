@@ -6,8 +6,12 @@ use serde::{Deserialize, Serialize};
 
 use super::scan::{FitContext, Poke, Scan};
 use crate::check::{self, Kind, cause_of_poke, rounded};
-use crate::geometry::border_edges;
-use crate::outfit::Moment;
+use crate::geometry::{Triangle, border_edges};
+use crate::outfit::{Moment, Surface};
+use crate::rig::Pose;
+
+/// Cloth with an edge this many times its length at rest has no more to give. Skin seldom stretches so far.
+const TAUT_STRETCH: f32 = 2.0;
 
 /// Why a point is likely to be stuck.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -22,6 +26,8 @@ pub enum Cause {
     SlidingHem,
     /// Covering the point would take more movement than the cap allows.
     TooDeep,
+    /// The cloth there is stretched already, as a skirt is in a long stride, and covering the point would tear it.
+    WouldTear,
 }
 
 impl Cause {
@@ -39,6 +45,9 @@ impl Cause {
             }
             Self::TooDeep => {
                 "covering it takes more movement than the cap; loosen the piece, or mask it"
+            }
+            Self::WouldTear => {
+                "the cloth there is stretched, and covering it would tear it; mask it, or cut the piece fuller"
             }
         }
     }
@@ -92,6 +101,7 @@ pub(super) fn stuck_points(context: &FitContext, piece: usize, scan: &Scan) -> V
         let triangle = cloth.triangles()[poke.finding.face as usize];
         let at = skin.points()[point];
         let cause = match cause_of_poke(skin, point, cloth, poke.finding.face) {
+            _ if stretch(cloth, triangle, &context.poses[poke.pose]) > TAUT_STRETCH => Cause::WouldTear,
             check::Cause::Weights => Cause::Weights,
             _ if triangle.iter().any(|corner| hem.contains(corner)) => Cause::SlidingHem,
             check::Cause::TooCoarse => Cause::TooCoarse,
@@ -109,4 +119,14 @@ pub(super) fn stuck_points(context: &FitContext, piece: usize, scan: &Scan) -> V
         }
     };
     faults(context, scan).into_iter().map(describe).collect()
+}
+
+/// How many times longer than at rest a pose makes the most stretched edge at a face's corners.
+fn stretch(cloth: &Surface, face: Triangle, pose: &Pose) -> f32 {
+    let posed = cloth.skinned(pose);
+    let edges = face.into_iter().flat_map(|from| cloth.graph().around(from as usize).map(move |to| (from as usize, to)));
+    let of_edge = |(from, to): (usize, usize)| {
+        posed[from].distance(posed[to]) / cloth.points()[from].distance(cloth.points()[to])
+    };
+    edges.map(of_edge).fold(0.0, f32::max)
 }

@@ -12,9 +12,9 @@ use super::working_piece::WorkingPiece;
 use crate::outfit::MM;
 use crate::rig::Weights;
 
-/// No edge should grow by more than this in any pose. The check calls it torn at 150 mm, and the solve needs
-/// some of the difference.
-pub(super) const MAX_GROWTH: f32 = 90.0 * MM;
+/// The check calls an edge torn once it has grown by half its length and 150 mm. None should grow by more than
+/// half its length and this, as the solve needs some of the difference.
+pub(super) const MAX_GROWTH: f32 = 120.0 * MM;
 /// An edge that grows too much is brought to this share of that, so that the spreading comes to an end.
 const MENDED_SHARE: f32 = 0.9;
 /// A bound on how often the average edge is mended, for a tear that has nowhere to spread.
@@ -25,7 +25,7 @@ const MAX_VISITS: usize = 40;
 pub(super) fn mend_tears(context: &FitContext, working: &mut WorkingPiece) -> bool {
     let body = context.outfit.body();
     let body_bones = body.skeleton().bones().len();
-    let max_growth = super::solve::knob("GROWTH", MAX_GROWTH) * body.scale();
+    let base_growth = super::solve::knob("GROWTH", MAX_GROWTH) * body.scale();
     let points = working.points();
     let cloth = working.surface().clone();
     let is_free = |point: usize| {
@@ -54,6 +54,7 @@ pub(super) fn mend_tears(context: &FitContext, working: &mut WorkingPiece) -> bo
             continue;
         }
         let growth = growth(&weights[from], &weights[to], points[from].midpoint(points[to]).into());
+        let max_growth = points[from].distance(points[to]) / 2.0 + base_growth;
         if growth <= max_growth {
             continue;
         }

@@ -60,14 +60,6 @@ impl Skin {
         self.joints.iter().map(|joint| pose.world_from_bone[joint.bone] * joint.bone_from_mesh)
     }
 
-    /// The matrix that takes one vertex to the posed world. For more than a few vertices,
-    /// [`world_from_vertex`](Self::world_from_vertex) is quicker.
-    pub(crate) fn posing(&self, pose: &Pose, vertex: usize) -> Affine3A {
-        self.weights[vertex].blend(|joint| {
-            pose.world_from_bone[self.joints[joint].bone] * self.joints[joint].bone_from_mesh
-        })
-    }
-
     /// The matrix that takes one vertex to the posed world, given the [`palette`](Self::palette).
     pub(crate) fn world_from_vertex(&self, palette: &[Affine3A], vertex: usize) -> Affine3A {
         self.weights[vertex].blend(|joint| palette[joint])

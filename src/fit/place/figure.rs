@@ -9,16 +9,28 @@ use crate::outfit::Body;
 use crate::rig::Region;
 
 /// How many rigid parts the figure has: the trunk, then on each side the upper arm, the forearm,
-/// the leg and the foot.
-pub(super) const PARTS: usize = 9;
+/// the leg and the foot, and last the hips.
+pub(super) const PARTS: usize = 10;
+/// The waist is this share of the way from the hip joints to the shoulders.
+const WAIST_HEIGHT: f32 = 0.35;
 
-/// The angles of the limbs, in radians from the rest pose. They are the same on both sides.
+/// The angles of one side's limbs, in radians from the rest pose.
 #[derive(Debug, Clone, Copy, Default)]
-pub(super) struct Swing {
+pub(super) struct LimbSwing {
     pub arm_down: f32,
     pub arm_forward: f32,
     pub elbow: f32,
     pub leg_out: f32,
+    pub leg_forward: f32,
+}
+
+/// The figure's pose.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Swing {
+    /// The left side's limbs, and the right's.
+    pub sides: [LimbSwing; 2],
+    /// How the hips are turned about the waist, as a scaled axis.
+    pub hips: Vec3,
 }
 
 /// A body whose arms and legs can be swung to meet a piece's sleeves and legs.
@@ -56,6 +68,7 @@ impl PosableBody {
             Region::Forearm | Region::Hand => 2,
             Region::Thigh | Region::Shin => 3,
             Region::Foot => 4,
+            Region::Hips => return PARTS - 1,
             _ => return 0,
         };
         within + 4 * side.unwrap_or(0)
@@ -74,15 +87,26 @@ impl PosableBody {
             Affine3A::from_rotation_translation(turn, pivot - turn * pivot)
         };
         let hinge = (elbow - shoulder).cross(Vec3::Z).normalize_or(Vec3::NEG_Y);
-        let lowered = Quat::from_rotation_z(-swing.arm_down);
-        let upper_arm = about(shoulder, lowered * Quat::from_axis_angle(hinge, swing.arm_forward));
-        let forearm = upper_arm * about(elbow, Quat::from_axis_angle(hinge, swing.elbow));
-        let leg = about(hip, Quat::from_rotation_z(swing.leg_out));
-        let foot = leg * about(ankle, Quat::from_rotation_z(-swing.leg_out));
+        let of_side = |swing: LimbSwing| {
+            let lowered = Quat::from_rotation_z(-swing.arm_down);
+            let upper_arm = about(shoulder, lowered * Quat::from_axis_angle(hinge, swing.arm_forward));
+            let forearm = upper_arm * about(elbow, Quat::from_axis_angle(hinge, swing.elbow));
+            let leg_turn = Quat::from_rotation_x(-swing.leg_forward) * Quat::from_rotation_z(swing.leg_out);
+            let leg = about(hip, leg_turn);
+            [upper_arm, forearm, leg, leg * about(ankle, leg_turn.inverse())]
+        };
+        let waist = hip.lerp(shoulder, WAIST_HEIGHT).with_x(0.0);
+        let hips = about(waist, Quat::from_scaled_axis(swing.hips));
 
-        // The right side is the left's mirror image.
+        // The right side is posed as a left one, and mirrored.
         let flip = Affine3A::from_scale(Vec3::new(-1.0, 1.0, 1.0));
-        let [a, b, c, d] = [upper_arm, forearm, leg, foot].map(|left| flip * left * flip);
-        [Affine3A::IDENTITY, upper_arm, forearm, leg, foot, a, b, c, d]
+        let left = of_side(swing.sides[0]);
+        let right = of_side(swing.sides[1]).map(|part| flip * part * flip);
+        let mut parts = [Affine3A::IDENTITY; PARTS];
+        for (own, [upper_arm, forearm, leg, foot]) in parts[1..].chunks_mut(4).zip([left, right]) {
+            own.copy_from_slice(&[upper_arm, forearm, hips * leg, hips * foot]);
+        }
+        parts[PARTS - 1] = hips;
+        parts
     }
 }

@@ -3,19 +3,21 @@
 
 use glam::{Affine3A, Mat3, Quat, Vec3, Vec3A};
 
-use super::figure::{PosableBody, Swing};
+use super::figure::{LimbSwing, PosableBody, Swing};
 use super::samples::Cloth;
 use super::targets::Target;
 
 /// How many numbers are solved for. In order: the scale, and the width and depth against it, as
-/// logarithms; a shift in limb sizes; a turn as a scaled axis; and the four angles of the
-/// [`Swing`].
-const UNKNOWNS: usize = 13;
+/// logarithms; a shift in limb sizes; a turn as a scaled axis; four angles that both sides' limbs share;
+/// five by which the sides differ; and the turn of the hips.
+const UNKNOWNS: usize = 21;
 type Unknowns = [f32; UNKNOWNS];
-/// Where the shift, the turn and the swing start among the unknowns.
+/// Where each of those starts among the unknowns.
 const FIRST_SHIFT: usize = 3;
 const FIRST_TURN: usize = 6;
 const FIRST_SWING: usize = 9;
+const FIRST_DIFFERENCE: usize = 13;
+const FIRST_HIPS: usize = 18;
 
 /// How far cloth usually stands off the skin. This and the next two are shares of the limb's size.
 const EASE: f32 = 0.07;
@@ -38,13 +40,18 @@ const DAMPING: f32 = 0.02;
 /// The step for numerical derivatives.
 const DERIVATIVE_STEP: f32 = 1e-3;
 
+/// What a turn costs where any is as likely as another.
+const FREE_TURN_COST: f32 = 0.05;
+
 /// What it costs each unknown to leave zero; infinite if it may not.
 fn stiffness(target: &Target, is_centred: bool) -> Unknowns {
     let free_if = |is_free: bool, cost: f32| if is_free { cost } else { f32::INFINITY };
     let has_arms = target.slot.name == "chest";
     let has_legs = ["chest", "legs"].contains(&target.slot.name);
     // A boot or a glove may lie at any angle, but what goes on the trunk stands nearly upright.
-    let turn = if target.slot.paired { 0.05 } else { 1.5 };
+    let turn = if target.slot.paired { FREE_TURN_COST } else { 1.5 };
+    // A garment with no symmetry may have been modelled on a figure in any pose, facing any way.
+    let is_posed = has_legs && !is_centred;
     [
         // Scale, width and depth. Any size will do, but proportions should stay.
         0.0,
@@ -56,13 +63,23 @@ fn stiffness(target: &Target, is_centred: bool) -> Unknowns {
         0.0,
         // Turn about the same three axes.
         turn,
-        free_if(!is_centred, turn),
+        free_if(!is_centred, if is_posed { FREE_TURN_COST } else { turn }),
         free_if(!is_centred, turn),
         // Arms down, arms forward, elbows bent and legs apart.
         free_if(has_arms, 0.002),
         free_if(has_arms, 0.05),
         free_if(has_arms, 0.02),
         free_if(has_legs, 0.1),
+        // The same on one side and its opposite on the other, and then a stride.
+        free_if(is_posed && has_arms, 0.05),
+        free_if(is_posed && has_arms, 0.05),
+        free_if(is_posed && has_arms, 0.05),
+        free_if(is_posed, 0.2),
+        free_if(is_posed, 0.2),
+        // The hips against the chest.
+        free_if(is_posed && has_arms, 0.5),
+        free_if(is_posed && has_arms, 0.5),
+        free_if(is_posed && has_arms, 0.5),
     ]
 }
 
@@ -134,6 +151,12 @@ impl<'a> Attempt<'a> {
 
     pub fn swing(&self) -> Swing {
         swing(&self.unknowns)
+    }
+
+    /// The largest angle, in radians, by which one side's limbs differ from the other's, or the hips from the chest.
+    pub fn lopsidedness(&self) -> f32 {
+        let limbs = self.unknowns[FIRST_DIFFERENCE..FIRST_HIPS].iter().map(|half| 2.0 * half.abs());
+        limbs.fold(self.swing().hips.length(), f32::max)
     }
 
     pub fn figure_from_file(&self) -> Affine3A {
@@ -322,6 +345,14 @@ impl<'a> Attempt<'a> {
 }
 
 fn swing(unknowns: &Unknowns) -> Swing {
-    let [.., arm_down, arm_forward, elbow, leg_out] = *unknowns;
-    Swing { arm_down, arm_forward, elbow, leg_out }
+    let shared = &unknowns[FIRST_SWING..];
+    let difference = &unknowns[FIRST_DIFFERENCE..];
+    let side = |sign: f32| LimbSwing {
+        arm_down: shared[0] + sign * difference[0],
+        arm_forward: shared[1] + sign * difference[1],
+        elbow: shared[2] + sign * difference[2],
+        leg_out: shared[3] + sign * difference[3],
+        leg_forward: sign * difference[4],
+    };
+    Swing { sides: [1.0, -1.0].map(side), hips: Vec3::from_slice(&unknowns[FIRST_HIPS..]) }
 }

@@ -1,5 +1,7 @@
 //! Trying every slot and every way up, and keeping the best match.
 
+use std::f32::consts::{FRAC_1_SQRT_2, FRAC_PI_4};
+
 use glam::{Affine3A, Mat3, Vec3};
 use rayon::prelude::*;
 
@@ -32,8 +34,8 @@ const CROSSED_COST: f32 = 0.1;
 
 /// Starting sizes against the core skin's: close fitting, and with a brim, a flare or a shaft.
 const START_SIZES: [f32; 2] = [1.1, 1.7];
-/// Starting angles of sleeves below level.
-const START_DROOPS: [f32; 3] = [0.0, 0.75, 1.25];
+/// Starting angles of sleeves below level: a T-pose, an A-pose, and arms that hang.
+const START_DROOPS: [f32; 3] = [0.0, 0.75, 1.35];
 
 /// A piece already lies on the body if at least this share of it touches the skin: it is within
 /// this distance, and the cosine between their normals is at least this.
@@ -145,6 +147,7 @@ pub(super) fn find(
         .filter(|start| cost(start).is_finite())
         .min_by(|a, b| cost(a).total_cmp(&cost(b)));
     let best = best.ok_or_else(|| model.error(format!("matches no part of {}", body.name())))?;
+    if std::env::var("K_LOG").is_ok() { eprintln!("PLACE {} {} cost {} + {} lop {} sym {:?} {:?}", model.name, best.attempt.target.slot.name, best.attempt.cost, best.handicap, best.attempt.lopsidedness(), square.is_symmetric, best.attempt.swing()); }
     Ok(Some(found(body, &figure, best)))
 }
 
@@ -205,12 +208,17 @@ fn starts<'a>(
     // A paired slot's target is the left side's, which a piece for the right matches once mirrored.
     let flips = if is_paired { &[1.0, -1.0][..] } else { &[1.0] };
     let mut starts = Vec::new();
-    for (turn, _) in
-        square.turns().filter(|&(_, across)| !is_centred || square.is_symmetric[across])
-    {
-        let is_tipped = turn.y_axis.y < std::f32::consts::FRAC_1_SQRT_2;
+    let is_tipped = |turn: Mat3| turn.y_axis.y < FRAC_1_SQRT_2;
+    let square_turns = square.turns().filter(|&(_, across)| !is_centred || square.is_symmetric[across]);
+    let mut turns: Vec<Mat3> = square_turns.map(|(turn, _)| turn).collect();
+    // With no symmetry to square it by, an upright garment may face between its file's axes.
+    if !is_centred && !is_paired {
+        let upright = turns.iter().filter(|&&turn| !is_tipped(turn));
+        turns.extend(Vec::from_iter(upright.map(|&turn| Mat3::from_rotation_y(FRAC_PI_4) * turn)));
+    }
+    for turn in turns {
         let handicap = handicap
-            + f32::from(is_tipped) * TIPPED_COST
+            + f32::from(is_tipped(turn)) * TIPPED_COST
             + f32::from(turn.z_axis.z < 0.0) * BACKWARD_COST;
         for &flip in flips {
             let turn = Mat3::from_diagonal(Vec3::new(flip, 1.0, 1.0)) * turn;

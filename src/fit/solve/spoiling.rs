@@ -25,8 +25,9 @@ const STRETCH_SLACK: f32 = 2.0 * MM;
 const CREASE_ANGLE: f32 = FRAC_PI_4;
 /// An edge is held back from this share of the way to being spoilt, as a spring gives a little.
 const HELD_FROM: f32 = 0.85;
-/// However far its artist's weights stretch it, an edge is held from this growth. The check calls it torn at 150 mm.
-const TEAR_HELD_FROM: f32 = 120.0 * MM;
+/// However far its artist's weights stretch it, an edge is held once it is this much longer than stretched at
+/// rest. The check calls it torn at 150 mm.
+const TEAR_HELD_FROM: f32 = 135.0 * MM;
 /// An edge is watched from this share of the way, since the round to come may take it further.
 const WATCHED_FROM: f32 = 0.6;
 
@@ -150,10 +151,12 @@ impl Spoiling {
                 let along = (to - from).normalize_or_zero();
                 let heights =
                     hinge.wings.map(|point| (points[point as usize] - from).cross(along).length());
+                let stretched = length + held_from * (STRETCH_SHARE * length + STRETCH_SLACK * scale);
+                let torn = (1.0 + STRETCH_SHARE) * self.at_rest[index].length + TEAR_HELD_FROM * scale;
                 limits.push(Limit {
                     pose,
                     hinge,
-                    max_length: (length + held_from * (STRETCH_SHARE * length + STRETCH_SLACK * scale)).min(self.at_rest[index].length + TEAR_HELD_FROM * scale),
+                    max_length: stretched.min(torn),
                     max_fold: if may_crease { fold + held_from * CREASE_ANGLE } else { f32::INFINITY },
                     height: heights[0].min(heights[1]),
                 });
