@@ -317,7 +317,9 @@ fn describe_level(file: &str, placed_in: Option<&str>, fit: &PieceFit) -> String
         "moved {:.1} mm on average and {:.1} at most",
         fit.mean_move_mm, fit.most_move_mm
     ));
-    done.extend(fit.is_left_as_it_came.then(|| "left as it came, since the fit made it worse".to_owned()));
+    done.extend(
+        fit.is_left_as_it_came.then(|| "left as it came, since the fit made it worse".to_owned()),
+    );
     done.extend(fit.reweighed.then(|| "reweighed".to_owned()));
     done.extend((fit.flipped_triangles > 0).then(|| format!("{} flipped", fit.flipped_triangles)));
     done.push(format!(

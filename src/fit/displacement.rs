@@ -22,6 +22,8 @@ const BEND_COST: f32 = 3.0;
 const PLATE_STIFFNESS: f32 = 4.0;
 /// The spring that keeps a node from moving inward or past the cap, and a face from folding.
 const BOUND_WEIGHT: f32 = 200.0;
+/// About this share of the nodes is at a bound at any one time. It only scales the search's steps.
+const BOUND_NODE_SHARE: f32 = 0.1;
 /// A face that folded is pushed back to this share of its area.
 const UNFOLDED_SHARE: f32 = 0.2;
 
@@ -153,7 +155,7 @@ impl DisplacementSolver {
                 curvatures[node] += stiffness * share;
             }
         }
-        curvatures.iter().map(|curvature| curvature + BOUND_WEIGHT * super::solve::knob("BSHARE", 0.1)).collect()
+        curvatures.iter().map(|curvature| curvature + BOUND_WEIGHT * BOUND_NODE_SHARE).collect()
     }
 
     /// Brings each node within the bounds, which springs leave a little broken. A point's movement is a
@@ -174,13 +176,15 @@ impl DisplacementSolver {
     /// stretch (the Laplacian) and bend (the Laplacian twice).
     fn resist(&self, nodes: &[Vec3A], out: &mut [Vec3A]) {
         let links = &self.field.links;
-        let laplacian =
-            |x: &[Vec3A], node: usize| links.around(node).map(|near| x[node] - x[near]).sum::<Vec3A>();
+        let laplacian = |x: &[Vec3A], node: usize| {
+            links.around(node).map(|near| x[node] - x[near]).sum::<Vec3A>()
+        };
         let mut curvature = Vec::with_capacity(nodes.len());
         for (node, out) in out.iter_mut().enumerate() {
             let difference = laplacian(nodes, node);
             let degree = links.around(node).len() as f32;
-            *out = nodes[node] * self.size_cost(node) + difference * (STRETCH_COST * self.stiffness);
+            *out =
+                nodes[node] * self.size_cost(node) + difference * (STRETCH_COST * self.stiffness);
             curvature.push(difference * (BEND_COST * self.stiffness / degree.max(1.0).powi(2)));
         }
         for (node, out) in out.iter_mut().enumerate() {

@@ -135,7 +135,8 @@ fn keep_what_helps(
         let mut unmasked = placed.clone();
         unmasked.judge(pieces, Judge::default());
         let rule = check::Options { masked: false, ..options.rule.clone() };
-        let mut plain = unmasked.run_stages(pieces, &Options { rule, ..options.clone() }, progress)?;
+        let mut plain =
+            unmasked.run_stages(pieces, &Options { rule, ..options.clone() }, progress)?;
         plain.judge(pieces, Judge::Masked);
         let of_plain = standings_of(&plain)?;
         let worst_first = |all: &[Standing]| {
@@ -154,7 +155,11 @@ fn keep_what_helps(
 
     let stages = Stages { mask: options.stages.mask, ..Stages::MASK_ONLY };
     let only_masking = Options { stages, ..options.clone() };
-    let as_it_came = if options.rule.masked { &placed.run_stages(pieces, &only_masking, progress)? } else { placed };
+    let as_it_came = if options.rule.masked {
+        &placed.run_stages(pieces, &only_masking, progress)?
+    } else {
+        placed
+    };
     let before = standings_of(as_it_came)?;
     let mut has_undone = false;
     for (own, &index) in pieces.iter().enumerate().filter(|&(own, _)| before[own] < now[own]) {

@@ -165,7 +165,7 @@ fn weigh_all(
         let mut has_undone = false;
         for (own, authored) in authored.into_iter().enumerate() {
             if let Some(authored) =
-                authored.filter(|_| !unrigged[own] && (scans[own].score > before[own].score || super::solve::knob("KEEP", 0.0) > 0.0))
+                authored.filter(|_| !unrigged[own] && scans[own].score > before[own].score)
             {
                 working_pieces[own].weights = authored;
                 reweighed[own] = false;

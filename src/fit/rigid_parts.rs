@@ -28,7 +28,8 @@ pub(super) fn stiff_points(body: &Body, working: &WorkingPiece) -> Vec<bool> {
     let mut is_stiff = vec![false; cloth.point_count()];
     for island in &islands {
         let weights = &working.weights[island[0]];
-        if weights.iter().len() != 1 || island.iter().any(|&point| working.weights[point] != *weights)
+        if weights.iter().len() != 1
+            || island.iter().any(|&point| working.weights[point] != *weights)
         {
             continue;
         }

@@ -59,7 +59,8 @@ pub(crate) fn with_room(body: &Body, piece: &Piece, room: Room) -> Result<Model>
         let normal = body.surface().normal_at(&hit);
         Some(Beneath { normal, gap: (cloth.points()[point] - hit.position).dot(normal) })
     };
-    let beneath: Option<Vec<Beneath>> = (0..cloth.point_count()).into_par_iter().map(beneath).collect();
+    let beneath: Option<Vec<Beneath>> =
+        (0..cloth.point_count()).into_par_iter().map(beneath).collect();
     let beneath = beneath.ok_or_else(|| body.model().error("has no skin"))?;
     let field = Field::new(cloth, beneath.iter().map(|skin| skin.normal).collect(), scale, None);
 
@@ -112,13 +113,15 @@ pub(crate) fn reshaped_alike(
     fitted: &Piece,
     [before, after]: [&Piece; 2],
 ) -> Result<Option<Piece>> {
-    let counts = |piece: &Piece| Vec::from_iter(piece.meshes().iter().map(|mesh| mesh.positions.len()));
+    let counts =
+        |piece: &Piece| Vec::from_iter(piece.meshes().iter().map(|mesh| mesh.positions.len()));
     if counts(fitted) != counts(before) || counts(before) != counts(after) {
         return Ok(None);
     }
     let rest = body.skeleton().rest();
     let mut model = rebased(body, fitted)?;
-    for ((mesh, before), after) in model.meshes.iter_mut().zip(before.meshes()).zip(after.meshes()) {
+    for ((mesh, before), after) in model.meshes.iter_mut().zip(before.meshes()).zip(after.meshes())
+    {
         let pairs = after.skinned(rest).into_iter().zip(before.skinned(rest));
         displace(mesh, &Vec::from_iter(pairs.map(|(after, before)| after - before)));
     }

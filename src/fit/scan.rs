@@ -39,7 +39,7 @@ const BATCHES_AT_ONCE: usize = 64;
 /// The fit starts with this many key poses, which hold the extremes of a dozen ordinary clips.
 const FIRST_KEY_POSES: usize = 39;
 /// A scan of every pose adds at most this many of those that need work to the key poses.
-const MORE_KEY_POSES: usize = 16;
+const MORE_KEY_POSES: usize = 4;
 
 /// The outfit, the rule and the poses that a fit answers to.
 pub(super) struct FitContext<'a> {
@@ -167,9 +167,10 @@ impl<'a> FitContext<'a> {
         let skin = body.surface();
         let points = pieces.iter().flat_map(|&piece| outfit.pieces()[piece].surface().points());
         let beneath = points.filter_map(|&at| skin.bvh().closest(at, f32::INFINITY));
-        let bones: BTreeSet<usize> = beneath.map(|hit| skin.main_bone(skin.point_at(&hit))).collect();
+        let bones: BTreeSet<usize> =
+            beneath.map(|hit| skin.main_bone(skin.point_at(&hit))).collect();
         let mut keys = KeyPoses::new(body.skeleton(), &poses, &Vec::from_iter(bones));
-        keys.add_most_novel(&Vec::from_iter(0..poses.len()), super::solve::knob("KEYS", FIRST_KEY_POSES as f32) as usize);
+        keys.add_most_novel(&Vec::from_iter(0..poses.len()), FIRST_KEY_POSES);
 
         // Holes are the masks' concern, and no movement of cloth is asked for them or for strain.
         let mut rule = rule.clone();
@@ -220,7 +221,7 @@ impl<'a> FitContext<'a> {
     pub fn scan_every_pose(&mut self, working_pieces: &mut [WorkingPiece]) -> Result<Vec<Scan>> {
         let scans = self.scan(working_pieces, &Vec::from_iter(0..self.poses.len()), 0.0)?;
         let poses = scans.iter().flat_map(|scan| scan.poses_to_work_on.iter().copied());
-        self.keys.add_most_novel(&Vec::from_iter(poses), super::solve::knob("MOREKEYS", 4.0) as usize);
+        self.keys.add_most_novel(&Vec::from_iter(poses), MORE_KEY_POSES);
         Ok(scans)
     }
 
@@ -230,7 +231,6 @@ impl<'a> FitContext<'a> {
         poses: &[usize],
         clearance: f32,
     ) -> Result<Vec<Scan>> {
-        let start = std::time::Instant::now();
         self.wear(working_pieces)?;
         let working_pieces = &*working_pieces;
         let pieces = working_pieces.iter().map(|working| working.index).collect();
@@ -239,7 +239,6 @@ impl<'a> FitContext<'a> {
         let point_maps = Vec::from_iter(working_pieces.iter().map(|working| {
             (working.index, working.point_map_from(&self.outfit.pieces()[working.index]))
         }));
-        let made = start.elapsed();
         let scan_batch = |found: &mut [Vec<Finding>; LANES], batch: &[usize]| {
             self.progress.advance(0)?;
             checker.examine(&Vec::from_iter(batch.iter().map(|&pose| &self.poses[pose])), found);
@@ -272,7 +271,6 @@ impl<'a> FitContext<'a> {
                 }
             }
         }
-        if super::solve::knob("LOG", 0.0) > 1.0 { eprintln!("      scan {} {:.0?} {:.0?}", poses.len(), made, start.elapsed()); }
         Ok(scans)
     }
 
@@ -287,7 +285,6 @@ impl<'a> FitContext<'a> {
         scan: &mut Scan,
     ) {
         let piece = *piece;
-        let cuff = super::solve::knob("CUFF", 1.0);
         let limit_mm = self.nonzero_limit_mm();
         let area_limit_cm2 = checker.area_limit_cm2();
         let is_masked = checker.is_judged_masked(piece);
@@ -300,8 +297,8 @@ impl<'a> FitContext<'a> {
                 continue;
             }
             // A limb that leaves by its own opening is not to be kept in, but no round should let it out.
-            if finding.margin == Margin::Cuff && (finding.kind != Kind::Skin || cuff < 2.0) {
-                scan.score += self.cost(&finding, scan.clearance) * cuff.min(1.0);
+            if finding.margin == Margin::Cuff {
+                scan.score += self.cost(&finding, scan.clearance);
                 continue;
             }
             let is_inner = finding.margin == Margin::Inner;

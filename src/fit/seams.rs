@@ -63,10 +63,12 @@ impl Seams {
     pub fn find(outfit: &Outfit, working_pieces: &[WorkingPiece]) -> Self {
         let scale = outfit.body().scale();
         let working = |piece: usize| working_pieces.iter().find(|working| working.index == piece);
-        let surface =
-            |piece: usize| working(piece).map_or(outfit.pieces()[piece].surface(), WorkingPiece::surface);
-        let is_skinned =
-            |&piece: &usize| outfit.pieces()[piece].model().meshes.iter().all(|mesh| mesh.rides.is_none());
+        let surface = |piece: usize| {
+            working(piece).map_or(outfit.pieces()[piece].surface(), WorkingPiece::surface)
+        };
+        let is_skinned = |&piece: &usize| {
+            outfit.pieces()[piece].model().meshes.iter().all(|mesh| mesh.rides.is_none())
+        };
         let garments = (0..outfit.pieces().len()).filter(is_skinned);
         let borders: Vec<BorderPoint> =
             garments.flat_map(|piece| border_points(piece, surface(piece))).collect();
@@ -80,7 +82,8 @@ impl Seams {
             let mut near = Vec::new();
             grid.for_each_near(border.position, |other, _| near.push(other as usize));
             let is_other_side = |&other: &usize| {
-                borders[other].piece != border.piece && borders[other].inward.dot(border.inward) < 0.0
+                borders[other].piece != border.piece
+                    && borders[other].inward.dot(border.inward) < 0.0
             };
             if is_used[index] || !near.iter().any(is_other_side) {
                 continue;
@@ -111,20 +114,27 @@ impl Seams {
     /// sides is not among these pieces.
     pub fn shut(&self, working_pieces: &mut [WorkingPiece]) {
         for Stitch { ends, pinned } in &self.stitches {
-            let owner = |end: &End| working_pieces.iter().position(|working| working.index == end.piece);
-            let Some(owners) = ends.iter().map(owner).collect::<Option<Vec<usize>>>() else { continue };
-            let sides = || ends.iter().zip(&owners).map(|(end, &own)| (&working_pieces[own], end.point));
+            let owner =
+                |end: &End| working_pieces.iter().position(|working| working.index == end.piece);
+            let Some(owners) = ends.iter().map(owner).collect::<Option<Vec<usize>>>() else {
+                continue;
+            };
+            let sides =
+                || ends.iter().zip(&owners).map(|(end, &own)| (&working_pieces[own], end.point));
 
             // The side that moved further had skin to cover.
-            let moves = sides().map(|(working, point)| working.moves[point]).filter(|_| pinned.is_none());
-            let movement = moves.max_by(|a, b| a.length().total_cmp(&b.length())).unwrap_or_default();
+            let moves =
+                sides().map(|(working, point)| working.moves[point]).filter(|_| pinned.is_none());
+            let movement =
+                moves.max_by(|a, b| a.length().total_cmp(&b.length())).unwrap_or_default();
             let all_weights = || sides().map(|(working, point)| &working.weights[point]);
             let weights = match (pinned, all_weights().next()) {
                 (Some(pinned), _) => pinned.clone(),
                 (_, Some(first)) if all_weights().all(|weights| weights == first) => first.clone(),
                 _ => Weights::mix(all_weights().map(|weights| (weights, 1.0))).four(),
             };
-            let is_on_body = all_weights().flat_map(Weights::iter).all(|(bone, _)| bone < self.body_bones);
+            let is_on_body =
+                all_weights().flat_map(Weights::iter).all(|(bone, _)| bone < self.body_bones);
 
             for (end, &own) in ends.iter().zip(&owners) {
                 let working = &mut working_pieces[own];

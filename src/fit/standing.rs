@@ -23,7 +23,8 @@ pub(super) fn standings(
     let standing = |&index: &usize| {
         let piece = &report.pieces[index];
         let clips = piece.clips.iter().filter(|clip| !clip.excused && !piece.passed);
-        let faults = clips.map(|clip| if piece.judged_masked { clip.masked_faults } else { clip.faults });
+        let faults =
+            clips.map(|clip| if piece.judged_masked { clip.masked_faults } else { clip.faults });
         Standing { verdict: piece.verdict, faults: faults.sum() }
     };
     Ok(pieces.iter().map(standing).collect())

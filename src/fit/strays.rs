@@ -32,16 +32,19 @@ pub(super) fn mend_strays(context: &FitContext, working: &mut WorkingPiece) -> b
     let is_pulled_out = |point: usize, near: usize| {
         let at_rest = cloth.points()[point].distance(cloth.points()[near]);
         context.keys.indices().iter().any(|&pose| {
-            posable.point(pose, point).distance(posable.point(pose, near)) > HARMFUL_STRETCH * at_rest
+            posable.point(pose, point).distance(posable.point(pose, near))
+                > HARMFUL_STRETCH * at_rest
         })
     };
     let mut weights = working.weights.clone();
     for limb in limbs {
-        let follows =
-            |point: usize| working.weights[point].iter().any(|(bone, _)| limb_of(bone) == Some(limb));
+        let follows = |point: usize| {
+            working.weights[point].iter().any(|(bone, _)| limb_of(bone) == Some(limb))
+        };
         let belongs = |&point: &usize| {
             let is_below = |bone: usize| skeleton.lineage(bone).any(|above| above == limb);
-            skeleton.rest().position(limb).distance(cloth.points()[point]) < ROOT_REACH * body.scale()
+            skeleton.rest().position(limb).distance(cloth.points()[point])
+                < ROOT_REACH * body.scale()
                 || skin_beneath(point).iter().any(|(bone, _)| is_below(bone))
         };
         let does_harm = |&point: &usize| {
@@ -53,7 +56,8 @@ pub(super) fn mend_strays(context: &FitContext, working: &mut WorkingPiece) -> b
             }
             for point in patch {
                 let others = weights[point].iter().filter(|&(bone, _)| limb_of(bone) != Some(limb));
-                let others = Some(Weights::new(others)).filter(|others| others.heaviest().is_some());
+                let others =
+                    Some(Weights::new(others)).filter(|others| others.heaviest().is_some());
                 weights[point] = others.unwrap_or_else(|| skin_beneath(point).four());
             }
         }

@@ -19,7 +19,9 @@ pub(super) fn stretched_to_limbs(body: &Body, piece: &Piece) -> Result<Option<Pi
     let own = &source.skeleton;
     let is_garment = piece.is_rigged() && source.meshes.iter().all(|mesh| mesh.is_skinned);
     let Some(anatomy) = body.anatomy().filter(|_| is_garment) else { return Ok(None) };
-    let Some(rig) = PieceRig::stretched(own, None, body.skeleton(), anatomy) else { return Ok(None) };
+    let Some(rig) = PieceRig::stretched(own, None, body.skeleton(), anatomy) else {
+        return Ok(None);
+    };
 
     // The difference is taken bone by bone, so that the mesh's own bind matrices play no part.
     let stretched = rig.carriers(own, body.skeleton());

@@ -101,7 +101,9 @@ pub(super) fn stuck_points(context: &FitContext, piece: usize, scan: &Scan) -> V
         let triangle = cloth.triangles()[poke.finding.face as usize];
         let at = skin.points()[point];
         let cause = match cause_of_poke(skin, point, cloth, poke.finding.face) {
-            _ if stretch(cloth, triangle, &context.poses[poke.pose]) > TAUT_STRETCH => Cause::WouldTear,
+            _ if stretch(cloth, triangle, &context.poses[poke.pose]) > TAUT_STRETCH => {
+                Cause::WouldTear
+            }
             check::Cause::Weights => Cause::Weights,
             _ if triangle.iter().any(|corner| hem.contains(corner)) => Cause::SlidingHem,
             check::Cause::TooCoarse => Cause::TooCoarse,
@@ -124,7 +126,9 @@ pub(super) fn stuck_points(context: &FitContext, piece: usize, scan: &Scan) -> V
 /// How many times longer than at rest a pose makes the most stretched edge at a face's corners.
 fn stretch(cloth: &Surface, face: Triangle, pose: &Pose) -> f32 {
     let posed = cloth.skinned(pose);
-    let edges = face.into_iter().flat_map(|from| cloth.graph().around(from as usize).map(move |to| (from as usize, to)));
+    let edges = face
+        .into_iter()
+        .flat_map(|from| cloth.graph().around(from as usize).map(move |to| (from as usize, to)));
     let of_edge = |(from, to): (usize, usize)| {
         posed[from].distance(posed[to]) / cloth.points()[from].distance(cloth.points()[to])
     };

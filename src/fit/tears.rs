@@ -25,7 +25,7 @@ const MAX_VISITS: usize = 40;
 pub(super) fn mend_tears(context: &FitContext, working: &mut WorkingPiece) -> bool {
     let body = context.outfit.body();
     let body_bones = body.skeleton().bones().len();
-    let base_growth = super::solve::knob("GROWTH", MAX_GROWTH) * body.scale();
+    let base_growth = MAX_GROWTH * body.scale();
     let points = working.points();
     let cloth = working.surface().clone();
     let is_free = |point: usize| {
@@ -39,7 +39,10 @@ pub(super) fn mend_tears(context: &FitContext, working: &mut WorkingPiece) -> bo
         let apart = |&pose: &usize| {
             let palette = context.palette(pose);
             let carried = |weights: &Weights| -> Vec3A {
-                weights.iter().map(|(bone, weight)| palette[bone].transform_point3a(at) * weight).sum()
+                weights
+                    .iter()
+                    .map(|(bone, weight)| palette[bone].transform_point3a(at) * weight)
+                    .sum()
             };
             carried(one).distance(carried(other))
         };

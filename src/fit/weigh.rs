@@ -122,7 +122,8 @@ impl<'a> WeightTransfer<'a> {
             for point in island {
                 let is_own = |&(bone, _): &(usize, f32)| {
                     let limb = self.body.limb_of_bone(bone);
-                    base[point].on(bone) > 0.0 || limbs.iter().any(|&own| self.body.are_limbs_related(own, limb))
+                    base[point].on(bone) > 0.0
+                        || limbs.iter().any(|&own| self.body.are_limbs_related(own, limb))
                 };
                 let own = Weights::new(weights[point].iter().filter(is_own));
                 if own.heaviest().is_some() {
@@ -169,7 +170,8 @@ impl<'a> WeightTransfer<'a> {
             let Some(limb) = votes.heaviest() else { return };
             if votes.on(skin.limb) < MAX_OUTVOTED_SHARE
                 && !self.body.are_limbs_related(limb, skin.limb)
-                && let Some(own) = self.nearest_skin(points[point], |own| self.body.are_limbs_related(own, limb))
+                && let Some(own) =
+                    self.nearest_skin(points[point], |own| self.body.are_limbs_related(own, limb))
             {
                 *skin = own;
             }
@@ -180,7 +182,9 @@ impl<'a> WeightTransfer<'a> {
     fn nearest_skin(&self, point: Vec3, is_allowed: impl Fn(usize) -> bool) -> Option<NearestSkin> {
         let skin = self.body.surface();
         let hit = self.bvh.closest_where(point, f32::INFINITY, |face| {
-            skin.triangles()[face].iter().all(|&corner| is_allowed(self.body.limb_of_point(corner as usize)))
+            skin.triangles()[face]
+                .iter()
+                .all(|&corner| is_allowed(self.body.limb_of_point(corner as usize)))
         })?;
         Some(NearestSkin {
             weights: skin.weights_at(&hit),

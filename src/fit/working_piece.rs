@@ -66,7 +66,8 @@ impl WorkingPiece {
     pub fn carriers(&self, body: &Body) -> Vec<usize> {
         let own = &self.start.model().skeleton;
         let body_bones = body.skeleton().bones().len();
-        let carrier = |bone: usize| own.lineage(bone).find(|&above| above < body_bones).unwrap_or(0);
+        let carrier =
+            |bone: usize| own.lineage(bone).find(|&above| above < body_bones).unwrap_or(0);
         (0..body_bones).chain((body_bones..own.bones().len()).map(carrier)).collect()
     }
 

@@ -71,8 +71,9 @@ impl Tailor {
             return model;
         }
         let cloth = piece.surface();
-        let zones_under =
-            |&at: &Vec3| self.form.measured.nearest_skin(at).map_or(Zones::default(), |skin| skin.zones);
+        let zones_under = |&at: &Vec3| {
+            self.form.measured.nearest_skin(at).map_or(Zones::default(), |skin| skin.zones)
+        };
         let zones: Vec<Zones> = cloth.points().par_iter().map(zones_under).collect();
         let draped = |tube: &Tube| {
             let before = self.measure(piece, &zones, tube);
@@ -134,7 +135,9 @@ impl Tailor {
         for (side, limbs) in self.form.sides.iter().enumerate() {
             let arm = (&limbs.arm, ["armpit", "wrist"], [UpperArm, Forearm]);
             let leg = (&limbs.leg, ["crotch", "ankle"], [Thigh, Shin]);
-            for (path, names, regions) in [Some(arm), (!is_skirt).then_some(leg)].into_iter().flatten() {
+            for (path, names, regions) in
+                [Some(arm), (!is_skirt).then_some(leg)].into_iter().flatten()
+            {
                 tubes.push(Tube {
                     path,
                     ends: between(path, names),

@@ -303,7 +303,9 @@ impl Document {
         for fit in self.fits_in_use() {
             let is_outdated = |piece: &&PieceId| {
                 let wears_it = self.fit_of(piece).is_some_and(|worn| Arc::ptr_eq(worn, &fit));
-                wears_it && self.wears(piece) && !self.prepares_as(&fit.made_in, piece, Clone::clone)
+                wears_it
+                    && self.wears(piece)
+                    && !self.prepares_as(&fit.made_in, piece, Clone::clone)
             };
             let pieces: Vec<PieceId> = fit.pieces.iter().filter(is_outdated).cloned().collect();
             outdated_groups.push((pieces, fit));
@@ -335,7 +337,12 @@ impl Document {
 
     /// Whether two documents with one body read that body, and prepare a piece on it, alike. Only
     /// the `part` of its settings is compared.
-    fn prepares_as(&self, other: &Self, piece: &PieceId, part: fn(&PieceSettings) -> PieceSettings) -> bool {
+    fn prepares_as(
+        &self,
+        other: &Self,
+        piece: &PieceId,
+        part: fn(&PieceSettings) -> PieceSettings,
+    ) -> bool {
         let settings = self.settings_of(piece);
         let mut files =
             self.body_file().into_iter().chain(settings.from.as_deref()).chain(piece.file());

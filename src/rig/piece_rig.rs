@@ -95,7 +95,10 @@ impl PieceRig {
         let of_matched = |bone: usize| {
             let other = self.matches[bone]?;
             let bone_from_world = own.rest().world_from_bone[bone].inverse();
-            Some((other, body.rest().world_from_bone[other] * self.other_from_own[bone] * bone_from_world))
+            Some((
+                other,
+                body.rest().world_from_bone[other] * self.other_from_own[bone] * bone_from_world,
+            ))
         };
         (0..own.bones().len()).map(|bone| own.lineage(bone).find_map(of_matched)).collect()
     }

@@ -50,15 +50,22 @@ fn the_ranger() {
     skin_only.parts = Parts::NONE;
     skin_only.parts.skin = true;
     let mut result = None;
-    let [fit, skin] = race_for(TURNS, [
-        &mut || result = Some(fitted(&authored)),
-        &mut || drop(check(&authored, &skin_only, &Progress::default()).unwrap()),
-    ]);
+    let [fit, skin] = race_for(
+        TURNS,
+        [&mut || result = Some(fitted(&authored)), &mut || {
+            drop(check(&authored, &skin_only, &Progress::default()).unwrap())
+        }],
+    );
     show("the Ranger's fit, with its report", fit / skin, "skin checks", Target::AtMost(15.0));
     for (before, after) in authored.pieces().iter().zip(result.unwrap().outfit.pieces()) {
         let spoilt = spoilt(authored.body(), before, after);
         for (way, count) in [("creased", spoilt.creased), ("stretched", spoilt.stretched)] {
-            show(&format!("{}: edges {way}", before.name), count.into(), "in 1000", Target::AtMost(10.0));
+            show(
+                &format!("{}: edges {way}", before.name),
+                count.into(),
+                "in 1000",
+                Target::AtMost(10.0),
+            );
         }
     }
 }

@@ -14,8 +14,16 @@ use crate::spoiling::spoilt;
 use crate::{Target, corpus, show};
 
 const MAKEHUMAN_BODIES: [&str; 3] = ["woman", "heavy_woman", "strong_man"];
-const MAKEHUMAN_GARMENTS: [&str; 8] =
-    ["top", "skirt", "dress", "dress_cutout", "blouse_and_skirt", "jeans", "coat", "fishnet_sleeves"];
+const MAKEHUMAN_GARMENTS: [&str; 8] = [
+    "top",
+    "skirt",
+    "dress",
+    "dress_cutout",
+    "blouse_and_skirt",
+    "jeans",
+    "coat",
+    "fishnet_sleeves",
+];
 const UMA_GARMENTS: [&str; 6] = [
     "FemaleTshirt01.fbx",
     "ISBIT_FemaleDressTennisGranite.FBX",
@@ -50,7 +58,15 @@ pub fn run() {
     };
     println!(
         "  {:<46} {:<19} {:<19} {:>15} {:>7} {:>9} {:>11} {:>6} {:>15}",
-        "", "authored", "fitted", "faults", "creased", "stretched", "moved, mm", "s", "unseen faults"
+        "",
+        "authored",
+        "fitted",
+        "faults",
+        "creased",
+        "stretched",
+        "moved, mm",
+        "s",
+        "unseen faults"
     );
     let mut rows = Vec::new();
     let mut fit_all = |name: &str, body: PathBuf, clips: Option<&str>, garments: Vec<PathBuf>| {
@@ -73,13 +89,24 @@ pub fn run() {
     show("most edges creased or stretched, in a thousand", most, "", Target::AtMost(10.0));
     let [authored, fitted] =
         [0, 1].map(|state| rows.iter().map(|row| row.unseen_faults[state]).sum::<u64>() as f64);
-    show("faults in unseen clips, against authored", fitted / authored, "times", Target::AtMost(0.2));
+    show(
+        "faults in unseen clips, against authored",
+        fitted / authored,
+        "times",
+        Target::AtMost(0.2),
+    );
     let mean_seconds = |passes: bool| {
-        let times = Vec::from_iter(rows.iter().filter(|row| row.passes == passes).map(|row| row.seconds));
+        let times =
+            Vec::from_iter(rows.iter().filter(|row| row.passes == passes).map(|row| row.seconds));
         times.iter().sum::<f64>() / times.len().max(1) as f64
     };
     let ratio = mean_seconds(false) / mean_seconds(true);
-    show("a fit that fails against one that passes, on average", ratio, "times", Target::AtMost(4.0));
+    show(
+        "a fit that fails against one that passes, on average",
+        ratio,
+        "times",
+        Target::AtMost(4.0),
+    );
 }
 
 fn faults(report: &Report) -> u64 {

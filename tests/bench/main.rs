@@ -3,7 +3,13 @@
 //! Each prints what it measured beside its target, and checks its own answers. A missed target is
 //! shown but is no failure, since times depend on the machine and on what else it is doing.
 
+#[cfg(feature = "gui")]
+mod brought;
 mod demo;
+#[cfg(feature = "gui")]
+#[allow(dead_code, reason = "the tests use the rest")]
+#[path = "../suite/app/driver.rs"]
+mod driver;
 mod fitting;
 mod garments;
 mod growth;
@@ -20,11 +26,13 @@ mod spoiling;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-const BENCHMARKS: [(&str, fn()); 8] = [
+const BENCHMARKS: &[(&str, fn())] = &[
     ("ranger", ranger::run),
     ("fitting", fitting::run),
     ("garments", garments::run),
     ("sliders", sliders::run),
+    #[cfg(feature = "gui")]
+    ("brought", brought::run),
     ("demo", demo::run),
     ("growth", growth::run),
     ("memory", growth::memory),
@@ -40,7 +48,7 @@ fn main() {
     for name in &wanted {
         assert!(BENCHMARKS.iter().any(|known| known.0 == name), "no benchmark is named {name}");
     }
-    for (name, run) in BENCHMARKS {
+    for &(name, run) in BENCHMARKS {
         if wanted.is_empty() || wanted.iter().any(|wanted| wanted == name) {
             println!("\n{name}");
             run();

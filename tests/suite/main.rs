@@ -17,5 +17,6 @@ mod release;
 mod render;
 mod retarget;
 mod shapes;
+mod spoiling;
 mod support;
 mod wardrobe;

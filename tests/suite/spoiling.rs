@@ -61,7 +61,9 @@ impl Edge {
 fn points_as(welded: &Piece, piece: &Piece, pose: &Pose) -> Vec<Vec3> {
     let mut points = vec![Vec3::ZERO; welded.surface().point_count()];
     for (index, mesh) in piece.meshes().iter().enumerate() {
-        for (&point, at) in welded.surface().points_of_mesh(index).iter().zip(pose::vertices(mesh, pose)) {
+        for (&point, at) in
+            welded.surface().points_of_mesh(index).iter().zip(pose::vertices(mesh, pose))
+        {
             points[point as usize] = at;
         }
     }
@@ -73,7 +75,8 @@ pub fn spoilt(body: &Body, authored: &Piece, fitted: &Piece) -> Spoilt {
     let indices = |face: &[u32; 3]| face.map(|point| point as usize);
     let skin = body.surface();
     let skin_edges = Edge::all(skin.triangles().iter().map(indices));
-    let skin_middles: Vec<Vec3> = skin_edges.iter().map(|edge| edge.middle(skin.points())).collect();
+    let skin_middles: Vec<Vec3> =
+        skin_edges.iter().map(|edge| edge.middle(skin.points())).collect();
     let skin_at_rest: Vec<_> = skin_edges.iter().map(|edge| edge.shape(skin.points())).collect();
     let at_rest = authored.surface().points();
     let edges = Edge::all(authored.surface().triangles().iter().map(indices));

@@ -26,7 +26,8 @@ pub(super) fn show(ui: &mut Ui, panel: &mut PanelContext, piece: &WornPiece) {
     let open = document.files.iter().filter(|(_, role)| role.is_body()).map(|(file, _)| &**file);
     let stored = state.assets().wardrobe.iter().flat_map(|open| open.wardrobe.bodies());
     let bodies: BTreeSet<&Path> = open.chain(stored.map(|body| body.path())).chain(now).collect();
-    let name_of = |file: Option<&Path>| file.map_or(THIS_BODY.into(), |file| file_name(file).to_string());
+    let name_of =
+        |file: Option<&Path>| file.map_or(THIS_BODY.into(), |file| file_name(file).to_string());
     field(ui, "made for", |ui| {
         picker(ui, "Made for", Some(120.0), name_of(now), |ui| {
             let others = bodies.into_iter().filter(|&file| Some(file) != document.body_file());
@@ -39,7 +40,8 @@ pub(super) fn show(ui: &mut Ui, panel: &mut PanelContext, piece: &WornPiece) {
                 panel.send(Command::BrowseForOldBody);
             }
         });
-        let tip = "Draws in cloth that floats off the skin, as that of a garment for a larger body does.";
+        let tip =
+            "Draws in cloth that floats off the skin, as that of a garment for a larger body does.";
         let is_stored = state.stored_settings(&piece.id).take_in == Some(true);
         switch(ui, "Take in", tip, &mut settings.take_in, is_stored);
     });

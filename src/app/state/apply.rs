@@ -141,7 +141,9 @@ impl State {
             SavePiece | FitPiece | TakeOff | Hide | Solo if self.selected().is_none() => {
                 Some("Select a piece in the Worn list first.")
             }
-            FitPiece | FitAsDrawn if is_hair_selected => Some("Hair is built to the scalp, and is not fitted."),
+            FitPiece | FitAsDrawn if is_hair_selected => {
+                Some("Hair is built to the scalp, and is not fitted.")
+            }
             FitPiece | FitAll | FitAsDrawn => {
                 unless(self.fittable().next().is_some(), "Nothing worn can be fitted.")
             }
@@ -204,7 +206,9 @@ impl State {
                 self.begin_step();
                 self.history.redo();
             }
-            Action::FitAsDrawn if selected.is_empty() => self.ask_for_fit(&self.worn(), Aim::AsDrawn),
+            Action::FitAsDrawn if selected.is_empty() => {
+                self.ask_for_fit(&self.worn(), Aim::AsDrawn)
+            }
             Action::FitAsDrawn => self.ask_for_fit(&selected, Aim::AsDrawn),
             Action::FitPiece => self.ask_for_fit(&selected, Aim::AsSet),
             Action::FitAll => self.ask_for_fit(&self.worn(), Aim::AsSet),

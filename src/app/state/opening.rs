@@ -187,7 +187,8 @@ impl State {
             Some((Purpose::OldBody, Answer::Picked(paths))) => {
                 if let (Some(piece), [path]) = (self.view.selected.clone(), &paths[..]) {
                     self.edit(format!("carry {} over", piece.name()), |document| {
-                        document.change_settings(&piece, |settings| settings.from = Some(tidied(path)));
+                        document
+                            .change_settings(&piece, |settings| settings.from = Some(tidied(path)));
                     });
                 }
             }

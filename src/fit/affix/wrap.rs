@@ -25,8 +25,9 @@ const MATCHED_COSINES: [f32; 2] = [0.7, 0.1];
 /// Where each point of the `old` skin lies on the `new`.
 pub(super) fn wrapped(old: &Body, new: &Body) -> Result<Vec<Vec3>> {
     let skin = old.surface();
-    let stretched = (new.anatomy())
-        .and_then(|anatomy| PieceRig::stretched(old.skeleton(), old.anatomy(), new.skeleton(), anatomy));
+    let stretched = (new.anatomy()).and_then(|anatomy| {
+        PieceRig::stretched(old.skeleton(), old.anatomy(), new.skeleton(), anatomy)
+    });
     let rig = stretched.unwrap_or_else(|| new.rig_of_piece(old.model()));
     let carriers = rig.carriers(old.skeleton(), new.skeleton());
     let on_new_bones = |point: usize| {
@@ -37,7 +38,8 @@ pub(super) fn wrapped(old: &Body, new: &Body) -> Result<Vec<Vec3>> {
         let (bone, _) = carriers[skin.main_bone(point)]?;
         Some((weights.iter().map(carried).sum::<Option<Vec3>>()?, new.limb_of_bone(bone)))
     };
-    let placed: Option<(Vec<Vec3>, Vec<usize>)> = (0..skin.point_count()).map(on_new_bones).collect();
+    let placed: Option<(Vec<Vec3>, Vec<usize>)> =
+        (0..skin.point_count()).map(on_new_bones).collect();
     let (start, limbs) = placed.ok_or_else(|| {
         new.model().error(format!(
             "shares neither its topology nor its bones with {}, and they are not both humanoids, \

@@ -136,7 +136,9 @@ impl LevelFitter<'_> {
         skin_only.parts = Parts { layers: false, holes: false, cloth: false, ..options.rule.parts };
         for index in shared {
             let mut outfit = self.wearing(level);
-            if check::check_pieces(&outfit, &skin_only, &[index], self.progress)?.pieces[index].passed {
+            if check::check_pieces(&outfit, &skin_only, &[index], self.progress)?.pieces[index]
+                .passed
+            {
                 continue;
             }
             // The copied morph targets are passed off as the artist's, so that they stay those of

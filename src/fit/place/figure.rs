@@ -89,9 +89,11 @@ impl PosableBody {
         let hinge = (elbow - shoulder).cross(Vec3::Z).normalize_or(Vec3::NEG_Y);
         let of_side = |swing: LimbSwing| {
             let lowered = Quat::from_rotation_z(-swing.arm_down);
-            let upper_arm = about(shoulder, lowered * Quat::from_axis_angle(hinge, swing.arm_forward));
+            let upper_arm =
+                about(shoulder, lowered * Quat::from_axis_angle(hinge, swing.arm_forward));
             let forearm = upper_arm * about(elbow, Quat::from_axis_angle(hinge, swing.elbow));
-            let leg_turn = Quat::from_rotation_x(-swing.leg_forward) * Quat::from_rotation_z(swing.leg_out);
+            let leg_turn =
+                Quat::from_rotation_x(-swing.leg_forward) * Quat::from_rotation_z(swing.leg_out);
             let leg = about(hip, leg_turn);
             [upper_arm, forearm, leg, leg * about(ankle, leg_turn.inverse())]
         };

@@ -147,7 +147,18 @@ pub(super) fn find(
         .filter(|start| cost(start).is_finite())
         .min_by(|a, b| cost(a).total_cmp(&cost(b)));
     let best = best.ok_or_else(|| model.error(format!("matches no part of {}", body.name())))?;
-    if std::env::var("K_LOG").is_ok() { eprintln!("PLACE {} {} cost {} + {} lop {} sym {:?} {:?}", model.name, best.attempt.target.slot.name, best.attempt.cost, best.handicap, best.attempt.lopsidedness(), square.is_symmetric, best.attempt.swing()); }
+    if std::env::var("K_LOG").is_ok() {
+        eprintln!(
+            "PLACE {} {} cost {} + {} lop {} sym {:?} {:?}",
+            model.name,
+            best.attempt.target.slot.name,
+            best.attempt.cost,
+            best.handicap,
+            best.attempt.lopsidedness(),
+            square.is_symmetric,
+            best.attempt.swing()
+        );
+    }
     Ok(Some(found(body, &figure, best)))
 }
 
@@ -209,7 +220,8 @@ fn starts<'a>(
     let flips = if is_paired { &[1.0, -1.0][..] } else { &[1.0] };
     let mut starts = Vec::new();
     let is_tipped = |turn: Mat3| turn.y_axis.y < FRAC_1_SQRT_2;
-    let square_turns = square.turns().filter(|&(_, across)| !is_centred || square.is_symmetric[across]);
+    let square_turns =
+        square.turns().filter(|&(_, across)| !is_centred || square.is_symmetric[across]);
     let mut turns: Vec<Mat3> = square_turns.map(|(turn, _)| turn).collect();
     // With no symmetry to square it by, an upright garment may face between its file's axes.
     if !is_centred && !is_paired {

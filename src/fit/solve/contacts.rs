@@ -9,7 +9,6 @@ use std::sync::Arc;
 use glam::Vec3;
 use smallvec::SmallVec;
 
-use super::knob;
 use crate::check::{BEHIND, Finding, Kind, Margin, Site};
 use crate::fit::displacement::Push;
 use crate::fit::posing::Posable;
@@ -29,6 +28,12 @@ const LAYER_WEIGHT: f32 = 130.0;
 const MORE_CLEARANCE: f32 = 1.0 * MM;
 /// A place that has failed this many times more asks for no more.
 const MAX_RELAPSES: u8 = 3;
+/// From this many relapses, the cloth is sliding off the place faster than it is pushed. The cloth that lies
+/// on the place at rest is then tethered in front of it, if there is any within this reach.
+const TETHERED_FROM: u8 = 2;
+const TETHER_REACH: f32 = 30.0 * MM;
+/// Tethered cloth stays in a pyramid over its place, whose sides rise this much for each step sideways.
+const TETHER_SLOPE: f32 = 0.7;
 /// A place that is this far inside the cloth sits a round out.
 const SAFE_DEPTH: f32 = 20.0 * MM;
 /// A place is beside the cloth, and not behind it, if it is this much further off sideways than in depth.
@@ -86,7 +91,7 @@ pub(super) struct Contacts {
     faces_at: Vec<SmallVec<[Triangle; 6]>>,
     /// The piece's points as the solve found them, and whether each point of the skin was covered then.
     unmoved: Vec<Vec3>,
-    pub was_covered: Arc<[bool]>,
+    was_covered: Arc<[bool]>,
     /// The points that must stay where they were, since they moved over skin that then came through them.
     pinned: BTreeSet<u32>,
 }
@@ -124,9 +129,7 @@ impl Contacts {
     /// Takes in the pokes of the piece's latest scan.
     pub fn add(&mut self, context: &FitContext, working: &WorkingPiece, scan: &Scan) {
         let cloth = Posable::new(context, working);
-        let max_relapses = knob("RELAPSES", MAX_RELAPSES.into()) as u8;
-        let tethered_from = knob("TETHER", 2.0) as u8;
-        let tether_reach = knob("TREACH", 30.0) * MM * context.outfit.body().scale();
+        let tether_reach = TETHER_REACH * context.outfit.body().scale();
         for contact in self.all.values_mut() {
             contact.is_fresh = false;
         }
@@ -135,7 +138,9 @@ impl Contacts {
 
         // Of the samples round one point that come through one face, the deepest speaks for all.
         let mut deepest = BTreeMap::new();
-        let is_own = |poke: &&Poke| poke.finding.lower.is_some() || !newly_covered.contains(&poke.finding.point);
+        let is_own = |poke: &&Poke| {
+            poke.finding.lower.is_some() || !newly_covered.contains(&poke.finding.point)
+        };
         for poke in scan.pokes.values().filter(is_own) {
             let Finding { kind, point, face, depth_mm, .. } = poke.finding;
             let known = deepest.entry((poke.finding.surface(), point, face, kind)).or_insert(poke);
@@ -147,25 +152,30 @@ impl Contacts {
             finding.position -= finding.normal * scan.clearance;
             finding.behind -= scan.clearance;
             let posed = face.map(|point| cloth.point(pose, point as usize));
-            if finding.kind.is_of_layers() && Push::past(posed, finding.normal, 0.0, 0.0).is_grazing {
+            if finding.kind.is_of_layers() && Push::past(posed, finding.normal, 0.0, 0.0).is_grazing
+            {
                 continue;
             }
             let place = Place { pose, surface: finding.surface(), site: finding.site };
-            let fails = scan.is_failed_by(context, &finding) || !finding.kind.is_sampled() && finding.depth_mm > context.limit_mm();
+            let fails = scan.is_failed_by(context, &finding)
+                || !finding.kind.is_sampled() && finding.depth_mm > context.limit_mm();
             let relapses = self.all.get(&place).map_or(0, |known| known.relapses + u8::from(fails));
             let lying_on_it = || {
                 let at_rest = context.outfit.surface(finding.surface()).points()[finding.point];
                 let hit = working.surface().bvh().closest(at_rest, tether_reach)?;
                 Some((working.surface().triangles()[hit.face], hit.barycentric))
             };
-            let needs_tether = relapses >= tethered_from && !finding.kind.is_sampled();
+            let needs_tether = relapses >= TETHERED_FROM && !finding.kind.is_sampled();
             let contact = Contact {
                 tether: needs_tether.then(lying_on_it).flatten(),
                 finding,
                 face,
-                barycentric: closest_barycentric(posed, finding.position - finding.normal * finding.behind),
+                barycentric: closest_barycentric(
+                    posed,
+                    finding.position - finding.normal * finding.behind,
+                ),
                 winding: area_normal(posed).dot(finding.normal).signum(),
-                relapses: relapses.min(max_relapses),
+                relapses: relapses.min(MAX_RELAPSES),
                 is_fresh: true,
             };
             self.all.insert(place, contact);
@@ -174,7 +184,12 @@ impl Contacts {
 
     /// Finds the skin that pokes only because the piece has moved over it at rest, as an armhole may move over
     /// the arm. Pushing would make that worse, so the cloth there is pinned back.
-    fn pin_what_covers_more(&mut self, context: &FitContext, working: &WorkingPiece, scan: &Scan) -> BTreeSet<usize> {
+    fn pin_what_covers_more(
+        &mut self,
+        context: &FitContext,
+        working: &WorkingPiece,
+        scan: &Scan,
+    ) -> BTreeSet<usize> {
         let body = context.outfit.body();
         let skin = body.surface();
         let triangles = working.surface().triangles();
@@ -183,7 +198,8 @@ impl Contacts {
         for &Poke { finding, face, .. } in scan.pokes.values() {
             let point = finding.point;
             if finding.lower.is_none() && scan.is_covered[point] && !self.was_covered[point] {
-                let cover = moved_faces.ray(skin.points()[point], skin.normals()[point], f32::INFINITY);
+                let cover =
+                    moved_faces.ray(skin.points()[point], skin.normals()[point], f32::INFINITY);
                 self.pinned.extend(cover.map_or(face, |hit| triangles[hit.face]));
                 points.insert(point);
             }
@@ -196,9 +212,11 @@ impl Contacts {
         let is_beside =
             |point| body.surface().graph().around(point).any(|near| skin_points.contains(&near));
         self.all.retain(|_, Contact { finding, .. }| {
-            finding.lower.is_some()
-                || !skin_points.contains(&finding.point)
-                    && !(finding.kind == Kind::Area && is_beside(finding.point))
+            let is_there = || {
+                skin_points.contains(&finding.point)
+                    || finding.kind == Kind::Area && is_beside(finding.point)
+            };
+            finding.lower.is_some() || !is_there()
         });
     }
 
@@ -218,9 +236,6 @@ impl Contacts {
         }
         let mut posed = vec![None; cloth.points.len()];
         let mut last_pose = 0;
-        let (clear, more, sample) = (knob("CLEAR", 2.0) * MM, knob("MORE", 1.0) * MM, knob("SAMPLE", SAMPLE_WEIGHT));
-        let slope = knob("SLOPE", 0.7);
-        let point_weight = knob("POINT", POINT_WEIGHT);
         for (&Place { pose, .. }, contact) in &mut self.all {
             if std::mem::replace(&mut last_pose, pose) != pose {
                 posed.fill(None);
@@ -234,17 +249,24 @@ impl Contacts {
             if behind > FAR_BEHIND * scale {
                 let barycentric = contact.barycentric;
                 let level = (BEHIND + CLEARANCE) * scale - position.dot(normal);
-                let weight = if kind == Kind::Skin { point_weight } else { LAYER_WEIGHT };
-                demands.push(Demand { pose, face: contact.face, barycentric, direction: -normal, level, weight });
+                let weight = if kind == Kind::Skin { POINT_WEIGHT } else { LAYER_WEIGHT };
+                demands.push(Demand {
+                    pose,
+                    face: contact.face,
+                    barycentric,
+                    direction: -normal,
+                    level,
+                    weight,
+                });
                 continue;
             }
             if let Some((face, barycentric)) = contact.tether {
                 let apex = position + normal * CLEARANCE * scale;
                 let (one, other) = normal.any_orthonormal_pair();
                 demands.extend([one, other, -one, -other].map(|side| {
-                    let direction = (normal + side * slope).normalize();
+                    let direction = (normal + side * TETHER_SLOPE).normalize();
                     let level = apex.dot(direction);
-                    let weight = point_weight * f32::from(1_u8 << contact.relapses) / 4.0;
+                    let weight = POINT_WEIGHT * f32::from(1_u8 << contact.relapses) / 4.0;
                     Demand { pose, face, barycentric, direction, level, weight }
                 }));
                 continue;
@@ -266,12 +288,12 @@ impl Contacts {
                 continue;
             };
             contact.face = target.face;
-            let clearance = (clear + more * f32::from(contact.relapses)) * scale;
+            let clearance = (CLEARANCE + MORE_CLEARANCE * f32::from(contact.relapses)) * scale;
             let Push { direction, distance, .. } =
                 Push::past(target.corners, normal, behind, clearance);
             let weight = match kind {
-                Kind::Skin if margin == Margin::Inner => point_weight,
-                Kind::Skin | Kind::Area => sample,
+                Kind::Skin if margin == Margin::Inner => POINT_WEIGHT,
+                Kind::Skin | Kind::Area => SAMPLE_WEIGHT,
                 _ => LAYER_WEIGHT,
             };
             if distance > -SAFE_DEPTH * scale {

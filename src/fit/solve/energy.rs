@@ -9,7 +9,6 @@ use glam::{Affine3A, Vec3A};
 use rustc_hash::FxHashMap;
 
 use super::contacts::Demand;
-use super::knob;
 use super::spoiling::Limit;
 use super::weight_field::{Influences, WeightField};
 use crate::fit::displacement::DisplacementSolver;
@@ -24,6 +23,8 @@ const FULL_PULL: f32 = 3.0 * MM;
 /// A face that a pose has squashed to under this share of its height has no normal to speak of, and its
 /// fold is pushed on as if it were this high.
 const MIN_HEIGHT_SHARE: f32 = 0.3;
+/// About this share of the watched edges is past its limit at any one time. It only scales the search's steps.
+const PULLING_LIMIT_SHARE: f32 = 0.05;
 /// The most steps in one round. The demands hold only near where the round began, so more would be wasted.
 const MAX_STEPS: usize = 60;
 
@@ -97,7 +98,8 @@ impl<'a> Energy<'a> {
             .collect();
         let with_samples = |limit: &'a Limit| {
             let [from, to] = limit.hinge.ends;
-            let [one, other] = if limit.max_fold.is_finite() { limit.hinge.wings } else { [from; 2] };
+            let [one, other] =
+                if limit.max_fold.is_finite() { limit.hinge.wings } else { [from; 2] };
             (limit, [from, to, one, other].map(|point| sample(limit.pose, point)))
         };
         let limits = limits.iter().map(with_samples).collect();
@@ -129,9 +131,10 @@ impl<'a> Energy<'a> {
         let curvatures = of_nodes.chain(self.weights.curvatures(&stiffness));
         let millimetre = MM * self.scale;
         let units: Vec<f32> = curvatures.map(|curvature| millimetre / curvature.sqrt()).collect();
-        let start: Vec<f32> = change.numbers().zip(&units).map(|(value, unit)| value / unit).collect();
+        let start: Vec<f32> =
+            change.numbers().zip(&units).map(|(value, unit)| value / unit).collect();
         let mut numbers = start.clone();
-        minimise(&mut numbers, knob("STEPS", MAX_STEPS as f32) as usize, |numbers, slopes| {
+        minimise(&mut numbers, MAX_STEPS, |numbers, slopes| {
             change.set_numbers(numbers, &units);
             let energy = self.evaluate(change, &mut gradient, &mut scratch);
             for ((slope, own), unit) in slopes.iter_mut().zip(gradient.numbers()).zip(&units) {
@@ -160,7 +163,7 @@ impl<'a> Energy<'a> {
         }
         for (limit, _) in &self.limits {
             for point in limit.hinge.ends {
-                stiffness[point as usize] += self.limit_weight * knob_limit_share();
+                stiffness[point as usize] += self.limit_weight * PULLING_LIMIT_SHARE;
             }
         }
         stiffness
@@ -168,7 +171,8 @@ impl<'a> Energy<'a> {
 
     /// Puts every sample where a change has it.
     fn pose(&self, change: &Change, scratch: &mut Scratch) {
-        for ((point, samples), (influences, movement)) in self.points.iter().zip(&mut scratch.points)
+        for ((point, samples), (influences, movement)) in
+            self.points.iter().zip(&mut scratch.points)
         {
             self.weights.influences(&change.channels, *point, influences);
             *movement = self.displacement.field().movement(&change.nodes, *point).into();
@@ -176,7 +180,8 @@ impl<'a> Energy<'a> {
                 let at = sample.unmoved + *movement;
                 let mut position = Vec3A::ZERO;
                 for influence in influences.bones.iter() {
-                    position += sample.palette[influence.bone].transform_point3a(at) * influence.weight;
+                    position +=
+                        sample.palette[influence.bone].transform_point3a(at) * influence.weight;
                 }
                 scratch.positions[sample.index] = position;
             }
@@ -198,7 +203,8 @@ impl<'a> Energy<'a> {
                 let pull = shortfall.min(FULL_PULL * self.scale);
                 energy += f64::from(demand.weight * pull * (shortfall - pull / 2.0));
                 for (sample, share) in samples.into_iter().zip(demand.barycentric.to_array()) {
-                    slopes[sample] -= Vec3A::from(demand.direction) * (demand.weight * pull * share);
+                    slopes[sample] -=
+                        Vec3A::from(demand.direction) * (demand.weight * pull * share);
                 }
             }
         }
@@ -268,11 +274,6 @@ impl<'a> Energy<'a> {
         }
         self.limit_weight * (stretch * stretch + crease * crease) / 2.0
     }
-}
-
-fn knob_limit_share() -> f32 {
-    static SHARE: std::sync::OnceLock<f32> = std::sync::OnceLock::new();
-    *SHARE.get_or_init(|| knob("LSHARE", 0.05))
 }
 
 /// How many metres short of its level a demand's place is. It is negative once the demand is met.

@@ -35,10 +35,6 @@ use crate::Result;
 use crate::outfit::MM;
 use crate::rig::Weights;
 
-pub(super) fn knob(name: &str, usual: f32) -> f32 {
-    std::env::var(format!("K_{name}")).map_or(usual, |text| text.parse().unwrap())
-}
-
 /// The first round also takes cloth this near the skin for a poke: it would be one in a clip that
 /// the piece was not fitted to.
 const NEAR_MISS: f32 = 0.8 * MM;
@@ -56,6 +52,8 @@ const PATIENCE: usize = 6;
 const CLEAN_PATIENCE: usize = 1;
 /// A round is taken back once it multiplies the best score by this. A smaller rise is often on the way down.
 const SETBACK: f32 = 2.0;
+/// A best score counts as at least this there, about five faults: a few more are no sign of a bad step.
+const MIN_SETBACK_SCORE: f32 = 500.0;
 /// The damping after the first setback, against 1 for the energy's own curvature. Each further setback
 /// multiplies it by the factor, and each gain divides it.
 const FIRST_DAMPING: f32 = 0.003;
@@ -78,7 +76,9 @@ pub(super) fn solve(
     may_reweigh: bool,
 ) -> Result<Vec<Scan>> {
     let scans = context.scan_every_pose(working_pieces)?;
-    if !scans.iter().any(|scan| scan.needs_work) && !working_pieces.iter().any(WorkingPiece::is_reweighed) {
+    if !scans.iter().any(|scan| scan.needs_work)
+        && !working_pieces.iter().any(WorkingPiece::is_reweighed)
+    {
         return Ok(scans);
     }
     let near_miss = NEAR_MISS * context.outfit.body().scale();
@@ -86,12 +86,12 @@ pub(super) fn solve(
     let mut solvers: Vec<Solver> = (working_pieces.par_iter().zip(scans).zip(&near_misses))
         .map(|((working, scan), near_misses)| {
             let mut solver = Solver::new(context, working, scan, cap, may_reweigh);
-            if knob("NEAR", 1.0) > 0.0 { solver.contacts.add(context, working, near_misses); }
+            solver.contacts.add(context, working, near_misses);
             solver
         })
         .collect();
 
-    for _ in 0..knob("ROUNDS", MAX_ROUNDS as f32) as usize {
+    for _ in 0..MAX_ROUNDS {
         context.progress.advance(1)?;
         if !play_round(context, working_pieces, &mut solvers)? {
             break;
@@ -182,7 +182,8 @@ struct Standing {
 
 impl Standing {
     fn of(scan: &Scan, spoilt_share: f32) -> Self {
-        let extra = FAILURE_COST * f32::from(scan.fails) + FIRST_FAULT_COST * f32::from(scan.has_faults);
+        let extra =
+            FAILURE_COST * f32::from(scan.fails) + FIRST_FAULT_COST * f32::from(scan.has_faults);
         Self { spoilt_share: spoilt_share.max(MAX_SPOILT_SHARE), score: scan.score + extra }
     }
 }
@@ -222,7 +223,13 @@ struct Solver {
 }
 
 impl Solver {
-    fn new(context: &FitContext, working: &WorkingPiece, scan: Scan, cap: f32, may_reweigh: bool) -> Self {
+    fn new(
+        context: &FitContext,
+        working: &WorkingPiece,
+        scan: Scan,
+        cap: f32,
+        may_reweigh: bool,
+    ) -> Self {
         let displacement = DisplacementSolver::new(context.outfit.body(), working, cap);
         let cloth = Posable::new(context, working);
         let mut spoiling = Spoiling::new(context, working);
@@ -243,7 +250,7 @@ impl Solver {
             spoiling,
             scan,
             spoilt_share,
-            limit_weight: knob("LIMIT", FIRST_LIMIT_WEIGHT),
+            limit_weight: FIRST_LIMIT_WEIGHT,
             damping: 0.0,
             may_reweigh: may_reweigh && !working.is_rigid(),
             rounds: 0,
@@ -256,17 +263,19 @@ impl Solver {
     fn has_work(&self) -> bool {
         let is_spoilt = self.spoilt_share > MAX_SPOILT_SHARE;
         let is_faulty = |scan: &Scan| scan.fails || scan.has_faults;
-        let patience = if is_faulty(&self.best.scan) || is_spoilt { knob("PATIENCE", PATIENCE as f32) as usize } else { knob("CLEAN", CLEAN_PATIENCE as f32) as usize };
+        let patience =
+            if is_faulty(&self.best.scan) || is_spoilt { PATIENCE } else { CLEAN_PATIENCE };
         self.rounds_without_gain < patience && (self.scan.needs_work || is_spoilt)
     }
 
     /// Changes the piece to meet its latest scan.
     fn step(&mut self, context: &FitContext, working: &mut WorkingPiece) {
-        let is_spoiling = self.spoilt_share > knob("AIM", AIMED_SPOILT_SHARE);
+        let is_spoiling = self.spoilt_share > AIMED_SPOILT_SHARE;
         // Under masks, weights come before shape: that is what changes the piece least.
         let has_shape_failed = (self.scan.fails || self.scan.has_faults)
-            && (self.rounds >= knob("SHAPE", SHAPE_ROUNDS as f32) as usize || context.rule.masked);
-        if self.may_reweigh && self.change.channels.is_empty() && (is_spoiling || has_shape_failed) {
+            && (self.rounds >= SHAPE_ROUNDS || context.rule.masked);
+        if self.may_reweigh && self.change.channels.is_empty() && (is_spoiling || has_shape_failed)
+        {
             let small_islands = &self.displacement.field().small_islands;
             self.weight_field = WeightField::new(context, working, small_islands);
             self.change.channels = vec![0.0; self.weight_field.channel_count()];
@@ -280,29 +289,31 @@ impl Solver {
     fn judge(&mut self, context: &FitContext, working: &mut WorkingPiece, scan: Scan) {
         self.scan = scan;
         self.spoilt_share = self.spoiling.measure(context, &Posable::new(context, working));
-        if self.spoilt_share > knob("AIM", AIMED_SPOILT_SHARE) {
-            self.limit_weight = (2.0 * self.limit_weight).min(knob("MAXLIMIT", MAX_LIMIT_WEIGHT));
+        if self.spoilt_share > AIMED_SPOILT_SHARE {
+            self.limit_weight = (2.0 * self.limit_weight).min(MAX_LIMIT_WEIGHT);
         }
         let now = Standing::of(&self.scan, self.spoilt_share);
         let best = Standing::of(&self.best.scan, self.best.spoilt_share);
-        if knob("LOG", 0.0) > 0.0 { eprintln!("judging p{} {}: score {:.0} fails {} {} faults {} damp {} spoilt {:.1} keys {}", working.index, self.rounds, now.score, self.scan.fails, self.scan.has_faults, faults(context, &self.scan).len(), self.damping, self.spoilt_share * 1000.0, context.keys.indices().len()); }
-        if knob("LOG", 0.0) > 2.0 { for p in faults(context, &self.scan).iter().take(4) { eprintln!("      pt {} pose {} d {:.0} behind {:.0} {:?} face {:?} was {}", p.finding.point, p.pose, p.finding.depth_mm, p.finding.behind * 1000.0, p.finding.margin, p.face, self.contacts.was_covered[p.finding.point]); } }
-        let is_gain = now < Standing { score: best.score - REAL_GAIN * self.best.scan.score, ..best };
+        let is_gain =
+            now < Standing { score: best.score - REAL_GAIN * self.best.scan.score, ..best };
         self.rounds_without_gain = if is_gain { 0 } else { self.rounds_without_gain + 1 };
         if is_gain {
             self.damping /= DAMPING_FACTOR;
         }
 
         // Once the layers under it have moved, only the skin tells whether a piece has got worse.
-        let skin_standing = |standing: Standing, scan: &Scan| (standing.spoilt_share, scan.skin_cost);
+        let skin_standing =
+            |standing: Standing, scan: &Scan| (standing.spoilt_share, scan.skin_cost);
         let is_as_good = self.is_best_outdated
             && skin_standing(now, &self.scan) <= skin_standing(best, &self.best.scan);
         let is_done = !self.scan.needs_work && self.spoilt_share <= MAX_SPOILT_SHARE;
         if now < best || is_as_good || is_done {
             self.keep_as_best(working);
-        } else if self.scan.score > knob("SETBACK", SETBACK) * self.best.scan.score.max(knob("FLOOR", 500.0)) && now.spoilt_share >= best.spoilt_share {
+        } else if self.scan.score > SETBACK * self.best.scan.score.max(MIN_SETBACK_SCORE)
+            && now.spoilt_share >= best.spoilt_share
+        {
             self.contacts.add(context, working, &self.scan);
-            self.damping = (DAMPING_FACTOR * self.damping).max(knob("DAMP", FIRST_DAMPING));
+            self.damping = (DAMPING_FACTOR * self.damping).max(FIRST_DAMPING);
             self.go_back(working);
         } else if !self.has_work() {
             self.go_back(working);
@@ -331,7 +342,6 @@ impl Solver {
     }
 
     fn lower_energy(&mut self, context: &FitContext, working: &mut WorkingPiece, damping: f32) {
-        let start = std::time::Instant::now();
         let scale = context.outfit.body().scale();
         let cloth = Posable::new(context, working);
         let demands = self.contacts.demands(&cloth, scale);
@@ -343,7 +353,6 @@ impl Solver {
         self.displacement.nodes.clone_from(&self.change.nodes);
         self.displacement.apply(working);
         self.weight_field.apply(&self.change.channels, working);
-        if knob("LOG", 0.0) > 1.0 { eprintln!(" | demands {} limits {} weight {} nodes {} channels {} {:.0?}", demands.len(), limits.len(), self.limit_weight, self.change.nodes.len(), self.change.channels.len(), start.elapsed()); }
     }
 
     fn keep_as_best(&mut self, working: &WorkingPiece) {

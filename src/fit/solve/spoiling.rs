@@ -9,7 +9,6 @@ use std::f32::consts::FRAC_PI_4;
 use glam::{Vec3, Vec3A};
 use rayon::prelude::*;
 
-use super::knob;
 use crate::fit::posing::Posable;
 use crate::fit::scan::FitContext;
 use crate::fit::tears::MAX_GROWTH;
@@ -112,7 +111,6 @@ impl Spoiling {
         self.add_new_key_poses(context);
         let hinges = self.unsolved.surface().hinges();
         let slack = STRETCH_SLACK * context.outfit.body().scale();
-        let watched_from = knob("WATCH", WATCHED_FROM);
         let tear_watched = MAX_GROWTH * context.outfit.body().scale();
         let count_spoilt = |(&pose, watch): (&usize, &mut PoseWatch)| {
             let points = cloth.all_points(pose);
@@ -122,10 +120,11 @@ impl Spoiling {
                 let reference = watch.references[index];
                 let stretch =
                     (now.length - reference.length) / (STRETCH_SHARE * reference.length + slack);
-                watch.is_watched[index][0] |= now.length - self.at_rest[index].length > tear_watched;
+                watch.is_watched[index][0] |=
+                    now.length - self.at_rest[index].length > tear_watched;
                 let crease = (now.fold - reference.fold) / CREASE_ANGLE;
                 for (way, share) in [stretch, crease].into_iter().enumerate() {
-                    watch.is_watched[index][way] |= share > watched_from;
+                    watch.is_watched[index][way] |= share > WATCHED_FROM;
                     spoilt[way] += usize::from(share > 1.0);
                 }
             }
@@ -139,7 +138,6 @@ impl Spoiling {
     pub fn limits(&self, scale: f32) -> Vec<Limit> {
         let hinges = self.unsolved.surface().hinges();
         let points = self.unsolved.points();
-        let held_from = knob("HELD", HELD_FROM);
         let mut limits = Vec::new();
         for (&pose, watch) in &self.poses {
             for (index, &[_, may_crease]) in
@@ -151,13 +149,19 @@ impl Spoiling {
                 let along = (to - from).normalize_or_zero();
                 let heights =
                     hinge.wings.map(|point| (points[point as usize] - from).cross(along).length());
-                let stretched = length + held_from * (STRETCH_SHARE * length + STRETCH_SLACK * scale);
-                let torn = (1.0 + STRETCH_SHARE) * self.at_rest[index].length + TEAR_HELD_FROM * scale;
+                let stretched =
+                    length + HELD_FROM * (STRETCH_SHARE * length + STRETCH_SLACK * scale);
+                let torn =
+                    (1.0 + STRETCH_SHARE) * self.at_rest[index].length + TEAR_HELD_FROM * scale;
                 limits.push(Limit {
                     pose,
                     hinge,
                     max_length: stretched.min(torn),
-                    max_fold: if may_crease { fold + held_from * CREASE_ANGLE } else { f32::INFINITY },
+                    max_fold: if may_crease {
+                        fold + HELD_FROM * CREASE_ANGLE
+                    } else {
+                        f32::INFINITY
+                    },
                     height: heights[0].min(heights[1]),
                 });
             }

@@ -9,7 +9,6 @@ use std::ops::Range;
 use glam::Vec3A;
 use smallvec::SmallVec;
 
-use super::knob;
 use crate::fit::patches::Patches;
 use crate::fit::posing::Posable;
 use crate::fit::scan::FitContext;
@@ -189,7 +188,8 @@ impl WeightField {
             let own = own.map(|(bone, weight)| OwnShare { bone, carrier: carriers[bone], weight });
             field.points.push(FieldPoint { slots, own_shares: own.collect() });
 
-            let gap = body.surface().bvh().closest(at, f32::INFINITY).map_or(0.0, |hit| hit.distance);
+            let gap =
+                body.surface().bvh().closest(at, f32::INFINITY).map_or(0.0, |hit| hit.distance);
             let snugness = (1.0 + gap / (SNUG_GAP * scale)).powi(-2);
             let carried = |weights: &Weights, pose: usize| -> Vec3A {
                 let palette = context.palette(pose);
@@ -263,13 +263,11 @@ impl WeightField {
         patches: &Patches,
         scale: f32,
     ) {
-        let drift = knob("DRIFT", DRIFT_COST);
-        let uneven = knob("UNEVEN", UNEVEN_COST);
         for sums in sums {
             let shares = sums.shares.max(f32::MIN_POSITIVE);
             let lever = (sums.squared_levers / shares).sqrt().max(MIN_LEVER * scale);
             let snugness = if sums.shares > 0.0 { sums.snugness / shares } else { 1.0 };
-            self.channels.push(Channel { lever, cost: drift * snugness * lever * lever });
+            self.channels.push(Channel { lever, cost: DRIFT_COST * snugness * lever * lever });
         }
         for (patch, own) in channels_of.iter().enumerate() {
             for near in patches.links.around(patch) {
@@ -278,11 +276,11 @@ impl WeightField {
                     match channels_of[near].iter().find(|(theirs, _)| *theirs == change) {
                         Some(&(_, other)) if near > patch => self.links.push(Link {
                             channels: [channel, other],
-                            cost: uneven * lever * self.channels[other].lever,
+                            cost: UNEVEN_COST * lever * self.channels[other].lever,
                         }),
                         Some(_) => {}
                         // A patch with no such channel is one whose value is zero.
-                        None => self.channels[channel].cost += uneven * lever * lever,
+                        None => self.channels[channel].cost += UNEVEN_COST * lever * lever,
                     }
                 }
             }
@@ -336,7 +334,8 @@ impl WeightField {
         for index in slots.clone() {
             let slot = &self.slots[index];
             let terms = self.terms[slot.terms.clone()].iter();
-            let added: f32 = terms.map(|term| term.coefficient * values[term.channel as usize]).sum();
+            let added: f32 =
+                terms.map(|term| term.coefficient * values[term.channel as usize]).sum();
             let weight = slot.start + added;
             if weight >= 0.0 {
                 bones.push(Influence { bone: slot.bone, weight, slope: 0.0, slot: Some(index) });
@@ -357,8 +356,12 @@ impl WeightField {
         }
         let mut total: f32 = bones.iter().map(|bone| bone.weight).sum();
         if total < MIN_TOTAL {
-            let unchanged =
-                |slot: &Slot| Influence { bone: slot.bone, weight: slot.start, slope: 0.0, slot: None };
+            let unchanged = |slot: &Slot| Influence {
+                bone: slot.bone,
+                weight: slot.start,
+                slope: 0.0,
+                slot: None,
+            };
             *bones = self.slots[slots.clone()].iter().map(unchanged).collect();
             out.first_left_out = None;
             total = 1.0;
@@ -398,7 +401,8 @@ impl WeightField {
     /// Gives the working piece the weights that some values of the channels make.
     pub fn apply(&self, values: &[f32], working: &mut WorkingPiece) {
         let mut influences = Influences::default();
-        for (point, weights) in working.weights.iter_mut().enumerate().filter(|_| !values.is_empty())
+        for (point, weights) in
+            working.weights.iter_mut().enumerate().filter(|_| !values.is_empty())
         {
             self.influences(values, point, &mut influences);
             let own = &self.points[point].own_shares;

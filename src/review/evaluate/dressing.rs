@@ -75,7 +75,8 @@ impl<'a> Dresser<'a> {
         };
         let mut slid = BTreeSet::new();
         for piece in dressing.pieces.iter_mut().filter(|piece| is_listed(piece)) {
-            match fit.starts.get(&piece.id).and_then(|start| self.replayed.get(&Arc::as_ptr(start))) {
+            match fit.starts.get(&piece.id).and_then(|start| self.replayed.get(&Arc::as_ptr(start)))
+            {
                 Some(Replayed::Done(fitted)) => {
                     let start = fitted.get(&piece.id).cloned();
                     piece.fitted = self.slid(start, piece, &dressing.body)?;
@@ -318,7 +319,10 @@ impl<'a> Dresser<'a> {
                         let work = FitWork::Pieces {
                             outfit: Box::new(outfit),
                             indices: indices.clone(),
-                            unfitted: indices.iter().map(|&index| dressing.pieces[index].unfitted.clone()).collect(),
+                            unfitted: indices
+                                .iter()
+                                .map(|&index| dressing.pieces[index].unfitted.clone())
+                                .collect(),
                             kind,
                             options: Box::new(options),
                         };
@@ -357,14 +361,16 @@ impl<'a> Dresser<'a> {
         if earlier.unfitted.surface().points() == piece.unfitted.surface().points() {
             return Ok(Some(earlier));
         }
-        let key = Fingerprint::new("slid").field("fit", earlier.key).field("to", piece.unfitted_key);
+        let key =
+            Fingerprint::new("slid").field("fit", earlier.key).field("to", piece.unfitted_key);
         let key = key.finish();
         self.cache.slid_fits.get_or_make(key, || {
             let change = [&earlier.unfitted, &piece.unfitted];
             let moved = fit::reshaped_alike(body.loaded().body(), &earlier.piece, change)?;
             let unfitted = piece.unfitted.clone();
             let summary = earlier.summary.clone();
-            Ok(moved.map(|piece| Arc::new(FittedPiece { key, piece, unfitted, summary, file: None })))
+            Ok(moved
+                .map(|piece| Arc::new(FittedPiece { key, piece, unfitted, summary, file: None })))
         })
     }
 }

@@ -20,7 +20,13 @@ pub(crate) struct PendingFit {
 
 pub(super) enum FitWork {
     /// Fitting some loose pieces together. `unfitted` has each of them as it is with no fit.
-    Pieces { outfit: Box<Outfit>, indices: Vec<usize>, unfitted: Vec<Piece>, kind: PieceKind, options: Box<fit::Options> },
+    Pieces {
+        outfit: Box<Outfit>,
+        indices: Vec<usize>,
+        unfitted: Vec<Piece>,
+        kind: PieceKind,
+        options: Box<fit::Options>,
+    },
     /// Making one file as a wardrobe's build would.
     Build { request: Box<MakeRequest>, body: Arc<LoadedBody> },
 }

@@ -172,7 +172,9 @@ fn read_fit(
     let earlier_fit = |then: &Document, piece: &str, number: usize| {
         let fit = number.checked_sub(1).and_then(|index| earlier.get(index));
         let fit = fit.filter(|fit| fit.made_in.body == then.body).cloned();
-        fit.ok_or_else(|| format!("has {piece} in fit {number}, which is no earlier fit on its body"))
+        fit.ok_or_else(|| {
+            format!("has {piece} in fit {number}, which is no earlier fit on its body")
+        })
     };
     let mut then = so_far.clone();
     if let Some(made_in) = &record.made_in {

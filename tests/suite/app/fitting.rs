@@ -50,6 +50,19 @@ fn a_fit_cures_the_piece_can_be_compared_saved_and_undone() {
 }
 
 #[test]
+fn fitting_as_drawn_hides_the_skin_and_leaves_the_cloth() {
+    let files = Files::new();
+    let mut window = files.open();
+    let before = window.scene().outfit;
+    window.click("Fit as drawn");
+    window.expect("Passes");
+    let after = window.scene().outfit;
+    let [old, new] = [&before, &after].map(|outfit| outfit.pieces()[0].surface().points());
+    assert!(old.iter().zip(new).all(|(old, new)| old.distance(*new) < 0.001));
+    assert!(after.drawn_triangle_count() < before.drawn_triangle_count());
+}
+
+#[test]
 fn with_only_the_mask_stage_on_nothing_moves() {
     let files = Files::new();
     let mut window = files.open();

@@ -130,17 +130,49 @@ fn the_layer_that_is_picked_is_the_layer_in_the_saved_file() {
 }
 
 #[test]
-fn span_reshapes_a_brought_garment() {
+fn each_slider_plainly_moves_a_brought_garment_over_its_fit() {
     let files = human_and_recipe();
     let body = muslin::demo::body("human").unwrap();
     let mut recipe = Recipe::built_in("shirt").unwrap();
     ["span", "taut"].into_iter().for_each(|key| recipe.set(key, 0, None).unwrap());
     files.write("own.glb", &Tailor::new(&body).unwrap().grow(&recipe, &[]).unwrap());
     let mut window = Window::open([files.path("human.glb"), files.path("own.glb")]);
-    let before = shape(&window);
-    window.set("span", 1.0);
-    window.set("taut", 1.0);
-    assert!(before.iter().zip(shape(&window)).any(|(old, new)| old.distance(new) > 0.002));
+    window.click("Fit piece");
+    let fitted = shape(&window);
+    for slider in ["ease", "taut", "span", "wedge"] {
+        window.hold(window.along(slider, 0.99));
+        window.wait_until(|window| !window.harness.state().is_busy() && shape(window) != fitted);
+        let moves = fitted.iter().zip(shape(&window)).map(|(old, new)| old.distance(new));
+        assert!(moves.fold(0.0, f32::max) > 0.005, "{slider} does too little");
+        assert!(window.scene().outfit.pieces()[0].wear.mask.is_some(), "{slider} lost the fit");
+        window.release(window.along(slider, 0.99));
+        window.press(Modifiers::COMMAND, Key::Z);
+        assert!(shape(&window) == fitted);
+    }
+}
+
+#[test]
+fn a_garment_is_carried_over_from_the_body_that_is_picked() {
+    let files = human_and_recipe();
+    let mut dwarf =
+        formats::read_bytes("dwarf", &muslin::demo::body_glb("dwarf").unwrap()).unwrap();
+    dwarf.clips.clear();
+    files.write("dwarf.glb", &dwarf);
+    let dwarf = muslin::demo::body("dwarf").unwrap();
+    let recipe = Recipe::built_in("shirt").unwrap();
+    files.write("own.glb", &Tailor::new(&dwarf).unwrap().grow(&recipe, &[]).unwrap());
+    let mut window = Window::open(["human.glb", "own.glb"].map(|name| files.path(name)));
+    window.drop_file(files.path("dwarf.glb"));
+    window.pick("Body", "human");
+    let mean_gap = |window: &Window| {
+        let outfit = window.scene().outfit;
+        let skin = outfit.body().surface().points();
+        let gap = |at: &Vec3| skin.iter().map(|point| point.distance(*at)).fold(1.0, f32::min);
+        shape(window).iter().map(gap).sum::<f32>() / shape(window).len() as f32
+    };
+    let as_bound = mean_gap(&window);
+    window.pick("Made for", "dwarf.glb");
+    assert!(mean_gap(&window) < 0.7 * as_bound, "{} against {as_bound}", mean_gap(&window));
 }
 
 #[test]

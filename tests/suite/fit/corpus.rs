@@ -6,6 +6,7 @@ use muslin::outfit::{Body, Outfit};
 use super::fitted;
 use crate::check::corpus::case;
 use crate::check::report;
+use crate::spoiling::spoilt;
 use crate::support::corpus;
 
 fn judged(report: &Report) -> impl Iterator<Item = &ClipReport> + Clone {
@@ -39,6 +40,15 @@ fn on(body: &str, pieces: &[&str]) -> Outfit {
     inputs.load().unwrap().outfit
 }
 
+/// One of the MakeHuman bodies in one of its garments, with the thirteen clips.
+pub fn on_makehuman(body: &str, garment: &str) -> Outfit {
+    let file = |stem: &str| corpus(&format!("makehuman-bodies/{body}/{stem}.glb"));
+    let mut inputs = Inputs::new(file("body"));
+    inputs.pieces.push(file(garment));
+    inputs.clip_files.push(corpus("quaternius/clips/UAL1_13clips.glb"));
+    inputs.load().unwrap().outfit
+}
+
 #[test]
 #[ignore = "needs the corpus"]
 fn the_ranger_passes_and_is_still_the_ranger() {
@@ -53,6 +63,8 @@ fn the_ranger_passes_and_is_still_the_ranger() {
     let mut flipped = 0;
     let mut triangles = 0;
     for (before, after) in authored.pieces().iter().zip(fitted.outfit.pieces()) {
+        let spoilt = spoilt(authored.body(), before, after);
+        assert!(spoilt.creased <= 10.0 && spoilt.stretched <= 10.0, "{}: {spoilt:?}", before.name);
         let written = read_bytes("written", &to_glb(after.model()).unwrap()).unwrap();
         assert_eq!(written.meshes.len(), before.meshes().len());
         for (before, after) in before.meshes().iter().zip(&written.meshes) {

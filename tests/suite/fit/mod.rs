@@ -1,8 +1,10 @@
 //! The fit: its stages on shapes worked on paper, placing on the demo body, and real outfits.
 
+mod carrying;
 mod command;
 mod corpus;
 mod masks;
+mod no_harm;
 pub mod own_clips;
 mod placing;
 mod shaping;
