@@ -51,6 +51,8 @@ pub(crate) enum WarningKind {
     FourWeights,
     /// A piece seems made to replace some of the body's meshes.
     MayReplace,
+    /// Placing was unsure where a piece belongs.
+    UnsurePlacing,
     /// A kind from a later release.
     #[serde(other)]
     Other,

@@ -27,6 +27,7 @@ impl Checker {
         concerns.extend(warnings.iter().filter_map(|warning| match warning.kind {
             WarningKind::AllSkin => Some("a piece was taken for skin, and not checked"),
             WarningKind::FourWeights => Some("it fails with four weights a vertex"),
+            WarningKind::UnsurePlacing => Some("a piece may not be placed where it belongs"),
             _ => None,
         }));
         concerns.dedup();
@@ -57,6 +58,14 @@ impl Checker {
                 let message =
                     format!("{name} is all skin by its materials' names, so it is not checked");
                 warnings.push(Warning::new(WarningKind::AllSkin, message));
+            }
+            if piece.wear.unsure_placing {
+                let message = format!(
+                    "placing is unsure of {name}, which seems modelled in a pose or fits no slot well"
+                );
+                let remedy = "look at it; any --move, --turn or --scale says that you have";
+                warnings
+                    .push(Warning::new(WarningKind::UnsurePlacing, message).with_remedy(remedy));
             }
             let has_mask = piece.wear.mask.is_some();
             if has_mask && !piece.wear.sheer && self.outfit.mask_of(index).is_none() {

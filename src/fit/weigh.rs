@@ -27,6 +27,9 @@ const NEIGHBOUR_PULL: f32 = 0.15;
 /// Inpainting leaves traces of every bone everywhere; below this they are dropped.
 const MIN_WEIGHT: f32 = 0.005;
 
+/// Cloth this far from the limb that its artist weighted it to is not wide on that limb, but weighted wrongly.
+const MAX_OWN_LIMB_DISTANCE: f32 = 120.0 * MM;
+
 /// A point is not on a limb that has less than this share of the trusted cloth round it.
 const MAX_OUTVOTED_SHARE: f32 = 0.2;
 
@@ -46,6 +49,8 @@ struct NearestSkin {
     limb: usize,
     /// How far the skin is trusted for its distance alone, from 0 to 1.
     nearness: f32,
+    /// In metres on a 1.8 m body.
+    distance: f32,
 }
 
 impl<'a> WeightTransfer<'a> {
@@ -76,6 +81,13 @@ impl<'a> WeightTransfer<'a> {
             .map(|point| authored.map(|all| on_body(&all[point])).unwrap_or_default())
             .collect();
 
+        // One sock lies against the other shin, and its own weights know better.
+        nearest.par_iter_mut().enumerate().for_each(|(point, skin)| {
+            let is_own = |limb: usize| self.may_dress(&base[point], limb);
+            if !is_own(skin.limb) && let Some(own) = self.nearest_skin(points[point], is_own) && own.distance < MAX_OWN_LIMB_DISTANCE {
+                *skin = own;
+            }
+        });
         self.keep_to_own_limbs(piece, points, &self.trust(piece, &nearest, &base), &mut nearest);
         let trust = self.trust(piece, &nearest, &base);
         let outward = nearest.iter().map(|skin| skin.normal).collect();
@@ -192,7 +204,14 @@ impl<'a> WeightTransfer<'a> {
                 .normalize_or(Vec3::Y),
             limb: self.body.limb_of_point(skin.point_at(&hit)),
             nearness: smooth_ramp(TRUSTED_DISTANCES, hit.distance / self.body.scale()),
+            distance: hit.distance / self.body.scale(),
         })
+    }
+
+    /// Whether cloth with these weights from its artist could be for a limb. With none it could be for any.
+    fn may_dress(&self, authored: &Weights, limb: usize) -> bool {
+        let mut limbs = authored.iter().map(|(bone, _)| self.body.limb_of_bone(bone));
+        authored.heaviest().is_none() || limbs.any(|own| self.body.are_limbs_related(own, limb))
     }
 
     /// How far each point's nearest skin can be taken for the skin that it dresses.
@@ -201,16 +220,10 @@ impl<'a> WeightTransfer<'a> {
         let facing = |point: usize| piece.normals()[point].dot(nearest[point].normal);
         let outward: f32 =
             (0..nearest.len()).map(|point| facing(point) * nearest[point].nearness).sum();
-        // One sock lies against the other shin, and its own weights know better.
-        let is_related = |point: usize| {
-            let limb = nearest[point].limb;
-            let mut bones = authored[point].iter().map(|(bone, _)| bone).peekable();
-            bones.peek().is_none()
-                || bones.any(|bone| self.body.are_limbs_related(self.body.limb_of_bone(bone), limb))
-        };
         let trust = |point: usize| {
             let agreement = smooth_ramp(TRUSTED_COSINES, facing(point) * outward.signum());
-            (nearest[point].nearness * agreement * f32::from(is_related(point))).max(MIN_TRUST)
+            let is_related = self.may_dress(&authored[point], nearest[point].limb);
+            (nearest[point].nearness * agreement * f32::from(is_related)).max(MIN_TRUST)
         };
         (0..nearest.len()).map(trust).collect()
     }

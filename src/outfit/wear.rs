@@ -87,6 +87,9 @@ pub struct Wear {
     /// the piece's own skin is checked as skin.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub replaces: Vec<String>,
+    /// Whether placing was unsure where the piece belongs, and no one has corrected it since.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub unsure_placing: bool,
     /// The points that the piece hides, once a fit has listed them.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub mask: Option<Mask>,

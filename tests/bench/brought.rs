@@ -22,7 +22,8 @@ pub fn run() {
     thinning.stages = Stages::MASK_ONLY;
     thinning.stages.mask = false;
     thinning.decimate_to = Some(TRIANGLES);
-    let thinned = fit(&inputs.load().unwrap().outfit, &[0], &thinning, &Progress::default()).unwrap();
+    let thinned =
+        fit(&inputs.load().unwrap().outfit, &[0], &thinning, &Progress::default()).unwrap();
     show("the garment", thinned.pieces[0].triangles as f64, "triangles", Target::None);
     let scratch = tempfile::tempdir().unwrap();
     let garment = scratch.path().join("tunic.glb");

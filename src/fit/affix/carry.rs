@@ -74,9 +74,17 @@ fn matched_points(old: &Body, new: &Body) -> Vec<Option<Vec3>> {
     let mut matched = vec![None; old.surface().point_count()];
     let mut free: Vec<usize> = (0..new.meshes().len()).collect();
     for (index, mesh) in old.meshes().iter().enumerate() {
-        let alike = (0..free.len()).filter(|&at| are_alike(mesh, &new.meshes()[free[at]]));
-        let Some(at) = alike.min_by_key(|&at| new.meshes()[free[at]].name != mesh.name) else {
-            continue;
+        let mut alike = Vec::from_iter(0..free.len());
+        alike.retain(|&at| are_alike(mesh, &new.meshes()[free[at]]));
+        let is_namesake = |at: &usize| new.meshes()[free[*at]].name == mesh.name;
+        if alike.iter().any(is_namesake) {
+            alike.retain(is_namesake);
+        }
+        // Among several that nothing tells apart, order counts only if the bodies have as many meshes.
+        let at = match alike[..] {
+            [only] => only,
+            [first, ..] if old.meshes().len() == new.meshes().len() => first,
+            _ => continue,
         };
         let theirs = new.surface().points_of_mesh(free.remove(at));
         for (&own, &their) in old.surface().points_of_mesh(index).iter().zip(theirs) {

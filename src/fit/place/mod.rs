@@ -72,7 +72,11 @@ pub fn place(body: &Body, model: &Model, placement: &Placement) -> Result<Model>
         let found = search::find(body, &placed, slot)?;
         slot = found.as_ref().map(|found| found.slot).or(slot);
         put_on(body, &mut placed, found.as_ref())?;
+        placed.wear.unsure_placing = found.is_some_and(|found| found.is_unsure);
     }
+    // A user who corrects a placing has looked at it.
+    placed.wear.unsure_placing &=
+        move_mm == Vec3::ZERO && turn_degrees == Vec3::ZERO && scale == 1.0;
 
     // A slot that the user named replaces the stored places. A guessed one only fills a gap.
     if let Some(slot) = slot.filter(|&slot| Some(slot) != stored)

@@ -46,11 +46,19 @@ const TOUCHING_COSINE: f32 = 0.7;
 const MAX_SUNK_SHARE: f32 = 0.04;
 const SUNK_DEPTH: f32 = 12.0 * MM;
 
+/// A match is in doubt if it costs more than this. Garments that were made for quite other bodies cost 0.1 to 0.3.
+const MAX_SURE_COST: f32 = 0.4;
+/// It is in doubt too if the figure needs a pose that is this many radians from symmetric. The piece was then
+/// modelled in a stance, which ten hinged parts can only come near.
+const MAX_SURE_LOPSIDEDNESS: f32 = 0.15;
+
 /// Where a piece belongs.
 pub(super) struct Found {
     pub slot: &'static Slot,
     /// Each bone's movement from rest to the pose that the piece was made in.
     pub bones: Vec<Affine3A>,
+    /// Whether the match is too poor to be trusted unseen.
+    pub is_unsure: bool,
     /// For a pair, the plane between its halves.
     between: Option<Mirror>,
     /// The matrix for what is in front of that plane, and the matrix for what is behind it.
@@ -147,18 +155,7 @@ pub(super) fn find(
         .filter(|start| cost(start).is_finite())
         .min_by(|a, b| cost(a).total_cmp(&cost(b)));
     let best = best.ok_or_else(|| model.error(format!("matches no part of {}", body.name())))?;
-    if std::env::var("K_LOG").is_ok() {
-        eprintln!(
-            "PLACE {} {} cost {} + {} lop {} sym {:?} {:?}",
-            model.name,
-            best.attempt.target.slot.name,
-            best.attempt.cost,
-            best.handicap,
-            best.attempt.lopsidedness(),
-            square.is_symmetric,
-            best.attempt.swing()
-        );
-    }
+    if crate::fit::solve::k("LOG", 0.0) > 0.0 { for start in &all { eprintln!("{} cost {} + {} lop {} {:?}", start.attempt.target.slot.name, start.attempt.cost, start.handicap, start.attempt.lopsidedness(), start.attempt.figure_from_file().matrix3.z_axis.normalize()); } }
     Ok(Some(found(body, &figure, best)))
 }
 
@@ -286,6 +283,8 @@ fn found(body: &Body, figure: &PosableBody, best: &Start) -> Found {
     Found {
         slot: best.attempt.target.slot,
         bones: bones.collect(),
+        is_unsure: best.attempt.cost > MAX_SURE_COST
+            || best.attempt.lopsidedness() > MAX_SURE_LOPSIDEDNESS,
         between: best.shape.between,
         world_from_file: [own, other].map(unmirrored),
     }

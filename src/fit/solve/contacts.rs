@@ -69,10 +69,15 @@ struct Contact {
     tether: Option<(Triangle, Vec3)>,
     /// Whether the latest scan found it.
     is_fresh: bool,
+    fails: bool,
 }
 
 /// In one pose, a place on a face must reach `level` along `direction`.
+#[derive(Clone)]
 pub(super) struct Demand {
+    pub is_urgent: bool,
+    pub is_fresh: bool,
+    pub point: Option<usize>,
     pub pose: usize,
     pub face: Triangle,
     pub barycentric: Vec3,
@@ -85,6 +90,7 @@ pub(super) struct Demand {
 }
 
 /// One piece's contacts.
+#[derive(Clone)]
 pub(super) struct Contacts {
     all: BTreeMap<Place, Contact>,
     /// The faces round each of the piece's points.
@@ -94,6 +100,7 @@ pub(super) struct Contacts {
     was_covered: Arc<[bool]>,
     /// The points that must stay where they were, since they moved over skin that then came through them.
     pinned: BTreeSet<u32>,
+    kept: Vec<Demand>,
 }
 
 /// The place on a posed face that is nearest to some position.
@@ -123,7 +130,7 @@ impl Contacts {
         }
         let unmoved = working.points();
         let was_covered = scan.is_covered.clone();
-        Self { all: BTreeMap::new(), faces_at, unmoved, was_covered, pinned: BTreeSet::new() }
+        Self { all: BTreeMap::new(), faces_at, unmoved, was_covered, pinned: BTreeSet::new(), kept: Vec::new() }
     }
 
     /// Takes in the pokes of the piece's latest scan.
@@ -165,7 +172,7 @@ impl Contacts {
                 let hit = working.surface().bvh().closest(at_rest, tether_reach)?;
                 Some((working.surface().triangles()[hit.face], hit.barycentric))
             };
-            let needs_tether = relapses >= TETHERED_FROM && !finding.kind.is_sampled();
+            let needs_tether = relapses >= super::k("TE", 2.0) as u8 && !finding.kind.is_sampled();
             let contact = Contact {
                 tether: needs_tether.then(lying_on_it).flatten(),
                 finding,
@@ -177,6 +184,7 @@ impl Contacts {
                 winding: area_normal(posed).dot(finding.normal).signum(),
                 relapses: relapses.min(MAX_RELAPSES),
                 is_fresh: true,
+                fails,
             };
             self.all.insert(place, contact);
         }
@@ -211,6 +219,7 @@ impl Contacts {
     pub fn drop_for(&mut self, body: &Body, skin_points: &BTreeSet<usize>) {
         let is_beside =
             |point| body.surface().graph().around(point).any(|near| skin_points.contains(&near));
+        self.kept.retain(|demand| !demand.point.is_some_and(|point| skin_points.contains(&point) || is_beside(point)));
         self.all.retain(|_, Contact { finding, .. }| {
             let is_there = || {
                 skin_points.contains(&finding.point)
@@ -226,6 +235,7 @@ impl Contacts {
         for &point in &self.pinned {
             let directions = Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]);
             demands.extend(directions.map(|direction| Demand {
+ is_urgent: true, is_fresh: false, point: None,
                 pose: 0,
                 face: [point; 3],
                 barycentric: Vec3::X,
@@ -246,11 +256,16 @@ impl Contacts {
                 })
             };
             let Finding { position, normal, behind, kind, margin, .. } = contact.finding;
-            if behind > FAR_BEHIND * scale {
+            let is_fresh = contact.is_fresh;
+            let is_urgent = contact.fails && (is_fresh || super::k("URG", 0.0) == 2.0);
+            let point = contact.finding.lower.is_none().then_some(contact.finding.point);
+            if !is_fresh && super::k("KEEP", 0.0) == 2.0 && contact.tether.is_none() { continue; }
+            if behind > super::k("FB", 1.0) * FAR_BEHIND * scale {
                 let barycentric = contact.barycentric;
                 let level = (BEHIND + CLEARANCE) * scale - position.dot(normal);
                 let weight = if kind == Kind::Skin { POINT_WEIGHT } else { LAYER_WEIGHT };
                 demands.push(Demand {
+ is_urgent, is_fresh, point,
                     pose,
                     face: contact.face,
                     barycentric,
@@ -267,7 +282,7 @@ impl Contacts {
                     let direction = (normal + side * TETHER_SLOPE).normalize();
                     let level = apex.dot(direction);
                     let weight = POINT_WEIGHT * f32::from(1_u8 << contact.relapses) / 4.0;
-                    Demand { pose, face, barycentric, direction, level, weight }
+                    Demand { is_urgent, is_fresh: false, point, pose, face, barycentric, direction, level, weight }
                 }));
                 continue;
             }
@@ -288,7 +303,7 @@ impl Contacts {
                 continue;
             };
             contact.face = target.face;
-            let clearance = (CLEARANCE + MORE_CLEARANCE * f32::from(contact.relapses)) * scale;
+            let clearance = (super::k("CL", 2.0) * MM + super::k("MC", 1.0) * MORE_CLEARANCE * f32::from(contact.relapses)) * scale;
             let Push { direction, distance, .. } =
                 Push::past(target.corners, normal, behind, clearance);
             let weight = match kind {
@@ -299,6 +314,7 @@ impl Contacts {
             if distance > -SAFE_DEPTH * scale {
                 let place = blend(&target.corners, [0, 1, 2], target.barycentric);
                 demands.push(Demand {
+ is_urgent, is_fresh, point,
                     pose,
                     face: target.face,
                     barycentric: target.barycentric,
@@ -307,6 +323,11 @@ impl Contacts {
                     weight: weight * f32::from(1_u8 << contact.relapses),
                 });
             }
+        }
+        if super::k("KEEP", 0.0) > 0.0 {
+            let fresh: Vec<Demand> = demands.iter().filter(|demand| demand.is_fresh).map(|demand| Demand { is_fresh: false, is_urgent: false, weight: demand.weight * super::k("KW", 1.0), ..demand.clone() }).collect();
+            demands.extend_from_slice(&self.kept);
+            self.kept.extend(fresh);
         }
         demands
     }

@@ -12,6 +12,7 @@
 //! back. The pokes that it made stay on as contacts, and the next round is damped, as Levenberg and
 //! Marquardt damp theirs.
 
+mod blend;
 mod contacts;
 mod energy;
 mod spoiling;
@@ -91,14 +92,14 @@ pub(super) fn solve(
         })
         .collect();
 
-    for _ in 0..MAX_ROUNDS {
+    for _ in 0..k("MR", 30.0) as usize {
         context.progress.advance(1)?;
         if !play_round(context, working_pieces, &mut solvers)? {
             break;
         }
     }
     for (solver, working) in solvers.iter_mut().zip(&mut *working_pieces) {
-        solver.go_back(working);
+        solver.finish(context, working);
     }
     let mut scans = settled_scans(context, working_pieces, &solvers)?;
 
@@ -112,7 +113,7 @@ pub(super) fn solve(
         let eased = context.scan_every_pose(working_pieces)?;
         for (own, solver) in solvers.iter_mut().enumerate() {
             let is_no_worse = faults(context, &eased[own]).len() <= stuck[own]
-                && eased[own].score <= (1.0 + REAL_GAIN) * scans[own].score
+                && eased[own].score <= k("EASE", 1e9) * scans[own].score
                 && solver.spoilt_share <= MAX_SPOILT_SHARE;
             solver.scan = eased[own].clone();
             if is_no_worse {
@@ -189,6 +190,7 @@ impl Standing {
 }
 
 /// A working piece as it was after some round.
+#[derive(Clone)]
 struct Snapshot {
     change: Change,
     moves: Vec<Vec3>,
@@ -216,6 +218,10 @@ struct Solver {
     rounds: usize,
     rounds_without_gain: usize,
     best: Snapshot,
+    kept: Option<Snapshot>,
+    restarts: usize,
+    after_shape: Option<(Snapshot, Contacts)>,
+    is_fresh: bool,
     /// Whether another piece has changed since the best was scanned.
     is_best_outdated: bool,
     /// Whether the piece has been put back to its best since the last scan.
@@ -243,6 +249,7 @@ impl Solver {
                 scan: scan.clone(),
                 spoilt_share,
             },
+            kept: None, restarts: 0, after_shape: None, is_fresh: false,
             change,
             displacement,
             weight_field: WeightField::fixed(&cloth),
@@ -251,7 +258,7 @@ impl Solver {
             scan,
             spoilt_share,
             limit_weight: FIRST_LIMIT_WEIGHT,
-            damping: 0.0,
+            damping: k("D0", 0.0),
             may_reweigh: may_reweigh && !working.is_rigid(),
             rounds: 0,
             rounds_without_gain: 0,
@@ -260,22 +267,70 @@ impl Solver {
         }
     }
 
+    fn is_stalled(&self) -> bool {
+        let is_spoilt = self.best.spoilt_share > MAX_SPOILT_SHARE;
+        let is_faulty = |scan: &Scan| scan.fails || scan.has_faults;
+        let patience = if is_faulty(&self.best.scan) || is_spoilt { k("P", 6.0) as usize } else { k("CP", 1.0) as usize };
+        self.rounds_without_gain >= patience
+    }
+
+    fn may_restart(&self) -> bool {
+        let passes = |snapshot: &Snapshot| !snapshot.scan.fails && snapshot.spoilt_share <= MAX_SPOILT_SHARE;
+        self.may_reweigh && self.restarts < k("RS", 0.0) as usize && !passes(&self.best) && !self.kept.as_ref().is_some_and(passes) && self.best.scan.skin_cost < k("RC", 1e4)
+    }
+
     fn has_work(&self) -> bool {
         let is_spoilt = self.spoilt_share > MAX_SPOILT_SHARE;
-        let is_faulty = |scan: &Scan| scan.fails || scan.has_faults;
-        let patience =
-            if is_faulty(&self.best.scan) || is_spoilt { PATIENCE } else { CLEAN_PATIENCE };
-        self.rounds_without_gain < patience && (self.scan.needs_work || is_spoilt)
+        (!self.is_stalled() || self.may_restart()) && (self.scan.needs_work || is_spoilt)
+    }
+
+    fn finish(&mut self, context: &FitContext, working: &mut WorkingPiece) {
+        if let Some(kept) = self.kept.take().filter(|kept| Standing::of(&kept.scan, kept.spoilt_share) < Standing::of(&self.best.scan, self.best.spoilt_share)) {
+            self.best = kept;
+            self.best.change.channels.clear();
+            self.go_back(working);
+            self.change.channels.clear();
+            self.weight_field = WeightField::fixed(&Posable::new(context, working));
+        } else {
+            self.go_back(working);
+        }
+    }
+
+    fn note_kept(&mut self, snapshot: Snapshot) {
+        if self.kept.as_ref().is_none_or(|kept| Standing::of(&snapshot.scan, snapshot.spoilt_share) < Standing::of(&kept.scan, kept.spoilt_share)) {
+            self.kept = Some(snapshot);
+        }
     }
 
     /// Changes the piece to meet its latest scan.
     fn step(&mut self, context: &FitContext, working: &mut WorkingPiece) {
-        let is_spoiling = self.spoilt_share > AIMED_SPOILT_SHARE;
+        if self.is_stalled() {
+            self.note_kept(self.best.clone());
+            if let Some((snapshot, contacts)) = self.after_shape.clone().filter(|_| k("FS", 0.0) > 0.0) {
+                self.best = snapshot;
+                self.contacts = contacts;
+            }
+            self.go_back(working);
+            let failures: Vec<_> = self.scan.pokes.values().filter(|poke| self.scan.is_failed_by(context, &poke.finding)).copied().collect();
+            let share = [0.6, 0.3, 0.9, 0.6, 0.6, 0.6][self.restarts];
+            _ = blend::blend_toward_skin_weights(context, working, &failures, share);
+            self.contacts.drop_for(context.outfit.body(), &failures.iter().filter(|poke| poke.finding.lower.is_none()).map(|poke| poke.finding.point).collect());
+            self.weight_field = WeightField::fixed(&Posable::new(context, working));
+            self.change.channels.clear();
+            self.restarts += 1;
+            self.rounds = 0;
+            self.rounds_without_gain = 0;
+            self.damping = k("D0", 0.0);
+            self.is_fresh = true;
+            return;
+        }
+        let is_spoiling = self.spoilt_share > AIMED_SPOILT_SHARE * k("SS", 1.0);
         // Under masks, weights come before shape: that is what changes the piece least.
-        let has_shape_failed = (self.scan.fails || self.scan.has_faults)
-            && (self.rounds >= SHAPE_ROUNDS || context.rule.masked);
+        let has_shape_failed = (self.scan.fails || self.scan.has_faults && k("HF", 1.0) > 0.0)
+            && (self.rounds >= k("SR", 1.0) as usize || context.rule.masked);
         if self.may_reweigh && self.change.channels.is_empty() && (is_spoiling || has_shape_failed)
         {
+            self.after_shape.get_or_insert((self.best.clone(), self.contacts.clone()));
             let small_islands = &self.displacement.field().small_islands;
             self.weight_field = WeightField::new(context, working, small_islands);
             self.change.channels = vec![0.0; self.weight_field.channel_count()];
@@ -289,34 +344,44 @@ impl Solver {
     fn judge(&mut self, context: &FitContext, working: &mut WorkingPiece, scan: Scan) {
         self.scan = scan;
         self.spoilt_share = self.spoiling.measure(context, &Posable::new(context, working));
+        if std::mem::take(&mut self.is_fresh) {
+            return self.keep_as_best(working);
+        }
         if self.spoilt_share > AIMED_SPOILT_SHARE {
             self.limit_weight = (2.0 * self.limit_weight).min(MAX_LIMIT_WEIGHT);
         }
-        let now = Standing::of(&self.scan, self.spoilt_share);
-        let best = Standing::of(&self.best.scan, self.best.spoilt_share);
+        let soft = |standing: Standing| if k("SOFT", 0.0) > 0.0 { Standing { spoilt_share: 0.0, score: standing.score + k("SOFT", 0.0) * (standing.spoilt_share / MAX_SPOILT_SHARE - 1.0) + FAILURE_COST * f32::from(standing.spoilt_share > MAX_SPOILT_SHARE) } } else { standing };
+        let now = soft(Standing::of(&self.scan, self.spoilt_share));
+        let best = soft(Standing::of(&self.best.scan, self.best.spoilt_share));
         let is_gain =
             now < Standing { score: best.score - REAL_GAIN * self.best.scan.score, ..best };
         self.rounds_without_gain = if is_gain { 0 } else { self.rounds_without_gain + 1 };
         if is_gain {
-            self.damping /= DAMPING_FACTOR;
+            self.damping = (self.damping / DAMPING_FACTOR).max(k("D0", 0.0));
         }
 
         // Once the layers under it have moved, only the skin tells whether a piece has got worse.
         let skin_standing =
             |standing: Standing, scan: &Scan| (standing.spoilt_share, scan.skin_cost);
         let is_as_good = self.is_best_outdated
-            && skin_standing(now, &self.scan) <= skin_standing(best, &self.best.scan);
+            && skin_standing(Standing::of(&self.scan, self.spoilt_share), &self.scan) <= skin_standing(Standing::of(&self.best.scan, self.best.spoilt_share), &self.best.scan);
         let is_done = !self.scan.needs_work && self.spoilt_share <= MAX_SPOILT_SHARE;
         if now < best || is_as_good || is_done {
+            if self.spoilt_share > MAX_SPOILT_SHARE { self.note_kept(self.best.clone()); }
             self.keep_as_best(working);
-        } else if self.scan.score > SETBACK * self.best.scan.score.max(MIN_SETBACK_SCORE)
-            && now.spoilt_share >= best.spoilt_share
-        {
-            self.contacts.add(context, working, &self.scan);
-            self.damping = (DAMPING_FACTOR * self.damping).max(FIRST_DAMPING);
-            self.go_back(working);
-        } else if !self.has_work() {
-            self.go_back(working);
+        } else {
+            if self.best.spoilt_share > MAX_SPOILT_SHARE {
+                self.note_kept(Snapshot { change: self.change.clone(), moves: working.moves.clone(), weights: working.weights.clone(), scan: self.scan.clone(), spoilt_share: self.spoilt_share });
+            }
+            if self.scan.score > k("SB", 2.0) * self.best.scan.score.max(MIN_SETBACK_SCORE)
+                && now.spoilt_share >= best.spoilt_share
+            {
+                self.contacts.add(context, working, &self.scan);
+                self.damping = (DAMPING_FACTOR * self.damping).max(FIRST_DAMPING);
+                self.go_back(working);
+            } else if !self.has_work() {
+                self.go_back(working);
+            }
         }
     }
 
@@ -347,12 +412,41 @@ impl Solver {
         let demands = self.contacts.demands(&cloth, scale);
         let limits = self.spoiling.limits(scale);
         let fields = (&self.displacement, &self.weight_field);
-        Energy::new(context, &cloth, fields, (&demands, &limits), self.limit_weight)
+        let mode = k("MEET", 1.0);
+        let mut own = demands.clone();
+        for demand in own.iter_mut().filter(|demand| !demand.is_urgent && k("URG", 0.0) > 0.0) {
+            let place: Vec3 = (0..3).map(|corner| cloth.point(demand.pose, demand.face[corner] as usize) * demand.barycentric[corner]).sum();
+            demand.level = demand.level.min(place.dot(demand.direction));
+        }
+        let is_needed = k("ONLY", 0.0) == 0.0 || self.scan.fails || self.scan.has_faults && k("HF", 1.0) > 0.0 || self.spoilt_share > AIMED_SPOILT_SHARE;
+        if mode == 0.0 || !self.change.channels.is_empty() && is_needed {
+        Energy::new(context, &cloth, fields, (&own, &limits), self.limit_weight)
             .lower(&mut self.change, damping);
+        }
         self.displacement.clamp(&mut self.change.nodes);
         self.displacement.nodes.clone_from(&self.change.nodes);
         self.displacement.apply(working);
         self.weight_field.apply(&self.change.channels, working);
+        if mode == 1.0 || mode == 2.0 && (self.change.channels.is_empty() || self.spoilt_share <= AIMED_SPOILT_SHARE) || mode == 3.0 && self.change.channels.is_empty() {
+            let cloth = Posable::new(context, working);
+            let constraint = |demand: &contacts::Demand| {
+                let palette = context.palette(demand.pose);
+                let place: Vec3 = (0..3).map(|corner| cloth.point(demand.pose, demand.face[corner] as usize) * demand.barycentric[corner]).sum();
+                let pulls = [0, 1, 2].map(|corner| {
+                    let skinning = cloth.weights[demand.face[corner] as usize].blend(|bone| palette[bone]);
+                    skinning.matrix3.transpose().mul_vec3(demand.direction) * demand.barycentric[corner]
+                });
+                let shortfall = demand.level - place.dot(demand.direction);
+                self.displacement.constraint(demand.face, pulls, shortfall, demand.weight * k("W", 1.0))
+            };
+            let constraints: Vec<_> = demands.iter().filter_map(constraint).collect();
+            self.displacement.meet(&Vec::from_iter(&constraints), working);
+            self.change.nodes.clone_from(&self.displacement.nodes);
+        }
+        if k("LOG", 0.0) > 0.0 {
+            let mean = working.moves.iter().map(|by| by.length()).sum::<f32>() / working.moves.len() as f32;
+            eprintln!("{} round {} was: score {:.0} skin {:.0} fails {} spoilt {:.4}; demands {} limits {} damp {damping} mean {:.1}", working.start.name, self.rounds, self.scan.score, self.scan.skin_cost, self.scan.fails, self.spoilt_share, demands.len(), limits.len(), mean * 1000.0);
+        }
     }
 
     fn keep_as_best(&mut self, working: &WorkingPiece) {
@@ -375,4 +469,9 @@ impl Solver {
         self.lower_energy(context, working, 0.0);
         self.spoilt_share = self.spoiling.measure(context, &Posable::new(context, working));
     }
+}
+
+pub(crate) fn k(name: &str, usual: f32) -> f32 {
+    static ALL: std::sync::LazyLock<Vec<(String, f32)>> = std::sync::LazyLock::new(|| std::env::vars().filter_map(|(key, value)| Some((key.strip_prefix("K_")?.to_owned(), value.parse().ok()?))).collect());
+    ALL.iter().find(|(key, _)| key == name).map_or(usual, |(_, value)| *value)
 }

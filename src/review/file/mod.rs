@@ -220,7 +220,7 @@ mod tests {
     #[test]
     fn a_plain_review_is_a_few_plain_lines() {
         let mut document = two_fits();
-        document.change_settings(&piece("boots.glb"), |settings| settings.span = Some(0.3));
+        document.change_settings(&piece("boots.glb"), |settings| settings.cap = Some(8.5));
         document.tidy();
         let expected = r#"version = 1
 body = "../body.glb"
@@ -230,7 +230,7 @@ wears = [
 ]
 
 [pieces."../boots.glb"]
-span = 0.3
+cap = 8.5
 
 [[fit]]
 pieces = ["../vest.glb"]
@@ -254,6 +254,8 @@ pieces = ["../boots.glb"]
         let dressed = Path::new("/art/reviews/kit:\"hero\" #2.glb");
         document.use_file(Path::new("/art/run.glb"), FileRole::Clips);
         document.add_fit(vec![piece("vest.glb")]);
+        document.change_settings(&piece("vest.glb"), |settings| settings.span = Some(0.3));
+        document.tidy();
         document.use_file(dressed, FileRole::Dressed);
         let part = PieceId::Part { file: dressed.into(), mesh: "a\\b#c.glb#\n[[fit]]".into() };
         document.add_fit(vec![part.clone(), piece("vest.glb")]);

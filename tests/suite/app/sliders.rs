@@ -161,9 +161,9 @@ fn a_garment_is_carried_over_from_the_body_that_is_picked() {
     let dwarf = muslin::demo::body("dwarf").unwrap();
     let recipe = Recipe::built_in("shirt").unwrap();
     files.write("own.glb", &Tailor::new(&dwarf).unwrap().grow(&recipe, &[]).unwrap());
-    let mut window = Window::open(["human.glb", "own.glb"].map(|name| files.path(name)));
-    window.drop_file(files.path("dwarf.glb"));
-    window.pick("Body", "human");
+    let mut window = Window::open([files.path("dwarf.glb")]);
+    window.drop_file(files.path("human.glb"));
+    window.drop_file(files.path("own.glb"));
     let mean_gap = |window: &Window| {
         let outfit = window.scene().outfit;
         let skin = outfit.body().surface().points();

@@ -122,5 +122,8 @@ fn a_piece_is_carried_to_a_body_of_other_proportions() {
 fn a_body_with_nothing_in_common_is_refused() {
     let other = Body::new(limb::body()).unwrap();
     let error = carry(member("human"), &other, &SHIRT.outfit.pieces()[0]).unwrap_err().to_string();
-    assert!(error.starts_with("limb: shares neither its topology nor its bones with human"), "{error}");
+    assert!(
+        error.starts_with("limb: shares neither its topology nor its bones with human"),
+        "{error}"
+    );
 }

@@ -82,10 +82,8 @@ fn an_output_that_cannot_be_written_is_found_before_the_fit() {
     let folder = limb_and_sleeve();
     folder.write("taken", "a file, where a folder is wanted");
     // This fit would itself fail, so the error shows which came first.
-    let other_topology = Shape::tube([0.0, 1.8], [5, 7], |_, _| limb::RADIUS);
-    folder.model("other.glb", &limb::piece("other", &other_topology));
-    let line = "fit limb.glb sleeve.glb --from other.glb --out";
-    assert_refused(&folder.run(&format!("{line} free")), &["other"]);
+    let line = "fit limb.glb sleeve.glb --cap=-1 --out";
+    assert_refused(&folder.run(&format!("{line} free")), &["the cap is -1"]);
     assert_refused(&folder.run(&format!("{line} taken")), &["taken", "cannot be written"]);
 
     folder.model("coat.glb", &limb::piece("coat", &limb::sleeve(|_, _| 0.03)));

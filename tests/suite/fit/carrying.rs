@@ -24,7 +24,8 @@ fn decimated(body: &Body) -> Body {
         let positions = Vec::from_iter(mesh.positions.iter().map(Vec3::to_array));
         let indices = mesh.triangles.as_flattened();
         let options = meshopt::SimplifyOptions::LockBorder;
-        let kept = meshopt::simplify_decoder(indices, &positions, indices.len() / 3, 1.0, options, None);
+        let kept =
+            meshopt::simplify_decoder(indices, &positions, indices.len() / 3, 1.0, options, None);
         mesh.triangles = kept.as_chunks().0.to_vec();
     }
     let thinned = Body::new(model).unwrap();
@@ -50,8 +51,8 @@ fn a_shirt_lands_on_a_decimated_body_as_it_does_on_one_of_the_same_topology() {
     let recipe = muslin::kit::Recipe::built_in("shirt").unwrap();
     let grown = muslin::kit::Tailor::new(&human).unwrap().grow(&recipe, &[]).unwrap();
     let shirt = Piece::new(&human, grown).unwrap();
-    let [by_topology, by_shape] =
-        [&dwarf, &decimated(&dwarf)].map(|body| at_rest(body, carry(&human, body, &shirt).unwrap()));
+    let [by_topology, by_shape] = [&dwarf, &decimated(&dwarf)]
+        .map(|body| at_rest(body, carry(&human, body, &shirt).unwrap()));
     let miss = mean_distance(&by_topology, &by_shape);
     assert!(miss < 0.015, "it is {miss} m off");
 }

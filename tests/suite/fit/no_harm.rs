@@ -40,7 +40,9 @@ fn weights_on(piece: &Piece, bone: &str) -> Vec<f32> {
     let model = piece.model();
     let bone = model.skeleton.find(bone).unwrap();
     let of_mesh = |mesh: &muslin::outfit::Mesh| {
-        Vec::from_iter((0..mesh.positions.len()).map(|vertex| mesh.skin.bone_weights(vertex).on(bone)))
+        Vec::from_iter(
+            (0..mesh.positions.len()).map(|vertex| mesh.skin.bone_weights(vertex).on(bone)),
+        )
     };
     model.meshes.iter().flat_map(of_mesh).collect()
 }
@@ -74,10 +76,12 @@ fn a_skirt_s_own_bone_keeps_its_share_however_the_rest_is_tuned() {
     let rest = Transform::IDENTITY;
     bones.push(Bone { name: "hem".to_owned(), parent: Some(hips), rest, is_joint: true });
     let weigh = |at: Vec3| Weights::new([(own, 1.0 - at.y), (hips, at.y)]);
-    let outfit = striding(skirt().model("skirt", &Skeleton::new(bones, Vec::new()).unwrap(), weigh));
+    let outfit =
+        striding(skirt().model("skirt", &Skeleton::new(bones, Vec::new()).unwrap(), weigh));
     let fitted = fitted(&outfit);
     assert!(fitted.pieces[0].reweighed);
-    let [before, after] = [&outfit, &fitted.outfit].map(|outfit| weights_on(&outfit.pieces()[0], "hem"));
+    let [before, after] =
+        [&outfit, &fitted.outfit].map(|outfit| weights_on(&outfit.pieces()[0], "hem"));
     assert!(before.iter().zip(&after).all(|(before, after)| (before - after).abs() < 0.01));
 }
 
@@ -100,7 +104,8 @@ fn a_stray_weight_on_a_hand_is_found_as_strain_and_mended() {
     let vest = Shape::tube([1.05, 1.3], [8, 24], |_, _| PLAIN.trunk_radius + 0.015);
     let spine = PLAIN.bone("spine_01");
     let stray = |at: Vec3| if at.y < 1.06 && at.x > 0.13 { 0.6 } else { 0.0 };
-    let weigh = |at: Vec3| Weights::new([(PLAIN.bone("hand_l"), stray(at)), (spine, 1.0 - stray(at))]);
+    let weigh =
+        |at: Vec3| Weights::new([(PLAIN.bone("hand_l"), stray(at)), (spine, 1.0 - stray(at))]);
     let outfit = striding(vest.model("vest", &PLAIN.skeleton(), weigh));
     assert_eq!(report(&outfit).verdict, Verdict::Red);
     let fitted = fitted(&outfit);
@@ -111,7 +116,8 @@ fn a_stray_weight_on_a_hand_is_found_as_strain_and_mended() {
 
 #[test]
 fn a_plate_on_one_bone_stays_rigid_while_the_cloth_under_it_is_weighed() {
-    let plate = Shape::grid(6, 3, |up, across| Vec3::new(0.06 * across, 0.8 + 0.2 * up, RADIUS + 0.03));
+    let plate =
+        Shape::grid(6, 3, |up, across| Vec3::new(0.06 * across, 0.8 + 0.2 * up, RADIUS + 0.03));
     let count = plate.points.len();
     let shape = plate.and(limb::sleeve(|_, _| 0.01));
     let outfit = bent([shape.model("sleeve", &limb::bones(), |_| Weights::only(0))]);

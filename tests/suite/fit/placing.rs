@@ -15,17 +15,16 @@ fn human() -> Body {
 fn sculpted(
     body: &Body,
     recipe: &str,
-    raised: f32,
+    raised: [f32; 2],
     file_from_world: Affine3A,
 ) -> (Model, Vec<Vec3>) {
     let grown = Tailor::new(body).unwrap().grow(&Recipe::built_in(recipe).unwrap(), &[]).unwrap();
     let piece = Piece::new(body, grown).unwrap();
     let mut pose = body.skeleton().rest().clone();
-    for (side, sign) in body.humanoid().unwrap().sides.iter().zip([1.0, -1.0]) {
+    for (side, degrees) in body.humanoid().unwrap().sides.iter().zip([raised[0], -raised[1]]) {
         let turn =
             Quat::from_mat3a(&pose.world_from_bone[side.upper_arm].matrix3).inverse() * Vec3::Z;
-        pose.local[side.upper_arm].rotation *=
-            Quat::from_axis_angle(turn, sign * raised.to_radians());
+        pose.local[side.upper_arm].rotation *= Quat::from_axis_angle(turn, degrees.to_radians());
     }
     body.skeleton().resolve(&mut pose);
     let unrig = |mesh: &Mesh| {
@@ -80,18 +79,42 @@ fn a_nameless_mesh_in_any_unit_turn_and_arm_pose_finds_its_way_home() {
         ("gloves", "hands", 45.0, turned(1000.0, [0.0, 0.0])),
         ("fitted_helmet", "head", 0.0, turned(2.0, [-20.0, 0.0])),
     ] {
-        let (model, home) = sculpted(&body, recipe, raised, file_from_world);
+        let (model, home) = sculpted(&body, recipe, [raised; 2], file_from_world);
         let placed = place(&body, &model, &Placement::default()).unwrap();
         assert_eq!(placed.wear.places[0].slot, slot, "{recipe}");
         let miss = mean_miss(&body, &placed, &home);
         assert!(miss < 0.03, "{recipe} is {miss} m from home");
+        assert!(!placed.wear.unsure_placing, "{recipe}");
     }
+}
+
+#[test]
+fn a_shirt_modelled_with_one_arm_up_is_placed_and_is_not_green_until_it_is_corrected() {
+    let body = human();
+    let (model, home) = sculpted(&body, "shirt", [35.0, 0.0], turned(100.0, [25.0, 0.0]));
+    let placed = place(&body, &model, &Placement::default()).unwrap();
+    let miss = mean_miss(&body, &placed, &home);
+    assert!(miss < 0.03, "it is {miss} m from home");
+
+    let is_doubted = |model: &Model| {
+        let mut at_rest = body.clone();
+        at_rest.retain_clips(|_| false);
+        let mut outfit = muslin::outfit::Outfit::new(at_rest);
+        let written = muslin::formats::to_glb(model).unwrap();
+        let read = muslin::formats::read_bytes("scan", &written).unwrap();
+        outfit.add(Piece::new(&body, read).unwrap());
+        crate::check::report(&outfit).concerns.iter().any(|concern| concern.contains("placed"))
+    };
+    assert!(is_doubted(&placed));
+    let mut nudge = Placement::default();
+    nudge.move_mm = Vec3::Y;
+    assert!(!is_doubted(&place(&body, &placed, &nudge).unwrap()));
 }
 
 #[test]
 fn a_mesh_sculpted_on_the_body_stays_where_it_is() {
     let body = human();
-    let (model, home) = sculpted(&body, "shirt", 0.0, Affine3A::IDENTITY);
+    let (model, home) = sculpted(&body, "shirt", [0.0; 2], Affine3A::IDENTITY);
     let placed = place(&body, &model, &Placement::default()).unwrap();
     assert!(mean_miss(&body, &placed, &home) < 1e-5);
     assert!(Piece::new(&body, placed).unwrap().is_rigged());
@@ -100,7 +123,7 @@ fn a_mesh_sculpted_on_the_body_stays_where_it_is() {
 #[test]
 fn a_named_slot_and_corrections_are_obeyed_and_a_pair_stays_a_pair() {
     let body = human();
-    let (model, home) = sculpted(&body, "fitted_greave", 0.0, turned(100.0, [0.0, 0.0]));
+    let (model, home) = sculpted(&body, "fitted_greave", [0.0; 2], turned(100.0, [0.0, 0.0]));
     let mut placement = Placement::default();
     placement.slot = Some("Shins".to_owned());
     placement.rigid = true;
@@ -120,7 +143,7 @@ fn a_named_slot_and_corrections_are_obeyed_and_a_pair_stays_a_pair() {
 #[test]
 fn a_lone_boot_goes_on_one_foot_and_can_be_mirrored() {
     let body = human();
-    let (mut model, home) = sculpted(&body, "boot", 0.0, turned(10.0, [0.0, 0.0]));
+    let (mut model, home) = sculpted(&body, "boot", [0.0; 2], turned(10.0, [0.0, 0.0]));
     let mesh = &mut model.meshes[0];
     mesh.triangles.retain(|face| home[face[0] as usize].x < 0.0);
     let kept = mesh.positions[mesh.triangles[0][0] as usize];
