@@ -67,6 +67,12 @@ pub(super) struct Push {
 }
 
 impl Push {
+    /// The push that takes a place on a face straight through a point.
+    pub fn through(place: Vec3, point: Vec3, clearance: f32) -> Self {
+        let (direction, gap) = (point - place).normalize_and_length();
+        Self { direction, distance: gap + clearance, is_grazing: false }
+    }
+
     /// The push for a face that is `behind` metres behind a point, along the point's `normal`. It
     /// is half way between the two normals: along the skin's alone, a grazing face would be thrown
     /// far, and along the face's alone, a strap's edge would slide sideways.

@@ -5,7 +5,9 @@
 
 mod affix;
 mod billow;
+mod darn;
 mod decimate;
+mod demand;
 mod displacement;
 mod enclose;
 mod field;
@@ -30,6 +32,7 @@ mod scan;
 mod seams;
 mod solve;
 mod split;
+mod spoiling;
 mod standing;
 mod strays;
 mod stretch;

@@ -45,15 +45,14 @@ impl Patches {
         let mut is_covered = vec![false; points.len()];
         let mut distances = vec![f32::INFINITY; points.len()];
         let mut count = 0;
-        let size = if weights.is_some() { crate::fit::solve::k("PS", 1.0) } else { 1.0 };
         for centre in 0..points.len() {
             if is_covered[centre] {
                 continue;
             }
-            for point in spread(graph, points, centre, REACH * size * scale, &mut distances) {
+            for point in spread(graph, points, centre, REACH * scale, &mut distances) {
                 let distance = std::mem::replace(&mut distances[point], f32::INFINITY) / scale;
-                is_covered[point] |= distance < SPACING * size;
-                shares[point].push((count, (1.0 - (distance / REACH / size).powi(2)).powi(3)));
+                is_covered[point] |= distance < SPACING;
+                shares[point].push((count, (1.0 - (distance / REACH).powi(2)).powi(3)));
             }
             count += 1;
         }

@@ -1,9 +1,10 @@
 //! Where a piece's points are in the poses that it is fitted to.
 
-use glam::{Vec3, Vec3A};
+use glam::{Affine3A, Vec3, Vec3A};
 
 use super::scan::FitContext;
 use super::working_piece::WorkingPiece;
+use crate::geometry::Triangle;
 use crate::outfit::{Surface, SurfaceMorph};
 use crate::rig::Weights;
 
@@ -54,6 +55,16 @@ impl<'a> Posable<'a> {
         let at = Vec3A::from(self.points[point] + self.morph_offset(pose, point));
         let carried = |(bone, weight): (usize, f32)| palette[bone].transform_point3a(at) * weight;
         self.weights[point].iter().map(carried).sum::<Vec3A>().into()
+    }
+
+    /// One face's corners in the posed world.
+    pub fn corners(&self, pose: usize, face: Triangle) -> [Vec3; 3] {
+        face.map(|point| self.point(pose, point as usize))
+    }
+
+    /// The matrix that takes one point from the world at rest to the posed world.
+    pub fn skinning(&self, pose: usize, point: usize) -> Affine3A {
+        self.weights[point].blend(|bone| self.context.palette(pose)[bone])
     }
 
     /// Every point in the posed world.

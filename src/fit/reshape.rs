@@ -1,5 +1,6 @@
 //! The stages that change a placed piece's shape and weights, each kept only if it helps.
 
+use super::darn::{darn, darn_grown};
 use super::enclose::enclose;
 use super::rigid_parts::stiff_points;
 use super::scan::{FitContext, Poke, Scan, total_score};
@@ -188,7 +189,22 @@ fn solve_all(
     let body = context.outfit.body().clone();
     let cap = options.cap_mm * MM * body.scale();
     let mut finer = working_pieces.clone();
-    let scans = solve(context, working_pieces, cap, options.stages.weigh)?;
+    let solve_and_darn = |context: &mut FitContext, working_pieces: &mut [WorkingPiece]| {
+        let unsolved = working_pieces.to_vec();
+        if options.is_weighed && options.stages.weigh {
+            let scans = darn_grown(context, working_pieces, cap)?;
+            if !scans.iter().any(|scan| scan.fails) {
+                return Ok(scans);
+            }
+            working_pieces.clone_from_slice(&unsolved);
+        }
+        let mut scans = solve(context, working_pieces, cap, options.stages.weigh)?;
+        if options.stages.weigh {
+            darn(context, &unsolved, working_pieces, &mut scans, cap)?;
+        }
+        Result::Ok(scans)
+    };
+    let scans = solve_and_darn(context, working_pieces)?;
     let Some(budget) = options.split_to else { return Ok(scans) };
 
     // Split the faces that still fail, in the pieces as they were before the solve.
@@ -221,7 +237,7 @@ fn solve_all(
     if has_split {
         let seams = Seams::find(&context.outfit, &finer);
         let coarse_seams = std::mem::replace(&mut context.seams, seams);
-        let finer_scans = solve(context, &mut finer, cap, options.stages.weigh)?;
+        let finer_scans = solve_and_darn(context, &mut finer)?;
         if total_score(&finer_scans) < total_score(&scans) {
             *working_pieces = finer;
             return Ok(finer_scans);

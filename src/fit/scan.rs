@@ -18,11 +18,15 @@ use crate::{Progress, Result};
 
 /// What counts in a piece's score, against 1 for a proud point: a fault at the limit, one at a hem, a square
 /// centimetre of skin, a lower layer through it at the limit, and a folded face.
-const FAULT_COST: f32 = 100.0;
+pub(super) const FAULT_COST: f32 = 100.0;
 const MARGIN_FAULT_COST: f32 = 20.0;
 const AREA_COST: f32 = 1.0;
 const LAYER_COST: f32 = 0.5;
 const FOLD_COST: f32 = 100.0;
+
+/// A first round also takes cloth this near the skin for a poke: it would be one in a clip that the piece was
+/// not fitted to.
+pub(super) const NEAR_MISS: f32 = 0.8 * MM;
 
 /// Skin showing is left alone up to this share of the area limit: chasing the last sample in a
 /// crease costs rounds and moves cloth for nothing that can be seen.
@@ -65,6 +69,8 @@ pub(super) struct Poke {
     pub pose: usize,
     /// The face that the place came through, as points of the working piece.
     pub face: Triangle,
+    /// The piece's face that is nearest to the place, in the same terms, if the check found one.
+    pub nearest_face: Option<Triangle>,
 }
 
 /// One place, coming through one face of a piece.
@@ -100,6 +106,8 @@ pub(super) struct Scan {
     pub fails_on_layer_area: bool,
     /// Whether any point is past the limit, even at a hem or through a layer that fails nothing.
     pub has_faults: bool,
+    /// Whether an edge is torn, which only the solve looks for.
+    pub is_torn: bool,
     /// Whether the piece would fail the rule.
     pub fails: bool,
 }
@@ -119,6 +127,13 @@ impl Scan {
                 Kind::Layer => context.rule.fail_layers && is_past_limit,
                 _ => is_past_limit,
             }
+    }
+
+    /// Takes in whether the piece was found torn.
+    pub fn note_tear(&mut self, is_torn: bool) {
+        self.is_torn = is_torn;
+        self.fails |= is_torn;
+        self.needs_work |= is_torn;
     }
 
     /// Keeps a poke if it is the deepest so far of its place through its face.
@@ -225,6 +240,15 @@ impl<'a> FitContext<'a> {
         Ok(scans)
     }
 
+    /// Puts the working pieces on and scans each in every pose, with a [`NEAR_MISS`] for a poke.
+    pub fn scan_for_near_misses(
+        &mut self,
+        working_pieces: &mut [WorkingPiece],
+    ) -> Result<Vec<Scan>> {
+        let near_miss = NEAR_MISS * self.outfit.body().scale();
+        self.scan(working_pieces, &Vec::from_iter(0..self.poses.len()), near_miss)
+    }
+
     fn scan(
         &mut self,
         working_pieces: &mut [WorkingPiece],
@@ -317,8 +341,10 @@ impl<'a> FitContext<'a> {
                 scan.skin_cost += self.cost(&finding, scan.clearance);
             }
             scan.pokes_at_rest |= pose == 0;
-            let face = self.outfit.pieces()[piece].surface().triangles()[finding.face as usize];
-            scan.add(Poke { finding, pose, face: corners(own_points, face) });
+            let triangles = self.outfit.pieces()[piece].surface().triangles();
+            let own = |face: u32| corners(own_points, triangles[face as usize]);
+            let nearest_face = finding.nearest_face.map(own);
+            scan.add(Poke { finding, pose, face: own(finding.face), nearest_face });
         }
         scan.has_faults |= has_fault;
         scan.fails_on_area |= inner_area_cm2 > area_limit_cm2;

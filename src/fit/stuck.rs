@@ -90,6 +90,22 @@ pub(super) fn faults(context: &FitContext, scan: &Scan) -> Vec<Poke> {
     pokes
 }
 
+/// The pokes that fail a piece: its faults, its lower layers where those count, and the deeper half of an area
+/// that is too large.
+pub(super) fn failures(context: &FitContext, scan: &Scan) -> Vec<Poke> {
+    let failing = |kind: Kind| {
+        let pokes = scan.pokes.values().filter(move |poke| poke.finding.kind == kind);
+        pokes.filter(|poke| scan.is_failed_by(context, &poke.finding))
+    };
+    let mut pokes = faults(context, scan);
+    for kind in [Kind::Area, Kind::LayerArea] {
+        let deepest = failing(kind).map(|poke| poke.finding.depth_mm).fold(0.0, f32::max);
+        pokes.extend(failing(kind).filter(|poke| poke.finding.depth_mm > deepest / 2.0));
+    }
+    pokes.extend(failing(Kind::Layer));
+    pokes
+}
+
 /// Describes each fault that is left in a piece's last scan, the deepest first.
 pub(super) fn stuck_points(context: &FitContext, piece: usize, scan: &Scan) -> Vec<Stuck> {
     let body = context.outfit.body();

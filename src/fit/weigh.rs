@@ -84,7 +84,10 @@ impl<'a> WeightTransfer<'a> {
         // One sock lies against the other shin, and its own weights know better.
         nearest.par_iter_mut().enumerate().for_each(|(point, skin)| {
             let is_own = |limb: usize| self.may_dress(&base[point], limb);
-            if !is_own(skin.limb) && let Some(own) = self.nearest_skin(points[point], is_own) && own.distance < MAX_OWN_LIMB_DISTANCE {
+            if !is_own(skin.limb)
+                && let Some(own) = self.nearest_skin(points[point], is_own)
+                && own.distance < MAX_OWN_LIMB_DISTANCE
+            {
                 *skin = own;
             }
         });

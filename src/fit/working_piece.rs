@@ -81,6 +81,12 @@ impl WorkingPiece {
         self.start.model().meshes.iter().all(|mesh| mesh.rides.is_some())
     }
 
+    /// Whether one point's weights may be changed: it is in no rigid part, and follows none of the piece's own bones.
+    pub fn may_reweigh_point(&self, body: &Body, point: usize) -> bool {
+        let body_bones = body.skeleton().bones().len();
+        !self.is_stiff[point] && self.weights[point].iter().all(|(bone, _)| bone < body_bones)
+    }
+
     /// Whether any of its weights are no longer its artist's.
     pub fn is_reweighed(&self) -> bool {
         self.weights != self.authored_weights

@@ -2,7 +2,8 @@
 //!
 //! The old skin is put on the new skeleton limb by limb, which brings elbow to elbow and knee to knee. It is
 //! then drawn to the new skin by iterated closest points, as a membrane that starts stiff and goes slack
-//! (after Amberg et al., 2007).
+//! (after Amberg et al., 2007). Shape cannot show how far skin has slid along itself, but a texture can: two
+//! bodies of one family keep one UV layout however they are thinned or subdivided, and then that decides.
 
 use glam::{Vec3, Vec3A};
 use rayon::prelude::*;
@@ -10,8 +11,8 @@ use rayon::prelude::*;
 use crate::Result;
 use crate::fit::field::Field;
 use crate::fit::membrane::{MIN_TRUST, Membrane};
-use crate::geometry::{area_normal, corners, point_normals, smooth_ramp};
-use crate::outfit::{Body, MM};
+use crate::geometry::{Bvh, area_normal, blend, corners, point_normals, smooth_ramp};
+use crate::outfit::{Body, MM, Mesh};
 use crate::rig::PieceRig;
 
 /// The membrane's pull in each round. At first it bends over a limb's length, and at last over a finger's width.
@@ -21,6 +22,12 @@ const REACH: f32 = 200.0 * MM;
 /// Skin is matched wholly where the cosine between the two normals is above the first value, and not at all
 /// below the second: the inside of an arm is near the ribs but faces them.
 const MATCHED_COSINES: [f32; 2] = [0.7, 0.1];
+/// A UV is on the other body's layout if it is within this of a face there, about two texels.
+const MAX_UV_MISS: f32 = 0.002;
+/// That face counts only if it is this near to where shape puts the point. Muscle and fat slide skin less far.
+const MAX_SLIDE: f32 = 120.0 * MM;
+/// Two bodies have one layout if this share of the points is found so. Unrelated layouts share a few percent.
+const MIN_SHARED_LAYOUT: f32 = 0.9;
 
 /// Where each point of the `old` skin lies on the `new`.
 pub(super) fn wrapped(old: &Body, new: &Body) -> Result<Vec<Vec3>> {
@@ -64,7 +71,43 @@ pub(super) fn wrapped(old: &Body, new: &Body) -> Result<Vec<Vec3>> {
             *at = start[point] + field.movement(&nodes, point);
         }
     }
-    Ok(points)
+    Ok(by_texture(old, new, &points).unwrap_or(points))
+}
+
+/// Where each point of the `old` skin lies on the `new` by its UV, if the two have one layout. A point's
+/// place `by_shape` tells apart the islands that share texels, and stands in where the layouts differ.
+fn by_texture(old: &Body, new: &Body, by_shape: &[Vec3]) -> Option<Vec<Vec3>> {
+    let on_texture = |mesh: &Mesh, vertex: usize| Some(mesh.uvs.get(vertex)?.extend(0.0));
+    let mut uvs = Vec::new();
+    let mut positions = Vec::new();
+    let mut triangles = Vec::new();
+    for (index, mesh) in new.meshes().iter().enumerate().filter(|(_, mesh)| !mesh.uvs.is_empty()) {
+        let points = new.surface().points_of_mesh(index);
+        let first = uvs.len() as u32;
+        let faces = mesh.triangles.iter().filter(|_| !points.is_empty());
+        triangles.extend(faces.map(|face| face.map(|vertex| first + vertex)));
+        uvs.extend((0..points.len()).filter_map(|vertex| on_texture(mesh, vertex)));
+        positions.extend(points.iter().map(|&point| new.surface().points()[point as usize]));
+    }
+    let texture = Bvh::new(&uvs, &triangles);
+    let max_slide = MAX_SLIDE * new.scale();
+    let mut found = vec![None; by_shape.len()];
+    for (index, mesh) in old.meshes().iter().enumerate() {
+        for (vertex, &point) in old.surface().points_of_mesh(index).iter().enumerate() {
+            let is_near = |face: usize| {
+                let face = corners(&positions, triangles[face]);
+                face.iter().any(|corner| corner.distance(by_shape[point as usize]) < max_slide)
+            };
+            let uv = on_texture(mesh, vertex);
+            if let Some(hit) = uv.and_then(|uv| texture.closest_where(uv, MAX_UV_MISS, is_near)) {
+                found[point as usize] =
+                    Some(blend(&positions, triangles[hit.face], hit.barycentric));
+            }
+        }
+    }
+    let share = found.iter().flatten().count() as f32 / found.len() as f32;
+    let either = found.iter().zip(by_shape).map(|(found, &by_shape)| found.unwrap_or(by_shape));
+    (share >= MIN_SHARED_LAYOUT).then(|| either.collect())
 }
 
 /// The nearest place on a body's skin that faces as `normal` does and is on no other limb than this one, and

@@ -155,7 +155,6 @@ pub(super) fn find(
         .filter(|start| cost(start).is_finite())
         .min_by(|a, b| cost(a).total_cmp(&cost(b)));
     let best = best.ok_or_else(|| model.error(format!("matches no part of {}", body.name())))?;
-    if crate::fit::solve::k("LOG", 0.0) > 0.0 { for start in &all { eprintln!("{} cost {} + {} lop {} {:?}", start.attempt.target.slot.name, start.attempt.cost, start.handicap, start.attempt.lopsidedness(), start.attempt.figure_from_file().matrix3.z_axis.normalize()); } }
     Ok(Some(found(body, &figure, best)))
 }
 

@@ -10,6 +10,7 @@ use glam::Vec3;
 use smallvec::SmallVec;
 
 use crate::check::{BEHIND, Finding, Kind, Margin, Site};
+use crate::fit::demand::Demand;
 use crate::fit::displacement::Push;
 use crate::fit::posing::Posable;
 use crate::fit::scan::{FitContext, Poke, Scan};
@@ -69,28 +70,9 @@ struct Contact {
     tether: Option<(Triangle, Vec3)>,
     /// Whether the latest scan found it.
     is_fresh: bool,
-    fails: bool,
-}
-
-/// In one pose, a place on a face must reach `level` along `direction`.
-#[derive(Clone)]
-pub(super) struct Demand {
-    pub is_urgent: bool,
-    pub is_fresh: bool,
-    pub point: Option<usize>,
-    pub pose: usize,
-    pub face: Triangle,
-    pub barycentric: Vec3,
-    /// A unit direction in the posed world.
-    pub direction: Vec3,
-    /// The least that the dot product of the place and `direction` may be, in metres.
-    pub level: f32,
-    /// The stiffness of the spring that stands for the demand.
-    pub weight: f32,
 }
 
 /// One piece's contacts.
-#[derive(Clone)]
 pub(super) struct Contacts {
     all: BTreeMap<Place, Contact>,
     /// The faces round each of the piece's points.
@@ -100,7 +82,6 @@ pub(super) struct Contacts {
     was_covered: Arc<[bool]>,
     /// The points that must stay where they were, since they moved over skin that then came through them.
     pinned: BTreeSet<u32>,
-    kept: Vec<Demand>,
 }
 
 /// The place on a posed face that is nearest to some position.
@@ -130,7 +111,7 @@ impl Contacts {
         }
         let unmoved = working.points();
         let was_covered = scan.is_covered.clone();
-        Self { all: BTreeMap::new(), faces_at, unmoved, was_covered, pinned: BTreeSet::new(), kept: Vec::new() }
+        Self { all: BTreeMap::new(), faces_at, unmoved, was_covered, pinned: BTreeSet::new() }
     }
 
     /// Takes in the pokes of the piece's latest scan.
@@ -155,10 +136,10 @@ impl Contacts {
                 *known = poke;
             }
         }
-        for &Poke { mut finding, pose, face } in deepest.into_values() {
+        for &Poke { mut finding, pose, face, .. } in deepest.into_values() {
             finding.position -= finding.normal * scan.clearance;
             finding.behind -= scan.clearance;
-            let posed = face.map(|point| cloth.point(pose, point as usize));
+            let posed = cloth.corners(pose, face);
             if finding.kind.is_of_layers() && Push::past(posed, finding.normal, 0.0, 0.0).is_grazing
             {
                 continue;
@@ -172,7 +153,7 @@ impl Contacts {
                 let hit = working.surface().bvh().closest(at_rest, tether_reach)?;
                 Some((working.surface().triangles()[hit.face], hit.barycentric))
             };
-            let needs_tether = relapses >= super::k("TE", 2.0) as u8 && !finding.kind.is_sampled();
+            let needs_tether = relapses >= TETHERED_FROM && !finding.kind.is_sampled();
             let contact = Contact {
                 tether: needs_tether.then(lying_on_it).flatten(),
                 finding,
@@ -184,7 +165,6 @@ impl Contacts {
                 winding: area_normal(posed).dot(finding.normal).signum(),
                 relapses: relapses.min(MAX_RELAPSES),
                 is_fresh: true,
-                fails,
             };
             self.all.insert(place, contact);
         }
@@ -219,7 +199,6 @@ impl Contacts {
     pub fn drop_for(&mut self, body: &Body, skin_points: &BTreeSet<usize>) {
         let is_beside =
             |point| body.surface().graph().around(point).any(|near| skin_points.contains(&near));
-        self.kept.retain(|demand| !demand.point.is_some_and(|point| skin_points.contains(&point) || is_beside(point)));
         self.all.retain(|_, Contact { finding, .. }| {
             let is_there = || {
                 skin_points.contains(&finding.point)
@@ -235,7 +214,6 @@ impl Contacts {
         for &point in &self.pinned {
             let directions = Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]);
             demands.extend(directions.map(|direction| Demand {
- is_urgent: true, is_fresh: false, point: None,
                 pose: 0,
                 face: [point; 3],
                 barycentric: Vec3::X,
@@ -256,16 +234,11 @@ impl Contacts {
                 })
             };
             let Finding { position, normal, behind, kind, margin, .. } = contact.finding;
-            let is_fresh = contact.is_fresh;
-            let is_urgent = contact.fails && (is_fresh || super::k("URG", 0.0) == 2.0);
-            let point = contact.finding.lower.is_none().then_some(contact.finding.point);
-            if !is_fresh && super::k("KEEP", 0.0) == 2.0 && contact.tether.is_none() { continue; }
-            if behind > super::k("FB", 1.0) * FAR_BEHIND * scale {
+            if behind > FAR_BEHIND * scale {
                 let barycentric = contact.barycentric;
                 let level = (BEHIND + CLEARANCE) * scale - position.dot(normal);
                 let weight = if kind == Kind::Skin { POINT_WEIGHT } else { LAYER_WEIGHT };
                 demands.push(Demand {
- is_urgent, is_fresh, point,
                     pose,
                     face: contact.face,
                     barycentric,
@@ -282,7 +255,7 @@ impl Contacts {
                     let direction = (normal + side * TETHER_SLOPE).normalize();
                     let level = apex.dot(direction);
                     let weight = POINT_WEIGHT * f32::from(1_u8 << contact.relapses) / 4.0;
-                    Demand { is_urgent, is_fresh: false, point, pose, face, barycentric, direction, level, weight }
+                    Demand { pose, face, barycentric, direction, level, weight }
                 }));
                 continue;
             }
@@ -303,7 +276,7 @@ impl Contacts {
                 continue;
             };
             contact.face = target.face;
-            let clearance = (super::k("CL", 2.0) * MM + super::k("MC", 1.0) * MORE_CLEARANCE * f32::from(contact.relapses)) * scale;
+            let clearance = (CLEARANCE + MORE_CLEARANCE * f32::from(contact.relapses)) * scale;
             let Push { direction, distance, .. } =
                 Push::past(target.corners, normal, behind, clearance);
             let weight = match kind {
@@ -314,7 +287,6 @@ impl Contacts {
             if distance > -SAFE_DEPTH * scale {
                 let place = blend(&target.corners, [0, 1, 2], target.barycentric);
                 demands.push(Demand {
- is_urgent, is_fresh, point,
                     pose,
                     face: target.face,
                     barycentric: target.barycentric,
@@ -323,11 +295,6 @@ impl Contacts {
                     weight: weight * f32::from(1_u8 << contact.relapses),
                 });
             }
-        }
-        if super::k("KEEP", 0.0) > 0.0 {
-            let fresh: Vec<Demand> = demands.iter().filter(|demand| demand.is_fresh).map(|demand| Demand { is_fresh: false, is_urgent: false, weight: demand.weight * super::k("KW", 1.0), ..demand.clone() }).collect();
-            demands.extend_from_slice(&self.kept);
-            self.kept.extend(fresh);
         }
         demands
     }

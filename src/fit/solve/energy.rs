@@ -8,12 +8,12 @@ use std::collections::BTreeMap;
 use glam::{Affine3A, Vec3A};
 use rustc_hash::FxHashMap;
 
-use super::contacts::Demand;
-use super::spoiling::Limit;
 use super::weight_field::{Influences, WeightField};
+use crate::fit::demand::Demand;
 use crate::fit::displacement::DisplacementSolver;
 use crate::fit::posing::Posable;
 use crate::fit::scan::FitContext;
+use crate::fit::spoiling::Limit;
 use crate::geometry::minimise;
 use crate::outfit::MM;
 

@@ -5,17 +5,16 @@
 //!
 //! 1. Each poke of the last scan becomes one of the piece's [`Contacts`], and [`Spoiling`] finds the edges
 //!    that the change so far has stretched or creased.
-//! 2. The [`Energy`] of those two, plus that of the change itself, is lowered.
+//! 2. The [`Energy`] of those two, plus that of the change itself, is lowered. The weights that it ends
+//!    with are kept, and the least movement that meets the contacts with them is then solved for exactly.
 //! 3. The check runs over every pose, and judges the round.
 //!
 //! A contact holds only near where the round began, so a round can make things worse. It is then taken
 //! back. The pokes that it made stay on as contacts, and the next round is damped, as Levenberg and
 //! Marquardt damp theirs.
 
-mod blend;
 mod contacts;
 mod energy;
-mod spoiling;
 mod weight_field;
 
 use std::collections::BTreeSet;
@@ -25,20 +24,17 @@ use rayon::prelude::*;
 
 use self::contacts::Contacts;
 use self::energy::{Change, Energy};
-use self::spoiling::Spoiling;
 use self::weight_field::WeightField;
+use super::demand::Demand;
 use super::displacement::DisplacementSolver;
 use super::posing::Posable;
-use super::scan::{FitContext, Scan};
+use super::scan::{FitContext, NEAR_MISS, Scan};
+use super::spoiling::{Harm, MAX_SPOILT_SHARE, Spoiling};
 use super::stuck::faults;
 use super::working_piece::WorkingPiece;
 use crate::Result;
-use crate::outfit::MM;
 use crate::rig::Weights;
 
-/// The first round also takes cloth this near the skin for a poke: it would be one in a clip that
-/// the piece was not fitted to.
-const NEAR_MISS: f32 = 0.8 * MM;
 /// A bound on the rounds, for a piece that keeps gaining a little.
 const MAX_ROUNDS: usize = 30;
 /// Shape alone gets this many rounds, as a piece's weights matter in clips that it is not fitted to.
@@ -59,8 +55,6 @@ const MIN_SETBACK_SCORE: f32 = 500.0;
 /// multiplies it by the factor, and each gain divides it.
 const FIRST_DAMPING: f32 = 0.003;
 const DAMPING_FACTOR: f32 = 3.0;
-/// A fit that stretches or creases more than this share of a piece's edges in one pose has spoilt it.
-const MAX_SPOILT_SHARE: f32 = 0.01;
 /// Edges are held harder from this share, which leaves room for the poses between the key poses.
 const AIMED_SPOILT_SHARE: f32 = 0.007;
 /// The stiffness with which edges are held at first, and at most. It doubles in each round that leaves too
@@ -92,14 +86,14 @@ pub(super) fn solve(
         })
         .collect();
 
-    for _ in 0..k("MR", 30.0) as usize {
+    for _ in 0..MAX_ROUNDS {
         context.progress.advance(1)?;
         if !play_round(context, working_pieces, &mut solvers)? {
             break;
         }
     }
     for (solver, working) in solvers.iter_mut().zip(&mut *working_pieces) {
-        solver.finish(context, working);
+        solver.go_back(working);
     }
     let mut scans = settled_scans(context, working_pieces, &solvers)?;
 
@@ -113,7 +107,6 @@ pub(super) fn solve(
         let eased = context.scan_every_pose(working_pieces)?;
         for (own, solver) in solvers.iter_mut().enumerate() {
             let is_no_worse = faults(context, &eased[own]).len() <= stuck[own]
-                && eased[own].score <= k("EASE", 1e9) * scans[own].score
                 && solver.spoilt_share <= MAX_SPOILT_SHARE;
             solver.scan = eased[own].clone();
             if is_no_worse {
@@ -144,6 +137,11 @@ fn play_round(
         .filter(|&(_, &plays)| plays)
         .for_each(|((solver, working), _)| solver.step(context, working));
     let scans = context.scan_every_pose(working_pieces)?;
+    for (solver, working) in solvers.iter().zip(&*working_pieces) {
+        let pose =
+            solver.spoiling.pose_nearest_to_tearing(context, &Posable::new(context, working));
+        context.keys.add_most_novel(pose.as_slice(), 1);
+    }
     let context = &*context;
     (solvers.par_iter_mut().zip(working_pieces).zip(scans).enumerate()).for_each(
         |(own, ((solver, working), scan))| {
@@ -183,14 +181,14 @@ struct Standing {
 
 impl Standing {
     fn of(scan: &Scan, spoilt_share: f32) -> Self {
-        let extra =
-            FAILURE_COST * f32::from(scan.fails) + FIRST_FAULT_COST * f32::from(scan.has_faults);
+        let extra = FAILURE_COST * f32::from(scan.fails)
+            + FIRST_FAULT_COST * f32::from(scan.has_faults)
+            + FAILURE_COST * f32::from(scan.is_torn);
         Self { spoilt_share: spoilt_share.max(MAX_SPOILT_SHARE), score: scan.score + extra }
     }
 }
 
 /// A working piece as it was after some round.
-#[derive(Clone)]
 struct Snapshot {
     change: Change,
     moves: Vec<Vec3>,
@@ -218,10 +216,6 @@ struct Solver {
     rounds: usize,
     rounds_without_gain: usize,
     best: Snapshot,
-    kept: Option<Snapshot>,
-    restarts: usize,
-    after_shape: Option<(Snapshot, Contacts)>,
-    is_fresh: bool,
     /// Whether another piece has changed since the best was scanned.
     is_best_outdated: bool,
     /// Whether the piece has been put back to its best since the last scan.
@@ -232,14 +226,15 @@ impl Solver {
     fn new(
         context: &FitContext,
         working: &WorkingPiece,
-        scan: Scan,
+        mut scan: Scan,
         cap: f32,
         may_reweigh: bool,
     ) -> Self {
         let displacement = DisplacementSolver::new(context.outfit.body(), working, cap);
         let cloth = Posable::new(context, working);
         let mut spoiling = Spoiling::new(context, working);
-        let spoilt_share = spoiling.measure(context, &cloth);
+        let Harm { spoilt_share, is_torn } = spoiling.measure(context, &cloth);
+        scan.note_tear(is_torn);
         let change = Change { nodes: displacement.nodes.clone(), channels: Vec::new() };
         Self {
             best: Snapshot {
@@ -249,7 +244,6 @@ impl Solver {
                 scan: scan.clone(),
                 spoilt_share,
             },
-            kept: None, restarts: 0, after_shape: None, is_fresh: false,
             change,
             displacement,
             weight_field: WeightField::fixed(&cloth),
@@ -258,7 +252,7 @@ impl Solver {
             scan,
             spoilt_share,
             limit_weight: FIRST_LIMIT_WEIGHT,
-            damping: k("D0", 0.0),
+            damping: 0.0,
             may_reweigh: may_reweigh && !working.is_rigid(),
             rounds: 0,
             rounds_without_gain: 0,
@@ -267,70 +261,22 @@ impl Solver {
         }
     }
 
-    fn is_stalled(&self) -> bool {
-        let is_spoilt = self.best.spoilt_share > MAX_SPOILT_SHARE;
-        let is_faulty = |scan: &Scan| scan.fails || scan.has_faults;
-        let patience = if is_faulty(&self.best.scan) || is_spoilt { k("P", 6.0) as usize } else { k("CP", 1.0) as usize };
-        self.rounds_without_gain >= patience
-    }
-
-    fn may_restart(&self) -> bool {
-        let passes = |snapshot: &Snapshot| !snapshot.scan.fails && snapshot.spoilt_share <= MAX_SPOILT_SHARE;
-        self.may_reweigh && self.restarts < k("RS", 0.0) as usize && !passes(&self.best) && !self.kept.as_ref().is_some_and(passes) && self.best.scan.skin_cost < k("RC", 1e4)
-    }
-
     fn has_work(&self) -> bool {
         let is_spoilt = self.spoilt_share > MAX_SPOILT_SHARE;
-        (!self.is_stalled() || self.may_restart()) && (self.scan.needs_work || is_spoilt)
-    }
-
-    fn finish(&mut self, context: &FitContext, working: &mut WorkingPiece) {
-        if let Some(kept) = self.kept.take().filter(|kept| Standing::of(&kept.scan, kept.spoilt_share) < Standing::of(&self.best.scan, self.best.spoilt_share)) {
-            self.best = kept;
-            self.best.change.channels.clear();
-            self.go_back(working);
-            self.change.channels.clear();
-            self.weight_field = WeightField::fixed(&Posable::new(context, working));
-        } else {
-            self.go_back(working);
-        }
-    }
-
-    fn note_kept(&mut self, snapshot: Snapshot) {
-        if self.kept.as_ref().is_none_or(|kept| Standing::of(&snapshot.scan, snapshot.spoilt_share) < Standing::of(&kept.scan, kept.spoilt_share)) {
-            self.kept = Some(snapshot);
-        }
+        let is_faulty = |scan: &Scan| scan.fails || scan.has_faults;
+        let patience =
+            if is_faulty(&self.best.scan) || is_spoilt { PATIENCE } else { CLEAN_PATIENCE };
+        self.rounds_without_gain < patience && (self.scan.needs_work || is_spoilt)
     }
 
     /// Changes the piece to meet its latest scan.
     fn step(&mut self, context: &FitContext, working: &mut WorkingPiece) {
-        if self.is_stalled() {
-            self.note_kept(self.best.clone());
-            if let Some((snapshot, contacts)) = self.after_shape.clone().filter(|_| k("FS", 0.0) > 0.0) {
-                self.best = snapshot;
-                self.contacts = contacts;
-            }
-            self.go_back(working);
-            let failures: Vec<_> = self.scan.pokes.values().filter(|poke| self.scan.is_failed_by(context, &poke.finding)).copied().collect();
-            let share = [0.6, 0.3, 0.9, 0.6, 0.6, 0.6][self.restarts];
-            _ = blend::blend_toward_skin_weights(context, working, &failures, share);
-            self.contacts.drop_for(context.outfit.body(), &failures.iter().filter(|poke| poke.finding.lower.is_none()).map(|poke| poke.finding.point).collect());
-            self.weight_field = WeightField::fixed(&Posable::new(context, working));
-            self.change.channels.clear();
-            self.restarts += 1;
-            self.rounds = 0;
-            self.rounds_without_gain = 0;
-            self.damping = k("D0", 0.0);
-            self.is_fresh = true;
-            return;
-        }
-        let is_spoiling = self.spoilt_share > AIMED_SPOILT_SHARE * k("SS", 1.0);
+        let is_spoiling = self.spoilt_share > AIMED_SPOILT_SHARE;
         // Under masks, weights come before shape: that is what changes the piece least.
-        let has_shape_failed = (self.scan.fails || self.scan.has_faults && k("HF", 1.0) > 0.0)
-            && (self.rounds >= k("SR", 1.0) as usize || context.rule.masked);
+        let has_shape_failed = (self.scan.fails || self.scan.has_faults)
+            && (self.rounds >= SHAPE_ROUNDS || context.rule.masked);
         if self.may_reweigh && self.change.channels.is_empty() && (is_spoiling || has_shape_failed)
         {
-            self.after_shape.get_or_insert((self.best.clone(), self.contacts.clone()));
             let small_islands = &self.displacement.field().small_islands;
             self.weight_field = WeightField::new(context, working, small_islands);
             self.change.channels = vec![0.0; self.weight_field.channel_count()];
@@ -343,50 +289,43 @@ impl Solver {
     /// Takes in the scan that follows a round, and takes the round back if it did much harm.
     fn judge(&mut self, context: &FitContext, working: &mut WorkingPiece, scan: Scan) {
         self.scan = scan;
-        self.spoilt_share = self.spoiling.measure(context, &Posable::new(context, working));
-        if std::mem::take(&mut self.is_fresh) {
-            return self.keep_as_best(working);
-        }
-        if self.spoilt_share > AIMED_SPOILT_SHARE {
+        let harm = self.spoiling.measure(context, &Posable::new(context, working));
+        self.spoilt_share = harm.spoilt_share;
+        self.scan.note_tear(harm.is_torn);
+        if harm.spoilt_share > AIMED_SPOILT_SHARE || harm.is_torn {
             self.limit_weight = (2.0 * self.limit_weight).min(MAX_LIMIT_WEIGHT);
         }
-        let soft = |standing: Standing| if k("SOFT", 0.0) > 0.0 { Standing { spoilt_share: 0.0, score: standing.score + k("SOFT", 0.0) * (standing.spoilt_share / MAX_SPOILT_SHARE - 1.0) + FAILURE_COST * f32::from(standing.spoilt_share > MAX_SPOILT_SHARE) } } else { standing };
-        let now = soft(Standing::of(&self.scan, self.spoilt_share));
-        let best = soft(Standing::of(&self.best.scan, self.best.spoilt_share));
+        let now = Standing::of(&self.scan, self.spoilt_share);
+        let best = Standing::of(&self.best.scan, self.best.spoilt_share);
         let is_gain =
             now < Standing { score: best.score - REAL_GAIN * self.best.scan.score, ..best };
         self.rounds_without_gain = if is_gain { 0 } else { self.rounds_without_gain + 1 };
         if is_gain {
-            self.damping = (self.damping / DAMPING_FACTOR).max(k("D0", 0.0));
+            self.damping /= DAMPING_FACTOR;
         }
 
         // Once the layers under it have moved, only the skin tells whether a piece has got worse.
         let skin_standing =
             |standing: Standing, scan: &Scan| (standing.spoilt_share, scan.skin_cost);
         let is_as_good = self.is_best_outdated
-            && skin_standing(Standing::of(&self.scan, self.spoilt_share), &self.scan) <= skin_standing(Standing::of(&self.best.scan, self.best.spoilt_share), &self.best.scan);
+            && skin_standing(now, &self.scan) <= skin_standing(best, &self.best.scan);
         let is_done = !self.scan.needs_work && self.spoilt_share <= MAX_SPOILT_SHARE;
         if now < best || is_as_good || is_done {
-            if self.spoilt_share > MAX_SPOILT_SHARE { self.note_kept(self.best.clone()); }
             self.keep_as_best(working);
-        } else {
-            if self.best.spoilt_share > MAX_SPOILT_SHARE {
-                self.note_kept(Snapshot { change: self.change.clone(), moves: working.moves.clone(), weights: working.weights.clone(), scan: self.scan.clone(), spoilt_share: self.spoilt_share });
-            }
-            if self.scan.score > k("SB", 2.0) * self.best.scan.score.max(MIN_SETBACK_SCORE)
-                && now.spoilt_share >= best.spoilt_share
-            {
-                self.contacts.add(context, working, &self.scan);
-                self.damping = (DAMPING_FACTOR * self.damping).max(FIRST_DAMPING);
-                self.go_back(working);
-            } else if !self.has_work() {
-                self.go_back(working);
-            }
+        } else if self.scan.score > SETBACK * self.best.scan.score.max(MIN_SETBACK_SCORE)
+            && now.spoilt_share >= best.spoilt_share
+        {
+            self.contacts.add(context, working, &self.scan);
+            self.damping = (DAMPING_FACTOR * self.damping).max(FIRST_DAMPING);
+            self.go_back(working);
+        } else if !self.has_work() {
+            self.go_back(working);
         }
     }
 
     /// Takes in a scan after a round in which only other pieces changed.
-    fn take_note(&mut self, working: &WorkingPiece, scan: Scan) {
+    fn take_note(&mut self, working: &WorkingPiece, mut scan: Scan) {
+        scan.note_tear(self.scan.is_torn);
         if scan.has_faults && !self.scan.has_faults || scan.fails && !self.scan.fails {
             self.rounds_without_gain = 0;
         }
@@ -412,41 +351,27 @@ impl Solver {
         let demands = self.contacts.demands(&cloth, scale);
         let limits = self.spoiling.limits(scale);
         let fields = (&self.displacement, &self.weight_field);
-        let mode = k("MEET", 1.0);
-        let mut own = demands.clone();
-        for demand in own.iter_mut().filter(|demand| !demand.is_urgent && k("URG", 0.0) > 0.0) {
-            let place: Vec3 = (0..3).map(|corner| cloth.point(demand.pose, demand.face[corner] as usize) * demand.barycentric[corner]).sum();
-            demand.level = demand.level.min(place.dot(demand.direction));
+        let is_reweighing = !self.change.channels.is_empty();
+        if is_reweighing {
+            Energy::new(context, &cloth, fields, (&demands, &limits), self.limit_weight)
+                .lower(&mut self.change, damping);
+            self.displacement.clamp(&mut self.change.nodes);
+            self.weight_field.apply(&self.change.channels, working);
         }
-        let is_needed = k("ONLY", 0.0) == 0.0 || self.scan.fails || self.scan.has_faults && k("HF", 1.0) > 0.0 || self.spoilt_share > AIMED_SPOILT_SHARE;
-        if mode == 0.0 || !self.change.channels.is_empty() && is_needed {
-        Energy::new(context, &cloth, fields, (&own, &limits), self.limit_weight)
-            .lower(&mut self.change, damping);
-        }
-        self.displacement.clamp(&mut self.change.nodes);
         self.displacement.nodes.clone_from(&self.change.nodes);
         self.displacement.apply(working);
-        self.weight_field.apply(&self.change.channels, working);
-        if mode == 1.0 || mode == 2.0 && (self.change.channels.is_empty() || self.spoilt_share <= AIMED_SPOILT_SHARE) || mode == 3.0 && self.change.channels.is_empty() {
-            let cloth = Posable::new(context, working);
-            let constraint = |demand: &contacts::Demand| {
-                let palette = context.palette(demand.pose);
-                let place: Vec3 = (0..3).map(|corner| cloth.point(demand.pose, demand.face[corner] as usize) * demand.barycentric[corner]).sum();
-                let pulls = [0, 1, 2].map(|corner| {
-                    let skinning = cloth.weights[demand.face[corner] as usize].blend(|bone| palette[bone]);
-                    skinning.matrix3.transpose().mul_vec3(demand.direction) * demand.barycentric[corner]
-                });
-                let shortfall = demand.level - place.dot(demand.direction);
-                self.displacement.constraint(demand.face, pulls, shortfall, demand.weight * k("W", 1.0))
-            };
-            let constraints: Vec<_> = demands.iter().filter_map(constraint).collect();
-            self.displacement.meet(&Vec::from_iter(&constraints), working);
-            self.change.nodes.clone_from(&self.displacement.nodes);
+
+        // The search stops short of the least energy, and what it leaves is cloth that stands off for nothing.
+        // The exact solve knows nothing of damping or of edges, though, so it would undo what those hold back.
+        let is_held_back = damping > 0.0 || self.limit_weight > FIRST_LIMIT_WEIGHT;
+        if is_reweighing && is_held_back {
+            return;
         }
-        if k("LOG", 0.0) > 0.0 {
-            let mean = working.moves.iter().map(|by| by.length()).sum::<f32>() / working.moves.len() as f32;
-            eprintln!("{} round {} was: score {:.0} skin {:.0} fails {} spoilt {:.4}; demands {} limits {} damp {damping} mean {:.1}", working.start.name, self.rounds, self.scan.score, self.scan.skin_cost, self.scan.fails, self.spoilt_share, demands.len(), limits.len(), mean * 1000.0);
-        }
+        let cloth = Posable::new(context, working);
+        let on_nodes = |demand: &Demand| demand.on_nodes(&cloth, &self.displacement);
+        let constraints = Vec::from_iter(demands.iter().filter_map(on_nodes));
+        self.displacement.meet(&Vec::from_iter(&constraints), working);
+        self.change.nodes.clone_from(&self.displacement.nodes);
     }
 
     fn keep_as_best(&mut self, working: &WorkingPiece) {
@@ -467,11 +392,7 @@ impl Solver {
         self.contacts.drop_for(context.outfit.body(), &points);
         self.change.nodes.fill(Vec3A::ZERO);
         self.lower_energy(context, working, 0.0);
-        self.spoilt_share = self.spoiling.measure(context, &Posable::new(context, working));
+        self.spoilt_share =
+            self.spoiling.measure(context, &Posable::new(context, working)).spoilt_share;
     }
-}
-
-pub(crate) fn k(name: &str, usual: f32) -> f32 {
-    static ALL: std::sync::LazyLock<Vec<(String, f32)>> = std::sync::LazyLock::new(|| std::env::vars().filter_map(|(key, value)| Some((key.strip_prefix("K_")?.to_owned(), value.parse().ok()?))).collect());
-    ALL.iter().find(|(key, _)| key == name).map_or(usual, |(_, value)| *value)
 }

@@ -33,6 +33,12 @@ fn decimated(body: &Body) -> Body {
     thinned
 }
 
+fn without_uvs(body: &Body) -> Body {
+    let mut model = Model::clone(body.model());
+    model.meshes.iter_mut().for_each(|mesh| mesh.uvs.clear());
+    Body::new(model).unwrap()
+}
+
 #[test]
 fn sleeves_and_legs_land_where_the_new_rig_s_own_would_be() {
     let is_covered = |key: &str| ["upperarm_l", "lowerarm_l", "thigh_r", "calf_r"].contains(&key);
@@ -51,7 +57,7 @@ fn a_shirt_lands_on_a_decimated_body_as_it_does_on_one_of_the_same_topology() {
     let recipe = muslin::kit::Recipe::built_in("shirt").unwrap();
     let grown = muslin::kit::Tailor::new(&human).unwrap().grow(&recipe, &[]).unwrap();
     let shirt = Piece::new(&human, grown).unwrap();
-    let [by_topology, by_shape] = [&dwarf, &decimated(&dwarf)]
+    let [by_topology, by_shape] = [&dwarf, &without_uvs(&decimated(&dwarf))]
         .map(|body| at_rest(body, carry(&human, body, &shirt).unwrap()));
     let miss = mean_distance(&by_topology, &by_shape);
     assert!(miss < 0.015, "it is {miss} m off");
@@ -69,6 +75,10 @@ mod corpus {
         let carried = at_rest(&man, carry(hers.body(), &man, &hers.pieces()[0]).unwrap());
         let miss = mean_distance(&carried, &at_rest(&man, Model::clone(his.pieces()[0].model())));
         println!("the jeans are {:.1} mm off", 1000.0 * miss);
+        let unmapped = without_uvs(&man);
+        let by_shape = at_rest(&man, carry(hers.body(), &unmapped, &hers.pieces()[0]).unwrap());
+        let slide = mean_distance(&by_shape, &carried);
+        assert!(slide < 0.03, "shape alone puts them {slide} m from there");
         assert!(miss <= 0.008, "they are {miss} m off");
     }
 }

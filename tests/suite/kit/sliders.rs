@@ -121,5 +121,8 @@ fn a_brought_shirt_takes_span_and_taut() {
     let sleeves =
         before.positions.iter().zip(&after.positions).filter(|(from, _)| from.x.abs() > 0.45);
     assert!(sleeves.clone().count() > 50);
-    assert!(sleeves.into_iter().all(|(from, to)| (to.x - from.x).abs() < 0.005), "sleeves keep their length");
+    assert!(
+        sleeves.into_iter().all(|(from, to)| (to.x - from.x).abs() < 0.005),
+        "sleeves keep their length"
+    );
 }

@@ -52,20 +52,15 @@ pub(super) fn blend_toward_skin_weights(
     }
 
     let pulls =
-        pulls_on_points(cloth.points(), &corners_of_faults, super::k("BR", 35.0) * MM * scale, context.progress)?;
-    let body_bones = context.outfit.body().skeleton().bones().len();
-    for ((weights, pulls), &is_stiff) in working.weights.iter_mut().zip(&pulls).zip(&working.is_stiff) {
-        if pulls.is_empty() || is_stiff || weights.iter().any(|(bone, _)| bone >= body_bones) {
+        pulls_on_points(cloth.points(), &corners_of_faults, REACH * scale, context.progress)?;
+    for (point, pulls) in pulls.iter().enumerate() {
+        if pulls.is_empty() || !working.may_reweigh_point(context.outfit.body(), point) {
             continue;
         }
-        // A share of zero has nothing to mix in. The weights are still normalised again, which can
-        // change their last bits, and so the fitted shape.
-        let wanted = if share == 0.0 {
-            Weights::default()
-        } else {
-            Weights::mix(pulls.iter().map(|pull| (&weights_of_faults[pull.fault], pull.strength)))
-        };
+        let wanted =
+            Weights::mix(pulls.iter().map(|pull| (&weights_of_faults[pull.fault], pull.strength)));
         let step = share * pulls.iter().map(|pull| pull.strength).fold(0.0, f32::max);
+        let weights = &mut working.weights[point];
         *weights = Weights::mix([(&*weights, 1.0 - step), (&wanted, step)]).four();
     }
     Ok(())

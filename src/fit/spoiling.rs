@@ -3,7 +3,7 @@
 //! An edge is measured against the more lenient of two things: the same edge with its artist's weights,
 //! and the skin beneath it. So the fit answers only for the harm that it does itself.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::f32::consts::FRAC_PI_4;
 
 use glam::{Vec3, Vec3A};
@@ -16,6 +16,8 @@ use crate::fit::working_piece::WorkingPiece;
 use crate::geometry::Hinge;
 use crate::outfit::MM;
 
+/// A fit that stretches or creases more than this share of a piece's edges in one pose has spoilt it.
+pub(super) const MAX_SPOILT_SHARE: f32 = 0.01;
 /// An edge is stretched once it is longer than its reference by this share of it, and this much more.
 /// These are the check's own limits.
 const STRETCH_SHARE: f32 = 0.5;
@@ -27,6 +29,8 @@ const HELD_FROM: f32 = 0.85;
 /// However far its artist's weights stretch it, an edge is held once it is this much longer than stretched at
 /// rest. The check calls it torn at 150 mm.
 const TEAR_HELD_FROM: f32 = 135.0 * MM;
+/// Past this an edge counts as torn, which leaves a little for the poses between the key poses.
+const TORN_FROM: f32 = 145.0 * MM;
 /// An edge is watched from this share of the way, since the round to come may take it further.
 const WATCHED_FROM: f32 = 0.6;
 
@@ -69,6 +73,17 @@ pub(super) struct Spoiling {
     /// The edges of the skin that end at such a point, and how they are at rest.
     skin_edges: Vec<(Hinge, EdgeShape)>,
     poses: BTreeMap<usize, PoseWatch>,
+    /// The edges that grew by more than [`MAX_GROWTH`] in some key pose, when last measured.
+    near_tearing: BTreeSet<usize>,
+}
+
+/// What a fit has done to a piece's edges, in the worst key pose.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Harm {
+    /// The share of the edges that are stretched, or that are creased if those are more.
+    pub spoilt_share: f32,
+    /// Whether any edge is torn, which fails the piece whoever tore it.
+    pub is_torn: bool,
 }
 
 /// The edges in one key pose.
@@ -102,36 +117,65 @@ impl Spoiling {
             beneath,
             skin_edges: skin_edges.collect(),
             poses: BTreeMap::new(),
+            near_tearing: BTreeSet::new(),
         }
     }
 
-    /// Measures the piece in every key pose, and watches the edges that come near their limits. Returns
-    /// the largest share of its edges that one pose stretches, or that one creases.
-    pub fn measure(&mut self, context: &FitContext, cloth: &Posable) -> f32 {
+    /// Measures the piece in every key pose, and watches the edges that come near their limits.
+    pub fn measure(&mut self, context: &FitContext, cloth: &Posable) -> Harm {
         self.add_new_key_poses(context);
         let hinges = self.unsolved.surface().hinges();
         let slack = STRETCH_SLACK * context.outfit.body().scale();
         let tear_watched = MAX_GROWTH * context.outfit.body().scale();
-        let count_spoilt = |(&pose, watch): (&usize, &mut PoseWatch)| {
+        let torn_from = TORN_FROM * context.outfit.body().scale();
+        let harm_in = |(&pose, watch): (&usize, &mut PoseWatch)| {
             let points = cloth.all_points(pose);
             let mut spoilt = [0, 0];
+            let mut is_torn = false;
+            let mut near_tearing = Vec::new();
             for (index, &hinge) in hinges.iter().enumerate() {
                 let now = EdgeShape::of(&points, hinge);
                 let reference = watch.references[index];
                 let stretch =
                     (now.length - reference.length) / (STRETCH_SHARE * reference.length + slack);
-                watch.is_watched[index][0] |=
-                    now.length - self.at_rest[index].length > tear_watched;
+                if now.length - self.at_rest[index].length > tear_watched {
+                    watch.is_watched[index][0] = true;
+                    near_tearing.push(index);
+                }
+                is_torn |=
+                    now.length > (1.0 + STRETCH_SHARE) * self.at_rest[index].length + torn_from;
                 let crease = (now.fold - reference.fold) / CREASE_ANGLE;
                 for (way, share) in [stretch, crease].into_iter().enumerate() {
                     watch.is_watched[index][way] |= share > WATCHED_FROM;
                     spoilt[way] += usize::from(share > 1.0);
                 }
             }
-            spoilt[0].max(spoilt[1])
+            let spoilt_share = spoilt[0].max(spoilt[1]) as f32 / hinges.len().max(1) as f32;
+            (Harm { spoilt_share, is_torn }, near_tearing)
         };
-        let most = self.poses.par_iter_mut().map(count_spoilt).max().unwrap_or(0);
-        most as f32 / hinges.len().max(1) as f32
+        let (harms, near_tearing): (Vec<Harm>, Vec<Vec<usize>>) =
+            self.poses.par_iter_mut().map(harm_in).unzip();
+        self.near_tearing = near_tearing.into_iter().flatten().collect();
+        Harm {
+            spoilt_share: harms.iter().map(|harm| harm.spoilt_share).fold(0.0, f32::max),
+            is_torn: harms.iter().any(|harm| harm.is_torn),
+        }
+    }
+
+    /// The pose, of them all, in which an edge that is near to tearing grows most. The key poses hold each
+    /// joint's extremes, but a hem is pulled by two legs at once.
+    pub fn pose_nearest_to_tearing(&self, context: &FitContext, cloth: &Posable) -> Option<usize> {
+        let hinges = self.unsolved.surface().hinges();
+        let excess = |pose: usize, edge: usize| {
+            let [from, to] = hinges[edge].ends.map(|point| cloth.point(pose, point as usize));
+            from.distance(to) - (1.0 + STRETCH_SHARE) * self.at_rest[edge].length
+        };
+        let worst_in = |pose: usize| {
+            (pose, self.near_tearing.iter().map(|&edge| excess(pose, edge)).fold(0.0, f32::max))
+        };
+        let (pose, worst) =
+            (0..context.poses.len()).map(worst_in).max_by(|a, b| a.1.total_cmp(&b.1))?;
+        (worst > TEAR_HELD_FROM * context.outfit.body().scale()).then_some(pose)
     }
 
     /// The limits on the watched edges.

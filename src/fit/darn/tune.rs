@@ -9,9 +9,12 @@
 use glam::{Mat4, Vec3};
 use rustc_hash::FxHashMap;
 
-use super::constraint::{PoseConstraint, Posing};
-use super::field::Field;
-use crate::outfit::{MM, Surface};
+use super::constraints::Constraint;
+use crate::fit::field::Field;
+use crate::fit::posing::Posable;
+use crate::fit::scan::FitContext;
+use crate::fit::working_piece::WorkingPiece;
+use crate::outfit::MM;
 use crate::rig::Weights;
 
 /// What it costs a point to move, by its mean square over the poses, against a constraint's own
@@ -27,14 +30,10 @@ const PASSES: usize = 12;
 
 /// All that one round of tuning reads.
 pub(super) struct Tuner<'a> {
-    pub constraints: &'a [PoseConstraint],
-    pub posing: &'a Posing<'a>,
-    pub skin: &'a Surface,
-    /// The piece's points at rest.
-    pub points: &'a [Vec3],
+    pub context: &'a FitContext<'a>,
+    pub constraints: &'a [Constraint],
     /// The weights that drift is measured from.
     pub untuned: &'a [Weights],
-    pub scale: f32,
 }
 
 /// The points that one node carries, and the constraints on them.
@@ -66,55 +65,65 @@ struct Spring {
 }
 
 impl Tuner<'_> {
-    /// Changes `weights` by the best shift at each node in turn, [`PASSES`] times over.
-    pub fn tune(&self, field: &Field, weights: &mut [Weights]) {
-        let patches = self.patches(field);
-        let mut spreads = Spreads { posing: self.posing, of_pair: FxHashMap::default() };
-        let full_shortfall = |constraint: &PoseConstraint, weights: &[Weights]| {
-            constraint.shortfall_with(self.posing, weights, self.points)
-        };
+    /// Changes the piece's weights by the best shift at each node in turn, [`PASSES`] times over.
+    pub fn tune(&self, field: &Field, working: &mut WorkingPiece) {
+        let body = self.context.outfit.body();
+        let is_free = Vec::from_iter(
+            (0..working.weights.len()).map(|point| working.may_reweigh_point(body, point)),
+        );
+        let patches = self.patches(field, &is_free);
+        let mut spreads = Spreads { context: self.context, of_pair: FxHashMap::default() };
+        let mut cloth = Posable::new(self.context, working);
+
         // Only what fails pulls, and the rest must not get worse. Skin that shows a little at a hem
         // can have its face far behind it, and weights that met that constraint would drag the hem
         // away.
-        let excused = |constraint: &PoseConstraint| {
-            if constraint.is_urgent { 0.0 } else { full_shortfall(constraint, weights).max(0.0) }
+        let excused = |constraint: &Constraint| {
+            if constraint.is_urgent { 0.0 } else { constraint.demand.shortfall(&cloth).max(0.0) }
         };
         let excused: Vec<f32> = self.constraints.iter().map(excused).collect();
-        let shortfall = |constraint: usize, weights: &[Weights]| {
-            full_shortfall(&self.constraints[constraint], weights) - excused[constraint]
+        let shortfall = |constraint: usize, cloth: &Posable| {
+            self.constraints[constraint].demand.shortfall(cloth) - excused[constraint]
         };
         let mut shortfalls: Vec<f32> =
-            (0..self.constraints.len()).map(|constraint| shortfall(constraint, weights)).collect();
+            (0..self.constraints.len()).map(|constraint| shortfall(constraint, &cloth)).collect();
         for _ in 0..PASSES {
             for patch in &patches {
-                let Some(shift) = self.best_shift(patch, weights, &shortfalls, &mut spreads) else {
+                let Some(shift) = self.best_shift(patch, &cloth, &shortfalls, &mut spreads) else {
                     continue;
                 };
                 for &(point, share) in &patch.points {
-                    let moved = weights[point].on(shift.from) * shift.share * share;
-                    let left = weights[point].iter().map(|(bone, weight)| {
+                    let weights = &mut cloth.weights[point];
+                    let moved = weights.on(shift.from) * shift.share * share;
+                    let left = weights.iter().map(|(bone, weight)| {
                         (bone, if bone == shift.from { weight - moved } else { weight })
                     });
-                    weights[point] = Weights::new(left.chain([(shift.to, moved)])).four();
+                    *weights = Weights::new(left.chain([(shift.to, moved)])).four();
                 }
                 for &(constraint, _) in patch.constraints.iter() {
-                    shortfalls[constraint] = shortfall(constraint, weights);
+                    shortfalls[constraint] = shortfall(constraint, &cloth);
                 }
             }
         }
+        let tuned = cloth.weights;
+        for (point, weights) in tuned.into_iter().enumerate().filter(|&(point, _)| is_free[point]) {
+            working.weights[point] = weights;
+        }
     }
 
-    /// The patch of each node that has a constraint on it.
-    fn patches(&self, field: &Field) -> Vec<Patch> {
+    /// The patch of each node that has a constraint on it, over the points whose weights are free to change.
+    fn patches(&self, field: &Field, is_free: &[bool]) -> Vec<Patch> {
         let mut patches = vec![Patch::default(); field.node_count()];
-        for point in 0..self.points.len() {
+        for point in (0..is_free.len()).filter(|&point| is_free[point]) {
             for (node, share) in field.shares(point) {
                 patches[node].points.push((point, share));
             }
         }
         for (index, constraint) in self.constraints.iter().enumerate() {
-            for (corner, &point) in constraint.face.iter().enumerate() {
-                for (node, share) in field.shares(point as usize) {
+            for (corner, &point) in constraint.demand.face.iter().enumerate() {
+                for (node, share) in
+                    field.shares(point as usize).filter(|_| is_free[point as usize])
+                {
                     let constraints = &mut patches[node].constraints;
                     let known = constraints
                         .pop_if(|(last, _)| *last == index)
@@ -141,11 +150,13 @@ impl Tuner<'_> {
     fn best_shift(
         &self,
         patch: &Patch,
-        weights: &[Weights],
+        cloth: &Posable,
         shortfalls: &[f32],
         spreads: &mut Spreads,
     ) -> Option<Shift> {
-        let least = TUNED_SHORTFALL * self.scale;
+        let body = self.context.outfit.body();
+        let weights = &cloth.weights;
+        let least = TUNED_SHORTFALL * body.scale();
         let unmet = patch
             .constraints
             .iter()
@@ -155,15 +166,16 @@ impl Tuner<'_> {
         let of_cloth =
             Weights::mix(patch.points.iter().map(|&(point, share)| (&weights[point], share)))
                 .four();
-        let of_skin: Vec<Weights> =
-            unmet.filter_map(|constraint| Some(self.skin.weights(constraint.point?))).collect();
+        let of_skin: Vec<Weights> = unmet
+            .filter_map(|constraint| Some(body.surface().weights(constraint.point?)))
+            .collect();
         let of_skin = Weights::mix(of_skin.iter().map(|weights| (weights, 1.0))).four();
         let either = Weights::mix([(&of_cloth, 1.0), (&of_skin, 1.0)]);
         let pairs =
             of_cloth.iter().flat_map(|(from, _)| either.iter().map(move |(to, _)| (from, to)));
         let shifts = pairs
             .filter(|(from, to)| from != to)
-            .filter_map(|pair| self.shift(patch, pair, weights, shortfalls, spreads));
+            .filter_map(|pair| self.shift(patch, pair, cloth, shortfalls, spreads));
         shifts.max_by(|a, b| a.gain.total_cmp(&b.gain))
     }
 
@@ -172,15 +184,16 @@ impl Tuner<'_> {
         &self,
         patch: &Patch,
         (from, to): (usize, usize),
-        weights: &[Weights],
+        cloth: &Posable,
         shortfalls: &[f32],
         spreads: &mut Spreads,
     ) -> Option<Shift> {
+        let weights = &cloth.weights;
         let spring = |&(index, corner_shares): &(usize, Vec3)| {
-            let constraint = &self.constraints[index];
-            let [old, new] = [from, to].map(|bone| self.posing.of_bone(constraint.pose, bone));
+            let constraint = &self.constraints[index].demand;
+            let [old, new] = [from, to].map(|bone| self.context.palette(constraint.pose)[bone]);
             let rise = |corner: u32| {
-                let at = self.points[corner as usize];
+                let at = cloth.points[corner as usize];
                 (new.transform_point3(at) - old.transform_point3(at)).dot(constraint.direction)
                     * weights[corner as usize].on(from)
             };
@@ -197,7 +210,7 @@ impl Tuner<'_> {
         let mut curve = 0.0;
         let mut slope = 0.0;
         for &(point, share) in &patch.points {
-            let at = self.points[point];
+            let at = cloth.points[point];
             let moved = weights[point].on(from) * share;
             curve += moved * moved * spreads.between(from, to, at);
             let drifts = weights[point]
@@ -225,7 +238,7 @@ impl Tuner<'_> {
 
 /// How far apart two bones carry a place, as the mean square over the poses.
 struct Spreads<'a> {
-    posing: &'a Posing<'a>,
+    context: &'a FitContext<'a>,
     /// For each pair of bones asked about so far, the spread as a quadratic form in the place.
     of_pair: FxHashMap<(usize, usize), Mat4>,
 }
@@ -235,11 +248,11 @@ impl Spreads<'_> {
     fn between(&mut self, a: usize, b: usize, at: Vec3) -> f32 {
         let form = self.of_pair.entry((a.min(b), a.max(b))).or_insert_with(|| {
             let square = |pose: usize| {
-                let apart = Mat4::from(self.posing.of_bone(pose, a))
-                    - Mat4::from(self.posing.of_bone(pose, b));
+                let palette = self.context.palette(pose);
+                let apart = Mat4::from(palette[a]) - Mat4::from(palette[b]);
                 apart.transpose() * apart
             };
-            let poses = self.posing.poses.len();
+            let poses = self.context.poses.len();
             (0..poses).map(square).sum::<Mat4>() / poses as f32
         });
         at.extend(1.0).dot(*form * at.extend(1.0))
