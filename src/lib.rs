@@ -47,6 +47,9 @@ mod review;
 pub mod render;
 
 #[cfg(feature = "gui")]
+mod report;
+
+#[cfg(feature = "gui")]
 #[doc(hidden)]
 pub mod app;
 

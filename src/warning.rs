@@ -53,6 +53,10 @@ pub(crate) enum WarningKind {
     MayReplace,
     /// Placing was unsure where a piece belongs.
     UnsurePlacing,
+    /// Pieces of a wardrobe that share no look come through each other.
+    PairsClash,
+    /// A report was written without its pictures.
+    NoPictures,
     /// A kind from a later release.
     #[serde(other)]
     Other,
@@ -71,6 +75,14 @@ pub(crate) struct Warning {
 }
 
 impl Warning {
+    /// The warning with only its file's name, for where there is little room or the folders are nobody's business.
+    pub fn briefly(&self) -> String {
+        let name_of = |file: &String| {
+            std::path::Path::new(file).file_name().map(|name| name.to_string_lossy().into_owned())
+        };
+        Self { file: self.file.as_ref().and_then(name_of), ..self.clone() }.to_string()
+    }
+
     pub fn new(kind: WarningKind, message: impl Display) -> Self {
         Self { kind, file: None, message: message.to_string(), remedy: None }
     }

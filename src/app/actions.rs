@@ -2,6 +2,8 @@
 
 use egui::{Event, Key, KeyboardShortcut, Modifiers};
 
+use super::tools::Tool;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Action {
     Open,
@@ -13,6 +15,7 @@ pub(super) enum Action {
     SaveAs,
     SavePiece,
     ExportSheet,
+    ExportReport,
     ExportOutfit,
     Quit,
     Undo,
@@ -23,7 +26,17 @@ pub(super) enum Action {
     TakeOff,
     Cancel,
     EditRule,
+    Use(Tool),
+    BrushSize(i32),
     Accept,
+    Note,
+    NewWardrobe,
+    AddToWardrobe,
+    SaveLook,
+    /// Opens the next cell of the grid, or the previous.
+    Cell(isize),
+    ApproveAndNext,
+    Overview,
     Grid,
     Build,
     BuildBody,
@@ -111,6 +124,7 @@ pub(super) const MENUS: &[Menu] = {
                 &[
                     chord(SavePiece, "Save the piece as GLB…", CTRL, Key::G),
                     chord(ExportSheet, "Export a review sheet…", CTRL, Key::E),
+                    chord(ExportReport, "Export a report…", CTRL, Key::R),
                     chord(ExportOutfit, "Export the dressed body…", CTRL_SHIFT, Key::E),
                 ],
                 &[chord(Quit, "Quit", CTRL, Key::Q)],
@@ -128,6 +142,21 @@ pub(super) const MENUS: &[Menu] = {
                     key(Cancel, "Cancel", Key::Escape),
                 ],
                 &[unbound(EditRule, "The rule…")],
+            ],
+        ),
+        (
+            "Tools",
+            &[
+                &[
+                    key(Use(Tool::Shape), "Shape", Key::S),
+                    key(Use(Tool::Brush), "Brush", Key::D),
+                    key(Use(Tool::Place), "Place", Key::T),
+                    key(Use(Tool::Pose), "Pose", Key::P),
+                ],
+                &[
+                    key(BrushSize(-1), "Smaller brush", Key::OpenBracket),
+                    key(BrushSize(1), "Larger brush", Key::CloseBracket),
+                ],
             ],
         ),
         (
@@ -164,6 +193,7 @@ pub(super) const MENUS: &[Menu] = {
                     key(Heat, "Movement", Key::V),
                     chord(Strain, "Strain", Modifiers::SHIFT, Key::V),
                     chord(Specks, "List the specks", Modifiers::SHIFT, Key::M),
+                    key(Overview, "All clips", Key::O),
                 ],
             ],
         ),
@@ -188,14 +218,24 @@ pub(super) const MENUS: &[Menu] = {
                 ],
             ],
         ),
+        ("Review", &[&[key(Accept, "Accept the spot", Key::A), key(Note, "Pin a note…", Key::N)]]),
         (
-            "Review",
+            "Wardrobe",
             &[
-                &[key(Accept, "Accept the spot", Key::A)],
+                &[
+                    unbound(NewWardrobe, "New wardrobe…"),
+                    unbound(AddToWardrobe, "Add the open files"),
+                    unbound(SaveLook, "Save the outfit as a look…"),
+                ],
                 &[
                     key(Grid, "Wardrobe grid", Key::G),
                     chord(Build, "Build", CTRL, Key::B),
                     chord(BuildBody, "Build this body", CTRL_SHIFT, Key::B),
+                ],
+                &[
+                    key(Cell(-1), "Previous cell", Key::Comma),
+                    key(Cell(1), "Next cell", Key::Period),
+                    key(ApproveAndNext, "Approve and go on", Key::Y),
                 ],
             ],
         ),
@@ -204,12 +244,13 @@ pub(super) const MENUS: &[Menu] = {
 };
 
 /// What the mouse does, for the help.
-pub(super) const MOUSE: [(&str, &str); 6] = [
+pub(super) const MOUSE: [(&str, &str); 7] = [
     ("Orbit", "Left or middle drag"),
     ("Pan", "Right or Shift drag"),
     ("Zoom", "Wheel"),
     ("Focus on a point", "Double-click"),
     ("Depth and weights", "Click"),
+    ("Brush; its opposite", "Drag the piece; with Ctrl"),
     ("Scrub", "Drag the timeline"),
 ];
 
@@ -237,7 +278,15 @@ impl Entry {
 
 /// Whether a key takes Shift to type on some keyboards and not on others.
 fn is_symbol(key: Key) -> bool {
-    matches!(key, Key::Questionmark | Key::Slash)
+    matches!(
+        key,
+        Key::Questionmark
+            | Key::Slash
+            | Key::OpenBracket
+            | Key::CloseBracket
+            | Key::Comma
+            | Key::Period
+    )
 }
 
 /// Takes this frame's key presses that are shortcuts out of the input.

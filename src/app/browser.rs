@@ -66,6 +66,13 @@ impl Browser {
         self.wait_for(spawner, Purpose::Save, async { answer.await.map(|file| vec![file]) });
     }
 
+    pub fn pick_output_folder(&mut self, spawner: &Spawner, suggested: &Path) {
+        let answer = AsyncFileDialog::new()
+            .set_directory(suggested.parent().unwrap_or(suggested))
+            .pick_folder();
+        self.wait_for(spawner, Purpose::Save, async { answer.await.map(|folder| vec![folder]) });
+    }
+
     fn wait_for(
         &mut self,
         spawner: &Spawner,

@@ -6,12 +6,16 @@ use glam::{Vec2, Vec4};
 
 use super::actions::Action;
 use super::dialog::{Dialog, Leaving, Scope, Writing};
-use super::view::Measure;
+use super::layout::Layout;
+use super::tools::{BrushOptions, GizmoMode};
+use super::view::{GridFilter, List, Measure};
 use crate::assemble::{BodySettings, PieceSettings};
 use crate::check;
 use crate::check::Ray;
-use crate::outfit::{HairColour, Look, SurfaceId};
-use crate::review::{BodyId, FileRole, PieceId};
+use crate::findings::Note;
+use crate::fit::Placement;
+use crate::outfit::{HairColour, HandPose, Look, SurfaceId};
+use crate::review::{BodyId, FileRole, PieceId, Remedy};
 use crate::wardrobe::{Cell, Verdict};
 
 #[derive(Debug)]
@@ -51,8 +55,44 @@ pub(super) enum Command {
     /// Goes back to the piece as it was before its fit.
     Revert(PieceId),
     SetRule(Box<check::Options>),
+    /// Excuses the clip of this name, or stops excusing it.
+    Excuse {
+        clip: String,
+        is_excused: bool,
+    },
+
+    // The tools.
+    SetBrush(BrushOptions),
+    /// Touches the selected piece with the brush. All the dabs of one drag are one stroke.
+    Dab {
+        ray: Ray,
+        is_reversed: bool,
+    },
+    /// Treats the spot last gone to.
+    Mend(Remedy),
+    /// Takes away a piece's strokes that are not saved in a wardrobe.
+    ClearStrokes(PieceId),
+    ClearSavedStrokes(PieceId),
+    SetGizmoMode(GizmoMode),
+    /// Sets a piece's move, turn, scale and stretch. All the moves of one drag are one step to undo.
+    Place(PieceId, Placement),
+    ChooseJoint(String),
+    SetHandPose(HandPose),
+    /// Makes the pose on show one more to check and fit to, under this name.
+    KeepPose(String),
+    ForgetPose(String),
+
+    // Notes.
+    PinNote(String),
+    GoToNote(Box<Note>),
+    RemoveNote(Box<Note>),
 
     // The wardrobe.
+    /// Saves a brought piece's settings and strokes beside its mesh.
+    SaveSettings(PieceId, Scope),
+    /// Saves the outfit as a look of this name.
+    SaveLook(String),
+    FilterGrid(GridFilter),
     OpenCell(Box<Cell>),
     SignOff {
         piece: PieceId,
@@ -86,7 +126,10 @@ pub(super) enum Command {
         ray: Ray,
         is_double: bool,
     },
-    CloseProbe,
+    /// Closes the card of a click or of a spot.
+    CloseCard,
+    ShowList(List),
+    SetLayout(Layout),
 
     // Dialogs and notices.
     SetDialog(Option<Dialog>),
@@ -104,4 +147,14 @@ pub(super) enum Command {
         keeps: bool,
     },
     Dismiss(usize),
+}
+
+impl Command {
+    /// Whether the command only moves the camera or a panel, which a reviewer does while reading a notice.
+    pub fn is_incidental(&self) -> bool {
+        matches!(
+            self,
+            Self::Turn(_) | Self::Pan(_) | Self::Zoom(_) | Self::SetLayout(_) | Self::Dismiss(_)
+        )
+    }
 }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::render::sheet;
+use crate::render::sheet::{self, Motion};
 use crate::review::{EXTENSION, PieceId};
 
 #[derive(Debug, Clone, PartialEq)]
@@ -25,6 +25,10 @@ pub(super) enum Dialog {
     Recover {
         unsaved: Vec<String>,
     },
+    /// Asks for the text of a note, and holds what is typed so far.
+    Note(String),
+    /// Asks what to call a look, and holds what is typed so far.
+    NameLook(String),
     Rule,
     Help,
 }
@@ -36,6 +40,11 @@ pub(super) enum Writing {
         then: Option<Leaving>,
     },
     Sheet(SheetRequest),
+    Report {
+        is_of_wardrobe: bool,
+    },
+    /// The folder of a new wardrobe.
+    Wardrobe,
     Outfit {
         masks: bool,
     },
@@ -52,7 +61,7 @@ pub(super) enum Leaving {
     ForDemo,
 }
 
-/// Which bodies a recipe's sliders are saved for.
+/// Which bodies a piece's changes are saved for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Scope {
     /// All bodies, but for a slider of which this body has its own value: that value is what changes.
@@ -67,6 +76,7 @@ pub(super) enum SheetKind {
     LineUp,
     Wardrobe,
     Heads,
+    Animation(Motion),
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -89,10 +99,14 @@ impl SheetRequest {
 }
 
 impl Writing {
+    /// Empty for a folder.
     pub fn extension(&self) -> &'static str {
         match self {
             Self::Review { .. } => EXTENSION,
+            Self::Sheet(SheetRequest { kind: SheetKind::Animation(_), .. }) => "gif",
             Self::Sheet(_) => "png",
+            Self::Report { .. } => "html",
+            Self::Wardrobe => "",
             Self::Outfit { .. } | Self::Piece(_) => "glb",
             Self::Recipe(..) => "toml",
         }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::job::{Latest, Spawner};
 use crate::fingerprint::ContentHash;
 use crate::fit::PieceFit;
-use crate::outfit::{Outfit, Place, nearest_level};
+use crate::outfit::{Mesh, Outfit, Place, nearest_level, pinned_share};
 use crate::render::{Heat, Viewer};
 use crate::review::{Assets, Cache, Document, Evaluated, PendingFit, PieceId, evaluate};
 use crate::{Error, Progress, Result};
@@ -49,6 +49,10 @@ pub(super) struct Shown {
     /// For each fitted piece by its index, how far each vertex moved, as a share of `hottest_mm`.
     pub heat: Vec<(usize, Heat)>,
     pub hottest_mm: f32,
+    /// For each piece with pins by its index, how firmly each vertex is pinned.
+    pub pinned: Vec<(usize, Heat)>,
+    /// The brought pieces that have a sleeve or a trouser leg to roll.
+    pub rollable: Vec<PieceId>,
     /// The places that each piece fills, guessed where it does not say.
     pub places: BTreeMap<PieceId, Vec<Place>>,
 }
@@ -94,10 +98,30 @@ impl Shown {
             every_level_key,
             levels,
             hottest_mm,
+            pinned: pin_maps(&evaluated),
+            rollable: evaluated.rollable(cache)?,
             places: evaluated.places(cache)?,
             evaluated,
         })
     }
+}
+
+fn pin_maps(evaluated: &Evaluated) -> Vec<(usize, Heat)> {
+    let rest = evaluated.outfit.body().skeleton().rest();
+    let mut maps = Vec::new();
+    for (index, piece) in evaluated.pieces.iter().enumerate() {
+        let pins = &piece.unfitted.wear.pins;
+        if !pins.is_empty() {
+            let of_mesh = |mesh: &Mesh| {
+                mesh.skinned(rest).into_iter().map(|at| pinned_share(pins, at)).collect()
+            };
+            maps.push((
+                index,
+                evaluated.outfit.pieces()[index].meshes().iter().map(of_mesh).collect(),
+            ));
+        }
+    }
+    maps
 }
 
 #[derive(Default)]

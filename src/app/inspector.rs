@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use super::job::{Latest, Spawner};
 use crate::check::{self, Checker, Finding, Report, Sweep};
+use crate::findings::{ClipHeat, overview};
 use crate::fingerprint::ContentHash;
 use crate::outfit::{ClipId, Outfit, SurfaceId};
 use crate::render::findings::strain_maps;
@@ -31,6 +32,8 @@ pub(super) struct CheckResults {
     pub checker: Arc<Checker>,
     sweeps: Vec<Arc<Sweep>>,
     pub report: Arc<Report>,
+    /// A strip for each clip that has been swept, the worst first.
+    pub overview: Arc<[ClipHeat]>,
 }
 
 impl CheckResults {
@@ -47,6 +50,11 @@ impl CheckResults {
 
     fn sweep_of(&self, clip: ClipId) -> Option<&Sweep> {
         self.sweeps.iter().find(|sweep| sweep.clip == clip.index()).map(Arc::as_ref)
+    }
+
+    /// The strip of the clip of this name, once it has been swept.
+    pub fn strip(&self, clip: &str) -> Option<&ClipHeat> {
+        self.overview.iter().find(|strip| strip.name == clip)
     }
 
     pub fn is_complete(&self) -> bool {
@@ -71,6 +79,8 @@ impl CheckResults {
             }
         }
         self.report = Arc::new(self.checker.report(self.sweeps.iter().map(Arc::as_ref)));
+        self.overview =
+            overview(&self.checker, &self.report, self.sweeps.iter().map(Arc::as_ref)).into();
         Ok(self)
     }
 }
@@ -193,7 +203,13 @@ impl Inspector {
             return self.sweeping.start(spawner, subject.clone(), move |progress| {
                 let checker = Arc::new(Checker::new(&outfit, &subject.rule)?);
                 let report = Arc::new(checker.report([]));
-                let results = CheckResults { subject, checker, sweeps: Vec::new(), report };
+                let results = CheckResults {
+                    subject,
+                    checker,
+                    sweeps: Vec::new(),
+                    report,
+                    overview: Arc::default(),
+                };
                 results.extended(clip, Duration::ZERO, progress)
             });
         };

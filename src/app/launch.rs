@@ -17,6 +17,9 @@ const REMEDY: &str = if cfg!(any(windows, target_os = "macos")) {
      mesa-libGL mesa-libEGL mesa-dri-drivers libxkbcommon-x11 libXcursor libXi` on Fedora"
 };
 
+/// In a smaller window the panels would leave no room for the viewport.
+const MIN_WINDOW_SIZE: egui::Vec2 = egui::vec2(1000.0, 620.0);
+
 /// Runs the window until it is closed.
 pub fn run(paths: Vec<PathBuf>) -> Result<()> {
     let names_display = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
@@ -26,10 +29,12 @@ pub fn run(paths: Vec<PathBuf>) -> Result<()> {
     {
         return Err(Error::System(NO_DISPLAY.to_owned()));
     }
+    let storage = Storage::usual_folder();
+    let layout = storage.as_deref().map(Storage::layout_in).unwrap_or_default();
     let viewport = egui::ViewportBuilder::default()
         .with_app_id("muslin")
-        .with_inner_size([1440.0, 900.0])
-        .with_min_inner_size([1000.0, 620.0])
+        .with_inner_size(egui::Vec2::from(layout.window_size).max(MIN_WINDOW_SIZE))
+        .with_min_inner_size(MIN_WINDOW_SIZE)
         .with_drag_and_drop(true);
     // The renderer has its own depth and samples, so the window asks for none it might be refused.
     let options = eframe::NativeOptions { viewport, ..Default::default() };
@@ -46,7 +51,6 @@ pub fn run(paths: Vec<PathBuf>) -> Result<()> {
                 if let Some(hook) = usual_hook.take() {
                     std::panic::set_hook(hook);
                 }
-                let storage = Storage::usual_folder();
                 Ok(Box::new(App::with_storage(&creation.egui_ctx, paths, storage.as_deref())))
             }),
         )

@@ -9,11 +9,13 @@ const MAX_NOTICES: usize = 4;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Level {
-    /// Advice, which goes at the next change to the document or the next notice.
+    /// What to try in the demo, which goes at the next change to the document or the next notice.
+    Lesson,
+    /// Advice, which goes at the next thing that the reviewer does.
     Hint,
     /// Word that something worked, which goes as a hint does.
     Done,
-    /// An error, which stays until it is dismissed.
+    /// An error, which stays until it is dismissed or the reviewer next opens, writes or builds.
     Error,
 }
 
@@ -70,6 +72,16 @@ impl Notices {
     /// Drops all but the errors.
     pub fn clear_passing(&mut self) {
         self.0.retain(|notice| notice.level == Level::Error);
+    }
+
+    /// Drops what was said in answer to the reviewer's last action.
+    pub fn clear_answers(&mut self) {
+        self.0.retain(|notice| matches!(notice.level, Level::Lesson | Level::Error));
+    }
+
+    /// Drops the errors of earlier tries. One about a file that still cannot be read stays.
+    pub fn clear_failures(&mut self) {
+        self.0.retain(|notice| notice.level != Level::Error || notice.unread.is_some());
     }
 
     /// Drops the complaint about a file or a wardrobe that has now been read.

@@ -1,4 +1,4 @@
-//! What the window keeps for itself between runs: the recent reviews, and a copy of unsaved work.
+//! What the window keeps for itself between runs: its layout, the recent reviews, and a copy of unsaved work.
 //!
 //! Each window has a slot for that copy, and holds the slot's lock for as long as it runs. So a copy
 //! whose lock is free was left by a window that crashed.
@@ -6,12 +6,15 @@
 use std::path::{Path, PathBuf};
 use std::time::{SystemTime, UNIX_EPOCH};
 
+use super::layout::Layout;
 use crate::formats::{LockFile, read_file, write_atomic};
 use crate::review::{EXTENSION, is_review_path};
 use crate::{Error, Result};
 
 /// How many reviews and wardrobes Open Recent lists.
 const MAX_RECENT: usize = 10;
+
+const LAYOUT_FILE: &str = "layout.json";
 
 /// The place for one window's copy of its unsaved work.
 pub(super) struct RecoverySlot {
@@ -41,6 +44,9 @@ pub(super) fn remove_copy(path: &Path) -> Result<()> {
 
 pub(super) struct Storage {
     recent_file: PathBuf,
+    layout_file: PathBuf,
+    /// The layout as it is stored, or will be once the writes are done.
+    pub layout: Layout,
     /// Newest first.
     pub recent: Vec<PathBuf>,
     pub slot: RecoverySlot,
@@ -76,7 +82,30 @@ impl Storage {
             RecoverySlot::take(copies.join(format!("{now}-{}.{EXTENSION}", std::process::id())));
         let slot = slot.ok_or_else(|| unusable("cannot be written".to_owned()))?;
         let recent_file = folder.join("recent.json");
-        Ok(Self { recent: read_recent(&recent_file), recent_file, slot, abandoned })
+        let recent = read_recent(&recent_file);
+        let layout_file = folder.join(LAYOUT_FILE);
+        Ok(Self {
+            recent,
+            recent_file,
+            layout: Self::layout_in(folder),
+            layout_file,
+            slot,
+            abandoned,
+        })
+    }
+
+    /// A layout that is missing or damaged is simply the usual one.
+    pub fn layout_in(folder: &Path) -> Layout {
+        serde_json::from_slice(&read_file(&folder.join(LAYOUT_FILE)).unwrap_or_default())
+            .unwrap_or_default()
+    }
+
+    /// Returns the work that stores a layout.
+    pub fn note_layout(&mut self, layout: &Layout) -> impl FnOnce() -> Result<()> + use<> {
+        self.layout.clone_from(layout);
+        let file = self.layout_file.clone();
+        let text = format!("{:#}\n", serde_json::json!(layout));
+        move || write_atomic(&file, text.as_bytes())
     }
 
     /// Puts a review or a wardrobe first in the list. Returns the work that stores that, which starts

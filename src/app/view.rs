@@ -8,13 +8,14 @@ use glam::Vec3;
 use super::actions::{Action, Toward};
 use super::orbit::Orbit;
 use crate::check::{Spot, Tally};
-use crate::findings::Probe;
+use crate::findings::{Note, Probe};
 use crate::fingerprint::ContentHash;
 use crate::geometry::Bounds;
 use crate::outfit::{Body, Stuff};
 use crate::render::scene::front_yaw;
 use crate::render::{Camera, Shading, Style, Wrinkling};
 use crate::review::{Evaluated, PieceId};
+use crate::wardrobe::{Cell, Status};
 
 /// A body is first seen from a little to one side and above, with room for the viewport's buttons.
 const FIRST_YAW: f32 = 0.45;
@@ -90,7 +91,7 @@ pub(super) enum Compare {
     SideBySide,
 }
 
-/// The spot last gone to. Its ring stays when a change cures it, to show where it was.
+/// The spot last gone to. It has a ring for as long as the check finds it.
 pub(super) struct FocusedSpot {
     pub id: String,
     /// The clip and the frame in which it is worst.
@@ -100,11 +101,39 @@ pub(super) struct FocusedSpot {
     pub position: Option<Vec3>,
 }
 
-/// Where the camera is to go once a cell of the grid is on show.
+/// Where the camera is to go once the outfit of a cell or a note is on show.
 #[derive(Clone)]
 pub(super) enum PendingFocus {
     Piece,
     Spot(Box<Spot>),
+    Note(Box<Note>),
+}
+
+/// Which cells of a wardrobe's grid are shown and stepped through.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(super) struct GridFilter {
+    pub status: Option<Status>,
+    /// Words that must each be in the name of the cell's piece, slot or body.
+    pub words: String,
+    pub only_clashes: bool,
+}
+
+impl GridFilter {
+    pub fn lets_through(&self, cell: &Cell, slot: &str) -> bool {
+        let names = format!("{} {slot} {}", cell.piece, cell.body).to_lowercase();
+        self.status.is_none_or(|status| cell.status() == status)
+            && (!self.only_clashes || !cell.clashes.is_empty())
+            && self.words.to_lowercase().split_whitespace().all(|word| names.contains(word))
+    }
+}
+
+/// The lists at the foot of the right panel.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum List {
+    #[default]
+    Spots,
+    Clips,
+    Notes,
 }
 
 #[derive(Default)]
@@ -117,6 +146,8 @@ pub(super) struct View {
     /// Whether the specks are listed one by one.
     pub shows_specks: bool,
     pub shows_grid: bool,
+    pub grid_filter: GridFilter,
+    pub list: List,
     pub compare: Compare,
     pub measure: Measure,
     /// The level of detail on show. The outfit is shown at the nearest that it has.
@@ -172,6 +203,7 @@ impl View {
         self.show_all();
         self.forget_body();
         self.pending_focus = None;
+        self.grid_filter = GridFilter::default();
     }
 
     /// Drops what was about another body.

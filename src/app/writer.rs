@@ -7,8 +7,10 @@ use super::dialog::{Leaving, Writing};
 use super::job::{Activity, Latest, Queue, Spawner};
 use super::reader::Reloaded;
 use super::session::{ReviewFile, Session};
-use crate::review::{Document, PieceId};
-use crate::wardrobe::{BuildOptions, Built, Wardrobe};
+use crate::assemble::PieceSettings;
+use crate::review::{Collection, Document, PieceId};
+use crate::wardrobe::{BuildOptions, Built, OpenWardrobe, Wardrobe};
+use crate::warning::Warning;
 use crate::{Error, Progress, Result};
 
 pub(super) const SAVING: Activity = Activity { label: "Saving", can_cancel: false };
@@ -16,8 +18,8 @@ const BUILDING: Activity = Activity { label: "Building", can_cancel: true };
 
 /// How a write ended.
 pub(super) enum Written {
-    /// A sheet or a dressed body was exported.
-    Export(PathBuf),
+    /// A sheet, a report or a dressed body was exported, with these warnings.
+    Export(PathBuf, Vec<Warning>),
     /// A piece was written as a GLB, as `document` had it.
     Piece {
         path: PathBuf,
@@ -33,10 +35,30 @@ pub(super) enum Written {
     Recipe(Box<SavedRecipe>),
     /// Someone else has changed the file, so nothing was written.
     ChangedOnDisk(Writing, PathBuf),
-    /// A sign-off or an accepted spot went into the wardrobe's `reviews.toml`.
+    /// Some of the document is now in a wardrobe's own files.
+    Stored(Box<Stored>),
+    /// A sign-off, a note or an accepted spot went into the wardrobe's `reviews.toml`.
     WardrobeReviews,
     /// One of the window's own files was written, or could not be.
     Housekeeping(Option<Error>),
+}
+
+pub(super) struct Stored {
+    pub change: StoredChange,
+    /// The wardrobe, as read after the write.
+    pub read_back: OpenWardrobe,
+}
+
+pub(super) enum StoredChange {
+    /// Loose files were copied in, as `document` had them while it wore the pieces in `worn`.
+    Files {
+        collection: Collection,
+        document: Box<Document>,
+        worn: Vec<PieceId>,
+    },
+    Settings(PieceId, Box<PieceSettings>),
+    /// A change that the document never held, such as a look, with the words that tell of it.
+    Other(String),
 }
 
 pub(super) struct SavedRecipe {

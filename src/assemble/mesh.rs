@@ -9,7 +9,7 @@ use std::sync::Arc;
 use super::hang::hang_on_slot;
 use super::{LoadedBody, PieceSettings};
 use crate::Result;
-use crate::fit::{self, Placement, Room};
+use crate::fit::{self, Placement, Room, SourceMap};
 use crate::kit::{BROUGHT_SLIDERS, Drape};
 use crate::outfit::{
     Body, Looseness, Model, Piece, Place, Slot, Stuff, Wear, WrinkleMaps, guess_places,
@@ -20,6 +20,8 @@ use crate::warning::{Warning, WarningKind};
 #[derive(Debug, Clone)]
 pub(crate) struct PreparedMesh {
     pub piece: Piece,
+    /// Leads from places in its file to places on `piece`.
+    pub source_map: SourceMap,
     /// Whether its file binds none of it to the body's bones.
     pub came_unrigged: bool,
     /// The slot that placing found for it, if it came unrigged.
@@ -37,6 +39,7 @@ pub(crate) fn locate_mesh(
 ) -> Result<PreparedMesh> {
     let mut warnings: Vec<Warning> = model.file_warnings().collect();
     let slot = settings.slot.as_deref().map(fit::slot_named).transpose()?;
+    let mut source_map = SourceMap::of_model(&model);
     if let Some(unit) = settings.unit {
         unit.convert(Arc::make_mut(&mut model))?;
     }
@@ -54,7 +57,9 @@ pub(crate) fn locate_mesh(
         model = Arc::new(Model { name: model.name.clone(), ..carried });
     }
     if let Some(budget) = settings.triangles {
+        source_map = source_map.following_model(&model);
         model = Arc::new(fit::decimated(&model, budget)?);
+        source_map = source_map.over_thinned(&model);
     }
     if let Some(size) = settings.drawn_at {
         let cause = "has drawn_at, so it needs one of the default slots; name it, or in a wardrobe \
@@ -73,7 +78,8 @@ pub(crate) fn locate_mesh(
         placed_in = piece.wear.places.first().map(|place| place.slot.clone());
     }
     warnings.extend_from_slice(piece.warning_details());
-    Ok(PreparedMesh { piece, came_unrigged, placed_in, warnings })
+    let source_map = source_map.following(body, &piece);
+    Ok(PreparedMesh { piece, source_map, came_unrigged, placed_in, warnings })
 }
 
 /// Applies the corrections, the sliders and the way of wearing to a mesh that was located.
@@ -88,12 +94,21 @@ pub(crate) fn finish_mesh(
     let has_corrections = Placement { slot: None, ..placement.clone() } != Placement::default();
     if has_corrections && settings.place != Some(false) {
         prepared.piece.store_wear();
+        // Making a piece rigid cuts and reorders its meshes, so the map follows a copy that is only moved.
+        if placement.rigid {
+            let only_moved = Placement { rigid: false, mirror: false, ..placement.clone() };
+            let moved = Piece::new(body, fit::place(body, prepared.piece.model(), &only_moved)?)?;
+            prepared.source_map = prepared.source_map.following(body, &moved);
+        }
         prepared.piece = Piece::new(body, fit::place(body, prepared.piece.model(), &placement)?)?;
     } else if has_corrections && settings.moves_mesh() {
         let message = "is not placed, so its move, turn and scale do nothing";
         prepared.warnings.push(prepared.piece.model().warning(WarningKind::IdleSetting, message));
     }
     apply_sliders(loaded, &mut prepared, settings)?;
+    if !placement.rigid {
+        prepared.source_map = prepared.source_map.following(body, &prepared.piece);
+    }
     if let Some(places) = chosen_places(loaded, &prepared.piece, settings) {
         prepared.piece.wear.places = places;
         prepared.piece.store_wear();

@@ -1,12 +1,13 @@
 //! Everything that a user can set on one piece.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use glam::Vec3;
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
-use crate::fit::{self, Placement, Stages};
+use crate::fit::{self, Placement, Stages, Stroke};
 use crate::formats::Unit;
 use crate::kit::{Recipe, SLIDERS};
 use crate::outfit::{Carry, Judge, Looseness, Place, Slot, Stuff};
@@ -49,6 +50,8 @@ pub(crate) struct PieceSettings {
     #[serde(rename = "turn")]
     pub turn_degrees: Option<Vec3>,
     pub scale: Option<f32>,
+    /// Factors for its width, height and depth.
+    pub stretch: Option<Vec3>,
     pub carry: Option<Carry>,
     /// Whether its mirror image is added, as for a lone boot. Unset, it is for a paired piece.
     pub mirror: Option<bool>,
@@ -94,6 +97,13 @@ pub(crate) struct PieceSettings {
     /// The fit leaves every level of detail but this one as it is. Only a command sets it.
     #[serde(skip_deserializing)]
     pub lod: Option<u8>,
+
+    /// What was brushed on it, in order.
+    #[serde(rename = "stroke", skip_serializing_if = "Vec::is_empty")]
+    pub strokes: Vec<Stroke>,
+    /// In a wardrobe, the settings that differ for a body, by its name.
+    #[serde(rename = "body", skip_serializing)]
+    pub by_body: BTreeMap<String, PieceSettings>,
 }
 
 impl PieceSettings {
@@ -116,6 +126,7 @@ impl PieceSettings {
             move_mm: own.move_mm.or(base.move_mm),
             turn_degrees: own.turn_degrees.or(base.turn_degrees),
             scale: own.scale.or(base.scale),
+            stretch: own.stretch.or(base.stretch),
             carry: own.carry.or(base.carry),
             mirror: own.mirror.or(base.mirror),
             judge: own.judge.or(base.judge),
@@ -142,7 +153,19 @@ impl PieceSettings {
             cap: own.cap.or(base.cap),
             split: own.split.or(base.split),
             lod: own.lod.or(base.lod),
+            strokes: [base.strokes, own.strokes].concat(),
+            by_body: base.by_body.into_iter().chain(own.by_body).collect(),
         }
+    }
+
+    /// These settings less the strokes that lie over a fit, and so play no part in making it.
+    pub fn under_strokes(&self) -> Self {
+        let pins = self.strokes.iter().filter(|stroke| stroke.brush.is_for_the_fit());
+        Self { strokes: pins.cloned().collect(), ..self.clone() }
+    }
+
+    pub fn without_strokes(&self) -> Self {
+        Self { strokes: Vec::new(), ..self.clone() }
     }
 
     /// Only the settings that [`locate_mesh`](super::locate_mesh) reads.
@@ -168,7 +191,7 @@ impl PieceSettings {
         Self { enclose, weigh, solve, mask, mask_only, fit_masked, cap, split, lod, ..self.clone() }
     }
 
-    /// These settings less the sliders that only move a garment's cloth, which its fit can follow.
+    /// These settings less the sliders and strokes that only move a garment's cloth, which its fit can follow.
     pub fn unshaped(&self) -> Self {
         Self {
             ease: None,
@@ -177,7 +200,7 @@ impl PieceSettings {
             span: None,
             span_across: None,
             wedge: None,
-            ..self.clone()
+            ..self.under_strokes()
         }
     }
 
@@ -252,13 +275,14 @@ impl PieceSettings {
             move_mm: self.move_mm.unwrap_or_default(),
             turn_degrees: self.turn_degrees.unwrap_or_default(),
             scale: self.scale.unwrap_or(1.0),
+            stretch: self.stretch.unwrap_or(Vec3::ONE),
             rigid: self.carry.is_some_and(|carry| carry != Carry::Skinned),
             mirror: self.mirror.unwrap_or(is_paired),
         }
     }
 
     pub fn moves_mesh(&self) -> bool {
-        self.move_mm.is_some() || self.turn_degrees.is_some() || self.scale.is_some()
+        self.move_mm.or(self.turn_degrees).or(self.stretch).is_some() || self.scale.is_some()
     }
 
     pub fn is_mask_only(&self) -> bool {

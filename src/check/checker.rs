@@ -31,12 +31,14 @@ pub(crate) struct Scope {
     /// The fit's stricter question. If set, every place that is not this many metres clear of the
     /// cloth counts as showing through it, and neither contact nor the faults of hair are found.
     pub clearance: Option<f32>,
+    /// Whether the skin's area is left unsampled, for a check of the layers alone.
+    pub leaves_skin_out: bool,
 }
 
 impl Scope {
     /// The whole rule, for the pieces at these indices.
     pub fn of_pieces(pieces: &[usize]) -> Self {
-        Self { pieces: pieces.to_vec(), clearance: None }
+        Self { pieces: pieces.to_vec(), ..Self::default() }
     }
 
     #[inline(always)]
@@ -115,8 +117,11 @@ impl Checker {
                 stacks.push((SurfaceId::Piece(piece), over.clone()));
             }
         }
-        let subjects =
-            || stacks.into_par_iter().map(|(id, worn)| rest.subject(id, worn, parts)).collect();
+        let subject = |(id, worn)| {
+            let area = parts.area && !(scope.leaves_skin_out && id == SurfaceId::Skin);
+            rest.subject(id, worn, super::Parts { area, ..parts })
+        };
+        let subjects = || stacks.into_par_iter().map(subject).collect();
         let strain = || if parts.cloth { StrainRule::new(outfit) } else { StrainRule::default() };
         let (subjects, strain) = rayon::join(subjects, strain);
 

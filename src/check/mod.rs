@@ -48,7 +48,7 @@ pub use report::{ClipReport, PieceReport, REST_NAME, Report};
 pub(crate) use rounding::rounded;
 pub(crate) use rule::BEHIND;
 pub use run::check;
-pub(crate) use run::{check_each_level, check_pieces};
+pub(crate) use run::{CheckedLevel, check_each_level, check_layers, check_pieces};
 pub(crate) use sight::{Ray, Sight};
 pub(crate) use spots::SpotVerdicts;
 pub use spots::{Spot, SpotView};

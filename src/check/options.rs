@@ -106,6 +106,20 @@ impl Options {
         self.excused_clips.iter().any(|pattern| matches_clip(pattern, body, clip))
     }
 
+    /// Excuses one of a body's clips, or stops excusing it. A pattern that took it in gives way to the names
+    /// of the other clips that it matched.
+    pub(crate) fn set_excused(&mut self, body: &Body, clip: ClipId, is_excused: bool) {
+        let others =
+            body.clip_ids().filter(|&other| other != clip && self.excuses_clip(body, other));
+        let others: Vec<ClipId> = others.collect();
+        self.excused_clips.retain(|pattern| !matches_clip(pattern, body, clip));
+        for clip in others.into_iter().chain(is_excused.then_some(clip)) {
+            if !self.excuses_clip(body, clip) {
+                self.excused_clips.push(body.clip_name(clip).to_owned());
+            }
+        }
+    }
+
     pub(super) fn validate(&self) -> Result<()> {
         for (name, value) in [("limit", self.limit_mm), ("area limit", self.area_limit_cm2)] {
             if !(0.0..f32::INFINITY).contains(&value) {

@@ -1,6 +1,6 @@
 //! A whole check in one call.
 
-use super::{Checker, Options, Report, Scope};
+use super::{Checker, Options, Parts, Report, Scope, Sweep};
 use crate::outfit::Outfit;
 use crate::{Progress, Result};
 
@@ -23,6 +23,17 @@ pub(crate) fn check_pieces(
     check_in_scope(outfit, options, Scope::of_pieces(pieces), progress)
 }
 
+/// A check of only the pieces against each other, which leaves the skin out and so is far quicker.
+pub(crate) fn check_layers(
+    outfit: &Outfit,
+    options: &Options,
+    progress: &Progress,
+) -> Result<Report> {
+    let parts = Parts { layers: true, area: true, ..Parts::NONE };
+    let scope = Scope { leaves_skin_out: true, ..Scope::default() };
+    check_in_scope(outfit, &Options { parts, ..options.clone() }, scope, progress)
+}
+
 fn check_in_scope(
     outfit: &Outfit,
     options: &Options,
@@ -35,17 +46,23 @@ fn check_in_scope(
     let mut reports = Vec::new();
     for level in outfit.each_level() {
         let checker = Checker::with_scope(&level, options, scope.clone())?;
-        if let Some(stray) = (0..level.pieces().len()).find_map(|piece| checker.stray(piece)) {
-            return Err(stray);
-        }
+        checker.require_all_on_body()?;
         reports.push(checker.report(&checker.sweep_all(progress)?));
     }
     Ok(Report::of_levels(reports))
 }
 
+impl Checker {
+    /// Fails for the first piece that is nowhere near the body.
+    pub(crate) fn require_all_on_body(&self) -> Result<()> {
+        (0..self.outfit().pieces().len()).find_map(|piece| self.stray(piece)).map_or(Ok(()), Err)
+    }
+}
+
 /// One level of detail, checked.
 pub(crate) struct CheckedLevel {
     pub checker: Checker,
+    pub sweeps: Vec<Sweep>,
     pub report: Report,
 }
 
@@ -58,8 +75,9 @@ pub(crate) fn check_each_level(
 ) -> Result<Vec<CheckedLevel>> {
     let check = |level: &Outfit| {
         let checker = Checker::new(level, options)?;
-        let report = checker.report(&checker.sweep_all(progress)?);
-        Ok(CheckedLevel { checker, report })
+        let sweeps = checker.sweep_all(progress)?;
+        let report = checker.report(&sweeps);
+        Ok(CheckedLevel { checker, sweeps, report })
     };
     outfit.each_level().iter().map(check).collect()
 }

@@ -9,10 +9,10 @@ use serde::{Deserialize, Serialize};
 
 use super::islands::Island;
 use super::margins::Margin;
-use super::marks::Group;
+use super::marks::{Group, Mark};
 use super::verdict::{SCREEN_HEIGHT, VIEW_DISTANCES, distance_scale, pixels_covered};
 use super::{Accepted, Cause, Checker, Finding, Kind, Sweep, Verdict, rounded};
-use crate::outfit::{Body, MM, Moment, SurfaceId};
+use crate::outfit::{Body, ClipId, MM, Moment, SurfaceId};
 
 /// A spot's id names the cell of this size that its worst point is in at rest.
 const ID_CELL: f32 = 100.0 * MM;
@@ -127,6 +127,25 @@ impl SpotVerdicts {
         let group = Group { piece: finding.piece, surface: finding.surface(), kind: finding.kind };
         self.0.get(&(group, finding.point)).copied()
     }
+
+    /// The verdict on one clip: the worst of the spots that it shows. A spot that fails counts only where
+    /// this clip takes it past a limit.
+    pub fn of_sweep(&self, checker: &Checker, sweep: &Sweep) -> Verdict {
+        let clip = ClipId::from(sweep.clip);
+        let counted =
+            sweep.marks.iter().filter(|(group, ..)| !checker.only_reports(clip, group.kind));
+        let verdict_of = |(group, point, mark): (Group, usize, Mark)| {
+            let of_spot = *self.0.get(&(group, point))?;
+            let is_plain = mark.area_cm2 >= group.kind.min_plain_cm2();
+            Some(if mark.is_past_limit {
+                of_spot
+            } else {
+                of_spot.min(Verdict::of(false, is_plain))
+            })
+        };
+        let worst = counted.filter_map(verdict_of).max();
+        worst.filter(|_| !checker.is_excused(clip)).unwrap_or(Verdict::Green)
+    }
 }
 
 impl Spot {
@@ -135,6 +154,11 @@ impl Spot {
     pub fn accept(&self) -> Accepted {
         let Self { rest_position, depth_mm, area_cm2, .. } = *self;
         Accepted { id: self.id.clone(), rest_position, depth_mm, area_cm2 }
+    }
+
+    /// The surface and the index of each point that the spot takes in.
+    pub(crate) fn members(&self) -> impl Iterator<Item = (SurfaceId, usize)> + '_ {
+        self.members.0.iter().map(|&(group, point)| (group.surface, point))
     }
 
     /// The moment at which the spot is worst. It is the rest pose if the body lacks the clip.

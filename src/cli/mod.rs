@@ -7,6 +7,8 @@ mod files;
 mod fit;
 mod grow;
 mod inspect;
+#[cfg(feature = "gui")]
+mod report;
 mod rule;
 #[cfg(feature = "gui")]
 mod sheet;
@@ -60,6 +62,9 @@ enum Command {
     /// Render a review sheet, with no display needed
     #[cfg(feature = "gui")]
     Sheet(sheet::Args),
+    /// Write one HTML file of the verdicts, pictures, sign-offs and notes, for someone with no Muslin
+    #[cfg(feature = "gui")]
+    Report(report::Args),
     /// Fit pieces so that no skin shows in any clip, and mask the skin under them
     Fit(fit::Args),
     /// Grow pieces on a body from recipes
@@ -107,6 +112,8 @@ fn dispatch(cli: Cli) -> Result<Outcome> {
         Some(Command::Check(args)) => check::run(args),
         #[cfg(feature = "gui")]
         Some(Command::Sheet(args)) => sheet::run(args),
+        #[cfg(feature = "gui")]
+        Some(Command::Report(args)) => report::run(&args),
         Some(Command::Fit(args)) => fit::run(args),
         Some(Command::Grow(args)) => grow::run(args),
         Some(Command::Wardrobe(command)) => wardrobe::run(command),

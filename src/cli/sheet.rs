@@ -6,7 +6,7 @@ use super::rule::RuleArgs;
 use super::subject::{self, SubjectArgs};
 use super::{Outcome, console};
 use crate::outfit::{Look, Outfit};
-use crate::render::sheet::{Moment, Options, Sheet, Subject};
+use crate::render::sheet::{Animation, Moment, Motion, Options, Sheet, Subject};
 use crate::render::{Canvas, Shading, Style, Wrinkling};
 use crate::review::Review;
 use crate::wardrobe::{Dressed, State, Wardrobe};
@@ -19,6 +19,7 @@ Examples:
   muslin sheet body.glb fitted/vest.glb --before vest.glb --out fit.png
   muslin sheet body.glb gloves.glb --no-check --aim hand_l --out hands.png
   muslin sheet ranger.muslin --worst --out ranger.png
+  muslin sheet ranger.muslin --animate clip --clip Walk --out walk.gif
   muslin sheet wardrobe --out everything.png
   muslin sheet wardrobe --look guard --line-up --out guards.png
   muslin sheet wardrobe --all --out sheets";
@@ -46,7 +47,10 @@ pub(super) struct Args {
     /// Each row with wrinkles off, on and as channels
     #[arg(long, group = "kind")]
     compare_wrinkles: bool,
-    /// The PNG to write
+    /// A looping GIF in place of a sheet
+    #[arg(long, value_name = "WHAT", value_enum, ignore_case = true, group = "kind")]
+    animate: Option<Motion>,
+    /// The PNG to write, or with --animate the GIF
     #[arg(long, value_name = "F.png")]
     out: PathBuf,
     /// Only picture the outfit: no marks, close-ups or verdict
@@ -132,7 +136,9 @@ impl Args {
             {
                 Moment::Frame(self.only_clip(outfit)?, 0)
             }
-            (Some(_), None) if picks_clips || views.worst => Moment::Worst,
+            (Some(_), None) if picks_clips || views.worst || self.animate == Some(Motion::Clip) => {
+                Moment::Worst
+            }
             _ => Moment::Rest,
         };
         let is_plain = views.distance.is_empty() && views.aim.is_empty();
@@ -182,17 +188,16 @@ struct SheetWriter<'a> {
 }
 
 impl SheetWriter<'_> {
-    fn subject(&self, dressed: Dressed) -> Result<Subject> {
-        let mut subject = match self.args.no_check {
-            true => Subject::unchecked(dressed.outfit),
-            false => Subject::checked(
-                dressed.outfit,
-                &self.args.rule.over(dressed.options),
-                self.progress,
-            )?,
-        };
-        subject.tint = dressed.wash;
-        Ok(subject)
+    fn subject(&self, mut dressed: Dressed) -> Result<Subject> {
+        dressed.options = self.args.rule.over(dressed.options);
+        Subject::of_dressed(dressed, !self.args.no_check, self.progress)
+    }
+
+    fn animate(&mut self, dressed: Dressed, motion: Motion) -> Result<()> {
+        let options = self.args.options(Some(&dressed.outfit))?;
+        let animation = Animation::new(&self.subject(dressed)?, motion, &options)?;
+        console::warn(animation.save(&mut self.canvas, &self.args.out, self.progress)?);
+        console::print(self.args.out.display())
     }
 
     fn write(&mut self, sheet: &Sheet, path: &Path) -> Result<()> {
@@ -302,17 +307,20 @@ pub(super) fn run(args: Args) -> Result<Outcome> {
         earlier.output_guard().require_not_an_input(&first_output)?;
     }
 
-    let names_an_outfit =
-        named.look.is_some() || !named.wear.is_empty() || named.body_name.is_some();
     let is_of_one_outfit = files.wardrobe().is_none()
-        || !args.all && !args.line_up && (names_an_outfit || args.hair_styles);
+        || !args.all
+            && !args.line_up
+            && (named.names_a_look() || args.hair_styles || args.animate.is_some());
     console::with_progress(|progress| {
         let canvas = Canvas::new()?;
         let dressed = is_of_one_outfit.then(|| named.dress(&mut files, progress)).transpose()?;
         let mut writer = SheetWriter { args: &args, files: &files, canvas, progress };
         let sheet = match (dressed, &mut earlier, files.wardrobe()) {
             (Some(dressed), Some(earlier), _) => writer.before_and_after(earlier, dressed)?,
-            (Some(dressed), None, _) => writer.review(dressed)?,
+            (Some(dressed), None, _) => match args.animate {
+                Some(motion) => return writer.animate(dressed, motion),
+                None => writer.review(dressed)?,
+            },
             (None, _, Some(wardrobe)) if args.all => return writer.write_all(wardrobe),
             (None, _, Some(wardrobe)) if args.line_up => {
                 // A line-up is of every body, so its pieces need no body to be named.

@@ -1,4 +1,4 @@
-//! What `check`, `sheet` and `export` work on: loose files, a saved review, or a look in a wardrobe.
+//! What `check`, `sheet`, `report` and `export` work on: loose files, a saved review, or a look in a wardrobe.
 
 use std::path::PathBuf;
 
@@ -53,10 +53,14 @@ impl Subject {
 }
 
 impl SubjectArgs {
+    /// Whether the arguments pick one outfit out of a wardrobe.
+    pub fn names_a_look(&self) -> bool {
+        self.body_name.is_some() || self.look.is_some() || !self.wear.is_empty()
+    }
+
     pub fn open(&self) -> Result<Subject> {
         let path = &self.outfit.body;
-        let names_a_look = self.body_name.is_some() || self.look.is_some() || !self.wear.is_empty();
-        if !path.is_dir() && names_a_look {
+        if !path.is_dir() && self.names_a_look() {
             return Err(Error::file(
                 path,
                 "is no folder; --body, --wear and --look are for a wardrobe",
@@ -112,6 +116,21 @@ impl SubjectArgs {
             dressed.outfit.require_level(level)?;
         }
         self.adjust(dressed, &subject.more_clips)
+    }
+
+    /// A review's outfit as it is before its fits and strokes, if it has any.
+    pub fn dress_before_fits(
+        &self,
+        subject: &mut Subject,
+        progress: &Progress,
+    ) -> Result<Option<Dressed>> {
+        let SubjectSource::Review(review) = &mut subject.source else { return Ok(None) };
+        let Some(mut dressed) = review.dressed_before_fits(progress)? else { return Ok(None) };
+        self.adjust_clips(&mut dressed, &subject.more_clips)?;
+        let names = names_in(&dressed.outfit);
+        self.adjust_cloth(&mut dressed, &names)?;
+        self.pick_level(&mut dressed);
+        Ok(Some(dressed))
     }
 
     /// One of a wardrobe's looks. Prints any warnings.

@@ -113,8 +113,9 @@ impl DisplacementSolver {
             skin.bvh().closest(point, f32::INFINITY).map_or(Vec3::Y, |hit| skin.normal_at(&hit))
         };
         let outward = working.points().iter().map(outward).collect();
-        let field =
+        let mut field =
             Field::new(working.surface(), outward, body.scale(), Some(Mirror::of_body(body)));
+        field.hold(&working.pinned);
         let is_plate = working.is_rigid() || working.wear.stuff == Stuff::Plate;
         Self {
             nodes: vec![Vec3A::ZERO; field.node_count()],

@@ -34,7 +34,7 @@ struct Influence {
     share: f32,
 }
 
-/// The nodes that move one point, the heaviest first. Their shares sum to 1.
+/// The nodes that move one point, the heaviest first. Their shares sum to 1, unless it is held.
 type Shares = Vec<Influence>;
 
 /// The nodes over one piece, and how each point follows them.
@@ -100,17 +100,33 @@ fn normalised(mut shares: Shares) -> Shares {
     shares
 }
 
+/// Evens out the direction away from the body at each of a piece's points.
+pub(super) fn evened_outward(piece: &Surface, outward: Vec<Vec3>) -> Vec<Vec3> {
+    (0..OUTWARD_PASSES).fold(outward, |now, _| {
+        let even = |point: usize| {
+            piece.graph().around(point).fold(now[point], |sum, near| sum + now[near])
+        };
+        (0..now.len()).map(|point| even(point).normalize_or(Vec3::Y)).collect()
+    })
+}
+
+/// The points of each buckle or button of a piece, on a body of this scale.
+pub(super) fn small_islands(piece: &Surface, scale: f32) -> Vec<Vec<usize>> {
+    let mut islands = piece.graph().islands(|_| true);
+    islands.retain(|island| {
+        let bounds = Bounds::of(island.iter().map(|&point| piece.points()[point]));
+        bounds.size().length() < RIGID_SIZE * scale
+    });
+    islands
+}
+
 impl Field {
     /// Lays nodes over a piece. `outward` is each point's direction away from the body. With a
     /// `mirror`, a symmetric piece gets a field that can only move it symmetrically.
     pub fn new(piece: &Surface, outward: Vec<Vec3>, scale: f32, mirror: Option<Mirror>) -> Self {
         let points = piece.points();
         let graph = piece.graph();
-        let outward = (0..OUTWARD_PASSES).fold(outward, |now, _| {
-            let even =
-                |point: usize| graph.around(point).fold(now[point], |sum, near| sum + now[near]);
-            (0..now.len()).map(|point| even(point).normalize_or(Vec3::Y)).collect()
-        });
+        let outward = evened_outward(piece, outward);
 
         // A point becomes a node unless one is near it already.
         let mut nodes =
@@ -135,11 +151,7 @@ impl Field {
         let links = Graph::of_edges(nodes.outward.len(), links);
 
         // All the points of a small island follow the same nodes, so it moves as one.
-        let mut small_islands = graph.islands(|_| true);
-        small_islands.retain(|island| {
-            Bounds::of(island.iter().map(|&point| points[point])).size().length()
-                < RIGID_SIZE * scale
-        });
+        let small_islands = small_islands(piece, scale);
         let stiffen = |shares: &mut Vec<Shares>| {
             for island in &small_islands {
                 let mean =
@@ -168,6 +180,18 @@ impl Field {
             loads[node as usize] += share;
         }
         Self { outward: nodes.outward, loads, links, small_islands, shares, reflected }
+    }
+
+    /// Makes each point follow its nodes less by the share, from 0 to 1, to which it is `pinned`.
+    pub fn hold(&mut self, pinned: &[f32]) {
+        let reflected = self.reflected.iter_mut().map(|(_, shares)| shares);
+        for of_points in reflected.chain([&mut self.shares]) {
+            for (shares, pinned) in of_points.iter_mut().zip(pinned) {
+                for influence in shares {
+                    influence.share *= 1.0 - pinned;
+                }
+            }
+        }
     }
 
     pub fn node_count(&self) -> usize {

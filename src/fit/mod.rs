@@ -5,6 +5,7 @@
 
 mod affix;
 mod billow;
+mod brush;
 mod darn;
 mod decimate;
 mod demand;
@@ -31,6 +32,7 @@ mod room;
 mod scan;
 mod seams;
 mod solve;
+mod source_map;
 mod split;
 mod spoiling;
 mod standing;
@@ -42,6 +44,7 @@ mod weigh;
 mod working_piece;
 
 pub use affix::{affix, carry};
+pub(crate) use brush::{Brush, Brushwork, FULL_PUSH_MM, Stroke, with_pins};
 pub(crate) use decimate::decimated;
 pub use options::{Options, Stages};
 pub use outcome::{Fitted, PieceFit};
@@ -49,10 +52,12 @@ pub use outcome::{Fitted, PieceFit};
 pub(crate) use pipeline::count_results;
 pub use pipeline::fit;
 pub(crate) use pipeline::fit_unchecked;
-pub(crate) use place::slot_named;
 pub use place::{Placement, place};
+pub(crate) use place::{pivot_of, slot_named};
+pub(crate) use roll::can_roll;
 pub use roll::roll;
 pub(crate) use room::{Room, reshaped_alike, with_room};
+pub(crate) use source_map::SourceMap;
 pub use stuck::{Cause, Stuck};
 
 /// Counts the changes to Muslin that alter a grown or fitted shape, or a verdict. It is part of

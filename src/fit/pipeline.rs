@@ -10,7 +10,7 @@ use super::scan::FitContext;
 use super::standing::{Standing, standings};
 use super::stretch::stretched_to_limbs;
 use super::working_piece::WorkingPiece;
-use super::{Fitted, Options, PieceFit, Placement, Stages, place};
+use super::{Fitted, Options, PieceFit, Placement, SourceMap, Stages, place};
 use crate::check::{self, Checker, Parts, Scope, Verdict};
 use crate::outfit::{Judge, Outfit, Piece, Place, guess_places};
 use crate::{Error, Progress, Result};
@@ -205,8 +205,16 @@ fn prepare(outfit: &mut Outfit, index: usize, options: &Options) -> Result<Piece
     if let Some(budget) = options.decimate_to {
         piece = Piece::new(&body, decimated(piece.model(), budget)?)?;
     }
-    if options.stages.enclose {
-        piece = stretched_to_limbs(&body, &piece)?.unwrap_or(piece);
+    if options.stages.enclose
+        && let Some(mut stretched) = stretched_to_limbs(&body, &piece)?
+    {
+        // Pins go with the cloth that they hold.
+        let map = SourceMap::of_piece(&body, &piece).following(&body, &stretched);
+        for pin in &mut stretched.wear.pins {
+            pin.centre = map.to_worn(pin.centre);
+        }
+        stretched.store_wear();
+        piece = stretched;
     }
     let is_placed =
         options.stages.place && (!was_rigged || options.placement != Placement::default());

@@ -46,6 +46,7 @@ pub(super) fn reshape(
         if may_weigh && !unrigged[own] && !working.is_rigid() {
             working.is_stiff = stiff_points(&body, working);
             fits[own].reweighed = mend_strays(context, working) | mend_tears(context, working);
+            working.restore_pinned_weights();
         }
     }
 
@@ -156,6 +157,7 @@ fn weigh_all(
             if unrigged[own] {
                 working.authored_weights.clone_from(&working.weights);
             }
+            working.restore_pinned_weights();
         }
     }
 

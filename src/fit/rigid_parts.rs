@@ -10,7 +10,7 @@ const MAX_FITTING_SHARE: f32 = 0.5;
 /// a sleeve does that has not been weighted yet.
 const MIN_OWN_SKIN_SHARE: f32 = 2.0 / 3.0;
 
-/// For each point, whether it is in a loose part that rides one bone and is meant to.
+/// For each point, whether it is stiff already, or is in a loose part that rides one bone and is meant to.
 pub(super) fn stiff_points(body: &Body, working: &WorkingPiece) -> Vec<bool> {
     let cloth = working.surface();
     let skin = body.surface();
@@ -25,7 +25,7 @@ pub(super) fn stiff_points(body: &Body, working: &WorkingPiece) -> Vec<bool> {
     let islands = cloth.graph().islands(|_| true);
     let largest = islands.iter().map(|island| area_of(island)).fold(0.0, f32::max);
 
-    let mut is_stiff = vec![false; cloth.point_count()];
+    let mut is_stiff = working.is_stiff.clone();
     for island in &islands {
         let weights = &working.weights[island[0]];
         if weights.iter().len() != 1

@@ -258,7 +258,7 @@ impl<'a> FitContext<'a> {
         self.wear(working_pieces)?;
         let working_pieces = &*working_pieces;
         let pieces = working_pieces.iter().map(|working| working.index).collect();
-        let scope = Scope { pieces, clearance: Some(clearance) };
+        let scope = Scope { pieces, clearance: Some(clearance), ..Scope::default() };
         let checker = Checker::with_scope(&self.outfit, &self.rule, scope)?;
         let point_maps = Vec::from_iter(working_pieces.iter().map(|working| {
             (working.index, working.point_map_from(&self.outfit.pieces()[working.index]))

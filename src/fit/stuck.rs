@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::scan::{FitContext, Poke, Scan};
 use crate::check::{self, Kind, cause_of_poke, rounded};
 use crate::geometry::{Triangle, border_edges};
-use crate::outfit::{Moment, Surface};
+use crate::outfit::{Moment, Surface, pinned_share};
 use crate::rig::Pose;
 
 /// Cloth with an edge this many times its length at rest has no more to give. Skin seldom stretches so far.
@@ -28,6 +28,8 @@ pub enum Cause {
     TooDeep,
     /// The cloth there is stretched already, as a skirt is in a long stride, and covering the point would tear it.
     WouldTear,
+    /// The cloth there is pinned.
+    Pinned,
 }
 
 impl Cause {
@@ -46,6 +48,7 @@ impl Cause {
             Self::TooDeep => {
                 "covering it takes more movement than the cap; loosen the piece, or mask it"
             }
+            Self::Pinned => "the cloth there is pinned; unpin it, or push it out by hand",
             Self::WouldTear => {
                 "the cloth there is stretched, and covering it would tear it; mask it, or cut the piece fuller"
             }
@@ -110,13 +113,16 @@ pub(super) fn failures(context: &FitContext, scan: &Scan) -> Vec<Poke> {
 pub(super) fn stuck_points(context: &FitContext, piece: usize, scan: &Scan) -> Vec<Stuck> {
     let body = context.outfit.body();
     let cloth = context.outfit.pieces()[piece].surface();
+    let pins = &context.outfit.pieces()[piece].wear.pins;
     let skin = body.surface();
     let hem: BTreeSet<u32> = border_edges(cloth.triangles()).into_iter().flatten().collect();
     let describe = |poke: Poke| {
         let point = poke.finding.point;
         let triangle = cloth.triangles()[poke.finding.face as usize];
         let at = skin.points()[point];
+        let is_pinned = |&corner: &u32| pinned_share(pins, cloth.points()[corner as usize]) == 1.0;
         let cause = match cause_of_poke(skin, point, cloth, poke.finding.face) {
+            _ if triangle.iter().any(is_pinned) => Cause::Pinned,
             _ if stretch(cloth, triangle, &context.poses[poke.pose]) > TAUT_STRETCH => {
                 Cause::WouldTear
             }

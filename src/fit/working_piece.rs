@@ -5,7 +5,7 @@ use glam::{Quat, Vec3};
 use super::rebase::{rebased, skin};
 use crate::Result;
 use crate::geometry::{PointGrid, area_normal, corners, point_normals};
-use crate::outfit::{Body, MM, Mesh, Model, Piece, Surface, Wear};
+use crate::outfit::{Body, MM, Mesh, Model, Piece, Surface, Wear, pinned_share};
 use crate::rig::Weights;
 
 /// A piece's own skin, such as the hand at a cuff, follows the cloth this near to it.
@@ -31,8 +31,10 @@ pub(super) struct WorkingPiece {
     /// The weights that its artist gave it, which spoiling is measured from. For a piece that came with
     /// none they are the first that it was given.
     pub authored_weights: Vec<Weights>,
-    /// Whether each point is in a rigid part, whose weights must stay as they are.
+    /// Whether each point is pinned or in a rigid part, so that its weights must stay as they are.
     pub is_stiff: Vec<bool>,
+    /// How firmly each point is pinned, from 0 to 1.
+    pub pinned: Vec<f32>,
 }
 
 impl WorkingPiece {
@@ -50,6 +52,8 @@ impl WorkingPiece {
         for WornVertex { mesh, vertex, point } in vertices(&start).rev() {
             weights[point] = start.model().meshes[mesh].skin.bone_weights(vertex).four();
         }
+        let pinned = start.surface().points().iter().map(|&at| pinned_share(&start.wear.pins, at));
+        let pinned: Vec<f32> = pinned.collect();
         Ok(Self {
             index,
             wear: start.wear.clone(),
@@ -57,8 +61,18 @@ impl WorkingPiece {
             moves: vec![Vec3::ZERO; count],
             authored_weights: weights.clone(),
             weights,
-            is_stiff: vec![false; count],
+            is_stiff: pinned.iter().map(|&share| share == 1.0).collect(),
+            pinned,
         })
+    }
+
+    /// Gives each point its artist's weights back, as far as it is pinned.
+    pub fn restore_pinned_weights(&mut self) {
+        for (point, &share) in self.pinned.iter().enumerate().filter(|&(_, &share)| share > 0.0) {
+            let shares =
+                [(&self.authored_weights[point], share), (&self.weights[point], 1.0 - share)];
+            self.weights[point] = Weights::mix(shares).four();
+        }
     }
 
     /// For each bone of the model, the bone of the body that moves it. That is the bone itself, unless only

@@ -20,6 +20,7 @@ mod roles;
 mod side_files;
 mod summary;
 mod toml;
+mod toml_out;
 mod units;
 
 use std::path::{Path, PathBuf};
@@ -36,6 +37,7 @@ pub(crate) use paths::{file_name, from_stored, resolved, safe_stem, stem, tidied
 pub use roles::{Role, recognise, recognise_together};
 pub use summary::{ClipSummary, LevelSummary, MeshSummary, Summary, summarise};
 pub(crate) use toml::{Toml, canonical, same_name, unknown};
+pub(crate) use toml_out::{to_table, to_toml};
 pub use units::Unit;
 pub(crate) use units::doubt_about_unit;
 

@@ -14,6 +14,8 @@ pub(crate) enum ClipKind {
     Test,
     /// Muslin made the clip, to sweep or hold a morph target.
     Morph,
+    /// The clip is one pose, which a reviewer made by hand.
+    Posed,
 }
 
 /// Where one of a body's clips came from. The name that a clip is shown by may have its file's stem
@@ -62,7 +64,7 @@ impl Body {
             let binding = match info.kind {
                 ClipKind::Authored(binding) => binding,
                 ClipKind::Test => Binding::Generated,
-                ClipKind::Morph => continue,
+                ClipKind::Morph | ClipKind::Posed => continue,
             };
             match sources.last_mut() {
                 Some(last) if last.name == info.stem && last.binding == binding => {

@@ -183,6 +183,11 @@ impl Outfit {
             || places.iter().any(|place| Slot::named(&place.slot).is_none_or(|slot| slot.drawn))
     }
 
+    /// How many rings the joined masks are pulled back from their edge.
+    pub(crate) fn pull_back(&self) -> usize {
+        self.pull_back
+    }
+
     /// Sets how many rings the joined masks are pulled back from their edge.
     pub fn set_pull_back(&mut self, rings: usize) {
         self.pull_back = rings;

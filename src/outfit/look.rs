@@ -132,3 +132,9 @@ pub(crate) fn linear_from_srgb(byte: u8) -> f32 {
         light => ((light + 0.055) / 1.055).powf(2.4),
     }
 }
+
+/// The reverse of [`linear_from_srgb`], to the nearest byte.
+pub(crate) fn srgb_from_linear(linear: f32) -> u8 {
+    let error = |byte: u8| (linear_from_srgb(byte) - linear).abs();
+    (0..=u8::MAX).min_by(|&a, &b| error(a).total_cmp(&error(b))).unwrap_or_default()
+}

@@ -10,6 +10,7 @@ mod ears;
 mod facing;
 mod flex;
 mod hairdo;
+mod hand_pose;
 mod head;
 mod identity;
 mod levels;
@@ -23,6 +24,7 @@ mod modular;
 mod morphs;
 mod opacity;
 mod piece;
+mod pins;
 mod place;
 mod scalp;
 mod slots;
@@ -40,12 +42,13 @@ pub(crate) use flex::Flex;
 #[cfg(feature = "gui")]
 pub(crate) use flex::PULLS;
 pub use hairdo::{HairColour, Hairdo};
+pub(crate) use hand_pose::{Fade, HandPose, degrees_of_turn, turn_of_degrees};
 pub(crate) use identity::{ClipId, Moment, REST_NAME, SurfaceId};
 pub(crate) use levels::{
     at_levels, family_name, family_of, level_in_name, name_at_level, nearest_level,
 };
 pub use look::Look;
-pub(crate) use look::linear_from_srgb;
+pub(crate) use look::{linear_from_srgb, srgb_from_linear};
 pub(crate) use looseness::Swell;
 pub use looseness::{Billow, Looseness};
 pub use mask::{Mask, MaskPoint};
@@ -55,6 +58,7 @@ pub use model::{Model, Source};
 pub(crate) use morphs::MORPH_CLIP;
 pub(crate) use opacity::{Opacity, Stop};
 pub use piece::Piece;
+pub(crate) use pins::{Pin, pinned_share};
 pub use place::Place;
 pub(crate) use scalp::{Dome, Survey, angles, direction};
 pub use scalp::{Landmark, Landmarks, Scalp};

@@ -74,6 +74,12 @@ impl Place {
 }
 
 impl Slot {
+    /// Orders slots from the head down, with a wardrobe's own after them.
+    pub(crate) fn rank(name: &str) -> usize {
+        let position = DEFAULT_SLOTS.iter().position(|known| Self::named(name) == Some(known));
+        position.unwrap_or(DEFAULT_SLOTS.len())
+    }
+
     /// The default slot with this name or alias.
     pub fn named(name: &str) -> Option<&'static Self> {
         let is = |known: &str| known.eq_ignore_ascii_case(name);

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Looseness, Mask, Mesh, Place, WrinkleMaps};
+use super::{Looseness, Mask, Mesh, Pin, Place, WrinkleMaps};
 
 /// How a piece follows the body.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -93,6 +93,9 @@ pub struct Wear {
     /// The points that the piece hides, once a fit has listed them.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub mask: Option<Mask>,
+    /// Where a fit leaves the piece's shape and weights alone.
+    #[serde(skip)]
+    pub(crate) pins: Vec<Pin>,
 }
 
 impl Wear {

@@ -4,6 +4,10 @@ use glam::camera::rh::{proj::opengl, view::look_to_mat4};
 use glam::{Mat4, Quat, Vec2, Vec3};
 
 use crate::check::Ray;
+use crate::findings::Viewpoint;
+
+/// A camera that is read from a file is at least this many metres from its target, or it would have no picture.
+const MIN_DISTANCE: f32 = 0.001;
 
 /// A portrait lens: little distortion, and still a sense of depth.
 const DEFAULT_FOV: f32 = 30_f32.to_radians();
@@ -100,5 +104,24 @@ impl Camera {
         } else {
             Ray { origin: self.eye(), direction: (self.target + across - self.eye()).normalize() }
         }
+    }
+}
+
+impl From<Viewpoint> for Camera {
+    fn from(Viewpoint { target, yaw, pitch, distance, orthographic }: Viewpoint) -> Self {
+        Self {
+            target,
+            yaw,
+            pitch,
+            distance: distance.max(MIN_DISTANCE),
+            fov: DEFAULT_FOV,
+            orthographic,
+        }
+    }
+}
+
+impl From<Camera> for Viewpoint {
+    fn from(Camera { target, yaw, pitch, distance, orthographic, .. }: Camera) -> Self {
+        Self { target, yaw, pitch, distance, orthographic }
     }
 }

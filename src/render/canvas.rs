@@ -75,7 +75,7 @@ impl Canvas {
         Ok(target.read())
     }
 
-    pub(super) fn viewer(&self) -> &Viewer {
+    pub(crate) fn viewer(&self) -> &Viewer {
         &self.viewer
     }
 

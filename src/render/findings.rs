@@ -1,9 +1,12 @@
 //! How the check's findings are drawn: as marks, in a legend and in close-up.
 
+use std::ops::Range;
+
 use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, vec2};
 
 use super::{Camera, Heat, Mark, colours};
 use crate::check::{Checker, Finding, Kind, Sight, Spot, SpotVerdicts, Verdict};
+use crate::findings::ClipHeat;
 use crate::outfit::{ClipId, MM, SurfaceId};
 use crate::rig::Pose;
 
@@ -27,6 +30,37 @@ pub(crate) fn colour_of(verdict: Verdict, depth_mm: f32, limit_mm: f32) -> Color
         Verdict::Amber => TO_LOOK_AT,
         Verdict::Green => FAILS_NOTHING,
     }
+}
+
+/// The colour of a heat strip where nothing shows.
+pub(crate) const COLD: Color32 = Color32::from_rgb(44, 48, 57);
+
+/// A clip's frames as at most `columns` bands, each as the shares of the strip's width that it spans and its
+/// colour. Where nothing shows there is no band. Only a clip that fails has any red.
+pub(crate) fn heat_bands(strip: &ClipHeat, columns: usize) -> Vec<(Range<f32>, Color32)> {
+    /// The least heat is tinted this much, so that it can be told from none.
+    const FAINTEST: f32 = 0.2;
+    /// Heat that fails nothing is tinted at most this much, so that it does not draw the eye.
+    const STRONGEST_HARMLESS: f32 = 0.55;
+    let tinted = |colour: Color32, share: f32, most: f32| {
+        COLD.lerp_to_gamma(colour, egui::lerp(FAINTEST..=most, share.min(1.0)))
+    };
+    let peak = strip.peak();
+    let count = strip.frames.len();
+    let frames_in_band = count.div_ceil(columns.max(1)).max(1);
+    let band = |(index, frames): (usize, &[f32])| {
+        let heat = frames.iter().copied().fold(0.0, f32::max);
+        let colour = match strip.verdict {
+            Verdict::Red if heat >= peak.min(1.0) => colour_of(Verdict::Red, heat, 1.0),
+            Verdict::Amber => tinted(TO_LOOK_AT, heat / peak, 1.0),
+            _ => tinted(FAILS_NOTHING, heat, STRONGEST_HARMLESS),
+        };
+        let first = index * frames_in_band;
+        (heat > 0.0).then(|| {
+            (first as f32 / count as f32..(first + frames.len()) as f32 / count as f32, colour)
+        })
+    };
+    strip.frames.chunks(frames_in_band).enumerate().filter_map(band).collect()
 }
 
 /// The colour a `share` of the way, from 0 to 1, along two or more evenly spaced stops.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::Result;
 use crate::assemble::{LoadedBody, Memo, PreparedMesh};
 use crate::fingerprint::{ContentHash, Fingerprint};
-use crate::fit::PieceFit;
+use crate::fit::{Brushwork, PieceFit, SourceMap};
 use crate::outfit::{Model, Outfit, Piece, Place, Scalp};
 use crate::wardrobe::MadeFile;
 
@@ -14,6 +14,8 @@ use crate::wardrobe::MadeFile;
 const IDLE_BODIES: usize = 4;
 const IDLE_PIECES: usize = 48;
 const IDLE_FITS: usize = 100;
+/// Each dab makes another piece, in a few milliseconds.
+const IDLE_DABS: usize = 8;
 
 /// Shared by the window and all its jobs.
 #[derive(Default)]
@@ -37,6 +39,13 @@ pub(crate) struct Cache {
     pub(super) last_fits: Memo<Arc<FittedPiece>>,
     /// Fits that have been moved with their pieces' sliders; none for one that could not be.
     pub(super) slid_fits: Memo<Option<Arc<FittedPiece>>>,
+    /// Pieces with their pins, and with their other strokes.
+    pub(super) brushed: Memo<Piece>,
+    /// Pieces with some of their strokes, to which the next is added.
+    pub(super) brushwork: Memo<Arc<Brushwork>>,
+    /// Whether each brought piece can be rolled.
+    pub(super) rollable: Memo<bool>,
+    pub(super) source_maps: Memo<SourceMap>,
 }
 
 /// A body, and what else came of reading its files.
@@ -84,6 +93,10 @@ impl Cache {
         self.built.trim_idle(IDLE_PIECES);
         self.last_fits.trim_idle(IDLE_PIECES);
         self.slid_fits.trim_idle(IDLE_PIECES);
+        self.brushed.trim_idle(IDLE_DABS);
+        self.brushwork.trim_idle(IDLE_DABS);
+        self.rollable.trim_idle(IDLE_PIECES);
+        self.source_maps.trim_idle(IDLE_PIECES);
         self.fits.trim_idle(IDLE_FITS);
         self.made_files.trim_idle(IDLE_FITS);
     }

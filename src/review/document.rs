@@ -9,7 +9,9 @@ use glam::Vec4;
 use super::ids::{BodyId, FileRole, PieceId, PieceOnBody};
 use crate::assemble::{BodySettings, ClipPicks, PieceSettings, RuleSettings};
 use crate::check::{Accepted, Spot};
-use crate::outfit::HairColour;
+use crate::findings::Note;
+use crate::fit::Stroke;
+use crate::outfit::{HairColour, HandPose};
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct Document {
@@ -32,6 +34,8 @@ pub(crate) struct Document {
     /// Loose files whose clips are added to the body's own, in order.
     pub clip_files: Vec<PathBuf>,
     pub clip_picks: ClipPicks,
+    /// Poses that were made by hand, by name. Each is a clip of one frame.
+    pub poses: BTreeMap<String, HandPose>,
 
     /// The pieces that were put on, in order. A dressed body's own parts are not listed: they are
     /// worn unless they are in `parts_off`, so a mesh that its artist adds or renames is checked too.
@@ -50,6 +54,8 @@ pub(crate) struct Document {
     /// The spots accepted on each piece, with ids that lack the piece's name, since that can change
     /// with what else is worn. Those on a wardrobe's own pieces are in its `reviews.toml` instead.
     pub accepted: BTreeMap<PieceOnBody, Vec<Accepted>>,
+    /// Those on a wardrobe's own bodies are in its `reviews.toml` instead.
+    pub notes: Vec<Note>,
 }
 
 /// A fit that the reviewer asked for. It holds the question and not the answer: a fit always gives
@@ -171,6 +177,11 @@ impl Document {
         self.auto_fit_paused.remove(piece);
     }
 
+    /// A piece's strokes, to change. That does not start a fit which was paused.
+    pub fn strokes_mut(&mut self, piece: &PieceId) -> &mut Vec<Stroke> {
+        &mut self.settings.entry(piece.clone()).or_default().strokes
+    }
+
     /// Asks for some brought pieces to be fitted together, from their unfitted selves.
     pub fn add_fit(&mut self, pieces: Vec<PieceId>) {
         self.add_fit_from(pieces, BTreeMap::new());
@@ -193,8 +204,12 @@ impl Document {
     pub(super) fn for_fitting(&self, pieces: &[PieceId]) -> Self {
         let mut kept = Self { hair_colour: None, tint: Vec4::ZERO, ..self.clone() };
         kept.accepted.clear();
+        kept.notes.clear();
+        for (_, settings) in kept.settings.iter_mut().filter(|(piece, _)| pieces.contains(piece)) {
+            *settings = settings.under_strokes();
+        }
         kept.parts_off.retain(|part| part.file() == self.body_file());
-        kept.settings.retain(|piece, _| self.wears(piece));
+        kept.settings.retain(|piece, own| self.wears(piece) && *own != PieceSettings::default());
         kept.auto_fit_paused.retain(|piece| self.wears(piece));
         kept.fits.retain(|key, _| self.is_in_use(key) && !pieces.contains(&key.piece));
         let old_bodies: Vec<PathBuf> =
@@ -305,7 +320,7 @@ impl Document {
                 let wears_it = self.fit_of(piece).is_some_and(|worn| Arc::ptr_eq(worn, &fit));
                 wears_it
                     && self.wears(piece)
-                    && !self.prepares_as(&fit.made_in, piece, Clone::clone)
+                    && !self.prepares_as(&fit.made_in, piece, PieceSettings::under_strokes)
             };
             let pieces: Vec<PieceId> = fit.pieces.iter().filter(is_outdated).cloned().collect();
             outdated_groups.push((pieces, fit));
@@ -320,7 +335,7 @@ impl Document {
             let mut starts = BTreeMap::new();
             pieces.retain(|piece| {
                 let start = fit.starts.get(piece).unwrap_or(&fit);
-                if self.prepares_as(&start.made_in, piece, Clone::clone) {
+                if self.prepares_as(&start.made_in, piece, PieceSettings::under_strokes) {
                     self.fits.extend(self.on_body(piece).map(|key| (key, start.clone())));
                     return false;
                 }

@@ -12,9 +12,9 @@ use super::file::SavedReview;
 use super::ids::{BodyId, FileRole, PieceId};
 use crate::assemble::{BodySettings, ClipPicks, PieceSettings};
 use crate::formats::{Inputs, Loaded, OutputGuard, Role, recognise_together};
-use crate::outfit::{Body, Model, Outfit, Wear};
+use crate::outfit::{Body, Model, Wear};
 use crate::wardrobe::{Dressed, OpenWardrobe};
-use crate::warning::{Warning, WarningKind, as_lines};
+use crate::warning::{Warning, WarningKind};
 use crate::{Error, Progress, Result};
 
 #[derive(Default)]
@@ -130,13 +130,15 @@ impl Review {
     /// The outfit with all its fits, ready to check, draw or export.
     pub fn dressed(&mut self, progress: &Progress) -> Result<Dressed> {
         let evaluated = self.evaluate(progress)?;
-        Ok(Dressed {
-            outfit: Outfit::clone(&evaluated.outfit),
-            options: evaluated.rule,
-            wash: self.document.tint,
-            warnings: as_lines(&evaluated.warnings),
-            warning_details: evaluated.warnings,
-        })
+        Ok(evaluated.dressed_in(&evaluated.outfit, self.document.tint))
+    }
+
+    /// The outfit with no piece fitted or brushed; none if no piece is anyway.
+    pub fn dressed_before_fits(&mut self, progress: &Progress) -> Result<Option<Dressed>> {
+        let evaluated = self.evaluate(progress)?;
+        Ok(evaluated
+            .before_fits(&self.cache)?
+            .map(|(before, _)| evaluated.dressed_in(&before, self.document.tint)))
     }
 
     /// Reads those of some files that are not read yet. Fails for the first that cannot be.

@@ -14,7 +14,9 @@
 mod assets;
 mod cache;
 mod catalogue;
+mod collecting;
 mod document;
+mod easel;
 mod evaluate;
 mod file;
 mod history;
@@ -25,7 +27,9 @@ mod unsaved;
 
 pub(crate) use assets::{Asset, Assets, Content, Source};
 pub(crate) use cache::Cache;
+pub(crate) use collecting::Collection;
 pub(crate) use document::Document;
+pub(crate) use easel::{Easel, Remedy};
 pub(crate) use evaluate::{
     Evaluated, PendingFit, WornKind, WornPiece, evaluate, evaluate_with_fits,
 };

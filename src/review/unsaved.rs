@@ -12,13 +12,16 @@ use crate::kit::SLIDERS;
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) enum Unsaved {
     Sliders(PieceId),
-    /// Any of a piece's settings but its sliders.
+    Strokes(PieceId),
+    /// Any of a piece's settings but its sliders and its strokes.
     Settings(PieceId),
     Fit(PieceOnBody),
     AcceptedSpots(PieceOnBody),
     /// How a body's file is read, by the body's name.
     BodySettings(String),
     Rule,
+    Poses,
+    Notes,
     /// What is open and worn, which is worth asking about only in a review that has a file.
     Outfit,
 }
@@ -27,9 +30,9 @@ impl Unsaved {
     /// The piece that the work is on, if it is on one.
     pub fn piece(&self) -> Option<&PieceId> {
         match self {
-            Self::Sliders(piece) | Self::Settings(piece) => Some(piece),
+            Self::Sliders(piece) | Self::Strokes(piece) | Self::Settings(piece) => Some(piece),
             Self::Fit(on_body) | Self::AcceptedSpots(on_body) => Some(&on_body.piece),
-            Self::BodySettings(_) | Self::Rule | Self::Outfit => None,
+            Self::BodySettings(_) | Self::Rule | Self::Poses | Self::Notes | Self::Outfit => None,
         }
     }
 }
@@ -46,7 +49,10 @@ impl Document {
             if SLIDERS.iter().any(|slider| now.slider(slider.key) != then.slider(slider.key)) {
                 unsaved.push(Unsaved::Sliders(piece.clone()));
             }
-            if without_sliders(now) != without_sliders(then) {
+            if now.strokes != then.strokes {
+                unsaved.push(Unsaved::Strokes(piece.clone()));
+            }
+            if without_sliders(now.without_strokes()) != without_sliders(then.without_strokes()) {
                 unsaved.push(Unsaved::Settings(piece.clone()));
             }
         }
@@ -58,7 +64,15 @@ impl Document {
         if self.rule != saved.rule {
             unsaved.push(Unsaved::Rule);
         }
+        if self.poses != saved.poses {
+            unsaved.push(Unsaved::Poses);
+        }
+        if self.notes != saved.notes {
+            unsaved.push(Unsaved::Notes);
+        }
         let outfit_only = Self {
+            poses: saved.poses.clone(),
+            notes: saved.notes.clone(),
             settings: saved.settings.clone(),
             fits: saved.fits.clone(),
             accepted: saved.accepted.clone(),
@@ -96,6 +110,7 @@ impl fmt::Display for Unsaved {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Sliders(piece) => write!(formatter, "{}: its sliders", piece.name()),
+            Self::Strokes(piece) => write!(formatter, "{}: its brush strokes", piece.name()),
             Self::Settings(piece) => write!(formatter, "{}: its settings", piece.name()),
             Self::Fit(PieceOnBody { body, piece }) => {
                 write!(formatter, "{}: its fit on {}", piece.name(), body.name())
@@ -107,6 +122,8 @@ impl fmt::Display for Unsaved {
             Self::Rule => {
                 formatter.write_str("The rule: its limits, excused clips or exempt bones")
             }
+            Self::Poses => formatter.write_str("The poses that were kept"),
+            Self::Notes => formatter.write_str("The notes"),
             Self::Outfit => formatter.write_str("What is open and worn"),
         }
     }

@@ -9,7 +9,8 @@ use crate::assemble::{
     BodySettings, LoadedBody, PieceSettings, PreparedMesh, finish_mesh, locate_mesh, read_skin,
 };
 use crate::fingerprint::{ContentHash, Fingerprint};
-use crate::formats::{self, resolved};
+use crate::fit::with_pins;
+use crate::formats::{self, resolved, same_name};
 use crate::outfit::{Body, Carry, Place, Slot, Stuff};
 
 #[derive(Debug)]
@@ -19,6 +20,8 @@ pub(crate) struct BroughtMesh {
     pub settings: PieceSettings,
     made_for: Option<OldBody>,
     wrinkle_maps: Vec<HashedFile>,
+    /// The mesh as it is for each body that has settings of its own, by the body's name.
+    for_bodies: Vec<(String, Arc<BroughtMesh>)>,
 }
 
 /// The body that a mesh's `from` names.
@@ -52,7 +55,16 @@ pub(super) fn filed_settings(
 }
 
 impl BroughtMesh {
-    pub(super) fn new(file: HashedFile, settings: PieceSettings, bodies: &[BodySource]) -> Self {
+    pub(super) fn new(
+        file: HashedFile,
+        mut settings: PieceSettings,
+        bodies: &[BodySource],
+    ) -> Self {
+        let by_body = std::mem::take(&mut settings.by_body);
+        let for_body = |(body, own): (String, PieceSettings)| {
+            (body, Arc::new(Self::new(file.clone(), own.over(&settings), bodies)))
+        };
+        let for_bodies = by_body.into_iter().map(for_body).collect();
         let made_for = settings.from.as_ref().map(|from| {
             match bodies.iter().find(|body| resolved(body.path()) == resolved(from)) {
                 Some(body) => {
@@ -65,7 +77,13 @@ impl BroughtMesh {
             }
         });
         let wrinkle_maps = settings.wrinkle_maps.iter().flatten().cloned().map(HashedFile::new);
-        Self { file, made_for, wrinkle_maps: wrinkle_maps.collect(), settings }
+        Self { file, made_for, wrinkle_maps: wrinkle_maps.collect(), settings, for_bodies }
+    }
+
+    /// The mesh with the settings that it has on the body of this name.
+    pub fn on_body(self: &Arc<Self>, body: &str) -> Arc<Self> {
+        let own = self.for_bodies.iter().find(|(name, _)| same_name(name, body));
+        own.map_or(self, |(_, mesh)| mesh).clone()
     }
 
     /// The same mesh with some settings changed.
@@ -104,6 +122,10 @@ impl BroughtMesh {
 
     /// The mesh on a body, as its fit starts from it.
     pub fn prepare(&self, loaded: &LoadedBody) -> Result<PreparedMesh> {
-        finish_mesh(loaded, &self.locate(loaded.body())?, &self.settings)
+        let body = loaded.body();
+        let mut prepared = finish_mesh(loaded, &self.locate(body)?, &self.settings)?;
+        prepared.piece =
+            with_pins(body, &prepared.piece, &prepared.source_map, &self.settings.strokes)?;
+        Ok(prepared)
     }
 }

@@ -4,7 +4,7 @@
 //! body, a [`BuildPlan`] then tells which fitted files are out of date. Those are made in waves,
 //! each piece once all that a look puts on before it are done (`make.rs`), and each is written with
 //! its manifest as soon as it is made. Next the written files are checked alone and in every look,
-//! and the results go into the manifests. Last, the gate reads only what is on disk (`gate.rs`).
+//! and the results go into the manifests. So are pieces that share no look, two by two (`pairs.rs`). Last, the gate reads only what is on disk (`gate.rs`).
 //! Hair is built for sets of heads and not for bodies, after all that (`hair/build.rs`).
 //!
 //! Nothing is held of a finished piece but its manifest, so memory follows the pieces in hand.
@@ -18,6 +18,7 @@ use serde::Serialize;
 use super::in_turns::map_in_turns;
 use super::make::Workshop;
 use super::manifest::{Check, CheckedOutfit, Manifest};
+use super::pairs::PairChecks;
 use super::plan::{BuildPlan, Company};
 use super::reviews::Reviews;
 use super::{BodySource, Refusal, Rule, VERSION, Wardrobe};
@@ -189,12 +190,18 @@ impl<'a> BodyBuild<'a> {
         let skin = body.read()?.body;
         let mut built = Built::new(Vec::new());
         let mut refusals_by_piece = self.plan.inspect_all(&skin, self.reviews);
-        if !self.options.gate_only && self.discard_what_is_wrong(&refusals_by_piece) {
+        let pairs =
+            if self.options.force { PairChecks::default() } else { PairChecks::read(&self.plan)? };
+        if !self.options.gate_only
+            && (self.discard_what_is_wrong(&refusals_by_piece)
+                || !pairs.is_up_to_date(&self.plan, self.reviews))
+        {
             wardrobe.remove_leftovers(body)?;
             let loaded = wardrobe.load_body(body)?;
             let workshop = Workshop::new(&loaded, self.progress.quiet());
             self.fit(&workshop)?;
             self.check(&workshop)?;
+            pairs.update(&self.plan, &workshop, self.reviews)?;
             built.warning_details.extend(workshop.into_warnings());
             built.warning_details.extend(wardrobe.unmatched_exemptions(body, &skin));
             refusals_by_piece = self.plan.inspect_all(&skin, self.reviews);
@@ -218,6 +225,9 @@ impl<'a> BodyBuild<'a> {
             });
             built.refusals.extend(refusals);
         }
+        built
+            .warning_details
+            .extend(PairChecks::read(&self.plan)?.warning(&self.plan, self.reviews));
         built.refusals.extend(self.plan.refuse_orphans()?);
         built.refusals.extend(self.plan.refuse_looks());
         Ok(built)
@@ -273,6 +283,7 @@ impl<'a> BodyBuild<'a> {
         } else {
             match workshop.make(&self.plan, piece) {
                 Ok(file) => {
+                    self.plan.keep_if_approved(piece, &file.manifest, self.reviews)?;
                     self.plan.wardrobe.write(&self.path(piece), &file.bytes)?;
                     self.save(piece, &file.manifest)?;
                     Made::Written(file.manifest)

@@ -5,7 +5,8 @@ use glam::Vec4;
 use super::in_turns::map_in_turns;
 use super::plan::BuildPlan;
 use super::reviews::Reviews;
-use super::{BodySource, Cell, PieceSource, Rule, State, Wardrobe};
+use super::{BodySource, Cell, PieceSource, Remarks, Rule, State, Wardrobe};
+use crate::findings::Note;
 use crate::formats::{self, ExportOptions};
 use crate::outfit::{Body, Look, Outfit, Piece};
 use crate::warning::{Warning, WarningKind, as_lines};
@@ -25,6 +26,7 @@ pub struct Dressed {
     pub warnings: Vec<String>,
     /// The same warnings, each with its kind and its file.
     pub(crate) warning_details: Vec<Warning>,
+    pub(crate) remarks: Remarks,
 }
 
 impl From<Outfit> for Dressed {
@@ -36,6 +38,7 @@ impl From<Outfit> for Dressed {
             wash: Vec4::ZERO,
             warnings: Vec::new(),
             warning_details: Vec::new(),
+            remarks: Remarks::default(),
         }
     }
 }
@@ -59,16 +62,18 @@ impl Wardrobe {
         let plan = BuildPlan::read(self, source)?;
         let reviews = Reviews::read(self)?;
         let resolved = self.resolve_look(source, look)?;
+        let known = resolved.wears.iter().filter_map(|name| plan.index_of(self.piece(name).ok()?));
+        let cells = plan.cells_on(outfit.body(), &Vec::from_iter(known), &reviews)?;
         for name in &resolved.wears {
             let piece = self.piece(name)?;
-            let Some(index) = plan.index_of(piece) else {
+            let Some(cell) = cells.iter().find(|cell| cell.piece == piece.name) else {
                 if piece.is_drawn() {
                     let cause = format!("is not built for {}, which skips it", source.name);
                     return Err(Error::file(&piece.path, cause));
                 }
                 continue;
             };
-            for refusal in plan.inspect(index, outfit.body(), &reviews) {
+            for refusal in &cell.refusals {
                 if matches!(refusal.rule, Rule::NotBuilt | Rule::OtherBody | Rule::OlderBody) {
                     return Err(Error::input(refusal));
                 }
@@ -81,9 +86,10 @@ impl Wardrobe {
             }
         }
         warnings.extend(self.apply_hair(resolved, &mut outfit, &reviews)?);
-        let worn = outfit.pieces().iter().map(|piece| piece.name.as_str());
+        let worn: Vec<&str> = outfit.pieces().iter().map(|piece| piece.name.as_str()).collect();
         Ok(Dressed {
-            options: self.rule_with_accepted(source, worn, &reviews),
+            remarks: Remarks::new(&reviews, &cells, &source.name, &worn),
+            options: self.rule_with_accepted(source, worn.into_iter(), &reviews),
             outfit,
             wash: look.wash(),
             warnings: as_lines(&warnings),
@@ -122,6 +128,11 @@ impl Wardrobe {
             })?);
         }
         Ok(fits)
+    }
+
+    /// The notes that are pinned in the wardrobe.
+    pub(crate) fn notes(&self) -> Result<Vec<Note>> {
+        Ok(Reviews::read(self)?.note)
     }
 
     /// A piece's file as it was last built for `source`, which `body` was loaded from.

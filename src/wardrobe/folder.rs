@@ -112,7 +112,7 @@ impl Preference {
 }
 
 /// The TOML file with a model's name, or where it would be.
-fn settings_beside(model: &Path, files: &[PathBuf]) -> PathBuf {
+pub(super) fn settings_beside(model: &Path, files: &[PathBuf]) -> PathBuf {
     let is_its =
         |file: &&PathBuf| extension(file) == "toml" && same_name(&stem(file), &stem(model));
     files.iter().find(is_its).cloned().unwrap_or_else(|| model.with_extension("toml"))
@@ -241,6 +241,20 @@ impl FiledPieces {
 /// the name of one of the wardrobe's bodies.
 fn read_piece_settings(file: &Path, bodies: &[BodySource]) -> Result<PieceSettings> {
     let mut settings: PieceSettings = read_or_default(file)?;
+    for (body, own) in &mut settings.by_body {
+        if own.layer.is_some() || !own.places.is_empty() || !own.by_body.is_empty() {
+            let cause = format!(
+                "[body.{body}] sets `layer`, `places` or `body`, which are the same on every body"
+            );
+            return Err(Error::file(file, cause));
+        }
+        resolve_paths(own, file, bodies);
+    }
+    resolve_paths(&mut settings, file, bodies);
+    Ok(settings)
+}
+
+fn resolve_paths(settings: &mut PieceSettings, file: &Path, bodies: &[BodySource]) {
     let from = settings.from.as_deref().map(Path::to_string_lossy);
     let named_body = from.and_then(|from| bodies.iter().find(|body| same_name(&body.name, &from)));
     for path in settings.paths_mut() {
@@ -249,7 +263,6 @@ fn read_piece_settings(file: &Path, bodies: &[BodySource]) -> Result<PieceSettin
     if let Some(body) = named_body {
         settings.from = Some(body.path().to_owned());
     }
-    Ok(settings)
 }
 
 /// Looks and commands go by name alone, and Windows and macOS ignore letter case.

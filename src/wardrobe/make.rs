@@ -1,7 +1,7 @@
 //! Making one piece's fitted file on one body, so that it passes in every look that wears it.
 //!
 //! A game may wear a piece in any of its looks, but there is only one file for each piece. So
-//! pieces are made one at a time, in dressing order, and each in four steps:
+//! pieces are made one at a time, in dressing order, and each in five steps:
 //!
 //! 1. **First fit.** The piece is grown or placed over the finished files of its lower neighbours:
 //!    every piece that some look puts on before it, and that comes near it. It is fitted there.
@@ -9,7 +9,8 @@
 //!    would be a hole over each look's share of those neighbours.
 //! 3. **Each look.** The piece is checked alone and in each look, under that look's higher pieces
 //!    as they first come, unfitted. Wherever it fails it is fitted again, from where it is now.
-//! 4. **The file.** After each fit the piece is written to bytes and read back, so that all later
+//! 4. **Strokes.** Whatever was brushed on a brought mesh is laid over that fit.
+//! 5. **The file.** After each fit the piece is written to bytes and read back, so that all later
 //!    work sees exactly what a game will.
 //!
 //! The result depends only on what [`BuildPlan::fit_hash`] names. That is why a build can stop and
@@ -22,11 +23,11 @@ use super::manifest::Manifest;
 use super::plan::{BuildPlan, Company};
 use super::reviews::Reviews;
 use super::sources::Origin;
-use super::{PieceSource, digest};
-use crate::assemble::{LoadedBody, Memo, PieceKind, fit_pieces};
+use super::{BroughtMesh, PieceSource, digest};
+use crate::assemble::{LoadedBody, Memo, PieceKind, PreparedMesh, fit_pieces};
 use crate::check::{self, Checker, Parts, Report};
 use crate::fingerprint::{ContentHash, Fingerprint};
-use crate::fit::{self, Stuck};
+use crate::fit::{self, Brushwork, Stuck};
 use crate::formats::{read_bytes, to_glb};
 use crate::kit::dressing_order;
 use crate::outfit::{MM, Mask, MaskPoint, Model, Outfit, Piece};
@@ -45,7 +46,7 @@ const PLACED_KEPT: usize = 6;
 pub(super) struct Workshop<'a> {
     body: &'a LoadedBody,
     progress: Progress,
-    placed: Memo<Piece>,
+    placed: Memo<PreparedMesh>,
     /// Reports by the files worn and the spots accepted.
     reports: Memo<Report>,
     warnings: Mutex<BTreeSet<Warning>>,
@@ -90,7 +91,7 @@ impl<'a> Workshop<'a> {
     /// Makes the piece at an index in the wardrobe, by the steps at the top of this file.
     pub fn make(&self, plan: &BuildPlan, index: usize) -> Result<MadeFile> {
         let source = plan.source(index);
-        let settings = source.settings();
+        let settings = source.settings(plan.body);
         let rule = plan.wardrobe.rule_for(plan.body);
         let options = settings.fit_options(&rule);
 
@@ -142,6 +143,20 @@ impl<'a> Workshop<'a> {
                 self.keep_holes(plan, &mut refit.piece, &every_lower)?;
                 current = self.round_trip(source, refit.piece)?;
             }
+        }
+
+        if let Origin::Brought(mesh) = &source.origin
+            && settings.strokes.iter().any(|stroke| !stroke.brush.is_for_the_fit())
+        {
+            let body = self.body.body();
+            let unfitted = self.prepared(source, mesh)?;
+            let mut brushwork =
+                Brushwork::new(body, &current.piece, &unfitted.piece, &unfitted.source_map)?;
+            for stroke in &settings.strokes {
+                brushwork.add(body, stroke)?;
+            }
+            self.warn(brushwork.warning());
+            current = self.round_trip(source, brushwork.piece(&self.body.bare)?)?;
         }
 
         let manifest = Manifest {
@@ -204,8 +219,7 @@ impl<'a> Workshop<'a> {
         let (outfit, mut fits) = fit_pieces(outfit, &[index], kind, options, &self.progress)?;
         let piece = outfit.pieces()[index].clone();
         // The fit adds a warning for each of the piece's own clips that it could not keep.
-        let mut warnings = self.warnings.lock().unwrap_or_else(PoisonError::into_inner);
-        warnings.extend(piece.model().file_warnings());
+        self.warn(piece.model().file_warnings());
         Ok(FitResult { piece, stuck: fits.remove(0).stuck })
     }
 
@@ -213,18 +227,7 @@ impl<'a> Workshop<'a> {
     fn with_unfitted(&self, outfit: &Outfit, source: &PieceSource) -> Result<Outfit> {
         let piece = match &source.origin {
             Origin::Grown(recipe) => self.body.grow(recipe, outfit.pieces())?,
-            Origin::Brought(mesh) => {
-                let prepare = || {
-                    let prepared = mesh.prepare(self.body)?;
-                    let mut warnings = self.warnings.lock().unwrap_or_else(PoisonError::into_inner);
-                    warnings.extend(prepared.warnings);
-                    Ok(prepared.piece)
-                };
-                let piece =
-                    self.placed.get_or_make(ContentHash::of_bytes(&source.name), prepare)?;
-                self.placed.trim(PLACED_KEPT);
-                piece
-            }
+            Origin::Brought(mesh) => self.prepared(source, mesh)?.piece,
             Origin::Listed => {
                 return Err(Error::file(&source.path, "is in a slot that is not drawn"));
             }
@@ -232,6 +235,22 @@ impl<'a> Workshop<'a> {
         let mut outfit = outfit.clone();
         outfit.add(piece);
         Ok(outfit)
+    }
+
+    /// A brought mesh as its fit starts from it.
+    fn prepared(&self, source: &PieceSource, mesh: &Arc<BroughtMesh>) -> Result<PreparedMesh> {
+        let prepare = || {
+            let prepared = mesh.on_body(self.body.body().name()).prepare(self.body)?;
+            self.warn(prepared.warnings.iter().cloned());
+            Ok(prepared)
+        };
+        let prepared = self.placed.get_or_make(ContentHash::of_bytes(&source.name), prepare)?;
+        self.placed.trim(PLACED_KEPT);
+        Ok(prepared)
+    }
+
+    fn warn(&self, warnings: impl IntoIterator<Item = Warning>) {
+        self.warnings.lock().unwrap_or_else(PoisonError::into_inner).extend(warnings);
     }
 
     /// Makes a piece's mask keep whatever would be a hole once it is put on over each of `lowers`.
@@ -270,18 +289,29 @@ impl<'a> Workshop<'a> {
     fn round_trip(&self, source: &PieceSource, mut piece: Piece) -> Result<RoundTrip> {
         piece.wear.places.clone_from(&source.places);
         let model = Model::clone(piece.model());
+        // Pins are not written, and the next fit needs them.
+        let pins = std::mem::take(&mut piece.wear.pins);
         let bytes = to_glb(&Model { wear: piece.wear, clips: Vec::new(), ..model })?;
-        let model = read_bytes(&format!("{}.glb", source.name), &bytes)?;
+        let mut model = read_bytes(&format!("{}.glb", source.name), &bytes)?;
+        model.wear.pins = pins;
         Ok(RoundTrip { piece: Piece::new(self.body.body(), model)?, bytes })
     }
 
     /// The body in the fitted files of some pieces.
-    fn wearing(&self, plan: &BuildPlan, pieces: &[usize]) -> Result<Outfit> {
+    pub fn wearing(&self, plan: &BuildPlan, pieces: &[usize]) -> Result<Outfit> {
         let mut outfit = self.body.bare.clone();
         for &piece in pieces {
             outfit.add(Piece::new(outfit.body(), plan.read_fitted(piece)?)?);
         }
         Ok(outfit)
+    }
+
+    pub fn body_scale(&self) -> f32 {
+        self.body.body().scale()
+    }
+
+    pub fn progress(&self) -> &Progress {
+        &self.progress
     }
 
     /// Checks a company's fitted files, with the spots accepted on them.

@@ -11,19 +11,23 @@
 //! # Ok::<(), muslin::Error>(())
 //! ```
 
+mod approved;
 mod brought;
 mod budget;
 mod build;
 mod dress;
+mod editing;
 mod folder;
 mod gate;
 mod hair;
 mod in_turns;
 mod make;
 mod manifest;
+mod pairs;
 mod patterns;
 mod plan;
 mod preview;
+mod remarks;
 mod reviews;
 mod saving;
 mod settings;
@@ -42,8 +46,11 @@ pub use sources::{BodySource, PieceSource};
 pub use status::{Cell, State};
 
 pub(crate) use brought::BroughtMesh;
+pub(crate) use editing::{NewFile, add_files, look_text, mesh_settings_text};
 pub(crate) use make::MadeFile;
+pub(crate) use pairs::Clash;
 pub(crate) use preview::{MakeRequest, OpenWardrobe, Preview, Previewed, PreviewedFile};
+pub(crate) use remarks::Remarks;
 pub(crate) use settings::parse_look;
 pub(crate) use sources::Origin;
 pub(crate) use status::Status;
@@ -173,7 +180,9 @@ impl Wardrobe {
         let clip_files = self.bodies.iter().flat_map(|body| &body.clip_files);
         let mut files: Vec<PathBuf> = clip_files.map(|file| file.path.clone()).collect();
         for piece in &self.pieces {
-            files.extend(piece.settings().paths().cloned());
+            for body in &self.bodies {
+                files.extend(piece.settings(body).paths().cloned());
+            }
         }
         files
     }

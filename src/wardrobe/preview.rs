@@ -8,7 +8,7 @@ use super::make::{MadeFile, Workshop};
 use super::plan::{BuildPlan, FittedFiles};
 use super::reviews::Reviews;
 use super::sources::Origin;
-use super::{BodySource, Cell, Wardrobe, digest};
+use super::{BodySource, Cell, Remarks, Wardrobe, digest};
 use crate::assemble::{LoadedBody, Memo, PieceSettings};
 use crate::fingerprint::ContentHash;
 use crate::formats::read_file;
@@ -75,6 +75,15 @@ impl OpenWardrobe {
         self.wardrobe.rule_with_accepted(body, pieces, &self.reviews)
     }
 
+    pub fn notes(&self) -> &[crate::findings::Note] {
+        &self.reviews.note
+    }
+
+    /// What reviewers have said of a body in these pieces.
+    pub fn remarks(&self, body: &str, worn: &[&str]) -> Remarks {
+        Remarks::new(&self.reviews, &self.grid, body, worn)
+    }
+
     /// Starts a preview on one body. `changed` is this wardrobe
     /// [with the reviewer's changes](Wardrobe::with_changes).
     pub fn preview<'a>(&self, changed: &'a Arc<Wardrobe>, body: &str) -> Result<Preview<'a>> {
@@ -86,7 +95,8 @@ impl OpenWardrobe {
 }
 
 impl Wardrobe {
-    /// The wardrobe as it would be with some pieces' changes saved for the body of this name.
+    /// The wardrobe as it would be with some pieces' changes saved for the body of this name. Strokes that
+    /// lie over a fit are left out, so that the window can lay each dab on the file that is built.
     pub(crate) fn with_changes<'a>(
         &self,
         body: &str,
@@ -106,9 +116,9 @@ impl Wardrobe {
                 Origin::Grown(recipe) => {
                     Origin::Grown(settings.apply_to_recipe(recipe, body)?.into())
                 }
-                Origin::Brought(mesh) => {
-                    Origin::Brought(mesh.changed(settings, &self.bodies).into())
-                }
+                Origin::Brought(mesh) => Origin::Brought(
+                    mesh.on_body(body).changed(&settings.under_strokes(), &self.bodies).into(),
+                ),
                 Origin::Listed => Origin::Listed,
             };
         }

@@ -1,4 +1,4 @@
-//! `reviews.toml`: sign-offs and accepted spots. Each change is made under a lock, to the file as it
+//! `reviews.toml`: sign-offs, accepted spots and notes. Each change is made under a lock, to the file as it
 //! is on disk at that moment, so two reviewers do not undo each other.
 
 use std::path::PathBuf;
@@ -10,7 +10,8 @@ use super::manifest::Manifest;
 use super::settings::read_or_default;
 use super::{BodySource, VERSION, Wardrobe};
 use crate::check::{self, Accepted, Spot};
-use crate::formats::{LockFile, Toml, same_name};
+use crate::findings::{Note, Signature};
+use crate::formats::{LockFile, Toml, same_name, to_table};
 use crate::{Error, Progress, Result};
 
 /// What a reviewer made of a fit.
@@ -31,6 +32,7 @@ pub(super) struct Reviews {
     _version: serde::de::IgnoredAny,
     review: Vec<SignOff>,
     accepted: Vec<AcceptedSpot>,
+    pub note: Vec<Note>,
 }
 
 #[derive(Debug, Deserialize)]
@@ -42,6 +44,28 @@ pub(super) struct SignOff {
     pub note: String,
     /// The manifest's `shape_hash` at the time.
     pub shape: String,
+    #[serde(default)]
+    pub by: Signature,
+    /// The last approval, if the piece has been sent back since.
+    #[serde(default)]
+    approved_before: Option<Approval>,
+}
+
+/// Which shape of a piece was approved, and by whom.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Approval {
+    pub shape: String,
+    #[serde(default)]
+    pub by: Signature,
+}
+
+impl SignOff {
+    pub fn last_approval(&self) -> Option<Approval> {
+        match self.verdict {
+            Verdict::Approved => Some(Approval { shape: self.shape.clone(), by: self.by.clone() }),
+            Verdict::SentBack => self.approved_before.clone(),
+        }
+    }
 }
 
 #[derive(Debug, PartialEq, Deserialize)]
@@ -146,7 +170,8 @@ impl Wardrobe {
         let path = self.fitted_path(self.body(body)?, self.piece(piece)?);
         let manifest = Manifest::beside(&path)?
             .ok_or_else(|| Error::file(&path, "is not built, so it cannot be reviewed"))?;
-        self.review_shape(body, piece, &manifest.shape_hash, verdict, note)
+        let by = Signature::today(&Signature::usual_author());
+        self.review_shape(body, piece, &manifest.shape_hash, verdict, note, &by)
     }
 
     /// Records a verdict on the shape with this hash, which is the one that the reviewer saw even
@@ -158,13 +183,38 @@ impl Wardrobe {
         shape_hash: &str,
         verdict: Verdict,
         note: &str,
+        by: &Signature,
     ) -> Result<()> {
         let key =
             EntryKey { list: "review", body: self.body(body)?, piece: &self.piece(piece)?.name };
         let word = if verdict == Verdict::Approved { "approved" } else { "sent_back" };
-        let fields =
-            [("verdict", value(word)), ("note", value(note)), ("shape", value(shape_hash))];
-        self.amend(key.list, |entries, _| key.set(entries, None, &fields))
+        let inline = |table: Table| value(table.into_inline_table());
+        let mut fields = vec![
+            ("verdict", value(word)),
+            ("note", value(note)),
+            ("shape", value(shape_hash)),
+            ("by", inline(to_table(by)?)),
+        ];
+        self.amend(key.list, |entries, reviews| {
+            let earlier = reviews.of(&key.body.name, key.piece).and_then(SignOff::last_approval);
+            let earlier = earlier.filter(|_| verdict == Verdict::SentBack);
+            let earlier = earlier.and_then(|approval| to_table(&approval).ok());
+            fields.push(("approved_before", earlier.map_or(Item::None, inline)));
+            key.set(entries, None, &fields);
+        })
+    }
+
+    pub(crate) fn add_note(&self, note: &Note) -> Result<()> {
+        let entry = to_table(note)?;
+        self.amend("note", |entries, _| entries.push(entry))
+    }
+
+    pub(crate) fn remove_note(&self, note: &Note) -> Result<()> {
+        self.amend("note", |entries, reviews| {
+            if let Some(index) = reviews.note.iter().position(|known| known == note) {
+                entries.remove(index);
+            }
+        })
     }
 
     /// Takes a spot as intended. It stops failing its piece from the next build, unless it deepens.

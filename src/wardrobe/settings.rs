@@ -12,7 +12,7 @@ use crate::Result;
 use crate::assemble::{BodySettings, RuleSettings};
 use crate::formats::{Toml, Unit, same_name, srgb_from_hex};
 use crate::kit::Palette;
-use crate::outfit::{DEFAULT_SLOTS, Look, Slot};
+use crate::outfit::{DEFAULT_SLOTS, HandPose, Look, Slot};
 use crate::rig::BoneMap;
 
 /// How strongly a tint washes the skin unless the look says.
@@ -93,6 +93,8 @@ pub(super) struct BodyFile {
     pub test_clips: bool,
     /// Patterns of the clips to keep.
     pub clips: Vec<String>,
+    /// Poses that were made by hand, by name. Each is a clip of one frame.
+    pub poses: BTreeMap<String, HandPose>,
     pub bones: BoneMap,
     pub unit: Option<Unit>,
     pub exempt_bones: Vec<String>,

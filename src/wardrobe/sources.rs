@@ -114,10 +114,10 @@ impl PieceSource {
         if self.recipe().is_some() { PieceKind::Grown } else { PieceKind::Brought }
     }
 
-    /// A brought mesh's settings. A recipe holds its own, so it has none here.
-    pub(crate) fn settings(&self) -> PieceSettings {
+    /// A brought mesh's settings on a body. A recipe holds its own, so it has none here.
+    pub(crate) fn settings(&self, body: &BodySource) -> PieceSettings {
         match &self.origin {
-            Origin::Brought(mesh) => mesh.settings.clone(),
+            Origin::Brought(mesh) => mesh.on_body(&body.name).settings.clone(),
             _ => PieceSettings::default(),
         }
     }
@@ -133,8 +133,8 @@ impl PieceSource {
         let fingerprint = match &self.origin {
             Origin::Grown(recipe) => fingerprint.field("recipe", recipe.hash_for(&body.name)),
             Origin::Brought(mesh) => fingerprint
-                .field("files", mesh.files_hash()?)
-                .field("settings", mesh.settings.without_paths()),
+                .field("files", mesh.on_body(&body.name).files_hash()?)
+                .field("settings", self.settings(body).without_paths()),
             Origin::Listed => fingerprint,
         };
         Ok(fingerprint.finish())
@@ -160,6 +160,10 @@ impl Wardrobe {
             ..ClipPicks::default()
         };
         picks.apply(&mut body).map_err(|cause| body.model().error(cause))?;
+        for (name, pose) in &source.settings.poses {
+            body.add_pose(name, pose)
+                .map_err(|cause| body.model().error(format!("pose \"{name}\": {cause}")))?;
+        }
         if body.clips().is_empty() {
             let message =
                 "has no clips and none in clips/ binds to it, so only its rest pose is checked";
@@ -184,6 +188,7 @@ impl Wardrobe {
             .field("settings", source.settings.for_reading())
             .field("test_clips", source.test_clips())
             .field("clips", &source.settings.clips)
+            .field("poses", &source.settings.poses)
             .field("pull_back", self.settings.limits.pull_back)
             .field("palette", &self.settings.palette)
             .finish())

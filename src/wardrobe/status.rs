@@ -4,11 +4,14 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::manifest::Manifest;
+use super::pairs::PairChecks;
 use super::plan::BuildPlan;
-use super::reviews::Reviews;
-use super::{Refusal, Rule, Verdict, Wardrobe};
+use super::reviews::{Approval, Reviews, SignOff};
+use super::{Clash, Refusal, Rule, Verdict, Wardrobe};
 use crate::Result;
 use crate::check::{self, Spot};
+use crate::findings::Signature;
+use crate::outfit::Body;
 
 /// Where one piece stands on one body.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -53,11 +56,20 @@ pub struct Cell {
     /// The `shape_hash` of the fitted file, if there is one.
     #[serde(skip)]
     pub(crate) shape_hash: Option<String>,
+    /// Who gave the last verdict, and when.
+    pub(crate) by: Signature,
+    /// The last approval, whether or not it is of the shape that the piece has now.
+    #[serde(skip)]
+    pub(crate) last_approval: Option<Approval>,
+    /// How many pieces that share no look with it were checked against it.
+    pub(crate) pairs_checked: usize,
+    /// Those of them that come through it, or that it comes through.
+    pub(crate) clashes: Vec<Clash>,
 }
 
 /// A cell in a word, for the grid, the table and the sheet. What the gate says comes before what a
 /// reviewer did.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Status {
     Unbuilt,
     Stale,
@@ -113,6 +125,27 @@ impl Cell {
             sign_off.filter(|sign_off| self.shape_hash.as_ref() == Some(&sign_off.shape));
         self.verdict = standing.map(|sign_off| sign_off.verdict);
         self.note = sign_off.map(|sign_off| sign_off.note.clone()).unwrap_or_default();
+        self.by = sign_off.map(|sign_off| sign_off.by.clone()).unwrap_or_default();
+        self.last_approval = sign_off.and_then(SignOff::last_approval);
+    }
+
+    /// The sign-off that stands, such as "sent back (Ada, 2026-03-14): too tight".
+    pub(crate) fn sign_off_in_words(&self) -> Option<String> {
+        let mut words = Status::from(self.verdict?).word().to_owned();
+        if self.by != Signature::default() {
+            words += &format!(" ({})", self.by.words());
+        }
+        if !self.note.is_empty() {
+            words += &format!(": {}", self.note);
+        }
+        Some(words)
+    }
+
+    /// The last approval, if the piece has had another shape since.
+    pub(crate) fn lapsed_approval(&self) -> Option<&Approval> {
+        self.last_approval
+            .as_ref()
+            .filter(|approval| self.shape_hash.as_ref() != Some(&approval.shape))
     }
 }
 
@@ -129,13 +162,22 @@ impl Wardrobe {
 impl BuildPlan<'_> {
     /// A cell for each piece that the body takes.
     pub fn cells(&self, reviews: &Reviews) -> Result<Vec<Cell>> {
+        self.cells_on(&self.body.read()?.body, &self.pieces, reviews)
+    }
+
+    /// A cell for each of some pieces. `skin` is the body, as it was loaded.
+    pub fn cells_on(&self, skin: &Body, pieces: &[usize], reviews: &Reviews) -> Result<Vec<Cell>> {
+        let pairs = PairChecks::read(self)?;
+        let pairs = pairs.still_true(self, reviews);
         let cell_of = |(&piece, refusals): (&usize, Vec<Refusal>)| {
             let manifest = self.manifest(piece);
             let worst = manifest.and_then(Manifest::worst_spot);
             let state = state_of(&refusals);
+            let name = &self.source(piece).name;
+            let own_pairs = pairs.iter().filter(|pair| pair.pieces.contains(name));
             let mut cell = Cell {
                 body: self.body.name.clone(),
-                piece: self.source(piece).name.clone(),
+                piece: name.clone(),
                 state,
                 check_verdict: match state {
                     State::Unbuilt | State::Stale => None,
@@ -149,12 +191,17 @@ impl BuildPlan<'_> {
                 worn_with: worst.map(|(_, with)| with.to_vec()).unwrap_or_default(),
                 refusals,
                 shape_hash: manifest.map(|manifest| manifest.shape_hash.clone()),
+                by: Signature::default(),
+                last_approval: None,
+                pairs_checked: own_pairs.clone().count(),
+                clashes: own_pairs.filter_map(|pair| pair.clash_for(name)).collect(),
             };
             cell.take_sign_off(reviews);
             cell
         };
-        let refusals_by_piece = self.inspect_all(&self.body.read()?.body, reviews);
-        Ok(self.pieces.iter().zip(refusals_by_piece).map(cell_of).collect())
+        let refusals_by_piece: Vec<_> =
+            pieces.par_iter().map(|&piece| self.inspect(piece, skin, reviews)).collect();
+        Ok(pieces.iter().zip(refusals_by_piece).map(cell_of).collect())
     }
 }
 

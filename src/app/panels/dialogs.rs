@@ -4,11 +4,12 @@ use egui::{Align, Button, DragValue, Id, Layout, Modal, ScrollArea, TextEdit, Ui
 
 use super::context::PanelContext;
 use super::widgets::{field, note};
-use super::{help, rule};
+use super::{help, notes, rule};
 use crate::app::command::Command;
 use crate::app::dialog::{Dialog, Leaving, SheetKind, SheetRequest, Writing, typed_path};
 use crate::app::theme;
-use crate::render::sheet::Moment;
+use crate::formats::safe_stem;
+use crate::render::sheet::{Moment, Motion};
 use crate::review::Unsaved;
 
 const BUTTON_SIZE: Vec2 = vec2(84.0, 26.0);
@@ -43,6 +44,13 @@ pub(super) fn show(ui: &mut Ui, panel: &mut PanelContext) {
                 }
                 Dialog::Unsaved(leaving) => unsaved(ui, panel, *leaving),
                 Dialog::Recover { unsaved } => recover(ui, panel, unsaved),
+                Dialog::Note(text) => {
+                    let is_entered = notes::ask(ui, panel, text);
+                    if is_confirmed(ui, "Pin it", !text.trim().is_empty(), is_entered) {
+                        panel.send(Command::PinNote(text.clone()));
+                    }
+                }
+                Dialog::NameLook(name) => name_look(ui, panel, name),
                 Dialog::Rule => rule::show(ui, panel),
                 Dialog::Help => {
                     ui.heading("Keys and mouse");
@@ -112,29 +120,64 @@ fn open(ui: &mut Ui, panel: &mut PanelContext, paths: &mut String) {
         "A review, a body, pieces, clips, recipes or a wardrobe's folder, one to a line. \
          Shift+Enter starts a new line.",
     );
-    let new_line = egui::KeyboardShortcut::new(egui::Modifiers::SHIFT, egui::Key::Enter);
-    let edit = ui
-        .add(
-            TextEdit::multiline(paths)
-                .return_key(new_line)
-                .desired_rows(4)
-                .desired_width(f32::INFINITY),
-        )
-        .accessible_name("Paths");
-    if ui.memory(|memory| memory.focused().is_none()) {
-        edit.request_focus();
-    }
+    let is_entered = lines(ui, "Paths", paths);
     let listed: Vec<_> =
         paths.lines().filter(|line| !line.trim().is_empty()).map(typed_path).collect();
-    let is_entered = edit.has_focus()
-        && ui.input(|input| input.key_pressed(egui::Key::Enter) && !input.modifiers.shift);
-    if buttons(ui, "Open", !listed.is_empty()) || (is_entered && !listed.is_empty()) {
-        panel.send(Command::SetDialog(None));
+    if is_confirmed(ui, "Open", !listed.is_empty(), is_entered) {
         panel.send(Command::Open(listed));
     }
 }
 
+/// A box for a few lines of text, which takes the keyboard. Returns whether Enter was pressed in it.
+pub(super) fn lines(ui: &mut Ui, name: &str, text: &mut String) -> bool {
+    let new_line = egui::KeyboardShortcut::new(egui::Modifiers::SHIFT, egui::Key::Enter);
+    let edit =
+        TextEdit::multiline(text).return_key(new_line).desired_rows(4).desired_width(f32::INFINITY);
+    let edit = ScrollArea::vertical()
+        .max_height(LIST_HEIGHT)
+        .show(ui, |ui| ui.add(edit).accessible_name(name))
+        .inner;
+    if ui.memory(|memory| memory.focused().is_none()) {
+        edit.request_focus();
+    }
+    edit.has_focus()
+        && ui.input(|input| input.key_pressed(egui::Key::Enter) && !input.modifiers.shift)
+}
+
+/// As [`buttons`], where Enter can stand for the main one.
+fn is_confirmed(ui: &mut Ui, main: &str, is_enabled: bool, is_entered: bool) -> bool {
+    let is_confirmed = buttons(ui, main, is_enabled) || is_entered && is_enabled;
+    if is_confirmed {
+        ui.close();
+    }
+    is_confirmed
+}
+
+fn name_look(ui: &mut Ui, panel: &mut PanelContext, name: &mut String) {
+    ui.heading("Save the outfit as a look");
+    note(ui, "The build fits a look's pieces to each other, and checks them together.");
+    let edit =
+        field(ui, "Name", |ui| ui.text_edit_singleline(name).accessible_name("Name of the look"))
+            .inner;
+    let is_entered = edit.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter));
+    if ui.memory(|memory| memory.focused().is_none()) {
+        edit.request_focus();
+    }
+    let is_taken = panel
+        .state
+        .wardrobe()
+        .is_some_and(|open| open.wardrobe.look(&safe_stem(name.trim())).is_ok());
+    if is_taken {
+        ui.colored_label(theme::WARNING, "There is a look of that name already.");
+    }
+    let main = if is_taken { "Replace" } else { "Save the look" };
+    if is_confirmed(ui, main, !name.trim().is_empty(), is_entered && !is_taken) {
+        panel.send(Command::SaveLook(name.clone()));
+    }
+}
+
 fn write(ui: &mut Ui, panel: &mut PanelContext, writing: &mut Writing, typed: &mut String) {
+    let extension_before = writing.extension();
     match writing {
         Writing::Review { .. } => {
             ui.heading("Save the review");
@@ -145,6 +188,26 @@ fn write(ui: &mut Ui, panel: &mut PanelContext, writing: &mut Writing, typed: &m
             );
         }
         Writing::Sheet(request) => sheet(ui, panel, request),
+        Writing::Report { is_of_wardrobe } => {
+            ui.heading("Export a report");
+            note(
+                ui,
+                "One web page with the verdicts, pictures, sign-offs and notes, for someone who has no Muslin.",
+            );
+            if panel.state.wardrobe().is_some() && !panel.state.pieces().is_empty() {
+                field(ui, "Of", |ui| {
+                    ui.selectable_value(is_of_wardrobe, false, "This outfit");
+                    ui.selectable_value(is_of_wardrobe, true, "The whole wardrobe");
+                });
+            }
+        }
+        Writing::Wardrobe => {
+            ui.heading("New wardrobe");
+            note(
+                ui,
+                "A folder that fits every piece to every body. The open files are copied into it, with their settings.",
+            );
+        }
         Writing::Outfit { masks } => {
             ui.heading("Export the dressed body");
             note(
@@ -162,7 +225,11 @@ fn write(ui: &mut Ui, panel: &mut PanelContext, writing: &mut Writing, typed: &m
             );
         }
     }
-    let edit = field(ui, "File", |ui| {
+    if writing.extension() != extension_before {
+        *typed = typed_path(typed).with_extension(writing.extension()).display().to_string();
+    }
+    let is_folder = *writing == Writing::Wardrobe;
+    let edit = field(ui, if is_folder { "Folder" } else { "File" }, |ui| {
         let edit = ui
             .add(TextEdit::singleline(typed).desired_width(ui.available_width() - 84.0))
             .accessible_name("File to write");
@@ -173,7 +240,7 @@ fn write(ui: &mut Ui, panel: &mut PanelContext, writing: &mut Writing, typed: &m
     });
     let path = typed_path(typed);
     let reason = panel.state.why_not_write(writing, &path);
-    let is_taken = path.exists();
+    let is_taken = path.exists() && !is_folder;
     match &reason {
         Some(reason) => _ = ui.colored_label(theme::FAIL, reason),
         None if is_taken => {
@@ -219,6 +286,16 @@ fn sheet(ui: &mut Ui, panel: &PanelContext, request: &mut SheetRequest) {
             }
         }
     });
+    field(ui, "Or a GIF", |ui| {
+        ui.selectable_value(
+            &mut request.kind,
+            SheetKind::Animation(Motion::Turntable),
+            "Turntable",
+        );
+        if state.body().is_some_and(|body| !body.clips().is_empty()) {
+            ui.selectable_value(&mut request.kind, SheetKind::Animation(Motion::Clip), "The clip");
+        }
+    });
     field(ui, "Pose", |ui| {
         ui.selectable_value(&mut options.moment, Moment::Rest, "At rest");
         if state.sheet_moment() != Moment::Rest {
@@ -226,6 +303,10 @@ fn sheet(ui: &mut Ui, panel: &PanelContext, request: &mut SheetRequest) {
         }
         ui.selectable_value(&mut options.moment, Moment::Worst, "The worst frame");
     });
+    if matches!(request.kind, SheetKind::Animation(_)) {
+        field(ui, "", |ui| ui.checkbox(&mut options.marks, "With marks"));
+        return;
+    }
     field(ui, "Distances", |ui| {
         ui.add(TextEdit::singleline(&mut request.distances).desired_width(80.0))
             .accessible_name("Distances");

@@ -1,4 +1,4 @@
-//! The selected piece's fit: starting it, what it did, and its stages.
+//! The selected piece's fit: what it did, and its stages.
 
 use egui::{Button, DragValue, ProgressBar, RichText, Ui};
 
@@ -46,25 +46,6 @@ pub(super) fn show(ui: &mut Ui, panel: &mut PanelContext, piece: Option<&WornPie
     if let Some(piece) = piece.filter(|piece| piece.kind == WornKind::Brought) {
         made_for::show(ui, panel, piece);
     }
-    ui.horizontal_wrapped(|ui| {
-        let tip = "Hides the skin that is covered, then mends weights, and only then moves cloth. \
-            It changes a piece least, and needs a game that uses the masks.";
-        let as_drawn = Button::new("Fit as drawn").fill(theme::ACCENT);
-        panel.button(ui, Action::FitAsDrawn, as_drawn).on_hover_text(tip);
-        let Some(piece) = piece else {
-            panel.button(ui, Action::FitAll, Button::new("Fit all"));
-            return;
-        };
-        panel.button(ui, Action::FitPiece, Button::new("Fit piece"));
-        panel.button(ui, Action::FitAll, Button::new("Fit all"));
-        if done.is_some() {
-            panel.button(ui, Action::SavePiece, Button::new("Save GLB…"));
-            let tip = "Goes back to the piece as it was before the fit.";
-            if ui.button("Revert").on_hover_text(tip).clicked() {
-                panel.send(Command::Revert(piece.id.clone()));
-            }
-        }
-    });
     ui.horizontal_wrapped(|ui| {
         panel.button(ui, Action::Before, Button::new("Before"));
         panel.action(ui, Action::SideBySide);

@@ -6,7 +6,7 @@ use super::widgets::section;
 use crate::app::actions::{MENUS, MOUSE};
 
 /// The column that each menu's keys go in, which keeps the three about equally long.
-const COLUMN_OF_MENU: [usize; 6] = [2, 2, 1, 0, 0, 1];
+const COLUMN_OF_MENU: [usize; 8] = [2, 2, 0, 1, 0, 1, 2, 1];
 
 pub(super) fn show(ui: &mut Ui) {
     let line = |ui: &mut Ui, what: &str, how: &str| {

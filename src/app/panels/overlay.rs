@@ -30,8 +30,10 @@ const SWITCHES: [Action; 8] = [
     Action::Strain,
 ];
 
-/// Below this width the verdict goes under the switches.
-const ONE_LINE: f32 = 900.0;
+/// The verdicts of a split viewport are this far below its top, and are this high with their gap.
+const SIDE_LABEL_TOP: f32 = 48.0;
+const SIDE_LABEL_HEIGHT: f32 = 30.0;
+const CARD_WIDTH: f32 = 226.0;
 
 pub(super) fn show(ui: &mut Ui, panel: &mut PanelContext, whole: Rect) {
     let state = panel.state;
@@ -49,34 +51,55 @@ pub(super) fn show(ui: &mut Ui, panel: &mut PanelContext, whole: Rect) {
     if state.shown().is_none() {
         return;
     }
-    theme::card().inner_margin(3).show(&mut corner(inner, Layout::top_down(Align::Min)), |ui| {
-        ui.horizontal(|ui| {
-            ui.spacing_mut().item_spacing.x = 2.0;
-            for action in SWITCHES {
-                panel.button(
-                    ui,
-                    action,
-                    Button::new(action.entry().label)
-                        .frame_when_inactive(state.is_on(action) == Some(true)),
-                );
-            }
-        });
-    });
-    let top = inner.top() + if whole.width() < ONE_LINE { 38.0 } else { 3.0 };
-    let mut right = corner(inner.with_min_y(top), Layout::top_down(Align::Max));
-    if let Some((standing, words)) =
-        state.verdict(Side::After).filter(|_| state.sides() == [Side::After])
-    {
-        pill(&mut right, &words, colour_of_standing(standing));
+    let switches = theme::card().inner_margin(3).show(
+        &mut corner(inner, Layout::top_down(Align::Min)),
+        |ui| {
+            ui.horizontal(|ui| {
+                ui.spacing_mut().item_spacing.x = 2.0;
+                for action in SWITCHES {
+                    panel.button(
+                        ui,
+                        action,
+                        Button::new(action.entry().label)
+                            .frame_when_inactive(state.is_on(action) == Some(true)),
+                    );
+                }
+            });
+        },
+    );
+    let switches = switches.response.rect;
+
+    // The verdict goes beside the switches if it has room there, and any card goes under the verdicts.
+    let verdict = state.verdict(Side::After).filter(|_| state.sides() == [Side::After]);
+    let needed = verdict
+        .as_ref()
+        .map_or(0.0, |(_, words)| words.chars().count() as f32 * theme::BODY_SIZE / 2.0);
+    let has_room = switches.right() + needed + 3.0 * MARGIN < inner.right();
+    let room = match has_room {
+        true => inner.with_min_y(inner.top() + 3.0).with_min_x(switches.right() + MARGIN),
+        false => inner.with_min_y(switches.bottom() + 6.0),
+    };
+    let mut right = corner(room, Layout::top_down(Align::Max));
+    if let Some((standing, words)) = &verdict {
+        pill(&mut right, words, colour_of_standing(*standing));
+        if state.is_posed_by_hand() {
+            let (standing, words) = state.hand_pose_verdict();
+            pill(&mut right, &format!("In this pose  ·  {words}"), colour_of_standing(standing));
+        }
     }
-    let card = inner.with_min_y(top + 34.0).with_min_x(inner.right() - 236.0);
+    let top = match verdict {
+        Some(_) => right.cursor().top().max(switches.bottom() + 6.0),
+        None => whole.top() + SIDE_LABEL_TOP + SIDE_LABEL_HEIGHT,
+    };
+    let card = inner.with_min_y(top).with_min_x(inner.right() - CARD_WIDTH);
     if let Some((_, clicked)) = &state.view.probe {
         theme::card().show(&mut corner(card, Layout::top_down(Align::Min)), |ui| {
             probe::show(ui, panel, clicked)
         });
     } else if let Some(spot) = state.spot().filter(|_| state.sides() == [Side::After]) {
-        theme::card()
-            .show(&mut corner(card, Layout::top_down(Align::Min)), |ui| spot_card::show(ui, spot));
+        theme::card().show(&mut corner(card, Layout::top_down(Align::Min)), |ui| {
+            spot_card::show(ui, panel, spot)
+        });
     }
     legend(ui, state, inner);
 }
@@ -89,7 +112,7 @@ pub(super) fn side_label(ui: &mut Ui, state: &State, side: Side, rect: Rect) {
     };
     let mut top = ui.new_child(
         UiBuilder::new()
-            .max_rect(rect.with_min_y(rect.top() + 48.0))
+            .max_rect(rect.with_min_y(rect.top() + SIDE_LABEL_TOP))
             .layout(Layout::top_down(Align::Center)),
     );
     pill(&mut top, &format!("{name}  ·  {words}"), colour_of_standing(standing));
@@ -123,7 +146,7 @@ pub(super) fn notices(ui: &mut Ui, panel: &mut PanelContext, room: Rect, layout:
     let ui = &mut ui.new_child(UiBuilder::new().max_rect(room).layout(layout));
     for (index, notice) in panel.state.notices.all().iter().enumerate().rev() {
         let colour = match notice.level {
-            Level::Hint => theme::TEXT,
+            Level::Hint | Level::Lesson => theme::TEXT,
             Level::Done => theme::PASS,
             Level::Error => theme::FAIL,
         };

@@ -1,60 +1,100 @@
-//! The top of the right panel: the selected piece, its sliders and its fit.
+//! The top of the right panel: the selected piece, the choice of tool, and the Shape tool's controls.
 
-use egui::{Align, Button, Label, Layout, RichText, Ui};
+use egui::{Align, Button, Label, Layout, RichText, Ui, vec2};
 
 use super::context::PanelContext;
-use super::widgets::{self, colour_of_standing, field, note, picker, pill, section, thousands};
-use super::{fitting, replaces, review, source};
+use super::widgets::{self, colour_of_standing, field, note, picker, pill, thousands};
+use super::{brush, fitting, placing, posing, replaces, review, source};
+use crate::app::actions::Action;
 use crate::app::command::Command;
-use crate::app::dialog::Scope;
 use crate::app::state::{SliderValue, Standing};
-use crate::outfit::{Carry, DEFAULT_SLOTS, Place};
+use crate::app::tools::Tool;
+use crate::outfit::{DEFAULT_SLOTS, Place};
 use crate::review::{PieceId, WornKind, WornPiece};
 
 /// The picker offers layers up to this one: underwear, a shirt, a jacket, plate and a cloak.
 const TOP_LAYER: u8 = 4;
 
-pub(super) fn show(ui: &mut Ui, panel: &mut PanelContext) {
+/// The selected piece's name and verdict, over a tab for each tool.
+pub(super) fn heading(ui: &mut Ui, panel: &mut PanelContext) {
     let state = panel.state;
-    let Some(body) = state.body() else { return };
-    let Some(piece) = state.selected() else {
-        match &state.view.selected {
-            Some(unmade) => unmade_piece(ui, panel, unmade),
-            None => {
-                ui.heading(body.name());
-                let advice = if state.worn().is_empty() {
-                    "Nothing is worn. Pick a piece for a slot on the left, or drop a garment's \
-                     file on the window."
-                } else {
-                    "Select a piece, in the Worn list or in the viewport, to shape and fit it."
+    let selected = state.view.selected.as_ref();
+    let of_body = || state.body().map_or("", |body| body.name()).to_owned();
+    let name = state
+        .selected()
+        .map(|piece| piece.name.clone())
+        .or(selected.map(PieceId::name))
+        .unwrap_or_else(of_body);
+    ui.horizontal(|ui| {
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            if let Some(standing) = state.selected().map(|piece| state.standing(&piece.id)) {
+                let word = match standing {
+                    Standing::Passes => "passes",
+                    Standing::NeedsLook => "passes, to look at",
+                    Standing::Fails => "fails",
+                    Standing::Unknown => "no verdict yet",
+                    Standing::Unchecked => "no verdict",
                 };
-                note(ui, advice);
+                pill(ui, word, colour_of_standing(standing));
             }
-        }
-        return fitting::show(ui, panel, None);
-    };
-    ui.push_id(&piece.id, |ui| {
-        heading(ui, panel, piece);
-        if piece.came_unrigged {
-            placing(ui, panel, piece);
-        }
-        if piece.kind == WornKind::Brought {
-            replaces::show(ui, panel, piece);
-        }
-        shape(ui, panel, piece);
-        review::show(ui, panel, &piece.id);
-        if piece.kind != WornKind::Hair {
-            fitting::show(ui, panel, Some(piece));
-        }
-        if piece.kind == WornKind::Brought {
-            source::show(ui, panel, piece);
+            ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+                ui.add(Label::new(RichText::new(name).heading()).truncate())
+            });
+        });
+    });
+    ui.horizontal(|ui| {
+        ui.spacing_mut().item_spacing.x = 3.0;
+        let width = ((ui.available_width() + 3.0) / Tool::ALL.len() as f32 - 3.0).floor();
+        for action in Tool::ALL.map(Action::Use) {
+            let tab = Button::new((egui::Atom::grow(), action.entry().label, egui::Atom::grow()));
+            panel.button(ui, action, tab.min_size(vec2(width, 0.0)));
         }
     });
 }
 
+/// The controls of the tool in hand.
+pub(super) fn show(ui: &mut Ui, panel: &mut PanelContext) {
+    let state = panel.state;
+    let tool = state.tools.tool;
+    if tool == Tool::Pose {
+        return posing::show(ui, panel);
+    }
+    let Some(piece) = state.selected() else {
+        match &state.view.selected {
+            Some(unmade) => unmade_piece(ui, panel, unmade),
+            None if state.worn().is_empty() => note(
+                ui,
+                "Nothing is worn. Pick a piece for a slot on the left, or drop a garment's file on the window.",
+            ),
+            None => note(ui, "Select a piece, in the Worn list or in the viewport, to work on it."),
+        }
+        return fitting::show(ui, panel, None);
+    };
+    failures(ui, panel, &piece.id);
+    ui.push_id(&piece.id, |ui| match tool {
+        Tool::Brush => brush::show(ui, panel, piece),
+        Tool::Place => placing::show(ui, panel, piece),
+        Tool::Shape | Tool::Pose => shape(ui, panel, piece),
+    });
+}
+
+fn shape(ui: &mut Ui, panel: &mut PanelContext, piece: &WornPiece) {
+    facts(ui, panel, piece);
+    review::show(ui, panel, &piece.id);
+    if piece.kind == WornKind::Brought {
+        replaces::show(ui, panel, piece);
+    }
+    sliders(ui, panel, &piece.id, panel.state.offered_sliders(piece));
+    if piece.kind != WornKind::Hair {
+        fitting::show(ui, panel, Some(piece));
+    }
+    if piece.kind == WornKind::Brought {
+        source::show(ui, panel, piece);
+    }
+}
+
 /// A piece that is worn and is not on show, because it is still being made or could not be.
 fn unmade_piece(ui: &mut Ui, panel: &mut PanelContext, piece: &PieceId) {
-    ui.heading(piece.name());
     failures(ui, panel, piece);
     if panel.state.standing(piece) != Standing::Unchecked {
         return;
@@ -78,31 +118,14 @@ fn failures(ui: &mut Ui, panel: &PanelContext, piece: &PieceId) {
     }
 }
 
-fn heading(ui: &mut Ui, panel: &mut PanelContext, piece: &WornPiece) {
+fn facts(ui: &mut Ui, panel: &mut PanelContext, piece: &WornPiece) {
     let state = panel.state;
-    ui.horizontal(|ui| {
-        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-            let standing = state.standing(&piece.id);
-            let word = match standing {
-                Standing::Passes => "passes",
-                Standing::NeedsLook => "passes, to look at",
-                Standing::Fails => "fails",
-                Standing::Unknown => "no verdict yet",
-                Standing::Unchecked => "no verdict",
-            };
-            pill(ui, word, colour_of_standing(standing));
-            ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
-                ui.add(Label::new(RichText::new(&piece.name).heading()).truncate())
-            });
-        });
-    });
     let is_brought = piece.kind == WornKind::Brought;
     let places = state.places_of(&piece.id);
     let mut facts = vec![if is_brought { "brought" } else { "grown" }.to_owned()];
     facts.extend(places.iter().map(Place::to_string));
     facts.push(format!("{} triangles", thousands(piece.current().model().triangle_count())));
     note(ui, facts.join("  ·  "));
-    failures(ui, panel, &piece.id);
     if is_brought && piece.id.file().is_some() {
         slot_and_layer(ui, panel, piece, places.first());
     }
@@ -136,7 +159,12 @@ fn slot_and_layer(ui: &mut Ui, panel: &mut PanelContext, piece: &WornPiece, now:
     }
 }
 
-fn sliders(ui: &mut Ui, panel: &mut PanelContext, piece: &PieceId, sliders: Vec<SliderValue>) {
+pub(super) fn sliders(
+    ui: &mut Ui,
+    panel: &mut PanelContext,
+    piece: &PieceId,
+    sliders: Vec<SliderValue>,
+) {
     ui.scope(|ui| {
         ui.spacing_mut().item_spacing.y = 3.0;
         for shown in sliders {
@@ -146,69 +174,4 @@ fn sliders(ui: &mut Ui, panel: &mut PanelContext, piece: &PieceId, sliders: Vec<
             }
         }
     });
-}
-
-fn placing(ui: &mut Ui, panel: &mut PanelContext, piece: &WornPiece) {
-    let state = panel.state;
-    let stored = state.stored_settings(&piece.id);
-    let before = state.document().settings_of(&piece.id);
-    let in_force = before.over(&stored);
-    let mut settings = before.clone();
-    section(ui, "Placing", |ui| {
-        let tip = "This mesh has no rig. Off, it stays where its file has it.";
-        widgets::switch(
-            ui,
-            "Place on the body",
-            tip,
-            &mut settings.place,
-            stored.place != Some(false),
-        );
-    });
-    if in_force.place != Some(false) {
-        sliders(ui, panel, &piece.id, state.placing_sliders(&piece.id));
-        field(ui, "", |ui| {
-            let mut is_rigid = in_force.placement().rigid;
-            let tip = "It rides its slot's bone, and does not bend.";
-            if ui.checkbox(&mut is_rigid, "Rigid").on_hover_text(tip).changed() {
-                let carry = if is_rigid { Carry::Rigid } else { Carry::Skinned };
-                settings.carry = (is_rigid != stored.placement().rigid).then_some(carry);
-            }
-            let tip = "Adds its mirror image on the other side, as for a lone boot.";
-            widgets::switch(ui, "Mirror", tip, &mut settings.mirror, stored.placement().mirror);
-        });
-    }
-    if settings != before {
-        panel.send(Command::SetSettings(piece.id.clone(), Box::new(settings)));
-    }
-}
-
-fn shape(ui: &mut Ui, panel: &mut PanelContext, piece: &WornPiece) {
-    let state = panel.state;
-    let shaping = state.shape_sliders(piece);
-    if shaping.is_empty() {
-        return;
-    }
-    let is_moved = shaping.iter().any(SliderValue::is_moved);
-    section(ui, "Shape", |ui| {
-        if piece.kind != WornKind::Grown {
-            return;
-        }
-        let mut save_button = |label: &str, tip: String, scope: Scope| {
-            let button =
-                ui.add_enabled(is_moved, Button::new(RichText::new(label).small()).small());
-            let button = button.on_disabled_hover_text("The sliders are as the recipe has them.");
-            if button.on_hover_text(tip).clicked() {
-                panel.send(Command::SaveRecipe(piece.id.clone(), scope));
-            }
-        };
-        let body = state.body().map_or("", |body| body.name());
-        let tip = format!("Writes the sliders to the recipe for {body} only.");
-        save_button("Save for this body", tip, Scope::ThisBody);
-        let tip = format!(
-            "Writes the sliders to the recipe for all bodies. A value that {body} has of its own \
-             stays its own."
-        );
-        save_button("Save", tip, Scope::AsItIs);
-    });
-    sliders(ui, panel, &piece.id, shaping);
 }

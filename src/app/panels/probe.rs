@@ -28,7 +28,7 @@ pub(super) fn show(ui: &mut Ui, panel: &mut PanelContext, probe: &Probe) {
         let close = ui
             .with_layout(Layout::right_to_left(Align::Center), |ui| quiet_button(ui, "×", "Close"));
         if close.inner.clicked() {
-            panel.send(Command::CloseProbe);
+            panel.send(Command::CloseCard);
         }
     });
     note(ui, format!("skin, point {}", probe.point));

@@ -1,21 +1,24 @@
-//! The foot of the right panel: the ranked spots, and the figures clip by clip.
+//! The foot of the right panel: the ranked spots, the figures clip by clip, and the notes.
 
 use egui::{Align, Align2, Button, Layout, Rect, ScrollArea, Sense, Ui, pos2, vec2};
 
 use super::context::PanelContext;
-use super::widgets::{list_row, note, swatch, text_in, thousands};
+use super::widgets::{list_row, note, swatch, text_in, thousands, verdict_dot};
+use super::{notes, overview};
 use crate::app::actions::Action;
 use crate::app::command::Command;
 use crate::app::inspector::CheckResults;
 use crate::app::state::Standing;
 use crate::app::theme::{self, BODY_SIZE, ROW_HEIGHT, SMALL_SIZE};
-use crate::app::view::Side;
+use crate::app::view::{List, Side};
 use crate::check::{ClipReport, REST_NAME, Spot, Verdict};
-use crate::findings::{counted, size_of_spot, standing_of_spot};
+use crate::findings::{ClipHeat, counted, size_of_spot, standing_of_spot};
 use crate::render::colours;
 use crate::render::findings::colour_of;
 
 const SPOT_HEIGHT: f32 = 38.0;
+/// The width of the column of ticks that excuse clips.
+const TICK_WIDTH: f32 = 24.0;
 
 /// One of the table's columns after the clip's name.
 struct Column {
@@ -27,14 +30,14 @@ struct Column {
 const COLUMNS: [Column; 4] = [
     Column {
         title: "Faults",
-        width: 50.0,
+        width: 42.0,
         tip: "Skin points past the limit, summed over the clip's frames",
     },
-    Column { title: "mm", width: 40.0, tip: "The deepest fault" },
-    Column { title: "cm²", width: 42.0, tip: "The most skin showing in one frame" },
+    Column { title: "mm", width: 36.0, tip: "The deepest fault" },
+    Column { title: "cm²", width: 36.0, tip: "The most skin showing in one frame" },
     Column {
         title: "Holes",
-        width: 42.0,
+        width: 38.0,
         tip: "Masked points that can be seen, summed over the frames",
     },
 ];
@@ -59,25 +62,30 @@ struct Judging {
 
 pub(super) fn show(ui: &mut Ui, panel: &mut PanelContext) {
     let state = panel.state;
-    let tab = ui.make_persistent_id("tab");
-    let mut shows_clips = ui.data(|data| data.get_temp(tab)).unwrap_or(false);
+    let shown_list = state.view.list;
     ui.horizontal(|ui| {
-        ui.selectable_value(&mut shows_clips, false, format!("Spots ({})", state.spots().len()))
-            .accessible_name("Spots");
-        ui.selectable_value(&mut shows_clips, true, "Clips");
+        let tabs = [
+            (List::Spots, "Spots", Some(state.spots().len())),
+            (List::Clips, "Clips", None),
+            (List::Notes, "Notes", Some(state.notes().count())),
+        ];
+        ui.spacing_mut().item_spacing.x = 2.0;
+        for (list, name, count) in tabs {
+            let label = count.map_or(name.to_owned(), |count| format!("{name} ({count})"));
+            if ui.selectable_label(list == shown_list, label).accessible_name(name).clicked() {
+                panel.send(Command::ShowList(list));
+            }
+        }
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             panel.button(ui, Action::Spot(1), Button::new("⏷")).accessible_name("Next spot");
             panel.button(ui, Action::Spot(-1), Button::new("⏶")).accessible_name("Previous spot");
-            if state.spot().is_some() {
-                panel.button(ui, Action::Accept, Button::new("Accept"));
-            }
         });
     });
-    ui.data_mut(|data| data.insert_temp(tab, shows_clips));
     ui.spacing_mut().item_spacing.y = 1.0;
     ui.add_space(3.0);
     match state.inspector(Side::After).latest() {
-        Some(results) if shows_clips => clips(ui, panel, results),
+        _ if shown_list == List::Notes => notes::show(ui, panel),
+        Some(results) if shown_list == List::Clips => clips(ui, panel, results),
         Some(results) if !results.report.spots.is_empty() => spots(ui, panel, results),
         Some(_)
             if state.verdict(Side::After).is_some_and(|(standing, _)| {
@@ -197,7 +205,9 @@ fn spot_row(ui: &mut Ui, results: &CheckResults, spot: &Spot, is_chosen: bool) -
 }
 
 fn cells(row: Rect) -> (Rect, [Rect; 4]) {
-    let name = row.with_max_x(row.right() - COLUMNS.iter().map(|column| column.width).sum::<f32>());
+    let name = row.with_max_x(
+        row.right() - TICK_WIDTH - COLUMNS.iter().map(|column| column.width).sum::<f32>(),
+    );
     let mut left = name.right();
     let next = |column: Column| {
         left += column.width;
@@ -244,7 +254,7 @@ fn clips(ui: &mut Ui, panel: &mut PanelContext, results: &CheckResults) {
             for clip in &rows[range] {
                 let name = Some(&clip.name).filter(|name| *name != REST_NAME);
                 let judging = Judging { area_limit, masked, may_fail };
-                if clip_row(ui, clip, judging, state.playhead.clip.as_ref() == name) {
+                if clip_row(ui, panel, clip, results.strip(&clip.name), judging) {
                     panel.send(Command::Seek { clip: name.cloned(), frame: clip.worst_frame });
                 }
             }
@@ -253,7 +263,14 @@ fn clips(ui: &mut Ui, panel: &mut PanelContext, results: &CheckResults) {
 }
 
 /// Returns whether the row was clicked.
-fn clip_row(ui: &mut Ui, clip: &ClipReport, judging: Judging, is_shown: bool) -> bool {
+fn clip_row(
+    ui: &mut Ui,
+    panel: &mut PanelContext,
+    clip: &ClipReport,
+    strip: Option<&ClipHeat>,
+    judging: Judging,
+) -> bool {
+    let is_shown = panel.state.playhead.clip.as_deref().unwrap_or(REST_NAME) == clip.name;
     let Judging { area_limit, masked, may_fail } = judging;
     let (faults, area) = if masked {
         (clip.masked_faults, clip.masked_area_cm2)
@@ -263,9 +280,19 @@ fn clip_row(ui: &mut Ui, clip: &ClipReport, judging: Judging, is_shown: bool) ->
     let (response, row) =
         list_row(ui, ROW_HEIGHT, is_shown, &format!("Clip {}: {faults} faults", clip.name));
     let (name, columns) = cells(row);
+    if let Some(strip) = strip {
+        verdict_dot(ui, name.with_max_x(name.left() + 8.0), strip);
+        overview::excuse_tick(
+            ui,
+            panel,
+            strip,
+            row.with_min_x(row.right() - TICK_WIDTH),
+            "in the list",
+        );
+    }
     text_in(
         ui,
-        name,
+        name.with_min_x(name.left() + 14.0),
         Align2::LEFT_CENTER,
         &clip.name,
         BODY_SIZE,

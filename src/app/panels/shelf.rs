@@ -61,9 +61,7 @@ pub(super) fn show(ui: &mut Ui, panel: &mut PanelContext) {
 
 /// Shows a warning with only its file's name, and the whole path under the pointer.
 fn brief_warning(ui: &mut Ui, warning: &Warning, colour: egui::Color32) {
-    let file = warning.file.as_ref().map(|file| file_name(Path::new(file)).to_string());
-    let brief = Warning { file, ..warning.clone() };
-    ui.label(RichText::new(brief.to_string()).small().color(colour))
+    ui.label(RichText::new(warning.briefly()).small().color(colour))
         .on_hover_text(warning.to_string());
 }
 

@@ -8,7 +8,7 @@ use crate::app::command::Command;
 use crate::app::state::SliderValue;
 use crate::app::theme;
 use crate::kit::Slider;
-use crate::outfit::{DEFAULT_SLOTS, HairColour, Slot};
+use crate::outfit::{HairColour, Slot};
 use crate::review::{Evaluated, PieceId, Source};
 
 /// The picker for pieces that fill no slot.
@@ -32,12 +32,6 @@ pub(super) fn show(ui: &mut Ui, panel: &mut PanelContext) {
     }
 }
 
-/// Orders slots from the head down, with a wardrobe's own after them.
-pub(super) fn rank(slot: &str) -> usize {
-    let position = DEFAULT_SLOTS.iter().position(|known| Slot::named(slot) == Some(known));
-    position.unwrap_or(DEFAULT_SLOTS.len())
-}
-
 fn slots(ui: &mut Ui, panel: &mut PanelContext, evaluated: &Evaluated) {
     let state = panel.state;
     let humanoid = evaluated.outfit.body().humanoid();
@@ -54,7 +48,7 @@ fn slots(ui: &mut Ui, panel: &mut PanelContext, evaluated: &Evaluated) {
         let layer = places.first().filter(|_| !is_hair).map(|place| place.layer);
         choices.push(Choice { piece, slot, layer });
     }
-    choices.sort_by_cached_key(|choice| (rank(&choice.slot), choice.slot.clone()));
+    choices.sort_by_cached_key(|choice| (Slot::rank(&choice.slot), choice.slot.clone()));
 
     if let Err(error) = &humanoid {
         let text = RichText::new("Recipes grow only on a humanoid.").small().weak();

@@ -3,9 +3,10 @@
 use egui::{
     Align, Align2, Button, Color32, Layout, Rect, RichText, Sense, Ui, WidgetInfo, pos2, vec2,
 };
-use egui_plot::{HLine, Line, LineStyle, Plot, PlotBounds, PlotTransform};
+use egui_plot::{AxisHints, GridMark, HLine, Line, LineStyle, Plot, PlotBounds, PlotTransform};
 
 use super::context::PanelContext;
+use super::overview;
 use super::widgets::{picker, text_in};
 use crate::app::actions::Action;
 use crate::app::command::Command;
@@ -14,13 +15,18 @@ use crate::app::playhead::SPEEDS;
 use crate::app::state::State;
 use crate::app::theme::{self, SMALL_SIZE};
 use crate::app::view::{Measure, Side};
-use crate::outfit::{Body, Stuff};
+use crate::findings::round_ticks;
+use crate::outfit::{Body, REST_NAME, Stuff};
 use crate::render::colours;
 
 const REST: &str = "Rest pose";
 
 /// Room above the highest point of any line.
 const HEADROOM: f64 = 1.3;
+
+/// Numbers along the plot's bottom and side are about this many points apart.
+const TICK_SPACING: [f32; 2] = [60.0, 34.0];
+const MIN_OVERVIEW_WIDTH: f32 = 200.0;
 
 /// One piece's line.
 struct Curve {
@@ -63,17 +69,25 @@ fn curves(state: &State, results: Option<&CheckResults>) -> Vec<Curve> {
     curves
 }
 
-pub(super) fn show(ui: &mut Ui, panel: &mut PanelContext) {
-    if let Some(body) = panel.state.body() {
-        ui.horizontal(|ui| controls(ui, panel, body));
-        plot(ui, panel, body);
+pub(super) fn show(ui: &mut Ui, panel: &mut PanelContext, layout: &mut crate::app::layout::Layout) {
+    let Some(body) = panel.state.body() else { return };
+    ui.horizontal(|ui| controls(ui, panel, body));
+    if layout.shows_overview && !panel.state.pieces().is_empty() {
+        let frame =
+            egui::Frame::new().inner_margin(egui::Margin { right: 8, ..Default::default() });
+        let side = egui::Panel::left("overview").frame(frame).default_size(layout.overview_width);
+        let side = side
+            .size_range(MIN_OVERVIEW_WIDTH..=(ui.available_width() / 1.5).max(MIN_OVERVIEW_WIDTH));
+        layout.overview_width =
+            side.show(ui, |ui| overview::show(ui, panel)).response.rect.width().round();
     }
+    egui::CentralPanel::no_frame().show(ui, |ui| plot(ui, panel, body));
 }
 
 fn controls(ui: &mut Ui, panel: &mut PanelContext, body: &Body) {
     let state = panel.state;
     let playhead = &panel.state.playhead;
-    let is_narrow = ui.available_width() < 930.0;
+    let is_narrow = ui.available_width() < 1020.0;
     picker(
         ui,
         "Clip",
@@ -91,13 +105,21 @@ fn controls(ui: &mut Ui, panel: &mut PanelContext, body: &Body) {
             for clip in
                 std::iter::once(None).chain(body.clips().iter().map(|clip| Some(&clip.name)))
             {
-                if ui
-                    .selectable_label(
-                        playhead.clip.as_ref() == clip,
-                        clip.map_or(REST, String::as_str),
-                    )
-                    .clicked()
-                {
+                let label = clip.map_or(REST, String::as_str);
+                let results = state.inspector(Side::After).current();
+                let strip = results
+                    .and_then(|results| results.strip(clip.map_or(REST_NAME, String::as_str)));
+                let verdict = strip.map_or(RichText::new(""), |strip| {
+                    let colour = if strip.is_excused {
+                        theme::FAINT_TEXT
+                    } else {
+                        colours::of_verdict(strip.verdict)
+                    };
+                    RichText::new(strip.words()).small().color(colour)
+                });
+                let choice =
+                    Button::selectable(playhead.clip.as_ref() == clip, label).right_text(verdict);
+                if ui.add(choice).accessible_name(label).clicked() {
                     panel.send(Command::ChooseClip(clip.cloned()));
                 }
             }
@@ -145,6 +167,8 @@ fn controls(ui: &mut Ui, panel: &mut PanelContext, body: &Body) {
                 choice(ui, measure);
             }
         }
+        ui.add_space(6.0);
+        panel.action(ui, Action::Overview);
     });
 }
 
@@ -175,6 +199,7 @@ fn plot(ui: &mut Ui, panel: &mut PanelContext, body: &Body) {
     let last = state.playhead.last_frame(body);
     let top = highest * HEADROOM;
 
+    let room = ui.available_size();
     let plot = Plot::new("timeline")
         .allow_drag(false)
         .allow_zoom(false)
@@ -187,9 +212,10 @@ fn plot(ui: &mut Ui, panel: &mut PanelContext, body: &Body) {
         .show_crosshair(false)
         .sense(Sense::click_and_drag())
         .grid_color(theme::LINE)
-        .y_axis_min_width(34.0)
-        .x_axis_formatter(|mark, _| whole(mark.value))
-        .y_axis_formatter(|mark, _| whole(mark.value));
+        .x_grid_spacer(move |_| marks(last.max(1) as f64, room.x / TICK_SPACING[0]))
+        .y_grid_spacer(move |_| marks(top, room.y / TICK_SPACING[1]))
+        .custom_x_axes(vec![numbered(AxisHints::new_x())])
+        .custom_y_axes(vec![numbered(AxisHints::new_y()).min_thickness(34.0)]);
     let drawn = plot.show(ui, |plot| {
         let width = last.max(1) as f64;
         plot.set_plot_bounds(PlotBounds::from_min_max(
@@ -236,8 +262,16 @@ fn plot(ui: &mut Ui, panel: &mut PanelContext, body: &Body) {
     }
 }
 
-fn whole(value: f64) -> String {
-    if value.fract() == 0.0 && value >= 0.0 { format!("{value:.0}") } else { String::new() }
+/// About `count` round numbers from 0 to `most`.
+fn marks(most: f64, count: f32) -> Vec<GridMark> {
+    let ticks = round_ticks(most, count.into());
+    let step_size = ticks.get(1).copied().unwrap_or(1.0);
+    ticks.into_iter().map(|value| GridMark { value, step_size }).collect()
+}
+
+/// An axis that writes every one of its marks, however near they are.
+fn numbered(axis: AxisHints) -> AxisHints {
+    axis.formatter(|mark, _| format!("{:.0}", mark.value)).label_spacing(0.0..=1.0)
 }
 
 /// The playhead, the frames where spots are worst, and each line's value in the frame on show.

@@ -1,19 +1,20 @@
 //! The 3D view, and what the mouse does in it.
 
 use egui::{
-    Align, Align2, Color32, FontId, Layout, PointerButton, Pos2, Rect, Response, Role, Sense,
-    Stroke, Ui, UiBuilder, WidgetInfo, vec2,
+    Align, Align2, FontId, Layout, PointerButton, Rect, Response, Role, Sense, Ui, UiBuilder,
+    WidgetInfo, vec2,
 };
-use glam::{Vec2, Vec3};
+use glam::Vec2;
 
 use super::context::PanelContext;
-use super::{overlay, widgets};
+use super::lens::Lens;
+use super::{brush, overlay, placing, posing, widgets};
 use crate::app::actions::Action;
 use crate::app::command::Command;
 use crate::app::state::State;
 use crate::app::theme;
+use crate::app::tools::Tool;
 use crate::app::view::Side;
-use crate::render::Camera;
 
 /// Radians of orbit, and the logarithm of the zoom, for each point that the mouse or wheel moves.
 const TURN_RATE: f32 = 0.008;
@@ -38,7 +39,7 @@ pub(super) fn show(ui: &mut Ui, panel: &mut PanelContext) {
         });
         let painter = ui.painter_at(rect);
         let viewer = &state.viewers[side as usize];
-        let camera = scene.camera;
+        let lens = Lens { camera: scene.camera, rect };
         viewer.paint(&painter, rect, scene);
         if let Some(failure) = viewer.failure() {
             widgets::text_in(
@@ -50,7 +51,7 @@ pub(super) fn show(ui: &mut Ui, panel: &mut PanelContext) {
                 theme::FAIL,
             );
         }
-        rings(&painter, state, &camera, rect);
+        rings(&painter, state, &lens);
 
         let response = ui.allocate_rect(rect, Sense::CLICK | Sense::DRAG);
         response.widget_info(|| {
@@ -60,7 +61,17 @@ pub(super) fn show(ui: &mut Ui, panel: &mut PanelContext) {
                 if side == Side::After { "Viewport" } else { "Viewport before the fit" },
             )
         });
-        mouse(ui, panel, &response, &camera);
+        let tool = Some(state.tools.tool).filter(|_| side == Side::After);
+        let is_brushing =
+            tool == Some(Tool::Brush) && brush::follow_pointer(ui, panel, &response, &lens);
+        if !is_brushing {
+            mouse(ui, panel, &response, &lens);
+        }
+        match tool {
+            Some(Tool::Place) => placing::gizmo(ui, panel, &lens),
+            Some(Tool::Pose) => posing::gizmo(ui, panel, &lens),
+            _ => {}
+        }
         if sides != [Side::After] {
             overlay::side_label(ui, state, side, rect);
         }
@@ -117,7 +128,7 @@ fn welcome(ui: &mut Ui, panel: &mut PanelContext, whole: Rect) {
     }
 }
 
-fn mouse(ui: &Ui, panel: &mut PanelContext, response: &Response, camera: &Camera) {
+fn mouse(ui: &Ui, panel: &mut PanelContext, response: &Response, lens: &Lens) {
     let rect = response.rect;
     let moved = Vec2::new(response.drag_delta().x, response.drag_delta().y);
     let (is_shifted, scrolled, pinched) = ui
@@ -135,30 +146,22 @@ fn mouse(ui: &Ui, panel: &mut PanelContext, response: &Response, camera: &Camera
         panel.send(Command::Zoom(zoom));
     }
     if let Some(pointer) = response.interact_pointer_pos().filter(|_| response.clicked()) {
-        let place = (pointer - rect.center()) / (rect.size() / 2.0);
-        let ray = camera.ray(Vec2::new(place.x, -place.y), rect.aspect_ratio());
+        let ray = lens.ray_through(pointer);
         panel.send(Command::Click { ray, is_double: response.double_clicked() });
     }
 }
 
 /// Circles the spot last gone to, while its worst frame is on show, and the point last clicked.
-fn rings(painter: &egui::Painter, state: &State, camera: &Camera, rect: Rect) {
-    let on_screen = |point: Vec3| -> Option<Pos2> {
-        let place = camera.project(point, rect.aspect_ratio())?;
-        Some(rect.center() + vec2(place.x, -place.y) * rect.size() / 2.0)
-    };
-    let ring = |point: Option<Vec3>, radius: f32| {
-        for (width, colour) in [(3.5, Color32::from_black_alpha(110)), (1.5, Color32::WHITE)] {
-            point
-                .and_then(on_screen)
-                .map(|centre| painter.circle_stroke(centre, radius, Stroke::new(width, colour)));
-        }
-    };
-    if let Some(spot) = &state.view.focused_spot {
-        let is_now = (&spot.clip, spot.frame) == (&state.playhead.clip, state.playhead.frame);
-        ring(spot.position.filter(|_| is_now && !state.view.hides_marks), 30.0);
+fn rings(painter: &egui::Painter, state: &State, lens: &Lens) {
+    let focused = state.view.focused_spot.as_ref().filter(|_| state.spot_on_show().is_some());
+    if let Some(position) =
+        focused.and_then(|spot| spot.position).filter(|_| !state.view.hides_marks)
+    {
+        lens.ring(painter, position, 30.0);
     }
-    if let Some(((_, probe), body)) = state.view.probe.as_ref().zip(state.body()) {
-        ring(crate::pose::points(body.surface(), &state.pose).get(probe.point).copied(), 8.0);
+    if let Some(((_, probe), body)) = state.view.probe.as_ref().zip(state.body())
+        && let Some(&position) = crate::pose::points(body.surface(), &state.pose).get(probe.point)
+    {
+        lens.ring(painter, position, 8.0);
     }
 }

@@ -7,9 +7,25 @@ use egui::{
 
 use crate::app::state::{SliderValue, Standing};
 use crate::app::theme::{self, BODY_SIZE, ROW_HEIGHT, SMALL_SIZE};
+use crate::findings::ClipHeat;
+use crate::render::colours;
 
 /// The width of the names to the left of pickers and sliders.
 pub(super) const LABEL_WIDTH: f32 = 78.0;
+/// A slider's name is a few words, and has this width.
+const SLIDER_LABEL_WIDTH: f32 = 96.0;
+
+/// What the sliders with these keys in a recipe are called in the window.
+const PLAIN_LABELS: [(&str, &str); 8] = [
+    ("ease", "Let out"),
+    ("taut", "Pull taut"),
+    ("taut_within", "    within"),
+    ("span", "Bridge hollows"),
+    ("span_across", "    across"),
+    ("wedge", "Room at bends"),
+    ("looseness", "Billow"),
+    ("roll", "Roll up"),
+];
 
 /// A section's title, with anything that belongs beside it on the right.
 pub(super) fn section(ui: &mut Ui, title: &str, beside: impl FnOnce(&mut Ui)) {
@@ -63,15 +79,21 @@ pub(super) fn colour_of_standing(standing: Standing) -> Color32 {
     }
 }
 
-/// A word on a tinted plate.
+/// A few words on a tinted plate, cut short where there is no room for them.
 pub(super) fn pill(ui: &mut Ui, text: &str, colour: Color32) -> Response {
-    let galley =
-        ui.painter().layout_no_wrap(text.to_owned(), FontId::proportional(BODY_SIZE), colour);
+    let mut job = egui::text::LayoutJob::simple_singleline(
+        text.to_owned(),
+        FontId::proportional(BODY_SIZE),
+        colour,
+    );
+    job.wrap = egui::text::TextWrapping::truncate_at_width(ui.available_width() - 20.0);
+    let galley = ui.painter().layout_job(job);
+    let is_cut = galley.elided;
     let (rect, response) = ui.allocate_exact_size(galley.size() + vec2(20.0, 6.0), Sense::hover());
     ui.painter().rect_filled(rect, rect.height() / 2.0, theme::PAGE.lerp_to_gamma(colour, 0.18));
     ui.painter().galley(rect.center() - galley.size() / 2.0, galley, colour);
     response.widget_info(|| WidgetInfo::labeled(Role::Label, true, text));
-    response
+    if is_cut { response.on_hover_text(text) } else { response }
 }
 
 /// A name with its middle left out if it is too wide: names in one outfit tend to start alike.
@@ -142,8 +164,17 @@ pub(super) fn field<R>(
     label: &str,
     contents: impl FnOnce(&mut Ui) -> R,
 ) -> egui::InnerResponse<R> {
+    labelled(ui, label, LABEL_WIDTH, contents)
+}
+
+fn labelled<R>(
+    ui: &mut Ui,
+    label: &str,
+    width: f32,
+    contents: impl FnOnce(&mut Ui) -> R,
+) -> egui::InnerResponse<R> {
     ui.horizontal(|ui| {
-        let (rect, _) = ui.allocate_exact_size(vec2(LABEL_WIDTH, ROW_HEIGHT - 1.0), Sense::hover());
+        let (rect, _) = ui.allocate_exact_size(vec2(width, ROW_HEIGHT - 1.0), Sense::hover());
         text_in(ui, rect, Align2::LEFT_CENTER, label, BODY_SIZE, theme::FAINT_TEXT);
         contents(ui)
     })
@@ -220,6 +251,9 @@ pub(super) fn listed(text: &str) -> Vec<String> {
     text.split(',').map(str::trim).filter(|part| !part.is_empty()).map(str::to_owned).collect()
 }
 
+/// The unit of a slider that counts whole frames.
+pub(super) const FRAMES: &str = "f";
+
 /// A slider with its number, its unit, a reset and a tip. Returns the new value, if it has one.
 pub(super) fn slider(ui: &mut Ui, name: &str, shown: SliderValue) -> Option<f32> {
     const NUMBER_WIDTH: f32 = 62.0;
@@ -227,14 +261,20 @@ pub(super) fn slider(ui: &mut Ui, name: &str, shown: SliderValue) -> Option<f32>
     let SliderValue { slider, value: old } = shown;
     let mut value = old;
     let range = slider.max - slider.min;
-    let decimals = if range <= 2.0 { 2 } else { usize::from(range < 100.0) };
+    let decimals = match slider.unit {
+        FRAMES => 0,
+        _ if range <= 2.0 => 2,
+        _ => usize::from(range < 100.0),
+    };
     let unit = if slider.unit.len() > 1 && slider.unit.is_ascii() {
         format!(" {}", slider.unit)
     } else {
         slider.unit.to_owned()
     };
-    let tip = format!("{}\n{} to {}{unit}", slider.tip, slider.min, slider.max);
-    field(ui, name, |ui| {
+    let plain = PLAIN_LABELS.iter().find(|(key, _)| *key == slider.key).map(|&(_, label)| label);
+    let key = plain.map(|_| format!("; \"{}\" in files", slider.key)).unwrap_or_default();
+    let tip = format!("{}\n{} to {}{unit}{key}", slider.tip, slider.min, slider.max);
+    labelled(ui, plain.unwrap_or(name), SLIDER_LABEL_WIDTH, |ui| {
         ui.spacing_mut().item_spacing.x = 4.0;
         ui.spacing_mut().button_padding.x = 3.0;
         ui.spacing_mut().slider_width = ui.available_width() - NUMBER_WIDTH - RESET_WIDTH - 8.0;
@@ -289,4 +329,10 @@ pub(super) fn switch(ui: &mut Ui, name: &str, tip: &str, setting: &mut Option<bo
     if ui.checkbox(&mut is_on, name).on_hover_text(tip).changed() {
         *setting = (is_on != unset).then_some(is_on);
     }
+}
+
+/// A dot of a verdict's colour in the middle of a box.
+pub(super) fn verdict_dot(ui: &Ui, rect: Rect, clip: &ClipHeat) {
+    let colour = if clip.is_excused { theme::LINE } else { colours::of_verdict(clip.verdict) };
+    ui.painter().circle_filled(rect.center(), 3.5, colour);
 }

@@ -10,6 +10,7 @@ use crate::app::command::Command;
 use crate::app::dialog::{Dialog, Leaving, Writing, typed_path};
 use crate::app::job::Activity;
 use crate::app::notices::Level;
+use crate::app::tools::Tool;
 use crate::app::view::Side;
 use crate::assemble::TestClips;
 use crate::review::{BodyId, PieceId, WornKind};
@@ -17,11 +18,14 @@ use crate::review::{BodyId, PieceId, WornKind};
 impl State {
     pub fn apply(&mut self, command: Command) {
         let scale = self.body().map_or(1.0, |body| body.scale());
+        if !command.is_incidental() {
+            self.notices.clear_answers();
+        }
         match command {
             Command::Do(action) => match self.why_not(action) {
                 None => self.act(action),
-                // With nothing to stop, Escape closes the card of a click.
-                Some(_) if action == Action::Cancel => self.view.probe = None,
+                // With nothing to stop, Escape closes the card of a click or a spot.
+                Some(_) if action == Action::Cancel => self.close_card(),
                 Some(reason) => self.notices.say(Level::Hint, reason),
             },
 
@@ -67,7 +71,35 @@ impl State {
             Command::ShareFitSettings(piece) => self.share_fit_settings(&piece),
             Command::Revert(piece) => self.revert(&[piece]),
             Command::SetRule(rule) => self.set_rule(&rule),
+            Command::Excuse { clip, is_excused } => self.excuse(&clip, is_excused),
 
+            Command::SetBrush(options) => self.tools.brush = options,
+            Command::Dab { ray, is_reversed } => self.dab(ray, is_reversed),
+            Command::Mend(remedy) => self.mend(remedy),
+            Command::ClearStrokes(piece) => {
+                self.edit(format!("clear the strokes on {}", piece.name()), |document| {
+                    document.strokes_mut(&piece).clear();
+                });
+            }
+            Command::ClearSavedStrokes(piece) => self.clear_saved_strokes(&piece),
+            Command::SetGizmoMode(mode) => self.tools.gizmo_mode = mode,
+            Command::Place(piece, placement) => self.place(&piece, &placement),
+            Command::ChooseJoint(name) => self.tools.joint = Some(name),
+            Command::SetHandPose(pose) => self.tools.hand_pose = pose,
+            Command::KeepPose(name) => self.keep_pose(&name),
+            Command::ForgetPose(name) => {
+                self.edit(format!("forget the pose {name}"), |document| {
+                    _ = document.poses.remove(&name)
+                });
+            }
+
+            Command::PinNote(text) => self.pin_note(&text),
+            Command::GoToNote(note) => self.go_to_note(*note),
+            Command::RemoveNote(note) => self.remove_note(*note),
+
+            Command::SaveSettings(piece, scope) => self.save_settings(piece, scope),
+            Command::SaveLook(name) => self.save_look(&name),
+            Command::FilterGrid(filter) => self.view.grid_filter = filter,
             Command::OpenCell(cell) => self.open_cell(&cell),
             Command::SignOff { piece, verdict, note } => self.sign_off(&piece, verdict, note),
 
@@ -92,18 +124,24 @@ impl State {
             }
             Command::Zoom(factor) => self.view.orbit.zoom(factor, scale),
             Command::Click { ray, is_double } => self.click(ray, is_double),
-            Command::CloseProbe => self.view.probe = None,
+            Command::CloseCard => self.close_card(),
+            Command::ShowList(list) => self.view.list = list,
+            Command::SetLayout(layout) => self.layout = layout,
 
             Command::SetDialog(dialog) => self.dialog = dialog,
-            Command::Browse => {
-                if let Some(Dialog::Write { writing, typed }) = &self.dialog {
+            Command::Browse => match &self.dialog {
+                Some(Dialog::Write { writing: Writing::Wardrobe, typed }) => {
+                    self.browser.pick_output_folder(&self.spawner, &typed_path(typed));
+                }
+                Some(Dialog::Write { writing, typed }) => {
                     self.browser.pick_output(
                         &self.spawner,
                         &typed_path(typed),
                         writing.extension(),
                     );
                 }
-            }
+                _ => {}
+            },
             Command::Write(writing, path) => self.write(writing, &path),
             Command::SaveRecipe(piece, scope) => self.save_recipe(piece, scope),
             Command::SaveAndLeave(leaving) => self.save_review(Some(leaving)),
@@ -130,13 +168,37 @@ impl State {
             Redo => unless(self.history.redo_label().is_some(), "There is nothing to redo."),
             Cancel => unless(self.can_cancel(), "Nothing that can be stopped is running."),
             Save | SaveAs | EditRule => None,
-            Grid | Build | BuildBody if self.wardrobe().is_none() => Some("Open a wardrobe first."),
+            Grid | Build | BuildBody | AddToWardrobe | SaveLook | Cell(_) | ApproveAndNext
+                if self.wardrobe().is_none() =>
+            {
+                Some("Open a wardrobe first, or make one from the Wardrobe menu.")
+            }
+            AddToWardrobe => {
+                unless(!self.document().files.is_empty(), "Open the files to add first.")
+            }
+            SaveLook => {
+                let is_stored = |piece: &PieceId| matches!(piece, PieceId::Stored(_));
+                let is_all_stored =
+                    self.stored_body().is_some() && self.worn().iter().all(is_stored);
+                unless(is_all_stored, "Add the open files to the wardrobe first.")
+            }
+            ApproveAndNext if self.view.shows_grid => {
+                Some("Open a cell first; the full stop opens the next.")
+            }
+            ApproveAndNext => unless(
+                self.selected().is_some_and(|piece| self.shows_built(&piece.id)),
+                "Only the built piece can be signed off. Save any changes, then build.",
+            ),
+            NewWardrobe if self.wardrobe().is_some() => {
+                Some("A wardrobe is open. Open the demo or a review to start another.")
+            }
+            ExportReport if self.view.shows_grid => None,
             Build | BuildBody if self.is_building() => Some("A build is running."),
             BuildBody => unless(
                 matches!(self.document().body, Some(BodyId::Stored(_))),
                 "This body is not the wardrobe's.",
             ),
-            Grid | Build => None,
+            Grid | Build | Cell(_) => None,
             _ if self.shown().is_none() => Some("Open a body first."),
             SavePiece | FitPiece | TakeOff | Hide | Solo if self.selected().is_none() => {
                 Some("Select a piece in the Worn list first.")
@@ -152,7 +214,13 @@ impl State {
                 self.trusted_results(Side::After).is_some(),
                 "Wait for the check to catch up.",
             ),
-            SavePiece | ExportSheet | ExportOutfit => self.why_not_export(),
+            ExportReport if self.pieces().is_empty() && self.wardrobe().is_none() => {
+                Some("Nothing is worn.")
+            }
+            SavePiece | ExportSheet | ExportReport | ExportOutfit => self.why_not_export(),
+            NewWardrobe => {
+                unless(self.evaluator.is_current(), "Wait for the outfit to be dressed.")
+            }
             Before | SideBySide | Heat => unless(has_fit, "Fit a piece first."),
             Play | Clip(_) => unless(has_clips, "This body has no clips; open a file of them."),
             Step(_) | ToStart | ToEnd => {
@@ -168,6 +236,8 @@ impl State {
         match action {
             Action::Accept => Some(self.spot().is_some_and(|spot| spot.accepted)),
             Action::Loop => Some(self.playhead.loops),
+            Action::Use(tool) => Some(self.tools.tool == tool),
+            Action::Overview => Some(self.layout.shows_overview),
             _ => self.view.is_on(action),
         }
     }
@@ -192,6 +262,7 @@ impl State {
                 }
             }
             Action::ExportSheet => self.export_sheet(),
+            Action::ExportReport => self.export_report(),
             Action::ExportOutfit => {
                 let name = format!("{}-dressed", self.body().map_or("", |body| body.name()));
                 self.ask_where(Writing::Outfit { masks: true }, "", &name);
@@ -219,6 +290,26 @@ impl State {
                     self.toggle_accepted(spot);
                 }
             }
+            Action::Use(tool) => {
+                self.tools.tool = tool;
+                self.playhead.is_playing &= tool != Tool::Brush;
+                self.view.probe = None;
+            }
+            Action::BrushSize(steps) => self.tools.brush.resize(steps),
+            Action::Note => {
+                self.playhead.is_playing = false;
+                self.dialog = Some(Dialog::Note(String::new()));
+            }
+            Action::Overview => self.layout.shows_overview ^= true,
+            Action::NewWardrobe => self.ask_where(Writing::Wardrobe, "", "wardrobe"),
+            Action::AddToWardrobe => {
+                if let Some(root) = self.document().wardrobe.clone() {
+                    self.collect_into(root);
+                }
+            }
+            Action::SaveLook => self.dialog = Some(Dialog::NameLook(String::new())),
+            Action::Cell(by) => self.step_cell(by),
+            Action::ApproveAndNext => self.approve_and_go_on(),
             Action::Build => self.build(None),
             Action::BuildBody => self.build(self.document().body.as_ref().map(BodyId::name)),
             Action::EditRule => self.dialog = Some(Dialog::Rule),

@@ -135,6 +135,16 @@ impl State {
         self.shown().map(|shown| shown.evaluated.base_rule.clone()).unwrap_or_default()
     }
 
+    pub(super) fn excuse(&mut self, name: &str, is_excused: bool) {
+        let Some((body, clip)) = self.body().and_then(|body| Some((body, body.clip_named(name)?)))
+        else {
+            return;
+        };
+        let mut rule = self.rule();
+        rule.set_excused(body, clip, is_excused);
+        self.set_rule(&rule);
+    }
+
     pub(super) fn set_rule(&mut self, rule: &check::Options) {
         let changes = RuleSettings::between(&self.base_rule(), rule);
         self.edit_in_gesture("change the rule".to_owned(), |document| {

@@ -4,6 +4,7 @@ use glam::Vec3;
 
 use super::State;
 use crate::app::job::Latest;
+use crate::app::tools::Tool;
 use crate::app::view::{Compare, FocusedSpot, PendingFocus, Side};
 use crate::check::{Kind, Ray, Spot};
 use crate::findings::Probe;
@@ -72,12 +73,19 @@ impl State {
         if view.shows_strain {
             scene.heat = self.inspector(side).strain_maps().to_vec();
         }
+        if self.tools.tool == Tool::Brush && self.tools.brush.brush.is_for_the_fit() {
+            scene.heat.clone_from(&shown.pinned);
+        }
         if !view.hides_marks {
             let shows = |name: &str| {
                 shown.evaluated.piece_named(name).is_some_and(|piece| view.shows(&piece.id))
             };
             let clip = self.playhead.moment(outfit.body()).clip;
-            scene.marks = self.inspector(side).marks(clip, &self.pose, view.style.masks, shows);
+            scene.marks = if self.is_posed_by_hand() && side == Side::After {
+                self.pose_check.marks(view.style.masks, shows)
+            } else {
+                self.inspector(side).marks(clip, &self.pose, view.style.masks, shows)
+            };
         }
         Some(scene)
     }
@@ -134,11 +142,17 @@ impl State {
                 if click.is_double {
                     self.view.zoom_in_on(probe.position, shown.evaluated.outfit.body().scale());
                 }
-                if let SurfaceId::Piece(index) = probe.clicked {
+                if self.tools.tool == Tool::Pose {
+                    let body = shown.evaluated.outfit.body();
+                    let bone = &body.skeleton().bones()[body.surface().main_bone(probe.point)];
+                    self.tools.joint = Some(bone.name.clone());
+                } else if let SurfaceId::Piece(index) = probe.clicked {
                     self.view.selected = Some(shown.evaluated.pieces[index].id.clone());
                 }
             }
-            self.view.probe = probe.map(|probe| (click.outfit, probe));
+            // With a tool in hand a click only chooses, and a card would be in the way.
+            let has_card = self.tools.tool == Tool::Shape;
+            self.view.probe = probe.filter(|_| has_card).map(|probe| (click.outfit, probe));
         }
         if let Some((id, Ok(camera))) = self.lookups.close_up.finished()
             && let Some(focused) = self.view.focused_spot.as_mut().filter(|spot| spot.id == id)
@@ -171,6 +185,20 @@ impl State {
         self.spots().iter().find(|spot| spot.id == focused.id)
     }
 
+    /// The spot last gone to, while the pose in which it is worst is on show.
+    pub fn spot_on_show(&self) -> Option<&Spot> {
+        let focused = self.view.focused_spot.as_ref()?;
+        let is_its_frame =
+            (&focused.clip, focused.frame) == (&self.playhead.clip, self.playhead.frame);
+        self.spot().filter(|_| is_its_frame && !self.is_posed_by_hand())
+    }
+
+    pub(super) fn close_card(&mut self) {
+        if self.view.probe.take().is_none() {
+            self.view.focused_spot = None;
+        }
+    }
+
     /// Goes to the next spot or, `by` -1, the previous. From none those are the first and the last.
     pub(super) fn step_spot(&mut self, by: isize) {
         let spots = self.listed_spots();
@@ -188,9 +216,16 @@ impl State {
         else {
             return;
         };
-        let PendingFocus::Spot(spot) = focus else {
-            self.view.pending_focus = None;
-            return self.frame_selection();
+        let spot = match focus {
+            PendingFocus::Spot(spot) => spot,
+            PendingFocus::Piece => {
+                self.view.pending_focus = None;
+                return self.frame_selection();
+            }
+            PendingFocus::Note(note) => {
+                self.view.pending_focus = None;
+                return self.look_as_noted(&note);
+            }
         };
         let clip = self.body().and_then(|body| body.clip_named(&spot.clip));
         let clip =
@@ -220,6 +255,7 @@ impl State {
         let moment = spot.moment(results.outfit().body());
         self.playhead.seek(moment.clip.index().map(|_| spot.clip.clone()), spot.frame);
         self.playhead.key = Some(moment);
+        self.tools.drop_pose();
         let piece = self.shown().and_then(|shown| shown.evaluated.piece_named(&spot.piece));
         let piece = piece.map(|piece| piece.id.clone());
         let view = &mut self.view;

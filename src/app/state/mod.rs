@@ -11,8 +11,10 @@
 //! | [`Evaluator`] | The outfit that the document and those files come to, and its fits |
 //! | [`Inspector`] | The check of that outfit |
 //! | [`LevelsCheck`] | The check of its other levels of detail |
+//! | [`PoseCheck`] | The check of a pose that is being made by hand |
 //! | [`Writer`] | Every write, in order, and a wardrobe's build |
-//! | [`View`], [`Playhead`] | The camera, the selection and the frame, which are not undone |
+//! | [`View`], [`Playhead`], [`Tools`] | The camera, the selection, the frame and the tool, which are not undone |
+//! | [`Layout`] | The panels' sizes and the reviewer's name, which are kept between runs |
 //!
 //! A panel only reads the state, and sends commands. [`State::apply`] carries a command out at once,
 //! mostly by editing the document. [`State::advance`] then tells each part what is wanted of it now.
@@ -21,14 +23,20 @@
 //! choice, and what is on show can be late but is never taken for current when it is not.
 
 mod apply;
+mod brushing;
 mod editing;
 mod fitting;
+mod grid;
 mod leaving;
 mod looking;
+mod notes;
 mod opening;
+mod posing;
+mod reports;
 mod saving;
 mod sheets;
 mod sliders;
+mod storing;
 #[cfg(test)]
 mod tests;
 mod verdict;
@@ -46,18 +54,23 @@ use super::dialog::Dialog;
 use super::evaluator::{Evaluator, Question, Shown};
 use super::inspector::{CheckResults, Inspector, Subject, Wanted};
 use super::job::Spawner;
+use super::layout::Layout;
 use super::levels::LevelsCheck;
 use super::notices::Notices;
 use super::playhead::Playhead;
+use super::pose_check::PoseCheck;
 use super::reader::{OpenedDocument, Reader};
 use super::session::Session;
 use super::storage::Storage;
+use super::thumbnails::Thumbnails;
+use super::tools::Tools;
 use super::view::{Side, View};
 use super::writer::Writer;
 use crate::outfit::{Body, Place};
 use crate::render::Viewer;
 use crate::review::{Assets, Document, History, PieceId, SavedReview, WornPiece};
 use crate::rig::Pose;
+use brushing::Brushing;
 use leaving::Quitting;
 use looking::Lookups;
 
@@ -73,6 +86,8 @@ pub(super) struct State {
     /// The check of the outfit before its fits, while that is on show.
     inspector_before: Inspector,
     levels_check: LevelsCheck,
+    pose_check: PoseCheck,
+    brushing: Brushing,
     writer: Writer,
     browser: Browser,
     lookups: Lookups,
@@ -95,6 +110,9 @@ pub(super) struct State {
     pub playhead: Playhead,
     pub pose: Pose,
     pub view: View,
+    pub tools: Tools,
+    pub layout: Layout,
+    pub thumbnails: Thumbnails,
     /// One for each [`Side`].
     pub viewers: [Viewer; 2],
     pub dialog: Option<Dialog>,
@@ -118,9 +136,12 @@ impl State {
             inspector: Inspector::default(),
             inspector_before: Inspector::default(),
             levels_check: LevelsCheck::default(),
+            pose_check: PoseCheck::default(),
+            brushing: Brushing::default(),
             writer: Writer::default(),
             browser: Browser::default(),
             lookups: Lookups::default(),
+            layout: storage.as_ref().map(|storage| storage.layout.clone()).unwrap_or_default(),
             storage,
             recovery_copy: None,
             arriving: None,
@@ -132,6 +153,8 @@ impl State {
             playhead: Playhead::default(),
             pose: Pose::default(),
             view: View::default(),
+            tools: Tools::default(),
+            thumbnails: Thumbnails::default(),
             viewers: [viewer.twin(), viewer],
             dialog: None,
             notices,
@@ -191,6 +214,8 @@ impl State {
             && (is_fit_due
                 || self.inspector.is_busy()
                 || self.inspector_before.is_busy()
+                || self.pose_check.is_running()
+                || self.brushing.is_busy()
                 || self.levels_check.is_running());
         is_reviewing
             || !self.evaluator.is_current()
@@ -199,9 +224,10 @@ impl State {
             || self.writer.is_building()
             || self.browser.is_open()
             || self.lookups.is_busy()
+            || self.thumbnails.is_drawing()
     }
 
-    /// Whether a slider is being dragged.
+    /// Whether a slider, a brush or the gizmo is being dragged.
     fn is_dragging(&self) -> bool {
         self.is_pointer_down && self.history.is_in_gesture()
     }
@@ -223,6 +249,8 @@ impl State {
         self.evaluate();
         self.finish_lookups();
         self.keep_recovery_copy();
+        self.keep_layout();
+        self.follow_thumbnails();
         self.advance_quitting();
         self.update_title();
         if self.view.orbit.advance(now) {
@@ -233,12 +261,14 @@ impl State {
         if let Some(wait) = self.playhead.advance(&body, now) {
             self.window.request_repaint_after(wait);
         }
-        self.pose = body.pose_at(self.playhead.moment(&body));
+        self.pose = self.pose_on(&body);
         for (name, &weight) in &self.view.morphs {
             body.set_morph(&mut self.pose, name, weight);
         }
         if !self.view.shows_grid {
             self.inspect();
+            self.check_hand_pose();
+            self.follow_brush();
             self.go_to_pending_focus();
             // The curve of the clip on show comes first, since a fit would take the cores from it.
             let has_curve = self.inspector.current().is_some() || self.inspector.is_stopped();
@@ -331,6 +361,16 @@ impl State {
                     .follow(&self.spawner, &Wanted { outfit, subject, ..wanted });
             }
             None => self.inspector_before = Inspector::default(),
+        }
+    }
+
+    fn keep_layout(&mut self) {
+        // Waiting for the pointer and the queue folds a resize into few writes.
+        let is_settled = !self.is_pointer_down && !self.writer.is_writing();
+        if let Some(storage) =
+            self.storage.as_mut().filter(|storage| is_settled && storage.layout != self.layout)
+        {
+            self.writer.keep_house(&self.spawner, storage.note_layout(&self.layout));
         }
     }
 

@@ -26,11 +26,12 @@ const DEMO_TIGHT_PIECE: &str = "trousers";
 const DEMO_TIGHT_EASE: f32 = -2.0;
 const DEMO_CLIP: &str = "walk_loop";
 const DEMO_HINT: &str = "These trousers start too tight. Press Space to walk, and Down to go to the \
-    worst spot. Then raise ease, on the right, until the skin is gone.\n\nDrop your own files here at any time.";
+    worst spot. Then drag Let out, on the right, until the skin is gone.\n\nDrop your own files here at any time.";
 
 impl State {
     /// A review or a wardrobe replaces what is open. Any other files are added to it.
     pub(super) fn open(&mut self, paths: &[PathBuf]) {
+        self.notices.clear_failures();
         let mut loose = Vec::new();
         for path in paths.iter().map(|path| tidied(path)) {
             if is_review_path(&path) {
@@ -128,6 +129,7 @@ impl State {
             document.wardrobe.is_some() && session.file.is_none() && document == session.saved;
         self.view.start_afresh();
         self.notices.clear_passing();
+        self.tools.drop_pose();
         self.known_places.clear();
         self.ghost = None;
         self.reader.replace_assets(assets);
@@ -161,7 +163,7 @@ impl State {
         });
         self.playhead.seek(Some(DEMO_CLIP.to_owned()), 0);
         self.view.select_when_shown(Some(tight));
-        self.notices.say(Level::Hint, DEMO_HINT);
+        self.notices.say(Level::Lesson, DEMO_HINT);
     }
 
     /// Where dialogs start: beside the user's files, or else where Muslin was started.

@@ -28,8 +28,8 @@ enum IfChanged {
 impl State {
     /// Asks where to write something, suggesting a `subfolder` and a `stem`.
     pub(super) fn ask_where(&mut self, writing: Writing, subfolder: &str, stem: &str) {
-        let name = format!("{}.{}", safe_stem(stem), writing.extension());
-        let typed = self.folder().join(subfolder).join(name).display().to_string();
+        let path = self.folder().join(subfolder).join(safe_stem(stem));
+        let typed = path.with_added_extension(writing.extension()).display().to_string();
         self.dialog = Some(Dialog::Write { writing, typed });
     }
 
@@ -78,6 +78,13 @@ impl State {
 
     /// Why a path cannot be written, as far as is known without trying.
     pub fn why_not_write(&self, writing: &Writing, path: &Path) -> Option<String> {
+        if *writing == Writing::Wardrobe {
+            let is_free =
+                !path.exists() || path.read_dir().is_ok_and(|mut entries| entries.next().is_none());
+            let has_name = !path.as_os_str().is_empty();
+            return (!is_free || !has_name)
+                .then(|| "Name a folder that is new or empty.".to_owned());
+        }
         let extension = writing.extension();
         if formats::extension(path) != extension {
             return Some(format!("The name must end in .{extension}."));
@@ -104,8 +111,14 @@ impl State {
             return self.notices.fail(&Error::file(path, reason));
         }
         self.dialog = None;
-        let is_of_the_outfit =
-            matches!(writing, Writing::Sheet(_) | Writing::Outfit { .. } | Writing::Piece(_));
+        self.notices.clear_failures();
+        let is_of_the_outfit = matches!(
+            writing,
+            Writing::Sheet(_)
+                | Writing::Report { is_of_wardrobe: false }
+                | Writing::Outfit { .. }
+                | Writing::Piece(_)
+        );
         if let Some(reason) = self.why_not_export().filter(|_| is_of_the_outfit) {
             return self.notices.fail(&Error::file(path, format!("was not written. {reason}")));
         }
@@ -115,6 +128,8 @@ impl State {
                 self.write_recipe(piece, scope, path, IfChanged::Replace)
             }
             Writing::Sheet(request) => self.write_sheet(request, path),
+            Writing::Report { is_of_wardrobe } => self.write_report(is_of_wardrobe, path),
+            Writing::Wardrobe => self.collect_into(path),
             Writing::Outfit { masks } => self.write_outfit(masks, path),
             Writing::Piece(piece) => self.write_piece(piece, path),
         }
@@ -162,7 +177,7 @@ impl State {
         let options = formats::ExportOptions { masks, wash: self.document().tint };
         self.writer.write(&self.spawner, EXPORTING, move |_| {
             write_atomic(&path, &formats::export(&outfit, &options)?)?;
-            Ok(Written::Export(path))
+            Ok(Written::Export(path, Vec::new()))
         });
     }
 
@@ -231,9 +246,12 @@ impl State {
 
     fn take_in(&mut self, written: Written) {
         match written {
-            Written::Export(path) => {
-                self.notices.say(Level::Done, format!("Wrote {}", path.display()))
+            Written::Export(path, warnings) => {
+                let warnings: String =
+                    warnings.iter().map(|warning| format!("\n\n{warning}")).collect();
+                self.notices.say(Level::Done, format!("Wrote {}{warnings}", path.display()))
             }
+            Written::Stored(stored) => self.take_in_stored(*stored),
             Written::Piece { path, piece, document } => {
                 self.session.note_exported(&piece, &document);
                 self.notices.say(Level::Done, format!("Wrote {}", path.display()));

@@ -1,18 +1,20 @@
 //! Review sheets from the window. They are drawn on a GL context of their own, on another thread.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::State;
 use crate::app::dialog::{SheetKind, SheetRequest, Writing};
 use crate::app::job::Activity;
+use crate::app::pose_check::POSE_NAME;
 use crate::app::writer::Written;
 use crate::formats::file_name;
-use crate::outfit::Outfit;
+use crate::outfit::{HandPose, Outfit};
 use crate::render::Canvas;
-use crate::render::sheet::{Moment, Options, Sheet, Subject};
+use crate::render::sheet::{Animation, Moment, Options, Sheet, Subject};
 use crate::review::{Assets, BodyId, Cache, Document, Evaluated, evaluate_with_fits};
-use crate::{Progress, Result, check};
+use crate::warning::Warning;
+use crate::{Progress, Result};
 
 const DRAWING: Activity = Activity { label: "Making the sheet", can_cancel: true };
 
@@ -25,11 +27,16 @@ struct SheetJob {
     /// The outfit with all its levels of detail. The one that `evaluated` is at is drawn.
     every_level: Arc<Outfit>,
     cast: Vec<BodyId>,
+    /// The pose on show, if the sheet is of that and it was made by hand.
+    hand_pose: Option<HandPose>,
 }
 
 impl State {
     /// The frame on show, as a sheet names it.
     pub fn sheet_moment(&self) -> Moment {
+        if self.is_posed_by_hand() {
+            return Moment::Frame(POSE_NAME.to_owned(), 0);
+        }
         self.playhead
             .clip
             .clone()
@@ -68,32 +75,63 @@ impl State {
             evaluated: shown.evaluated.clone(),
             every_level: shown.every_level.clone(),
             cast: self.cast(),
+            hand_pose: (self.is_posed_by_hand() && request.options.moment == self.sheet_moment())
+                .then(|| self.hand_pose()),
         };
         let options =
             Options { distances: request.distances().unwrap_or_default(), ..request.options };
         self.writer.write(&self.spawner, DRAWING, move |progress| {
-            let mut canvas = Canvas::new()?;
-            job.sheet(request.kind, options, progress)?.save(&mut canvas, &path, progress)?;
-            Ok(Written::Export(path))
+            let warnings = job.write(request.kind, options, &path, progress)?;
+            Ok(Written::Export(path, warnings))
         });
     }
 }
 
 impl SheetJob {
-    fn sheet(&self, kind: SheetKind, options: Options, progress: &Progress) -> Result<Sheet> {
+    /// An outfit that `evaluated` has, checked, in the pose that the sheet is of.
+    fn subject(
+        &self,
+        outfit: &Outfit,
+        evaluated: &Evaluated,
+        progress: &Progress,
+    ) -> Result<Subject> {
+        let mut subject = Subject::checked(self.posed(outfit)?, &evaluated.rule, progress)?;
+        subject.tint = self.document.tint;
+        subject.remarks = evaluated.remarks.clone();
+        Ok(subject.drawn_at(self.evaluated.outfit.level()))
+    }
+
+    fn posed(&self, outfit: &Outfit) -> Result<Outfit> {
+        self.hand_pose
+            .as_ref()
+            .map_or_else(|| Ok(outfit.clone()), |pose| outfit.with_pose(POSE_NAME, pose))
+    }
+
+    fn write(
+        &self,
+        kind: SheetKind,
+        mut options: Options,
+        path: &Path,
+        progress: &Progress,
+    ) -> Result<Vec<Warning>> {
+        let mut canvas = Canvas::new()?;
         let outfit = &self.every_level;
-        let rule = &self.evaluated.rule;
-        let subject = |outfit: &Arc<Outfit>, rule: &check::Options| {
-            let mut subject = Subject::checked(outfit.clone(), rule, progress)?;
-            subject.tint = self.document.tint;
-            Ok(subject.drawn_at(self.evaluated.outfit.level()))
-        };
-        match (kind, &self.evaluated.before_fits(&self.cache)?) {
-            (SheetKind::BeforeAndAfter, Some((before, _))) => {
-                Sheet::before_and_after(&subject(before, rule)?, &subject(outfit, rule)?, &options)
+        let subject = |outfit: &Outfit| self.subject(outfit, &self.evaluated, progress);
+        let sheet = match (kind, &self.evaluated.before_fits(&self.cache)?) {
+            (SheetKind::Animation(motion), _) => {
+                return Animation::new(&subject(outfit)?, motion, &options)?.save(
+                    &mut canvas,
+                    path,
+                    progress,
+                );
             }
+            (SheetKind::BeforeAndAfter, Some((before, _))) => Sheet::before_and_after(
+                &subject(before)?.without_remarks(),
+                &subject(outfit)?,
+                &options,
+            ),
             (SheetKind::Review | SheetKind::BeforeAndAfter, _) => {
-                Sheet::review(&subject(outfit, rule)?, &options)
+                Sheet::review(&subject(outfit)?, &options)
             }
             (SheetKind::LineUp, _) => {
                 let on_body = |body: &BodyId| {
@@ -102,7 +140,7 @@ impl SheetJob {
                     document.tidy();
                     let other = evaluate_with_fits(&document, &self.assets, &self.cache, progress)?;
                     let other = other.require_whole()?;
-                    subject(&other.outfit, &other.rule)
+                    self.subject(&other.outfit, &other, progress)
                 };
                 let subjects: Vec<Subject> =
                     self.cast.iter().map(on_body).collect::<Result<_>>()?;
@@ -113,19 +151,24 @@ impl SheetJob {
             (SheetKind::Wardrobe, _) => {
                 let wardrobe = &self.assets.open_wardrobe()?.wardrobe;
                 let subjects = Subject::fits_of(wardrobe, None, progress)?;
-                Sheet::catalogue(
-                    &file_name(wardrobe.root()),
-                    &subjects,
-                    &Options { moment: Moment::Rest, ..options },
-                )
+                // Each body has its own bones, so it shows the frame that a pose by hand starts from.
+                if let Some(pose) = &self.hand_pose {
+                    options.moment = pose
+                        .clip
+                        .clone()
+                        .map_or(Moment::Rest, |clip| Moment::Frame(clip, pose.frame));
+                }
+                Sheet::catalogue(&file_name(wardrobe.root()), &subjects, &options)
             }
             (SheetKind::Heads, _) => {
                 // The rule's layers name pieces that these heads do not wear.
-                let mut rule = rule.clone();
+                let mut rule = self.evaluated.rule.clone();
                 rule.layers.clear();
-                let subjects = Subject::hair_styles_on(outfit.body(), Some(&rule), progress)?;
+                let subjects =
+                    Subject::hair_styles_on(self.posed(outfit)?.body(), Some(&rule), progress)?;
                 Sheet::heads(outfit.body().name(), &subjects, &options)
             }
-        }
+        };
+        sheet?.save_with_warnings(&mut canvas, path, progress)
     }
 }

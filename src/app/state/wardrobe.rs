@@ -20,7 +20,7 @@ impl State {
     }
 
     /// The name of the body on show, if it is the wardrobe's.
-    fn stored_body(&self) -> Option<&str> {
+    pub fn stored_body(&self) -> Option<&str> {
         match self.shown()?.document.body.as_ref()? {
             BodyId::Stored(name) => Some(name),
             _ => None,
@@ -107,6 +107,7 @@ impl State {
 
     /// Builds every body, or the one of this name.
     pub(super) fn build(&mut self, body: Option<String>) {
+        self.notices.clear_failures();
         if let Some(root) = self.document().wardrobe.clone() {
             self.writer.ask_for_build(root, BuildOptions { body, ..BuildOptions::default() });
         }
@@ -137,9 +138,10 @@ impl State {
             return;
         };
         let Some(wardrobe) = self.wardrobe().map(|open| open.wardrobe.clone()) else { return };
+        let by = self.signature();
         self.writer.write(&self.spawner, SAVING, move |_| {
             let shape = cell.shape_hash.unwrap_or_default();
-            wardrobe.review_shape(&cell.body, &cell.piece, &shape, verdict, &note)?;
+            wardrobe.review_shape(&cell.body, &cell.piece, &shape, verdict, &note, &by)?;
             Ok(Written::WardrobeReviews)
         });
     }

@@ -78,7 +78,8 @@ pub(super) fn darn_grown(
     pieces: &mut [WorkingPiece],
     cap: f32,
 ) -> Result<Vec<Scan>> {
-    search(context, &pieces.to_vec(), pieces, cap, false)
+    let as_grown = pieces.to_vec();
+    search(context, &as_grown, pieces, cap, false)
 }
 
 /// Plays rounds until every piece waits, leaves each at its best, and returns scans that are true of that.

@@ -11,7 +11,7 @@ mod search;
 mod square;
 mod targets;
 
-use glam::{Affine3A, EulerRot, Quat, Vec3};
+use glam::{Affine3A, Vec3};
 
 use super::mirror::Mirror;
 use super::rebase::{drop_bones, rebased, ride, skin};
@@ -19,6 +19,7 @@ use super::weigh::WeightTransfer;
 use crate::geometry::{Bounds, point_normals};
 use crate::outfit::{
     Body, Carry, DEFAULT_SLOTS, MM, Mesh, Model, Piece, Place, Slot, Stuff, Surface,
+    turn_of_degrees,
 };
 use crate::rig::{Skeleton, Weights};
 use crate::{Error, Result};
@@ -36,6 +37,8 @@ pub struct Placement {
     pub turn_degrees: Vec3,
     /// What to multiply the piece's size by, about its centre.
     pub scale: f32,
+    /// What to multiply its width, height and depth by as well, before it is turned.
+    pub stretch: Vec3,
     /// Make the piece ride its slot's bone, with no weights.
     pub rigid: bool,
     /// Add the piece's mirror image on the other side, as for a lone boot.
@@ -49,6 +52,7 @@ impl Default for Placement {
             move_mm: Vec3::ZERO,
             turn_degrees: Vec3::ZERO,
             scale: 1.0,
+            stretch: Vec3::ONE,
             rigid: false,
             mirror: false,
         }
@@ -60,8 +64,10 @@ impl Default for Placement {
 /// An unrigged model is placed first, unless it already lies on the body. A rigged one, such as
 /// this function's own result, only gets the corrections, which is quick.
 pub fn place(body: &Body, model: &Model, placement: &Placement) -> Result<Model> {
-    let Placement { move_mm, turn_degrees, scale, .. } = *placement;
-    if !(move_mm.is_finite() && turn_degrees.is_finite() && scale > 0.0 && scale.is_finite()) {
+    let Placement { move_mm, turn_degrees, scale, stretch, .. } = *placement;
+    let size = scale * stretch;
+    let has_size = scale > 0.0 && size.min_element() > 0.0 && size.is_finite();
+    if !(move_mm.is_finite() && turn_degrees.is_finite() && has_size) {
         return Err(Error::input("a move and a turn must be numbers, and a scale more than 0"));
     }
     let stored = model.wear.places.first().and_then(|place| Slot::named(&place.slot));
@@ -76,7 +82,7 @@ pub fn place(body: &Body, model: &Model, placement: &Placement) -> Result<Model>
     }
     // A user who corrects a placing has looked at it.
     placed.wear.unsure_placing &=
-        move_mm == Vec3::ZERO && turn_degrees == Vec3::ZERO && scale == 1.0;
+        move_mm == Vec3::ZERO && turn_degrees == Vec3::ZERO && size == Vec3::ONE;
 
     // A slot that the user named replaces the stored places. A guessed one only fills a gap.
     if let Some(slot) = slot.filter(|&slot| Some(slot) != stored)
@@ -150,33 +156,58 @@ fn put_on(body: &Body, model: &mut Model, found: Option<&Found>) -> Result<()> {
     Ok(())
 }
 
+/// What a piece is turned and scaled about.
+struct Pivot {
+    centre: Vec3,
+    /// Whether the piece is two halves, such as boots. The centre is then the left one's.
+    is_pair: bool,
+}
+
+impl Pivot {
+    /// `meshes` has each mesh's vertices in the body's world at rest, and its triangles.
+    fn of(mirror: Mirror, meshes: &[(&[Vec3], &[[u32; 3]])]) -> Self {
+        let side = |at: Vec3| at.dot(mirror.normal) - mirror.offset;
+        let all = || meshes.iter().flat_map(|(vertices, _)| *vertices).copied();
+        let crosses = |(vertices, triangles): &(&[Vec3], &[[u32; 3]])| {
+            let sides = |face: &[u32; 3]| face.map(|vertex| side(vertices[vertex as usize]));
+            triangles.iter().map(sides).any(|sides| !sides.iter().all(|side| side * sides[0] > 0.0))
+        };
+
+        // A pair has vertices on both sides of the body, and no triangle across the middle.
+        let is_pair = !meshes.iter().any(crosses)
+            && all().any(|at| side(at) > 0.0)
+            && all().any(|at| side(at) < 0.0);
+        Self {
+            centre: Bounds::of(all().filter(|&at| !is_pair || side(at) > 0.0)).centre(),
+            is_pair,
+        }
+    }
+}
+
+/// The point, in the body's world at rest, that a placement turns and scales a piece about.
+pub(crate) fn pivot_of(body: &Body, piece: &Piece) -> Vec3 {
+    let at_rest = piece.meshes().iter().map(|mesh| mesh.skinned(body.skeleton().rest()));
+    let at_rest: Vec<Vec<Vec3>> = at_rest.collect();
+    let meshes =
+        at_rest.iter().zip(piece.meshes()).map(|(own, mesh)| (&own[..], &mesh.triangles[..]));
+    Pivot::of(Mirror::of_body(body), &Vec::from_iter(meshes)).centre
+}
+
 /// Applies a placement's move, turn and scale. The two halves of a pair are corrected as mirror
 /// images, each about its own centre.
 fn correct(body: &Body, model: &mut Model, placement: &Placement) {
     let mirror = Mirror::of_body(body);
-    let frame = figure::frame(body);
     let side = |at: Vec3| at.dot(mirror.normal) - mirror.offset;
-    let all = || model.meshes.iter().flat_map(|mesh| &mesh.positions).copied();
-    let crosses = |mesh: &Mesh| {
-        let sides = |face: &[u32; 3]| face.map(|vertex| side(mesh.positions[vertex as usize]));
-        mesh.triangles
-            .iter()
-            .map(sides)
-            .any(|sides| !sides.iter().all(|side| side * sides[0] > 0.0))
-    };
+    let meshes = model.meshes.iter().map(|mesh| (&mesh.positions[..], &mesh.triangles[..]));
+    let Pivot { centre, is_pair } = Pivot::of(mirror, &Vec::from_iter(meshes));
 
-    // A pair has vertices on both sides of the body, and no triangle across the middle.
-    let is_pair = !model.meshes.iter().any(crosses)
-        && all().any(|at| side(at) > 0.0)
-        && all().any(|at| side(at) < 0.0);
-    let centre = Bounds::of(all().filter(|&at| !is_pair || side(at) > 0.0)).centre();
-
-    let [x, y, z] = placement.turn_degrees.to_array().map(f32::to_radians);
-    let axes = Quat::from_mat3a(&frame.matrix3);
-    let turn = axes * Quat::from_euler(EulerRot::YXZ, y, x, z) * axes.inverse();
+    let axes = body.axes();
+    let turn = axes * turn_of_degrees(placement.turn_degrees);
     let shift = centre + axes * placement.move_mm * MM;
-    let left = Affine3A::from_scale_rotation_translation(Vec3::splat(placement.scale), turn, shift)
-        * Affine3A::from_translation(-centre);
+    let left =
+        Affine3A::from_scale_rotation_translation(placement.scale * placement.stretch, turn, shift)
+            * Affine3A::from_quat(axes.inverse())
+            * Affine3A::from_translation(-centre);
     let right = if is_pair { mirror.matrix() * left * mirror.matrix() } else { left };
     for mesh in &mut model.meshes {
         let matrices: Vec<Affine3A> =

@@ -78,6 +78,12 @@ pub fn roll(body: &Body, piece: &Piece, amount: f32) -> Result<Option<Model>> {
     Ok(has_rolled.then_some(model))
 }
 
+/// Whether a garment has a sleeve or a trouser leg that is long enough to roll.
+pub(crate) fn can_roll(body: &Body, piece: &Piece) -> bool {
+    let limbs = body.humanoid().map(|humanoid| Limb::all(body, humanoid));
+    limbs.iter().flatten().any(|limb| Bunch::new(body, limb, piece.surface(), 1.0).is_some())
+}
+
 /// One sleeve or trouser leg, and the stretch of its limb that it is pushed onto.
 struct Bunch<'a> {
     body: &'a Body,

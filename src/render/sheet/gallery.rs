@@ -1,14 +1,16 @@
 //! Sheets of several outfits: a line-up, a catalogue and a sheet of heads.
 
-use glam::{Vec2, Vec3};
+use glam::Vec2;
 
 use super::page::{SheetCell, SheetRow, VerdictBadge};
-use super::rows::{self, BACK, Ball, Crop, FRONT, THREE_QUARTER, VIEWS, View};
+use super::rows::{self, BACK, Ball, Crop, FRONT, Figure, THREE_QUARTER, VIEWS, View};
 use super::{Options, Sheet, Subject};
 use crate::check::{Verdict, distance_scale};
+use crate::findings::counted;
 use crate::geometry::Bounds;
 use crate::render::scene::{front_yaw, posed_points};
 use crate::render::{Camera, Scene};
+use crate::wardrobe::{self, Cell};
 use crate::{Error, Result};
 
 /// A line-up is seen from the front, three-quarter and back; the side shows little of a look.
@@ -40,28 +42,26 @@ impl Sheet {
         let mut facts = vec![first.describe(first.resolve(&options.moment)?)];
         facts.extend(first.extent_of_check());
         sheet.notes.push(facts.join("  ·  "));
-        let points: Vec<Vec<Vec3>> =
-            scenes.iter().map(|scene| posed_points(&scene.outfit, &scene.pose)).collect();
-        let boxes: Vec<Bounds> =
-            points.iter().map(|points| Bounds::of(points.iter().copied())).collect();
-        let eye_level = boxes.iter().map(|bounds| bounds.size().y).fold(0.0, f32::max) / 2.0;
+        sheet.notes.extend(sign_off_lines(subjects));
+        let mut figures: Vec<Figure> = scenes.iter().map(|scene| Figure::of(&[scene])).collect();
+        let box_of = |figure: &Figure| Bounds::of(figure.points.iter().copied());
+        let eye_level =
+            figures.iter().map(|figure| box_of(figure).size().y).fold(0.0, f32::max) / 2.0;
+        for figure in &mut figures {
+            figure.target.y = box_of(figure).min.y + eye_level;
+        }
 
         // Every outfit is cropped in every row first, so that a column can be as wide as its
         // widest.
         let mut crops: Vec<(String, Vec<Crop>)> = Vec::new();
-        for (number, &distance) in options.distances.iter().enumerate() {
+        for (number, &asked) in options.distances.iter().enumerate() {
             let views: &[View] = if number == 0 { &LINE_UP_VIEWS } else { &[FRONT] };
-            for view in views {
-                let crop = |index: usize| {
-                    // The mean of the points, since a tail would pull the middle of their box back.
-                    let middle = points[index].iter().sum::<Vec3>() / points[index].len() as f32;
-                    let body = scenes[index].outfit.body();
-                    let target = middle.with_y(boxes[index].min.y + eye_level);
-                    let yaw = front_yaw(body) + view.yaw;
-                    Crop::new(&points[index], target, yaw, distance * distance_scale(body), options)
-                };
-                let label = format!("{}, at {distance} m", view.name);
-                crops.push((label, (0..scenes.len()).map(crop).collect()));
+            let (distance, words) =
+                rows::holding_distance(&Vec::from_iter(&figures), views, asked, options);
+            for &view in views {
+                let row =
+                    figures.iter().map(|figure| figure.crop(view, distance, options)).collect();
+                crops.push((format!("{}, at {words}", view.name), row));
             }
         }
         let width =
@@ -89,25 +89,15 @@ impl Sheet {
     pub(crate) fn catalogue(title: &str, subjects: &[Subject], options: &Options) -> Result<Self> {
         let mut sheet = Self::of_many(title, subjects, options)?;
         let side = (SMALL_SIDE * options.screen_height as f32) as u32;
+        sheet.notes.extend(sign_off_lines(subjects));
         for group in subjects.chunk_by(|a, b| a.outfit.body().name() == b.outfit.body().name()) {
-            let framed = |(subject, scene): (&Subject, Scene)| {
-                let body = scene.outfit.body();
-                let worn = scene.outfit.pieces().iter().flat_map(|piece| piece.meshes());
-                let worn =
-                    Bounds::of(worn.flat_map(|mesh| crate::pose::vertices(mesh, &scene.pose)));
-                let bounds = if worn == Bounds::EMPTY {
-                    Bounds::of(posed_points(&scene.outfit, &scene.pose))
-                } else {
-                    worn
-                };
-                let span = bounds.size().max_element().max(MIN_CATALOGUE_SPAN * body.scale());
-                let yaw = front_yaw(body) + CATALOGUE_YAW;
-                let camera =
-                    Camera::framing(bounds.centre(), CATALOGUE_RADIUS * span, yaw, CATALOGUE_PITCH);
-                subject.with_verdict(SheetCell::new(Scene { camera, ..scene }, side, &subject.name))
+            let framed = |subject: &Subject| {
+                // A wardrobe's bodies need not all have the clip that is on show.
+                let scene =
+                    subject.scene(subject.resolve(&options.moment).unwrap_or_default(), options);
+                subject.with_verdict(SheetCell::new(framed_on_pieces(scene), side, &subject.name))
             };
-            let cells: Vec<SheetCell> =
-                group.iter().zip(scenes_of(group, options)?).map(framed).collect();
+            let cells: Vec<SheetCell> = group.iter().map(framed).collect();
             for (index, cells) in cells.chunks(CATALOGUE_COLUMNS).enumerate() {
                 let label = if index == 0 { group[0].outfit.body().name() } else { "" };
                 sheet.rows.push(SheetRow::new(label.to_owned(), side, cells.to_vec()));
@@ -177,19 +167,61 @@ impl Sheet {
             return Err(Error::input("there is nothing to put on the sheet"));
         }
         let mut sheet = Self::titled(title, options, subjects.iter().find_map(Subject::report));
-        let verdicts: Vec<Verdict> = subjects.iter().filter_map(Subject::verdict).collect();
-        let checked = verdicts.len();
-        sheet.verdict = verdicts.iter().max().map(|&verdict| {
-            let count = verdicts.iter().filter(|&&own| own == verdict).count();
-            let text = match verdict {
-                Verdict::Green => format!("All {checked} pass"),
-                Verdict::Amber => format!("All {checked} pass, {count} with things to look at"),
-                Verdict::Red => format!("{count} of {checked} fail"),
-            };
-            VerdictBadge { verdict, text }
-        });
+        sheet.verdict = badge_of_many(subjects);
         Ok(sheet)
     }
+}
+
+/// Counts the subjects that fail or were sent back or, with none, those that pass.
+fn badge_of_many(subjects: &[Subject]) -> Option<VerdictBadge> {
+    let verdicts: Vec<Verdict> = subjects.iter().filter_map(Subject::verdict).collect();
+    let checked = verdicts.len();
+    let verdict = *verdicts.iter().max()?;
+    let count = verdicts.iter().filter(|&&own| own == verdict).count();
+    let sent_back = subjects.iter().filter(|subject| subject.is_sent_back()).count();
+    let text = match verdict {
+        Verdict::Red if sent_back > 0 => {
+            format!("{count} of {checked} fail, {sent_back} sent back")
+        }
+        Verdict::Red => format!("{count} of {checked} fail"),
+        _ if sent_back > 0 => format!("{sent_back} of {checked} sent back"),
+        Verdict::Amber => format!("All {checked} pass, {count} with things to look at"),
+        Verdict::Green => format!("All {checked} pass"),
+    };
+    Some(VerdictBadge { verdict: if sent_back > 0 { Verdict::Red } else { verdict }, text })
+}
+
+/// A line for each piece that was sent back or has a reviewer's words, and one that counts the approvals.
+fn sign_off_lines(subjects: &[Subject]) -> Vec<String> {
+    let cells = subjects.iter().flat_map(|subject| &subject.remarks.sign_offs);
+    let is_approved = |cell: &&Cell| cell.verdict == Some(wardrobe::Verdict::Approved);
+    let approved = cells.clone().filter(is_approved).count();
+    let spoken = cells.filter(|cell| !is_approved(cell) || !cell.note.is_empty());
+    let line = |cell: &Cell| {
+        Some(format!("{} on {}, {}", cell.piece, cell.body, cell.sign_off_in_words()?))
+    };
+    let notes = subjects.iter().flat_map(|subject| &subject.remarks.notes);
+    let notes = notes.map(|note| {
+        format!("Note on {} ({}): {}", note.body, note.byline(), note.text.replace('\n', " "))
+    });
+    let approvals = (approved > 0).then(|| format!("{} approved", counted(approved, "fit")));
+    approvals.into_iter().chain(spoken.filter_map(line)).chain(notes).collect()
+}
+
+/// The scene from a little to one side, close on what is worn.
+pub(crate) fn framed_on_pieces(scene: Scene) -> Scene {
+    let body = scene.outfit.body();
+    let worn = scene.outfit.pieces().iter().flat_map(|piece| piece.meshes());
+    let worn = Bounds::of(worn.flat_map(|mesh| crate::pose::vertices(mesh, &scene.pose)));
+    let bounds = if worn == Bounds::EMPTY {
+        Bounds::of(posed_points(&scene.outfit, &scene.pose))
+    } else {
+        worn
+    };
+    let span = bounds.size().max_element().max(MIN_CATALOGUE_SPAN * body.scale());
+    let yaw = front_yaw(body) + CATALOGUE_YAW;
+    let camera = Camera::framing(bounds.centre(), CATALOGUE_RADIUS * span, yaw, CATALOGUE_PITCH);
+    Scene { camera, ..scene }
 }
 
 /// Each subject in the pose that the options choose.

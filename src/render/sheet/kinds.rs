@@ -3,9 +3,10 @@
 use super::page::{GAP, SheetCell, SheetRow};
 use super::rows::{self, Ball, CLOSE_SIDE, CloseUp, VIEWS};
 use super::{Options, Sheet, Subject};
-use crate::findings::counted;
+use crate::findings::{Note, counted};
 use crate::outfit::Moment;
 use crate::render::{Scene, Wrinkling};
+use crate::wardrobe::Cell;
 use crate::{Error, Result};
 
 /// One of the outfits that a sheet compares, row over row.
@@ -78,6 +79,8 @@ impl Sheet {
 
         let mut sheet = Self::titled(body.name(), options, last.report());
         sheet.notes = vec![last.piece_names(), facts(last, when, options)];
+        let signed = |cell: &Cell| Some(format!("{}, {}", cell.piece, cell.sign_off_in_words()?));
+        sheet.notes.extend(last.remarks.sign_offs.iter().filter_map(signed));
         sheet.verdict = last.badge();
         sheet.rows = rows::at_distances(&named, options);
         if versions.len() > 1 {
@@ -106,6 +109,7 @@ impl Sheet {
             sheet.rows.extend(named.iter().map(row));
         }
         sheet.rows.extend(close_ups(versions, side, options));
+        sheet.rows.extend(noted_views(last, side, options));
         if sheet.rows.is_empty() {
             return Err(Error::input("the sheet would be empty; give it a distance or a bone"));
         }
@@ -147,6 +151,21 @@ fn close_ups(versions: &[Version], side: u32, options: &Options) -> Vec<SheetRow
         }
     }
     rows
+}
+
+/// Rows of what the author of each note saw, with their words.
+fn noted_views(subject: &Subject, side: u32, options: &Options) -> Vec<SheetRow> {
+    let cell = |note: &Note| {
+        let noted = subject.scene_of_note(note, options);
+        let is_ringed = noted.is_some() && note.spot.is_some();
+        let scene = noted.unwrap_or_else(|| subject.scene(Moment::default(), options));
+        SheetCell {
+            is_ringed,
+            ..SheetCell::new(scene, side, &format!("{}\n{}", note.byline(), note.text))
+        }
+    };
+    let rows = subject.remarks.notes.chunks(VIEWS.len());
+    rows.map(|notes| SheetRow::new("Notes".to_owned(), side, notes.iter().map(cell))).collect()
 }
 
 /// The heading's line on the pose, the triangles and how much was checked.

@@ -1,5 +1,6 @@
 //! Review sheets: labelled rows of views, drawn by the viewport's renderer.
 
+mod animation;
 mod gallery;
 mod kinds;
 mod page;
@@ -9,6 +10,10 @@ mod wardrobe;
 
 pub use page::Sheet;
 pub use subject::Subject;
+
+pub(crate) use animation::{Animation, Motion};
+pub(crate) use gallery::framed_on_pieces;
+pub(crate) use page::{PictureRow, VerdictBadge};
 
 use super::Style;
 use crate::check::{SCREEN_HEIGHT, VIEW_DISTANCES};

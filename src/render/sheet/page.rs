@@ -22,6 +22,9 @@ const TEXT_SHARE: f32 = 0.021;
 /// The smallest text that can be read, in pixels.
 const MIN_TEXT_SIZE: f32 = 12.0;
 
+/// A longer caption would cover its picture.
+const MAX_CAPTION_LINES: usize = 9;
+
 /// The heading needs this many text heights of width.
 const MIN_PAGE_WIDTH: f32 = 56.0;
 
@@ -48,7 +51,7 @@ pub struct Sheet {
 
 /// A verdict in words, drawn on a plate of its colour.
 #[derive(Clone)]
-pub(super) struct VerdictBadge {
+pub(crate) struct VerdictBadge {
     pub verdict: Verdict,
     pub text: String,
 }
@@ -71,7 +74,14 @@ pub(super) struct SheetCell {
     /// Whether the middle of the picture is circled.
     pub is_ringed: bool,
     /// The verdict that is shown in the picture's corner, if any.
-    pub verdict: Option<Verdict>,
+    pub verdict: Option<VerdictBadge>,
+}
+
+/// One of a sheet's rows, drawn for a page that writes the words itself.
+pub(crate) struct PictureRow {
+    pub label: String,
+    /// Each picture with its caption.
+    pub pictures: Vec<(RgbaImage, String)>,
 }
 
 impl SheetRow {
@@ -89,6 +99,13 @@ impl SheetCell {
         Self { scene, width, caption: caption.to_owned(), is_ringed: false, verdict: None }
     }
 
+    /// `height` and `text_size` are in pixels.
+    pub fn draw(&self, canvas: &mut Canvas, height: u32, text_size: f32) -> Result<RgbaImage> {
+        canvas.paint(UVec2::new(self.width, height), |painter, viewer| {
+            self.paint(painter, viewer, text_size)
+        })
+    }
+
     /// Draws the scene over the whole of the painter, then the ring, the verdict and the caption.
     fn paint(&self, painter: &Painter, viewer: &Viewer, text_size: f32) {
         let rect = painter.clip_rect();
@@ -102,8 +119,8 @@ impl SheetCell {
             );
             painter.circle_stroke(rect.center(), radius, Stroke::new(2.0, Color32::WHITE));
         }
-        if let Some(verdict) = self.verdict {
-            VerdictBadge { verdict, text: verdict.words().to_owned() }.paint(
+        if let Some(verdict) = &self.verdict {
+            verdict.paint(
                 painter,
                 rect.right_top() + vec2(-0.4, 0.95) * text_size,
                 0.7 * text_size,
@@ -114,8 +131,14 @@ impl SheetCell {
         }
         let font = FontId::proportional(0.8 * text_size);
         let pad = 0.4 * text_size;
-        let caption =
-            painter.layout(self.caption.clone(), font, colours::TEXT, rect.width() - 4.0 * pad);
+        let mut caption = egui::text::LayoutJob::simple(
+            self.caption.clone(),
+            font,
+            colours::TEXT,
+            rect.width() - 4.0 * pad,
+        );
+        caption.wrap.max_rows = MAX_CAPTION_LINES;
+        let caption = painter.layout_job(caption);
         let corner = pos2(2.0 * pad, rect.bottom() - 1.5 * pad - caption.size().y);
         let plate = Rect::from_min_size(corner, caption.size()).expand2(vec2(pad, 0.5 * pad));
         painter.rect_filled(plate, pad, Color32::from_black_alpha(130));
@@ -137,6 +160,11 @@ impl VerdictBadge {
     }
 }
 
+/// The height of ordinary text, in pixels.
+pub(super) fn text_size_for(options: &Options) -> f32 {
+    (TEXT_SHARE * options.screen_height as f32).max(MIN_TEXT_SIZE).round()
+}
+
 impl Sheet {
     /// A sheet with no rows yet. `report` gives the limit that its legend shows.
     pub(super) fn titled(title: &str, options: &Options, report: Option<&Report>) -> Self {
@@ -148,7 +176,7 @@ impl Sheet {
             rows: Vec::new(),
             limit_mm: limit_mm.filter(|_| options.marks),
             shows_strain: options.strain && report.is_some(),
-            text_size: (TEXT_SHARE * options.screen_height as f32).max(MIN_TEXT_SIZE).round(),
+            text_size: text_size_for(options),
         }
     }
 
@@ -209,6 +237,27 @@ impl Sheet {
         formats::write_atomic(path, &png).map(|()| warnings)
     }
 
+    /// Draws each cell by itself, with no words on it.
+    pub(crate) fn pictures(
+        &self,
+        canvas: &mut Canvas,
+        progress: &Progress,
+    ) -> Result<Vec<PictureRow>> {
+        progress.begin("Drawing", self.rows.iter().map(|row| row.cells.len()).sum());
+        let mut rows = Vec::new();
+        for row in &self.rows {
+            let mut pictures = Vec::new();
+            for cell in &row.cells {
+                let bare = SheetCell { caption: String::new(), verdict: None, ..cell.clone() };
+                pictures
+                    .push((bare.draw(canvas, row.height, self.text_size)?, cell.caption.clone()));
+                progress.advance(1)?;
+            }
+            rows.push(PictureRow { label: row.label.clone(), pictures });
+        }
+        Ok(rows)
+    }
+
     /// Draws the sheet. Fails if it would be too large to hold in memory.
     pub fn draw(&self, canvas: &mut Canvas, progress: &Progress) -> Result<RgbaImage> {
         // Measure the page, in multiples of the text's height.
@@ -252,10 +301,7 @@ impl Sheet {
             })?;
             let mut x = page.at.x;
             for cell in &row.cells {
-                let drawn =
-                    page.canvas.paint(UVec2::new(cell.width, row.height), |painter, viewer| {
-                        cell.paint(painter, viewer, size)
-                    })?;
+                let drawn = cell.draw(page.canvas, row.height, size)?;
                 image::imageops::replace(&mut page.picture, &drawn, x.into(), page.at.y.into());
                 x += cell.width + GAP;
                 progress.advance(1)?;

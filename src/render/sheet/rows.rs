@@ -6,7 +6,7 @@ use glam::{Vec2, Vec3};
 
 use super::page::{SheetCell, SheetRow};
 use super::{Options, Subject};
-use crate::check::{PLAYER_FOV, Spot, distance_scale, pixels_covered};
+use crate::check::{PLAYER_FOV, Spot, VIEW_DISTANCES, distance_scale, pixels_covered};
 use crate::findings::{pixels_in_words, size_of_spot, standing_of_spot};
 use crate::geometry::Bounds;
 use crate::outfit::{Body, MM, Moment};
@@ -38,7 +38,15 @@ pub(super) struct Ball {
 }
 
 /// A player's eye is a little above the middle of whoever they look at.
-const PLAYER_PITCH: f32 = 7_f32.to_radians();
+pub(super) const PLAYER_PITCH: f32 = 7_f32.to_radians();
+
+/// The size of a player's screen, in screen heights.
+const SCREEN: Vec2 = Vec2::new(16.0 / 9.0, 1.0);
+
+/// The eye goes this many times further off until the figure is whole.
+const STEP_BACK: f32 = 1.04;
+/// These steps lead about ten times as far. What is not whole by then is a piece that is off the body.
+const MAX_STEPS_BACK: usize = 50;
 
 /// The space left round an outfit, in screen heights.
 const MARGIN: f32 = 0.045;
@@ -60,6 +68,67 @@ pub(super) struct Crop {
     focal: f32,
     /// In pixels.
     pub size: Vec2,
+    /// Whether the screen has room for all of the figure.
+    is_whole: bool,
+}
+
+/// What a view from a distance must hold, and where it looks.
+pub(super) struct Figure {
+    pub points: Vec<Vec3>,
+    /// It is on the skin's own upright, so that the body is as far from the eye in every view, whatever it
+    /// carries.
+    pub target: Vec3,
+    front_yaw: f32,
+    distance_scale: f32,
+}
+
+impl Figure {
+    /// The figure that takes in several scenes of one body in one pose.
+    pub fn of(scenes: &[&Scene]) -> Self {
+        let body = scenes[0].outfit.body();
+        let points: Vec<Vec3> =
+            scenes.iter().flat_map(|scene| posed_points(&scene.outfit, &scene.pose)).collect();
+        let skin = &points[..body.surface().point_count()];
+        // The mean of the points is taken, since a tail would pull the middle of their box back.
+        let middle = skin.iter().sum::<Vec3>() / skin.len() as f32;
+        let target = middle.with_y(Bounds::of(points.iter().copied()).centre().y);
+        Self { points, target, front_yaw: front_yaw(body), distance_scale: distance_scale(body) }
+    }
+
+    /// The crop from one side and some metres, which are scaled to the body.
+    pub fn crop(&self, view: View, distance: f32, options: &Options) -> Crop {
+        Crop::new(
+            &self.points,
+            self.target,
+            self.front_yaw + view.yaw,
+            distance * self.distance_scale,
+            options,
+        )
+    }
+}
+
+/// The distance that was `asked` for, or the nearest beyond it from which every figure is whole in every view,
+/// and the words for it. One that is nearer than any player stands is meant as a close view, and is kept.
+pub(super) fn holding_distance(
+    figures: &[&Figure],
+    views: &[View],
+    asked: f32,
+    options: &Options,
+) -> (f32, String) {
+    let holds = |distance: &f32| {
+        figures
+            .iter()
+            .all(|figure| views.iter().all(|&view| figure.crop(view, *distance, options).is_whole))
+    };
+    let further = std::iter::successors(Some(asked), |distance| {
+        Some((distance * STEP_BACK * 10.0).ceil() / 10.0)
+    });
+    match further.take(MAX_STEPS_BACK).find(holds).filter(|_| asked >= VIEW_DISTANCES[0]) {
+        Some(distance) if distance > asked => {
+            (distance, format!("{distance} m, since it is not whole from {asked} m"))
+        }
+        _ => (asked, format!("{asked} m")),
+    }
 }
 
 impl Crop {
@@ -78,10 +147,14 @@ impl Crop {
         let clip_from_world = camera.clip_from_world(1.0);
         let off_centre = |&point: &Vec3| clip_from_world.project_point3(point).truncate().abs();
         let reach = points.iter().map(off_centre).fold(Vec2::ZERO, Vec2::max);
-        let size = (reach + 2.0 * MARGIN)
-            .clamp(Vec2::new(MIN_CELL_WIDTH, 0.0), Vec2::new(16.0 / 9.0, 1.0))
-            * screen;
-        Self { camera, focal: screen / 2.0 / (PLAYER_FOV / 2.0).tan(), size: size.round() }
+        let size = (reach + 2.0 * MARGIN).clamp(Vec2::new(MIN_CELL_WIDTH, 0.0), SCREEN) * screen;
+        let is_whole = (reach + MARGIN).cmple(SCREEN).all();
+        Self {
+            camera,
+            focal: screen / 2.0 / (PLAYER_FOV / 2.0).tan(),
+            size: size.round(),
+            is_whole,
+        }
     }
 
     /// A cell of any size with the same pixels in its middle.
@@ -96,25 +169,18 @@ impl Crop {
 pub(super) fn at_distances(scenes: &[(&str, &Scene)], options: &Options) -> Vec<SheetRow> {
     let (_, first) = scenes[0];
     let body = first.outfit.body();
-    let points: Vec<Vec3> =
-        scenes.iter().flat_map(|(_, scene)| posed_points(&scene.outfit, &scene.pose)).collect();
-    let target = Bounds::of(points.iter().copied()).centre();
-    let crops_at = |&distance: &f32| {
-        VIEWS.map(|view| {
-            Crop::new(
-                &points,
-                target,
-                front_yaw(body) + view.yaw,
-                distance * distance_scale(body),
-                options,
-            )
-        })
-    };
-    let crops: Vec<[Crop; 4]> = options.distances.iter().map(crops_at).collect();
+    let figure = Figure::of(&Vec::from_iter(scenes.iter().map(|&(_, scene)| scene)));
+    let (distances, labels): (Vec<f32>, Vec<String>) = options
+        .distances
+        .iter()
+        .map(|&asked| holding_distance(&[&figure], &VIEWS, asked, options))
+        .unzip();
+    let crops_at = |distance: f32| VIEWS.map(|view| figure.crop(view, distance, options));
+    let crops: Vec<[Crop; 4]> = distances.into_iter().map(crops_at).collect();
     let width = |column: usize| crops.iter().map(|row| row[column].size.x).fold(0.0, f32::max);
 
     let mut rows = Vec::new();
-    for (row, distance) in crops.iter().zip(&options.distances) {
+    for (row, distance) in crops.iter().zip(labels) {
         let height = row.iter().map(|crop| crop.size.y).fold(0.0, f32::max);
         let scaled = if distance_scale(body) == 1.0 { "" } else { ", scaled to the body" };
         for (name, scene) in scenes {
@@ -122,7 +188,7 @@ pub(super) fn at_distances(scenes: &[(&str, &Scene)], options: &Options) -> Vec<
                 row[column].cell(scene, Vec2::new(width(column), height), VIEWS[column].name)
             };
             rows.push(SheetRow::new(
-                titled(name, &format!("At {distance} m{scaled}")),
+                titled(name, &format!("At {distance}{scaled}")),
                 height as u32,
                 (0..VIEWS.len()).map(cell),
             ));

@@ -6,11 +6,13 @@ use glam::Vec4;
 
 use super::Options;
 use super::page::{SheetCell, VerdictBadge};
-use crate::check::{self, Checker, REST_NAME, Report, Verdict};
-use crate::findings::{counted, verdict_of};
+use crate::check::{self, CheckedLevel, REST_NAME, Report, Verdict};
+use crate::findings::{Note, counted, verdict_of};
 use crate::outfit::{ClipId, Moment, Outfit, nearest_level};
 use crate::render::findings::strain_maps;
 use crate::render::{Mark, Scene};
+use crate::rig::Pose;
+use crate::wardrobe::{Dressed, Remarks};
 use crate::{Error, Progress, Result};
 
 /// An outfit to put on a sheet.
@@ -27,16 +29,10 @@ pub struct Subject {
     /// A wardrobe's verdict, which stands in for a check.
     pub(super) gate: Option<Verdict>,
     /// The check of each level of detail; empty if the outfit is only pictured.
-    pub(super) checks: Vec<Checked>,
+    pub(super) checks: Vec<Arc<CheckedLevel>>,
     /// The report on all of those.
     pub(super) report: Option<Arc<Report>>,
-}
-
-/// A finished check of one level of a subject, with the checker that finds the marks of any pose.
-#[derive(Clone)]
-pub(super) struct Checked {
-    pub checker: Arc<Checker>,
-    pub report: Arc<Report>,
+    pub(crate) remarks: Remarks,
 }
 
 impl Subject {
@@ -51,6 +47,7 @@ impl Subject {
             checks: Vec::new(),
             report: None,
             gate: None,
+            remarks: Remarks::default(),
         }
     }
 
@@ -68,13 +65,28 @@ impl Subject {
         }
         let levels = check::check_each_level(&subject.every_level, options, progress)?;
         let report = Report::of_levels(levels.iter().map(|level| level.report.clone()).collect());
-        for level in levels {
-            let checker = Arc::new(level.checker);
-            subject.checks.push(Checked { checker, report: Arc::new(level.report) });
-        }
+        subject.checks = levels.into_iter().map(Arc::new).collect();
         let worst_level = report.lod;
         subject.report = Some(Arc::new(report));
         Ok(subject.drawn_at(worst_level))
+    }
+
+    /// An outfit with its wash and all that reviewers have said of it, checked by its own rule if `is_checked`.
+    pub(crate) fn of_dressed(
+        dressed: Dressed,
+        is_checked: bool,
+        progress: &Progress,
+    ) -> Result<Self> {
+        let subject = match is_checked {
+            true => Self::checked(dressed.outfit, &dressed.options, progress)?,
+            false => Self::unchecked(dressed.outfit),
+        };
+        Ok(Self { tint: dressed.wash, remarks: dressed.remarks, ..subject })
+    }
+
+    /// The subject with no sign-off or note, as an earlier form of an outfit is shown.
+    pub(crate) fn without_remarks(self) -> Self {
+        Self { remarks: Remarks::default(), ..self }
     }
 
     /// The subject drawn at another level of detail, or at the nearest that it has. With none it stays
@@ -94,8 +106,8 @@ impl Subject {
     }
 
     /// The check of the level that is drawn.
-    pub(super) fn drawn_check(&self) -> Option<&Checked> {
-        self.checks.iter().find(|check| check.report.lod == self.outfit.level())
+    pub(crate) fn drawn_check(&self) -> Option<&CheckedLevel> {
+        self.checks.iter().map(Arc::as_ref).find(|check| check.report.lod == self.outfit.level())
     }
 
     /// The check's verdict or else the gate's, if there is either.
@@ -103,14 +115,36 @@ impl Subject {
         self.report().map(|report| report.verdict).or(self.gate)
     }
 
-    /// Puts this subject's verdict in the corner of a cell.
-    pub(super) fn with_verdict(&self, cell: SheetCell) -> SheetCell {
-        SheetCell { verdict: self.verdict(), ..cell }
+    pub(super) fn is_sent_back(&self) -> bool {
+        !self.remarks.sent_back().is_empty()
     }
 
-    pub(super) fn badge(&self) -> Option<VerdictBadge> {
-        self.report()
-            .map(|report| VerdictBadge { verdict: report.verdict, text: verdict_of(report) })
+    /// Puts this subject's verdict in the corner of a cell. A reviewer's refusal comes before a pass.
+    pub(super) fn with_verdict(&self, cell: SheetCell) -> SheetCell {
+        let verdict = match self.verdict() {
+            verdict if self.is_sent_back() && verdict != Some(Verdict::Red) => {
+                Some(VerdictBadge { verdict: Verdict::Red, text: "sent back".to_owned() })
+            }
+            verdict => {
+                verdict.map(|verdict| VerdictBadge { verdict, text: verdict.words().to_owned() })
+            }
+        };
+        SheetCell { verdict, ..cell }
+    }
+
+    /// The verdict with its reason, which is red if a piece was sent back.
+    pub(crate) fn badge(&self) -> Option<VerdictBadge> {
+        let of_check = self
+            .report()
+            .map(|report| VerdictBadge { verdict: report.verdict, text: verdict_of(report) });
+        if !self.is_sent_back() {
+            return of_check;
+        }
+        let mut text = format!("Sent back: {}", self.remarks.sent_back().join(", "));
+        if let Some(badge) = of_check {
+            text += &format!("  ·  {}", badge.text);
+        }
+        Some(VerdictBadge { verdict: Verdict::Red, text })
     }
 
     /// The clip and frame that a sheet's choice of pose means for this outfit.
@@ -158,7 +192,7 @@ impl Subject {
     }
 
     /// How many poses and clips the verdict rests on, in words.
-    pub(super) fn extent_of_check(&self) -> Option<String> {
+    pub(crate) fn extent_of_check(&self) -> Option<String> {
         let poses = self.report()?.clips.iter().map(|clip| clip.frames).sum();
         Some(format!(
             "checked in {} of {}",
@@ -174,21 +208,28 @@ impl Subject {
         if names.is_empty() { "nothing worn".to_owned() } else { names.join(", ") }
     }
 
+    /// What the author of a note saw, or none if the body has since lost its clip or a bone that it turns.
+    pub(crate) fn scene_of_note(&self, note: &Note, options: &Options) -> Option<Scene> {
+        let body = self.outfit.body();
+        let clip = body.start_of(&note.pose).ok()?.clip;
+        let scene = self.scene_in(body.pose_by_hand(&note.pose).ok()?, clip, options);
+        Some(Scene { camera: note.camera.into(), ..scene })
+    }
+
     /// The outfit at one moment, with its marks if the options ask for them.
     pub(super) fn scene(&self, when: Moment, options: &Options) -> Scene {
-        let mut scene = Scene::new(self.outfit.clone(), self.outfit.body().pose_at(when));
+        self.scene_in(self.outfit.body().pose_at(when), when.clip, options)
+    }
+
+    fn scene_in(&self, pose: Pose, clip: ClipId, options: &Options) -> Scene {
+        let mut scene = Scene::new(self.outfit.clone(), pose);
         scene.style = options.style;
         scene.tint = self.tint;
-        let Some(Checked { checker, report }) = self.drawn_check() else { return scene };
+        let Some(CheckedLevel { checker, report, .. }) = self.drawn_check() else { return scene };
         if options.marks {
             let findings = checker.findings(&scene.pose);
-            scene.marks = Mark::of_findings(
-                checker,
-                &report.spots,
-                when.clip,
-                &findings,
-                options.style.masks,
-            );
+            scene.marks =
+                Mark::of_findings(checker, &report.spots, clip, &findings, options.style.masks);
         }
         if options.strain {
             scene.heat = strain_maps(checker, &scene.pose);

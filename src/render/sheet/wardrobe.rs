@@ -3,7 +3,7 @@
 use super::Subject;
 use crate::assemble::in_each_hair_style;
 use crate::outfit::Body;
-use crate::wardrobe::{State, Status, Wardrobe};
+use crate::wardrobe::{Remarks, State, Status, Wardrobe};
 use crate::{Progress, Result, check};
 
 impl Subject {
@@ -20,10 +20,14 @@ impl Subject {
                 if is_stale { Some(Status::Stale) } else { cell.verdict.map(Status::from) };
             let name = match status {
                 Some(status) => format!("{} ({})", cell.piece, status.word()),
-                None => cell.piece,
+                None => cell.piece.clone(),
             };
             let gate = cell.check_verdict;
-            subjects.push(Self { name, gate, ..Self::unchecked(outfit) });
+            let remarks = Remarks {
+                sign_offs: Vec::from_iter(cell.verdict.is_some().then_some(cell)),
+                notes: Vec::new(),
+            };
+            subjects.push(Self { name, gate, remarks, ..Self::unchecked(outfit) });
         }
         Ok(subjects)
     }

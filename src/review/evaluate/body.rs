@@ -9,6 +9,7 @@ use crate::kit::Palette;
 use crate::outfit::{Body, Landmarks, Model, Outfit, Scalp};
 use crate::review::cache::CachedBody;
 use crate::review::{Assets, BodyId, Cache, Document, PieceId};
+use crate::warning::{Warning, WarningKind};
 use crate::{Error, Result, demo, formats};
 
 /// A body at two stages, each with the hash of what it was made from.
@@ -23,7 +24,7 @@ pub(super) struct MadeBody {
 }
 
 /// A value, and the hash of what it was made from.
-#[derive(Clone)]
+#[derive(Debug, Clone)]
 pub(super) struct Keyed<T> {
     pub key: ContentHash,
     pub value: T,
@@ -47,6 +48,7 @@ impl MadeBody {
             .field("clip_files", clip_hashes.collect::<Result<Vec<_>>>()?)
             .field("clip_bones", bone_maps)
             .field("clip_picks", &document.clip_picks)
+            .field("poses", &document.poses)
             .field("pull_back", document.rule.pull_back)
             .field("palette", wardrobe.map(|wardrobe| wardrobe.palette_settings()))
             .finish();
@@ -58,13 +60,20 @@ impl MadeBody {
             let mut body = Body::clone(loaded.body());
             let bound = bind_clips(&mut body, files.iter().map(Arc::as_ref));
             document.clip_picks.apply(&mut body)?;
+            let mut warnings = [loaded.warnings.clone(), bound.warnings].concat();
+            for (name, pose) in &document.poses {
+                // Poses stay from body to body, as clips do.
+                if let Err(cause) = body.add_pose(name, pose) {
+                    let message = format!("the pose \"{name}\" is left out: {cause}");
+                    warnings.push(Warning::new(WarningKind::ClipBinding, message));
+                }
+            }
             let mut bare = loaded.bare.clone();
             bare.set_clips_from(body);
             if let Some(rings) = document.rule.pull_back {
                 bare.set_pull_back(rings);
             }
             let palette = wardrobe.map(|wardrobe| wardrobe.palette()).transpose()?;
-            let warnings = [loaded.warnings.clone(), bound.warnings].concat();
             let loaded = Arc::new(LoadedBody::new(bare, palette.unwrap_or_default(), warnings));
             Ok(Arc::new(CachedBody { loaded, parts: Vec::new(), unbound_clips: bound.unbound }))
         })?;

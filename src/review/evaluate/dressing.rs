@@ -8,6 +8,7 @@ use rayon::prelude::*;
 use super::body::MadeBody;
 use super::fits::{FitWork, PendingFit};
 use super::pieces::PieceMaker;
+use super::strokes::brush;
 use super::worn::{Failure, WornKind, WornPiece};
 use crate::assemble::{PieceKind, measure_movement, rule_fingerprint};
 use crate::fingerprint::{ContentHash, Fingerprint};
@@ -75,6 +76,8 @@ impl<'a> Dresser<'a> {
         };
         let mut slid = BTreeSet::new();
         for piece in dressing.pieces.iter_mut().filter(|piece| is_listed(piece)) {
+            // A wardrobe's mesh on a loose body comes with the strokes that are saved beside it.
+            piece.brushed = None;
             match fit.starts.get(&piece.id).and_then(|start| self.replayed.get(&Arc::as_ptr(start)))
             {
                 Some(Replayed::Done(fitted)) => {
@@ -116,7 +119,7 @@ impl<'a> Dresser<'a> {
             _ => None,
         };
         let sources: Vec<Result<Source>> =
-            worn.iter().map(|id| self.source(id, changed.as_deref())).collect();
+            worn.iter().map(|id| self.source(id, changed.as_deref(), &body.id)).collect();
         let maker = PieceMaker { document, assets: self.assets, cache: self.cache, body: &body };
 
         // Meshes and hair depend on nothing else that is worn, so they are made side by side. All
@@ -141,6 +144,11 @@ impl<'a> Dresser<'a> {
         order.sort_by_key(|&position| {
             recipe_at(position).map(|recipe| dressing_order(recipe.places()))
         });
+        let is_fitted_last = |piece: &WornPiece| {
+            piece.kind == WornKind::Grown
+                && !piece.follows_build
+                && !document.auto_fit_paused.contains(&piece.id)
+        };
         let mut pieces = Vec::new();
         let mut positions = Vec::new();
         let mut failures = Vec::new();
@@ -151,7 +159,12 @@ impl<'a> Dresser<'a> {
             let outcome = match grown.or(made[position].take()) {
                 Some(Ok(mut piece)) => {
                     piece.name.clone_from(&names[position]);
-                    let outcome = self.put_fit_on(&mut piece, document, &body, preview.as_mut());
+                    let mut outcome =
+                        self.put_fit_on(&mut piece, document, &body, preview.as_mut());
+                    if !is_fitted_last(&piece) {
+                        outcome =
+                            outcome.and_then(|()| brush(&mut piece, document, &body, self.cache));
+                    }
                     pieces.push(piece);
                     positions.push(position);
                     outcome
@@ -166,12 +179,12 @@ impl<'a> Dresser<'a> {
 
         // Loose grown pieces are fitted all together, in the company of everything else.
         let mut dressing = Dressing { body, worn, pieces, positions, failures };
-        let fits_itself = |piece: &WornPiece| {
-            piece.kind == WornKind::Grown
-                && !piece.follows_build
-                && !document.auto_fit_paused.contains(&piece.id)
-        };
-        self.fit_together(&mut dressing, document, PieceKind::Grown, fits_itself)?;
+        self.fit_together(&mut dressing, document, PieceKind::Grown, is_fitted_last)?;
+        for piece in dressing.pieces.iter_mut().filter(|piece| is_fitted_last(piece)) {
+            if let Err(error) = brush(piece, document, &dressing.body, self.cache) {
+                dressing.failures.push(Failure { piece: Some(piece.id.clone()), error });
+            }
+        }
         Ok(dressing)
     }
 
@@ -191,12 +204,12 @@ impl<'a> Dresser<'a> {
     }
 
     /// What a piece is made from. A wardrobe's mesh is taken from the `changed` wardrobe.
-    fn source(&self, id: &PieceId, changed: Option<&Wardrobe>) -> Result<Source> {
+    fn source(&self, id: &PieceId, changed: Option<&Wardrobe>, body: &BodyId) -> Result<Source> {
         let source = self.assets.source(id)?;
         if let (Source::StoredMesh(_), Some(wardrobe)) = (&source, changed)
             && let Origin::Brought(mesh) = &wardrobe.piece(&id.name())?.origin
         {
-            return Ok(Source::StoredMesh(mesh.clone()));
+            return Ok(Source::StoredMesh(mesh.on_body(&body.name())));
         }
         Ok(source)
     }

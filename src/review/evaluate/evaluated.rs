@@ -7,12 +7,14 @@ use std::sync::Arc;
 use super::body::Keyed;
 use super::dressing::Dressing;
 use super::fits::PendingFit;
-use super::worn::{Failure, WornPiece};
+use super::worn::{Failure, WornKind, WornPiece};
 use crate::assemble::{PieceSettings, shape_hash};
 use crate::fingerprint::{ContentHash, Fingerprint};
+use crate::fit::can_roll;
 use crate::outfit::{HairColour, Outfit, Piece, Place, guess_places};
-use crate::review::{Assets, Cache, Document, PieceId};
-use crate::warning::{Warning, WarningKind};
+use crate::review::{Assets, BodyId, Cache, Document, PieceId};
+use crate::wardrobe::{Dressed, Remarks};
+use crate::warning::{Warning, WarningKind, as_lines};
 use crate::{Error, Result, check};
 
 #[derive(Clone)]
@@ -37,6 +39,7 @@ pub(crate) struct Evaluated {
     /// review each is only a warning.
     pub unbound_clips: Vec<Error>,
     pub warnings: Vec<Warning>,
+    pub remarks: Remarks,
     /// The next fit to run, if any piece is waiting for one.
     pub pending: Option<Arc<PendingFit>>,
     bare: Keyed<Arc<Outfit>>,
@@ -95,6 +98,7 @@ impl Evaluated {
         Ok(Self {
             outfit: outfit.value,
             outfit_key: outfit.key,
+            remarks: remarks_on(document, assets, &body.id, &pieces),
             pieces,
             worn,
             parts,
@@ -117,6 +121,18 @@ impl Evaluated {
         }
     }
 
+    /// One form of the outfit, under its rule and with all that is said of it.
+    pub fn dressed_in(&self, outfit: &Outfit, wash: glam::Vec4) -> Dressed {
+        Dressed {
+            outfit: outfit.clone(),
+            options: self.rule.clone(),
+            wash,
+            warnings: as_lines(&self.warnings),
+            warning_details: self.warnings.clone(),
+            remarks: self.remarks.clone(),
+        }
+    }
+
     pub fn piece(&self, id: &PieceId) -> Option<&WornPiece> {
         self.pieces.iter().find(|piece| piece.id == *id)
     }
@@ -126,9 +142,9 @@ impl Evaluated {
         self.pieces.iter().find(|piece| piece.name == name)
     }
 
-    /// The outfit with no piece fitted, and its key; none if no piece is fitted anyway.
+    /// The outfit with no piece fitted or brushed, and its key; none if no piece is anyway.
     pub fn before_fits(&self, cache: &Cache) -> Result<Option<(Arc<Outfit>, ContentHash)>> {
-        if self.pieces.iter().all(|piece| piece.fitted.is_none()) {
+        if !self.pieces.iter().any(WornPiece::is_changed) {
             return Ok(None);
         }
         let forms = self
@@ -145,8 +161,8 @@ impl Evaluated {
         let mut key = Fingerprint::new("places").field("body", self.bare.key);
         let mut places = BTreeMap::new();
         for worn in &self.pieces {
-            key = key.field("piece", worn.key());
-            let mut piece = worn.named(worn.current());
+            key = key.field("piece", worn.unbrushed().key);
+            let mut piece = worn.named(worn.unbrushed().value);
             if piece.wear.places.is_empty() {
                 let guess = || Ok(guess_places(&so_far, &piece));
                 piece.wear.places = cache.places.get_or_make(key.clone().finish(), guess)?;
@@ -155,6 +171,19 @@ impl Evaluated {
             so_far.add(piece);
         }
         Ok(places)
+    }
+
+    /// The brought pieces that have a sleeve or a trouser leg to roll.
+    pub fn rollable(&self, cache: &Cache) -> Result<Vec<PieceId>> {
+        let mut rollable = Vec::new();
+        for piece in self.pieces.iter().filter(|piece| piece.kind == WornKind::Brought) {
+            if cache.rollable.get_or_make(piece.unshaped_key, || {
+                Ok(can_roll(self.outfit.body(), &piece.unfitted))
+            })? {
+                rollable.push(piece.id.clone());
+            }
+        }
+        Ok(rollable)
     }
 
     /// The hash of each fitted piece's shape, by which a saved review tells if its fits still come
@@ -180,6 +209,25 @@ impl Evaluated {
         };
         changed.map(warning).collect()
     }
+}
+
+/// The document's notes on its body, and what its wardrobe records. A sign-off counts only for the built file.
+fn remarks_on(
+    document: &Document,
+    assets: &Assets,
+    body: &BodyId,
+    pieces: &[WornPiece],
+) -> Remarks {
+    let mut remarks = Remarks::default();
+    if let (BodyId::Stored(name), Some(open)) = (body, &assets.wardrobe) {
+        remarks =
+            open.remarks(name, &Vec::from_iter(pieces.iter().map(|piece| piece.name.as_str())));
+        remarks
+            .sign_offs
+            .retain(|cell| pieces.iter().any(|piece| piece.name == cell.piece && piece.is_built));
+    }
+    remarks.notes.extend(document.notes.iter().filter(|note| note.body == body.name()).cloned());
+    remarks
 }
 
 /// A bare body in one form of each piece, with the hair dyed.

@@ -11,6 +11,7 @@ mod dressing;
 mod evaluated;
 mod fits;
 mod pieces;
+mod strokes;
 mod worn;
 
 use std::sync::Arc;

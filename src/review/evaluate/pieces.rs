@@ -8,6 +8,7 @@ use crate::assemble::{
     PieceSettings, PreparedMesh, apply_wear, finish_mesh, locate_mesh, with_bone_map,
 };
 use crate::fingerprint::{ContentHash, Fingerprint};
+use crate::fit::SourceMap;
 use crate::kit::hair::Style;
 use crate::kit::{Recipe, lies_under};
 use crate::outfit::{Model, Piece};
@@ -108,13 +109,43 @@ impl PieceMaker<'_> {
         let key = key_with(settings);
         let finish = || finish_mesh(self.body.loaded(), &located, settings);
         let prepared = self.cache.meshes.get_or_make(key, finish)?;
-        Ok(WornPiece {
+        let unfitted = Keyed { key, value: prepared.piece };
+        self.pinned(WornPiece {
             unshaped_key: key_with(&settings.unshaped()),
             came_unrigged: prepared.came_unrigged,
             placed_in: prepared.placed_in,
             warnings: prepared.warnings,
-            ..WornPiece::new(id, WornKind::Brought, settings, Keyed { key, value: prepared.piece })
+            ..WornPiece::new(id, WornKind::Brought, settings, unfitted, prepared.source_map)
         })
+    }
+
+    /// Gives an unfitted piece the pins among its strokes.
+    fn pinned(&self, mut piece: WornPiece) -> Result<WornPiece> {
+        let pins = piece.settings.under_strokes().strokes;
+        if !pins.is_empty() {
+            let key = Fingerprint::new("pinned")
+                .field("piece", piece.unfitted_key)
+                .field("pins", &pins)
+                .finish();
+            let pin = || {
+                fit::with_pins(self.body.loaded().body(), &piece.unfitted, &piece.source_map, &pins)
+            };
+            piece.unfitted = self.cache.brushed.get_or_make(key, pin)?;
+            piece.unfitted_key = key;
+        }
+        Ok(piece)
+    }
+
+    fn of_kit(
+        &self,
+        id: &PieceId,
+        kind: WornKind,
+        settings: &PieceSettings,
+        grown: Keyed<Piece>,
+    ) -> Result<WornPiece> {
+        let map = || Ok(SourceMap::of_grown(self.body.loaded().body(), &grown.value));
+        let map = self.cache.source_maps.get_or_make(grown.key, map)?;
+        self.pinned(WornPiece::new(id, kind, settings, grown, map))
     }
 
     /// Grows a recipe, with the document's sliders, over those of the `worn` pieces that lie under it.
@@ -136,7 +167,7 @@ impl PieceMaker<'_> {
             apply_wear(loaded.body(), &mut piece, &wear_only(&settings))?;
             Ok(piece)
         })?;
-        let mut piece = WornPiece::new(id, WornKind::Grown, &settings, Keyed { key, value });
+        let mut piece = self.of_kit(id, WornKind::Grown, &settings, Keyed { key, value })?;
         let has_mesh_settings = settings.for_locating() != PieceSettings::default()
             || settings.placement() != fit::Placement::default();
         if has_mesh_settings {
@@ -170,13 +201,13 @@ impl PieceMaker<'_> {
             };
             Piece::new(body, for_all_heads.map_or_else(|| style.grow_on(body), Ok)?)
         })?;
-        Ok(WornPiece::new(id, WornKind::Hair, &PieceSettings::default(), Keyed { key, value }))
+        self.of_kit(id, WornKind::Hair, &PieceSettings::default(), Keyed { key, value })
     }
 }
 
-/// The settings that the unfitted piece depends on, less their paths.
+/// The settings that the unfitted piece depends on, less their paths and their pins.
 fn before_the_fit(settings: &PieceSettings) -> PieceSettings {
-    settings.with_fit_settings_of(&PieceSettings::default()).without_paths()
+    settings.with_fit_settings_of(&PieceSettings::default()).without_paths().without_strokes()
 }
 
 /// The settings that say how a grown piece is worn. The rest are its recipe's to say.

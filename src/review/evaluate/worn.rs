@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::body::Keyed;
 use crate::assemble::PieceSettings;
 use crate::fingerprint::ContentHash;
+use crate::fit::SourceMap;
 use crate::outfit::Piece;
 use crate::review::PieceId;
 use crate::review::cache::FittedPiece;
@@ -31,10 +32,14 @@ pub(crate) struct WornPiece {
     pub settings: PieceSettings,
     pub unfitted: Piece,
     pub(super) unfitted_key: ContentHash,
+    /// Leads from places in its file to places on `unfitted`.
+    pub source_map: SourceMap,
     /// As `unfitted_key`, but the same wherever a brought garment's sliders have moved its cloth.
     pub(super) unshaped_key: ContentHash,
     /// While the piece `is_waiting`, this is an earlier fit that stands in, if there was one.
     pub fitted: Option<Arc<FittedPiece>>,
+    /// The piece with its strokes, if it has any that lie over its fit.
+    pub(super) brushed: Option<Keyed<Piece>>,
     /// Whether the fit that it should wear has yet to be made.
     pub is_waiting: bool,
     /// Whether it is fitted as its wardrobe's build fits it, which is without being asked.
@@ -54,6 +59,7 @@ impl WornPiece {
         kind: WornKind,
         settings: &PieceSettings,
         unfitted: Keyed<Piece>,
+        source_map: SourceMap,
     ) -> Self {
         Self {
             id: id.clone(),
@@ -63,7 +69,9 @@ impl WornPiece {
             unfitted: unfitted.value,
             unfitted_key: unfitted.key,
             unshaped_key: unfitted.key,
+            source_map,
             fitted: None,
+            brushed: None,
             is_waiting: false,
             follows_build: false,
             is_built: false,
@@ -83,14 +91,27 @@ impl WornPiece {
         self.kind == WornKind::Brought || self.kind == WornKind::Grown && !self.follows_build
     }
 
-    /// The piece as it is worn: fitted if it has a fit.
+    /// The piece as it is worn: with its fit and its strokes, if it has them.
     pub fn current(&self) -> &Piece {
-        self.fitted.as_ref().map_or(&self.unfitted, |fitted| &fitted.piece)
+        self.brushed.as_ref().map_or(self.unbrushed().value, |brushed| &brushed.value)
     }
 
     /// The hash of what [`current`](Self::current) was made from.
     pub fn key(&self) -> ContentHash {
-        self.fitted.as_ref().map_or(self.unfitted_key, |fitted| fitted.key)
+        self.brushed.as_ref().map_or(self.unbrushed().key, |brushed| brushed.key)
+    }
+
+    /// The piece as its fit leaves it, under any strokes.
+    pub(super) fn unbrushed(&self) -> Keyed<&Piece> {
+        match &self.fitted {
+            Some(fitted) => Keyed { key: fitted.key, value: &fitted.piece },
+            None => Keyed { key: self.unfitted_key, value: &self.unfitted },
+        }
+    }
+
+    /// Whether a fit or a brush has changed it.
+    pub fn is_changed(&self) -> bool {
+        self.fitted.is_some() || self.brushed.is_some()
     }
 
     /// A form of this piece, under its name in the outfit.
@@ -102,7 +123,12 @@ impl WornPiece {
 
     /// The piece's file, as the window, the commands and the build all write it.
     pub fn to_glb(&self) -> Result<Vec<u8>> {
-        match self.fitted.as_ref().and_then(|fitted| fitted.file.as_ref()) {
+        match self
+            .fitted
+            .as_ref()
+            .and_then(|fitted| fitted.file.as_ref())
+            .filter(|_| self.brushed.is_none())
+        {
             Some(built) => Ok(built.to_vec()),
             None => formats::to_glb(self.current().model()),
         }

@@ -3,7 +3,6 @@
 
 mod names;
 mod record;
-mod text;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -12,7 +11,7 @@ use std::sync::Arc;
 use super::document::{Document, Fit};
 use super::ids::{PieceId, PieceOnBody};
 use crate::check::Accepted;
-use crate::formats::{Toml, extension, tidied, write_atomic};
+use crate::formats::{Toml, extension, tidied, to_toml, write_atomic};
 use crate::{Error, Result};
 use names::Names;
 use record::{AcceptedRecord, FitRecord, Record};
@@ -56,7 +55,7 @@ impl SavedReview {
         if let Some(file) = named.into_iter().find(|file| file.to_str().is_none()) {
             return Err(Error::file(file, "has a name that is not text, so no review can name it"));
         }
-        text::to_toml(&self.to_record(&Names::beside(&tidied(path))))
+        to_toml(&self.to_record(&Names::beside(&tidied(path))))
             .map_err(|cause| Error::file(path, cause))
     }
 

@@ -7,6 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::names::Names;
 use crate::assemble::{BodySettings, ClipPicks, PieceSettings, RuleSettings};
+use crate::findings::Note;
+use crate::outfit::HandPose;
 use crate::review::document::Document;
 use crate::review::ids::{FileRole, PieceId};
 
@@ -31,6 +33,7 @@ pub(super) struct Record {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub clip_files: Vec<String>,
     pub clips: ClipPicks,
+    pub poses: BTreeMap<String, HandPose>,
     pub rule: RuleSettings,
     /// Only the files whose roles do not follow from the keys above.
     pub files: BTreeMap<String, FileRole>,
@@ -43,6 +46,8 @@ pub(super) struct Record {
     pub fit: Vec<FitRecord>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub accepted: Vec<AcceptedRecord>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub note: Vec<Note>,
     pub shapes: BTreeMap<String, String>,
 }
 
@@ -94,6 +99,8 @@ impl Record {
             unfitted: document.auto_fit_paused.iter().map(|piece| names.piece(piece)).collect(),
             clip_files: document.clip_files.iter().map(|file| names.path(file)).collect(),
             clips: document.clip_picks.clone(),
+            poses: document.poses.clone(),
+            note: document.notes.clone(),
             rule: document.rule.clone(),
             files: files.map(|(file, &role)| (names.path(file), role)).collect(),
             bodies: (document.body_settings.iter())
@@ -118,6 +125,13 @@ impl Record {
             }
             settings
         };
+        if let Some((piece, _)) =
+            self.pieces.iter().find(|(_, settings)| !settings.by_body.is_empty())
+        {
+            return Err(format!(
+                "gives {piece} settings for one body, which only a wardrobe's own files can"
+            ));
+        }
         let hair_colour = self.hair_colour.as_deref().map(str::parse).transpose();
         let mut document = Document {
             body: self.body.as_deref().map(|body| names.parse_body(body)),
@@ -134,6 +148,8 @@ impl Record {
                 .map(|(piece, settings)| (names.parse_piece(piece), with_whole_paths(settings)))
                 .collect(),
             auto_fit_paused: pieces(&self.unfitted).into_iter().collect(),
+            poses: self.poses.clone(),
+            notes: self.note.clone(),
             rule: self.rule.clone(),
             ..Document::default()
         };

@@ -184,6 +184,7 @@ fn an_unrigged_mesh_gets_fields_that_move_it() {
     std::fs::write(files.path("band.obj"), vertices.chain(faces).collect::<String>()).unwrap();
     let mut window = Window::open([files.path("human.glb"), files.path("band.obj")]);
     let before = shape(&window);
+    window.click("Place");
     window.set("move up", 50.0);
     let risen = shape(&window)[0].y - before[0].y;
     assert!((risen - 0.05).abs() < 0.003, "it rose {risen} m");

@@ -1,14 +1,21 @@
-//! Laying a review's file out so that a diff shows one line for one choice.
+//! Writing TOML so that a diff shows one line for one choice.
 
 use serde::Serialize;
 use serde_json::{Map, Value};
 use toml_edit::{Array, ArrayOfTables, DocumentMut, Item, Table};
 
+use crate::{Error, Result};
+
 /// A record as TOML, less its unset keys and its empty tables.
-pub(super) fn to_toml(record: &impl Serialize) -> serde_json::Result<String> {
+pub(crate) fn to_toml(record: &impl Serialize) -> Result<String> {
+    Ok(DocumentMut::from(to_table(record)?).to_string())
+}
+
+/// The same as a table, to put into a file that is being edited.
+pub(crate) fn to_table(record: &impl Serialize) -> Result<Table> {
     // By way of JSON's text, or each f32 would be spelt with the digits of an f64.
-    let fields: Map<String, Value> = serde_json::from_str(&serde_json::to_string(record)?)?;
-    Ok(DocumentMut::from(table(&fields)).to_string())
+    let text = serde_json::to_string(record).map_err(Error::input)?;
+    Ok(table(&serde_json::from_str(&text).map_err(Error::input)?))
 }
 
 fn table(fields: &Map<String, Value>) -> Table {
