@@ -52,6 +52,18 @@ fn main() {
         window.key(Key::V);
         save(&mut window, "fit");
     }
+    if wants("spot") || wants("brush") {
+        let mut window = Window::small::<&str>([]);
+        window.key(Key::ArrowDown);
+        save(&mut window, "spot");
+        let spot = window.place_of(window.scene().camera.target);
+        window.key(Key::Escape);
+        window.key(Key::D);
+        window.hold(spot);
+        window.harness.hover_at(spot + egui::vec2(0.0, 40.0));
+        window.settle();
+        save_as_it_is(&mut window, "brush");
+    }
     if wants("grid") {
         save(&mut Window::open([&*wardrobe]), "grid");
     }
@@ -85,6 +97,10 @@ fn path_of(name: &str) -> PathBuf {
 fn save(window: &mut Window, name: &str) {
     window.harness.remove_cursor();
     window.settle();
+    save_as_it_is(window, name);
+}
+
+fn save_as_it_is(window: &mut Window, name: &str) {
     let picture = image::DynamicImage::from(window.harness.render().unwrap());
     picture.into_rgb8().save(path_of(name)).unwrap();
     println!("{}", path_of(name).display());

@@ -3,8 +3,9 @@
 use crate::check::{Checker, Report, SpotVerdicts, Sweep, Tally, Verdict};
 use crate::outfit::ClipId;
 
-/// Spoilt cloth is counted in edges, which have no limit of their own. Any at all is given this much heat.
-const STRAIN_HEAT: f32 = 0.3;
+/// Spoilt cloth is counted in edges, which have no limit of their own. This many make half as much heat as a
+/// fault, and no number makes as much.
+const HALF_HEAT_EDGES: f32 = 100.0;
 
 /// One clip, or the rest pose, as a strip of heat.
 #[derive(Debug, Clone)]
@@ -80,13 +81,14 @@ fn heat(checker: &Checker, piece: usize, tally: &Tally) -> f32 {
         true => (tally.masked_faults, tally.masked_area_cm2),
         false => (tally.faults, tally.area_cm2),
     };
+    let spoilt = (tally.stretched + tally.creased) as f32;
     // A limit of 0 makes anything at all infinitely hot, and nothing NaN, which `max` passes over.
     let figures = [
         if faults > 0 { tally.deepest_mm / checker.limit_mm() } else { 0.0 },
         area_cm2 / checker.area_limit_cm2(),
         tally.layer_area_cm2 / checker.area_limit_cm2(),
         f32::from(tally.holes > 0),
-        STRAIN_HEAT * f32::from(tally.stretched + tally.creased > 0),
+        spoilt / (spoilt + HALF_HEAT_EDGES),
     ];
     figures.into_iter().fold(0.0, f32::max)
 }

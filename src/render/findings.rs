@@ -39,9 +39,11 @@ pub(crate) const COLD: Color32 = Color32::from_rgb(44, 48, 57);
 /// colour. Where nothing shows there is no band. Only a clip that fails has any red.
 pub(crate) fn heat_bands(strip: &ClipHeat, columns: usize) -> Vec<(Range<f32>, Color32)> {
     /// The least heat is tinted this much, so that it can be told from none.
-    const FAINTEST: f32 = 0.2;
+    const FAINTEST: f32 = 0.12;
     /// Heat that fails nothing is tinted at most this much, so that it does not draw the eye.
     const STRONGEST_HARMLESS: f32 = 0.55;
+    /// A frame that fails is at least this red, however much worse the clip's worst is.
+    const LEAST_RED: f32 = 0.35;
     let tinted = |colour: Color32, share: f32, most: f32| {
         COLD.lerp_to_gamma(colour, egui::lerp(FAINTEST..=most, share.min(1.0)))
     };
@@ -51,7 +53,9 @@ pub(crate) fn heat_bands(strip: &ClipHeat, columns: usize) -> Vec<(Range<f32>, C
     let band = |(index, frames): (usize, &[f32])| {
         let heat = frames.iter().copied().fold(0.0, f32::max);
         let colour = match strip.verdict {
-            Verdict::Red if heat >= peak.min(1.0) => colour_of(Verdict::Red, heat, 1.0),
+            Verdict::Red if heat >= peak.min(1.0) => {
+ tinted(FAILS[0], (heat / peak).powi(2), 1.0).lerp_to_gamma(FAILS[1], LEAST_RED)
+ }
             Verdict::Amber => tinted(TO_LOOK_AT, heat / peak, 1.0),
             _ => tinted(FAILS_NOTHING, heat, STRONGEST_HARMLESS),
         };

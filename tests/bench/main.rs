@@ -5,6 +5,8 @@
 
 #[cfg(feature = "gui")]
 mod brought;
+#[cfg(feature = "gui")]
+mod brush;
 mod demo;
 #[cfg(feature = "gui")]
 #[allow(dead_code, reason = "the tests use the rest")]
@@ -33,6 +35,10 @@ const BENCHMARKS: &[(&str, fn())] = &[
     ("sliders", sliders::run),
     #[cfg(feature = "gui")]
     ("brought", brought::run),
+    #[cfg(feature = "gui")]
+    ("brush", brush::run),
+    #[cfg(feature = "gui")]
+    ("sheet", ranger::sheet),
     ("demo", demo::run),
     ("growth", growth::run),
     ("memory", growth::memory),

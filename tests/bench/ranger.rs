@@ -18,10 +18,8 @@ const DISAGREEMENT: (f64, f64) = (0.002, 5.0);
 pub fn run() {
     let Some(corpus) = quaternius() else { return };
     let scratch = tempfile::tempdir().unwrap();
-    let mut authored = Inputs::new(corpus.join("body/Superhero_Female_FullBody.gltf"));
-    authored.clip_files.push(corpus.join("clips/UAL1_13clips.glb"));
+    let authored = as_authored(&corpus);
     let mut fitted = authored.clone();
-    authored.pieces = PIECES.map(|name| corpus.join(format!("outfits/{name}.gltf"))).to_vec();
     fitted.pieces = PIECES.map(|name| scratch.path().join(format!("{name}.glb"))).to_vec();
 
     let start = Instant::now();
@@ -55,6 +53,30 @@ pub fn run() {
             target,
         );
     }
+}
+
+fn as_authored(corpus: &Path) -> Inputs {
+    let mut inputs = Inputs::new(corpus.join("body/Superhero_Female_FullBody.gltf"));
+    inputs.clip_files.push(corpus.join("clips/UAL1_13clips.glb"));
+    inputs.pieces = PIECES.map(|name| corpus.join(format!("outfits/{name}.gltf"))).to_vec();
+    inputs
+}
+
+/// A default sheet, against that of the program which `MUSLIN_RELEASED` names.
+#[cfg(feature = "gui")]
+pub fn sheet() {
+    let Some(corpus) = quaternius() else { return };
+    let Some(program) = std::env::var_os("MUSLIN_RELEASED") else {
+        return println!("  SKIPPED: set MUSLIN_RELEASED to the release's program");
+    };
+    let scratch = tempfile::tempdir().unwrap();
+    let mut current = muslin("sheet", &as_authored(&corpus));
+    current.arg("--out").arg(scratch.path().join("sheet.png"));
+    let mut released = Command::new(program);
+    released.args(current.get_args());
+    let [now, then] = race([&mut || drop(output(&mut current)), &mut || drop(output(&mut released))]);
+    show("a default sheet", now / 1000.0, "s", Target::None);
+    show("its time against the release", now / then, "times", Target::AtMost(0.5));
 }
 
 /// The check of the skin against that of the program which `MUSLIN_RELEASED` names.

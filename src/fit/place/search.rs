@@ -1,6 +1,6 @@
 //! Trying every slot and every way up, and keeping the best match.
 
-use std::f32::consts::{FRAC_1_SQRT_2, FRAC_PI_4};
+use std::f32::consts::{FRAC_1_SQRT_2, FRAC_PI_2, FRAC_PI_4};
 
 use glam::{Affine3A, Mat3, Vec3};
 use rayon::prelude::*;
@@ -219,10 +219,13 @@ fn starts<'a>(
     let square_turns =
         square.turns().filter(|&(_, across)| !is_centred || square.is_symmetric[across]);
     let mut turns: Vec<Mat3> = square_turns.map(|(turn, _)| turn).collect();
-    // With no symmetry to square it by, an upright garment may face between its file's axes.
+    // With no symmetry to square it by, an upright garment may face between its file's axes. One
+    // whose arms are out is widest from side to side.
     if !is_centred && !is_paired {
         let upright = turns.iter().filter(|&&turn| !is_tipped(turn));
         turns.extend(Vec::from_iter(upright.map(|&turn| Mat3::from_rotation_y(FRAC_PI_4) * turn)));
+        let facing = |quarter: u8| Mat3::from_rotation_y(f32::from(quarter) * FRAC_PI_2);
+        turns.extend((0..4).map(|quarter| facing(quarter) * square.level_axes.transpose()));
     }
     for turn in turns {
         let handicap = handicap

@@ -22,6 +22,8 @@ pub(super) struct Square {
     pub axes: Mat3,
     /// For each axis, whether the piece is symmetric across the plane that is square to it.
     pub is_symmetric: [bool; 3],
+    /// The file's vertical, and the level directions in which the piece is widest and narrowest.
+    pub level_axes: Mat3,
 }
 
 impl Square {
@@ -48,7 +50,8 @@ impl Square {
         level.y_axis.z = 0.0;
         level.z_axis.y = 0.0;
         let mut axes = Mat3::IDENTITY;
-        for other in [principal_axes(level), principal_axes(spread)] {
+        let level_axes = principal_axes(level);
+        for other in [level_axes, principal_axes(spread)] {
             if least(&other) < MAX_ASYMMETRY && least(&other) + CLEARLY_BETTER < least(&axes) {
                 axes = other;
             }
@@ -63,7 +66,7 @@ impl Square {
             let up = Vec3::Y.reject_from(normal).normalize();
             axes = Mat3::from_cols(normal, up, normal.cross(up));
         }
-        Self { centre, axes, is_symmetric: misses(&axes).map(|miss| miss < MAX_ASYMMETRY) }
+        Self { centre, axes, level_axes, is_symmetric: misses(&axes).map(|miss| miss < MAX_ASYMMETRY) }
     }
 
     /// The 24 rotations that take the piece's axes to the body's, each with the index of the

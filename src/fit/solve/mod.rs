@@ -297,6 +297,7 @@ impl Solver {
         }
         let now = Standing::of(&self.scan, self.spoilt_share);
         let best = Standing::of(&self.best.scan, self.best.spoilt_share);
+        if k("LOG",0.0)>0.0 { eprintln!("p{} r{} score {:.0} skin {:.0} faults {} fails {} hf {} nw {} torn {} spoilt {:.1} lw {} damp {:.3} ch {} move {:.2}", working.index, self.rounds, self.scan.score, self.scan.skin_cost, faults(context,&self.scan).len(), self.scan.fails as u8, self.scan.has_faults as u8, self.scan.needs_work as u8, harm.is_torn as u8, 1000.0*harm.spoilt_share, self.limit_weight, self.damping, self.change.channels.len(), 1000.0*working.moves.iter().map(|m| m.length()).sum::<f32>()/working.moves.len() as f32); } //KNOB
         let is_gain =
             now < Standing { score: best.score - REAL_GAIN * self.best.scan.score, ..best };
         self.rounds_without_gain = if is_gain { 0 } else { self.rounds_without_gain + 1 };
@@ -396,3 +397,5 @@ impl Solver {
             self.spoiling.measure(context, &Posable::new(context, working)).spoilt_share;
     }
 }
+
+pub(crate) fn k(name: &str, d: f32) -> f32 { std::env::var(name).ok().and_then(|v| v.parse().ok()).unwrap_or(d) } //KNOB

@@ -49,8 +49,19 @@ impl Drop for Camera {
 impl Window {
     /// Returns at once, before anything is loaded.
     pub fn launch(paths: Vec<PathBuf>) -> Self {
+        Self::launch_at([1440.0, 900.0], paths)
+    }
+
+    /// In the smallest window that everything must be reachable in.
+    pub fn small<P: AsRef<Path>>(paths: impl IntoIterator<Item = P>) -> Self {
+        let mut window = Self::launch_at([1280.0, 720.0], paths.into_iter().map(|path| path.as_ref().to_owned()).collect());
+        window.settle();
+        window
+    }
+
+    fn launch_at(size: [f32; 2], paths: Vec<PathBuf>) -> Self {
         let builder = Harness::builder()
-            .with_size([1440.0, 900.0])
+            .with_size(size)
             .with_step_dt(1.0 / 60.0)
             .with_max_steps(1000);
         let builder = builder
@@ -129,6 +140,13 @@ impl Window {
     /// The place a share of the way along a slider or the timeline.
     pub fn along(&self, slider: &str, share: f32) -> Pos2 {
         self.harness.get_by_role_and_label(Role::Slider, slider).rect().lerp_inside([share, 0.5])
+    }
+
+    /// Where a point of the world is in the viewport.
+    pub fn place_of(&self, point: muslin::glam::Vec3) -> Pos2 {
+        let rect = self.harness.get_by_label("Viewport").rect();
+        let place = self.scene().camera.project(point, rect.aspect_ratio()).unwrap();
+        rect.center() + egui::vec2(place.x, -place.y) * rect.size() / 2.0
     }
 
     pub fn hold(&mut self, at: Pos2) {

@@ -2,11 +2,13 @@
 
 pub mod driver;
 mod fitting;
+mod hands;
 mod loading;
 mod reviewing;
 mod same_bytes;
 mod sliders;
 mod wardrobe;
+mod whole_jobs;
 mod xvfb;
 
 use std::path::{Path, PathBuf};
@@ -88,6 +90,24 @@ impl Window {
     fn release(&mut self, at: Pos2) {
         self.harness.drop_at(at);
         self.settle();
+    }
+
+    fn drag(&mut self, from: Pos2, by: egui::Vec2) {
+        self.hold(from);
+        for step in 1..=4 {
+            self.harness.hover_at(from + by * step as f32 / 4.0);
+            self.harness.run_steps(2);
+        }
+        self.release(from + by);
+    }
+
+    fn choose_in_menu(&mut self, menu: &str, item: &str) {
+        self.click(menu);
+        self.click(item);
+    }
+
+    fn points_of(&self, piece: usize) -> Vec<Vec3> {
+        self.scene().outfit.pieces()[piece].surface().points().to_vec()
     }
 
     fn value_of(&self, slider: &str) -> f64 {

@@ -161,8 +161,9 @@ fn a_garment_is_carried_over_from_the_body_that_is_picked() {
     let dwarf = muslin::demo::body("dwarf").unwrap();
     let recipe = Recipe::built_in("shirt").unwrap();
     files.write("own.glb", &Tailor::new(&dwarf).unwrap().grow(&recipe, &[]).unwrap());
-    let mut window = Window::open([files.path("dwarf.glb")]);
-    window.drop_file(files.path("human.glb"));
+    let mut window = Window::open([files.path("human.glb")]);
+    window.drop_file(files.path("dwarf.glb"));
+    window.pick("Body", "human");
     window.drop_file(files.path("own.glb"));
     let mean_gap = |window: &Window| {
         let outfit = window.scene().outfit;
@@ -188,6 +189,20 @@ fn an_unrigged_mesh_gets_fields_that_move_it() {
     window.set("move up", 50.0);
     let risen = shape(&window)[0].y - before[0].y;
     assert!((risen - 0.05).abs() < 0.003, "it rose {risen} m");
+
+    // The piece follows a handle as far as the pointer goes.
+    let middle = |window: &Window| shape(window).iter().sum::<Vec3>() / shape(window).len() as f32;
+    let handle = |window: &Window, name: &str| window.harness.get_by_label(name).rect().center();
+    let start = middle(&window);
+    window.drag(handle(&window, "Move handle, up"), egui::vec2(0.0, -30.0));
+    let followed = window.place_of(start).y - window.place_of(middle(&window)).y;
+    assert!((followed - 30.0).abs() < 2.0, "it followed by {followed} points");
+    window.press(Modifiers::COMMAND, Key::Z);
+    assert_eq!(window.value_of("move up"), 50.0);
+
+    window.click("Scale");
+    window.drag(handle(&window, "Scale handle, left"), egui::vec2(20.0, 0.0));
+    assert!(window.value_of("width") > 1.1 && window.value_of("height") == 1.0);
 }
 
 mod slow {

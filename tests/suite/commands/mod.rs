@@ -2,6 +2,8 @@
 
 mod arguments;
 mod outputs;
+#[cfg(feature = "gui")]
+mod reports;
 mod saved_reviews;
 #[cfg(target_os = "linux")]
 mod streams;

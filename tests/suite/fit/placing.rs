@@ -89,11 +89,12 @@ fn a_nameless_mesh_in_any_unit_turn_and_arm_pose_finds_its_way_home() {
 }
 
 #[test]
-fn a_shirt_modelled_with_one_arm_up_is_not_green_until_it_is_corrected() {
+fn a_shirt_modelled_with_one_arm_up_is_placed_and_is_not_green_until_it_is_corrected() {
     let body = human();
-    let (model, _) = sculpted(&body, "shirt", [35.0, 0.0], turned(100.0, [25.0, 0.0]));
+    let (model, home) = sculpted(&body, "shirt", [35.0, 0.0], turned(100.0, [25.0, 0.0]));
     let placed = place(&body, &model, &Placement::default()).unwrap();
-    assert_eq!(placed.wear.places[0].slot, "chest");
+    let miss = mean_miss(&body, &placed, &home);
+    assert!(miss < 0.03, "it is {miss} m from home");
 
     let is_doubted = |model: &Model| {
         let mut at_rest = body.clone();

@@ -121,8 +121,11 @@ fn a_brought_shirt_takes_span_and_taut() {
     let sleeves =
         before.positions.iter().zip(&after.positions).filter(|(from, _)| from.x.abs() > 0.45);
     assert!(sleeves.clone().count() > 50);
-    assert!(
-        sleeves.into_iter().all(|(from, to)| (to.x - from.x).abs() < 0.005),
-        "sleeves keep their length"
-    );
+    let rest = orc.body().skeleton().rest();
+    for (from, to) in sleeves {
+        let side = &orc.body().humanoid().unwrap().sides[usize::from(from.x < 0.0)];
+        let arm = (rest.position(side.hand) - rest.position(side.upper_arm)).normalize();
+        let slid = (to - from).dot(arm);
+        assert!(slid.abs() < 0.005, "the sleeve slid {slid} m along the arm at {from}");
+    }
 }

@@ -250,3 +250,11 @@ mod corpus {
         }
     }
 }
+
+#[test]
+fn a_row_backs_off_until_all_that_the_figure_carries_is_in_it() {
+    let spear = crate::shapes::Shape::tube([0.4, 3.2], [8, 8], |_, _| 0.2);
+    let outfit = wearing(limb::body(), [limb::piece("spear", &spear)]);
+    let sheet = Sheet::review(&Subject::unchecked(outfit), &Options::default()).unwrap();
+    assert_says(&sheet, &["since it is not whole from 2 m", "At 5 m"]);
+}
