@@ -291,7 +291,7 @@ fn is_symbol(key: Key) -> bool {
 
 /// Takes this frame's key presses that are shortcuts out of the input.
 pub(super) fn pressed(context: &egui::Context) -> Vec<Action> {
-    if context.text_edit_focused() || context.any_popup_open() {
+    if context.text_edit_focused() || egui::Popup::is_any_open(context) {
         return Vec::new();
     }
     // A control reached with Tab keeps the keys that work it.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::inspector::Subject;
 use super::job::{Latest, Spawner};
-use crate::check::{Checker, Finding, Report};
+use crate::check::{Checker, Finding, Report, Scope};
 use crate::outfit::{ClipId, HandPose, Outfit};
 use crate::render::Mark;
 use crate::{Progress, Result};
@@ -26,7 +26,8 @@ impl Answer {
         let posed = outfit.with_pose(POSE_NAME, pose)?;
         let body = posed.body();
         let clip = body.clip_ids().last().unwrap_or_default();
-        let checker = Checker::new(&posed, &subject.rule)?;
+        let scope = Scope { is_of_one_pose: true, ..Scope::default() };
+        let checker = Checker::with_scope(&posed, &subject.rule, scope)?;
         let report = checker.report([&checker.sweep(clip.index(), progress)?]);
         let findings = checker.findings(&body.pose_by_hand(pose)?);
         Ok(Self { checker, clip, report, findings })

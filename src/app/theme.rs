@@ -32,7 +32,8 @@ pub(super) fn install(context: &egui::Context) {
         style.spacing.interact_size.y = 22.0;
         style.spacing.slider_rail_height = 4.0;
         // A bar that shows only under the pointer gives no sign that there is more to see.
-        style.spacing.scroll = egui::style::ScrollStyle { bar_outer_margin: 2.0, ..egui::style::ScrollStyle::solid() };
+        style.spacing.scroll =
+            egui::style::ScrollStyle { bar_outer_margin: 2.0, ..egui::style::ScrollStyle::solid() };
         style.spacing.combo_height = 420.0;
         style.spacing.tooltip_width = 340.0;
         style.interaction.selectable_labels = false;

@@ -33,6 +33,8 @@ pub(crate) struct Scope {
     pub clearance: Option<f32>,
     /// Whether the skin's area is left unsampled, for a check of the layers alone.
     pub leaves_skin_out: bool,
+    /// Whether the verdict is on one pose, so that it is no concern that the clips go unchecked.
+    pub is_of_one_pose: bool,
 }
 
 impl Scope {

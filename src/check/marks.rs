@@ -11,7 +11,7 @@ use crate::geometry::Graph;
 use crate::outfit::{Moment, SurfaceId};
 
 /// An edge that is this many millimetres too long on a 1.8 m body, about a hand's length, is torn.
-const TORN_MM: f32 = 150.0;
+pub(crate) const TORN_MM: f32 = 150.0;
 /// An edge that is this many millimetres too long is plainly stretched. A point at which every edge is
 /// so is the tip of a spike.
 const SPIKE_MM: f32 = 25.0;

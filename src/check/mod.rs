@@ -42,6 +42,7 @@ pub(crate) use checker::Scope;
 pub(crate) use finding::Site;
 pub use finding::{Finding, Kind};
 pub(crate) use margins::Margin;
+pub(crate) use marks::TORN_MM;
 pub(crate) use options::matches_any;
 pub use options::{Accepted, Options, Parts};
 pub use report::{ClipReport, PieceReport, REST_NAME, Report};

@@ -16,9 +16,11 @@ impl Checker {
     pub(super) fn concerns(&self, sweeps: &[&Sweep], warnings: &[Warning]) -> Vec<String> {
         let body = self.outfit.body();
         let mut concerns = Vec::new();
-        if !body.clip_ids().any(|clip| clip != ClipId::Rest && !self.is_excused(clip)) {
+        let is_of_clips = !self.scope.is_of_one_pose;
+        let is_judged = |clip: ClipId| clip != ClipId::Rest && !self.is_excused(clip);
+        if is_of_clips && !body.clip_ids().any(is_judged) {
             concerns.push("only the rest pose was judged");
-        } else if sweeps.len() <= body.clips().len() {
+        } else if is_of_clips && sweeps.len() <= body.clips().len() {
             concerns.push("some clips were not checked");
         }
         if self.options.parts != Parts::ALL {

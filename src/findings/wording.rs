@@ -11,12 +11,15 @@ pub(crate) fn counted(count: usize, noun: &str) -> String {
 
 /// How bad a spot is, in a word or two: "6.2 mm", "14 cm²" or "hole".
 pub(crate) fn size_of_spot(spot: &Spot) -> String {
+    // A small area would round to nothing.
+    let decimals = usize::from(spot.area_cm2 < 1.0);
+    let area = format!("{:.decimals$} cm²", spot.area_cm2.max(0.1));
     match spot.kind {
         Kind::Skin => format!("{:.1} mm", spot.depth_mm),
-        Kind::Area => format!("{:.0} cm²", spot.area_cm2),
+        Kind::Area => area,
         Kind::Hole => "hole".to_owned(),
-        Kind::LayerArea => format!("{:.0} cm² layer", spot.area_cm2),
-        Kind::Crease => format!("{:.0} cm² creased", spot.area_cm2),
+        Kind::LayerArea => format!("{area} layer"),
+        Kind::Crease => format!("{area} creased"),
         Kind::OffBody => "not on the body".to_owned(),
         _ => format!("{:.1} mm {}", spot.depth_mm, spot.kind.name().replace('_', " ")),
     }

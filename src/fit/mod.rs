@@ -40,6 +40,7 @@ mod strays;
 mod stretch;
 mod stuck;
 mod tears;
+mod turns;
 mod weigh;
 mod working_piece;
 

@@ -1,15 +1,15 @@
 //! The stages that change a placed piece's shape and weights, each kept only if it helps.
 
-use super::darn::{darn, darn_grown};
+use super::darn::darn_grown;
 use super::enclose::enclose;
 use super::rigid_parts::stiff_points;
 use super::scan::{FitContext, Poke, Scan, total_score};
 use super::seams::Seams;
-use super::solve::solve;
 use super::split::split;
 use super::strays::mend_strays;
 use super::stuck::stuck_points;
 use super::tears::mend_tears;
+use super::turns::solve_in_turns;
 use super::weigh::WeightTransfer;
 use super::working_piece::WorkingPiece;
 use super::{Options, PieceFit};
@@ -192,19 +192,24 @@ fn solve_all(
     let cap = options.cap_mm * MM * body.scale();
     let mut finer = working_pieces.clone();
     let solve_and_darn = |context: &mut FitContext, working_pieces: &mut [WorkingPiece]| {
-        let unsolved = working_pieces.to_vec();
-        if options.is_weighed && options.stages.weigh {
-            let scans = darn_grown(context, working_pieces, cap)?;
-            if !scans.iter().any(|scan| scan.fails) {
-                return Ok(scans);
-            }
-            working_pieces.clone_from_slice(&unsolved);
+        if !options.is_weighed || !options.stages.weigh {
+            return solve_in_turns(context, working_pieces, cap, options.stages.weigh);
         }
-        let mut scans = solve(context, working_pieces, cap, options.stages.weigh)?;
-        if options.stages.weigh {
-            darn(context, &unsolved, working_pieces, &mut scans, cap)?;
+        let mut solved = working_pieces.to_vec();
+        let darned_scans = darn_grown(context, working_pieces, cap)?;
+        let broken = |scans: &[Scan]| scans.iter().filter(|scan| scan.breaks_rule).count();
+        if broken(&darned_scans) == 0 {
+            return Ok(darned_scans);
         }
-        Result::Ok(scans)
+        solve_in_turns(context, &mut solved, cap, true)?;
+        let solved_scans = context.finding_tears(|context| context.scan_every_pose(&mut solved))?;
+        let standing = |scans: &[Scan]| (broken(scans), total_score(scans));
+        if standing(&solved_scans) < standing(&darned_scans) {
+            working_pieces.clone_from_slice(&solved);
+            return Ok(solved_scans);
+        }
+        context.wear(working_pieces)?;
+        Ok(darned_scans)
     };
     let scans = solve_and_darn(context, working_pieces)?;
     let Some(budget) = options.split_to else { return Ok(scans) };

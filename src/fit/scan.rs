@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::key_poses::KeyPoses;
 use super::seams::Seams;
 use super::working_piece::WorkingPiece;
-use crate::check::{self, Checker, Finding, Kind, Margin, Parts, Scope, Site};
+use crate::check::{self, Checker, Finding, Kind, Margin, Parts, Scope, Site, TORN_MM};
 use crate::geometry::lanes::LANES;
 use crate::geometry::{Triangle, corners};
 use crate::outfit::{MM, Moment, Outfit, SurfaceId};
@@ -106,9 +106,11 @@ pub(super) struct Scan {
     pub fails_on_layer_area: bool,
     /// Whether any point is past the limit, even at a hem or through a layer that fails nothing.
     pub has_faults: bool,
-    /// Whether an edge is torn, which only the solve looks for.
+    /// Whether an edge is torn. The solve notes that, and so does a scan by a rule that checks cloth.
     pub is_torn: bool,
     /// Whether the piece would fail the rule.
+    pub breaks_rule: bool,
+    /// Whether it would, or misses the fit's own stricter aim for lower layers.
     pub fails: bool,
 }
 
@@ -129,9 +131,16 @@ impl Scan {
             }
     }
 
+    /// Whether the piece is worth new weights: it fails, skin is past the limit even at a hem, or lower layers
+    /// are through it as badly as one such point.
+    pub fn is_faulty(&self) -> bool {
+        self.fails || self.skin_cost > 0.0 || self.has_faults && self.score >= FAULT_COST
+    }
+
     /// Takes in whether the piece was found torn.
     pub fn note_tear(&mut self, is_torn: bool) {
-        self.is_torn = is_torn;
+        self.is_torn |= is_torn;
+        self.breaks_rule |= is_torn;
         self.fails |= is_torn;
         self.needs_work |= is_torn;
     }
@@ -153,10 +162,12 @@ impl Scan {
         self.pokes_at_rest |= later.pokes_at_rest;
         self.needs_work |= later.needs_work;
         self.has_faults |= later.has_faults;
+        self.is_torn |= later.is_torn;
         self.poses_to_work_on.extend(later.poses_to_work_on);
         self.fails_on_area |= later.fails_on_area;
         self.fails_on_layer_area |= later.fails_on_layer_area;
-        self.fails |= later.fails || later.fails_on_area || later.fails_on_layer_area;
+        self.breaks_rule |= later.breaks_rule || later.fails_on_area;
+        self.fails = self.breaks_rule || self.fails_on_layer_area;
         for poke in later.pokes.into_values() {
             self.add(poke);
         }
@@ -240,6 +251,14 @@ impl<'a> FitContext<'a> {
         Ok(scans)
     }
 
+    /// Does some `work` during which the scans also find the edges that the check calls torn.
+    pub fn finding_tears<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        self.rule.parts.cloth = true;
+        let result = work(self);
+        self.rule.parts.cloth = false;
+        result
+    }
+
     /// Puts the working pieces on and scans each in every pose, with a [`NEAR_MISS`] for a poke.
     pub fn scan_for_near_misses(
         &mut self,
@@ -320,6 +339,12 @@ impl<'a> FitContext<'a> {
             if finding.piece != piece || is_masked && !finding.is_drawn {
                 continue;
             }
+            if matches!(finding.kind, Kind::Stretch | Kind::Crease) {
+                let is_torn = finding.depth_mm > TORN_MM * self.outfit.body().scale();
+                scan.score += FAULT_COST * f32::from(is_torn);
+                scan.note_tear(is_torn);
+                continue;
+            }
             // A limb that leaves by its own opening is not to be kept in, but no round should let it out.
             if finding.margin == Margin::Cuff {
                 scan.score += self.cost(&finding, scan.clearance);
@@ -334,7 +359,7 @@ impl<'a> FitContext<'a> {
             }
             if !finding.kind.is_sampled() {
                 has_fault |= finding.depth_mm > limit_mm;
-                scan.fails |= scan.is_failed_by(self, &finding);
+                scan.breaks_rule |= scan.is_failed_by(self, &finding);
             }
             scan.score += self.cost(&finding, scan.clearance);
             if finding.kind == Kind::Skin && finding.depth_mm > limit_mm {
@@ -348,6 +373,7 @@ impl<'a> FitContext<'a> {
         }
         scan.has_faults |= has_fault;
         scan.fails_on_area |= inner_area_cm2 > area_limit_cm2;
+        scan.breaks_rule |= self.rule.fail_layers && layer_area_cm2 > area_limit_cm2;
         scan.fails_on_layer_area |=
             self.rule.fail_layers && layer_area_cm2 > LAYER_SHARE * area_limit_cm2;
         if has_fault || area_cm2.max(layer_area_cm2) > SPECK_SHARE * area_limit_cm2 {

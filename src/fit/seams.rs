@@ -110,6 +110,12 @@ impl Seams {
         Self { stitches, body_bones: outfit.body().skeleton().bones().len() }
     }
 
+    /// Each two working pieces that share a seam, by their indices in the outfit. A pair may come more than once.
+    pub fn sewn_pairs(&self) -> impl Iterator<Item = [usize; 2]> {
+        let neighbours = self.stitches.iter().flat_map(|stitch| stitch.ends.windows(2));
+        neighbours.map(|ends| [ends[0].piece, ends[1].piece])
+    }
+
     /// Gives both sides of each seam the same movement and weights. A seam is left open if one of its
     /// sides is not among these pieces.
     pub fn shut(&self, working_pieces: &mut [WorkingPiece]) {

@@ -31,6 +31,9 @@ const HELD_FROM: f32 = 0.85;
 const TEAR_HELD_FROM: f32 = 135.0 * MM;
 /// Past this an edge counts as torn, which leaves a little for the poses between the key poses.
 const TORN_FROM: f32 = 145.0 * MM;
+/// An edge that its artist's weights stretch already is long, and half as much again would be plain to see. So
+/// no edge should end up longer than its reference by more than this, about the width of three fingers.
+const MAX_ADDED_LENGTH: f32 = 50.0 * MM;
 /// An edge is watched from this share of the way, since the round to come may take it further.
 const WATCHED_FROM: f32 = 0.6;
 
@@ -84,6 +87,8 @@ pub(super) struct Harm {
     pub spoilt_share: f32,
     /// Whether any edge is torn, which fails the piece whoever tore it.
     pub is_torn: bool,
+    /// Whether any edge is more than [`MAX_ADDED_LENGTH`] longer than its reference.
+    pub is_dragged: bool,
 }
 
 /// The edges in one key pose.
@@ -128,10 +133,12 @@ impl Spoiling {
         let slack = STRETCH_SLACK * context.outfit.body().scale();
         let tear_watched = MAX_GROWTH * context.outfit.body().scale();
         let torn_from = TORN_FROM * context.outfit.body().scale();
+        let max_added = MAX_ADDED_LENGTH * context.outfit.body().scale();
         let harm_in = |(&pose, watch): (&usize, &mut PoseWatch)| {
             let points = cloth.all_points(pose);
             let mut spoilt = [0, 0];
             let mut is_torn = false;
+            let mut is_dragged = false;
             let mut near_tearing = Vec::new();
             for (index, &hinge) in hinges.iter().enumerate() {
                 let now = EdgeShape::of(&points, hinge);
@@ -144,6 +151,7 @@ impl Spoiling {
                 }
                 is_torn |=
                     now.length > (1.0 + STRETCH_SHARE) * self.at_rest[index].length + torn_from;
+                is_dragged |= now.length > reference.length + max_added;
                 let crease = (now.fold - reference.fold) / CREASE_ANGLE;
                 for (way, share) in [stretch, crease].into_iter().enumerate() {
                     watch.is_watched[index][way] |= share > WATCHED_FROM;
@@ -151,7 +159,7 @@ impl Spoiling {
                 }
             }
             let spoilt_share = spoilt[0].max(spoilt[1]) as f32 / hinges.len().max(1) as f32;
-            (Harm { spoilt_share, is_torn }, near_tearing)
+            (Harm { spoilt_share, is_torn, is_dragged }, near_tearing)
         };
         let (harms, near_tearing): (Vec<Harm>, Vec<Vec<usize>>) =
             self.poses.par_iter_mut().map(harm_in).unzip();
@@ -159,12 +167,34 @@ impl Spoiling {
         Harm {
             spoilt_share: harms.iter().map(|harm| harm.spoilt_share).fold(0.0, f32::max),
             is_torn: harms.iter().any(|harm| harm.is_torn),
+            is_dragged: harms.iter().any(|harm| harm.is_dragged),
         }
+    }
+
+    /// Does what [`measure`](Self::measure) does, once the pose that is nearest to tearing the piece is a key pose.
+    pub fn measure_with_worst_pose(
+        &mut self,
+        context: &mut FitContext,
+        working: &WorkingPiece,
+    ) -> Harm {
+        let harm = self.measure(context, &Posable::new(context, working));
+        if self.add_worst_pose(context, working) {
+            return self.measure(context, &Posable::new(context, working));
+        }
+        harm
+    }
+
+    /// Makes a key pose of the one that is nearest to tearing the piece. Returns whether there is a new one.
+    pub fn add_worst_pose(&self, context: &mut FitContext, working: &WorkingPiece) -> bool {
+        let count = context.keys.indices().len();
+        let pose = self.pose_nearest_to_tearing(context, &Posable::new(context, working));
+        context.keys.add_most_novel(pose.as_slice(), 1);
+        context.keys.indices().len() > count
     }
 
     /// The pose, of them all, in which an edge that is near to tearing grows most. The key poses hold each
     /// joint's extremes, but a hem is pulled by two legs at once.
-    pub fn pose_nearest_to_tearing(&self, context: &FitContext, cloth: &Posable) -> Option<usize> {
+    fn pose_nearest_to_tearing(&self, context: &FitContext, cloth: &Posable) -> Option<usize> {
         let hinges = self.unsolved.surface().hinges();
         let excess = |pose: usize, edge: usize| {
             let [from, to] = hinges[edge].ends.map(|point| cloth.point(pose, point as usize));

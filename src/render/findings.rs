@@ -54,8 +54,8 @@ pub(crate) fn heat_bands(strip: &ClipHeat, columns: usize) -> Vec<(Range<f32>, C
         let heat = frames.iter().copied().fold(0.0, f32::max);
         let colour = match strip.verdict {
             Verdict::Red if heat >= peak.min(1.0) => {
- tinted(FAILS[0], (heat / peak).powi(2), 1.0).lerp_to_gamma(FAILS[1], LEAST_RED)
- }
+                tinted(FAILS[0], (heat / peak).powi(2), 1.0).lerp_to_gamma(FAILS[1], LEAST_RED)
+            }
             Verdict::Amber => tinted(TO_LOOK_AT, heat / peak, 1.0),
             _ => tinted(FAILS_NOTHING, heat, STRONGEST_HARMLESS),
         };

@@ -14,7 +14,8 @@ const DABS: usize = 9;
 pub fn run() {
     let Some(corpus) = quaternius() else { return };
     let pieces = ranger::PIECES.map(|name| format!("outfits/{name}.gltf"));
-    let others = ["body/Superhero_Female_FullBody.gltf", "clips/UAL1_13clips.glb"].map(str::to_owned);
+    let others =
+        ["body/Superhero_Female_FullBody.gltf", "clips/UAL1_13clips.glb"].map(str::to_owned);
     let mut window = Window::open(pieces.iter().chain(&others).map(|file| corpus.join(file)));
     window.click("Fit all");
     window.click(&format!("Select {}", ranger::PIECES[0]));
@@ -26,7 +27,9 @@ pub fn run() {
     let middle = posed.iter().sum::<Vec3>() / posed.len() as f32;
 
     // Each dab is a brush's spacing below the last, in one stroke.
-    let places: Vec<_> = (0..=DABS).map(|dab| window.place_of(middle + Vec3::Y * (0.13 - 0.026 * dab as f32))).collect();
+    let places: Vec<_> = (0..=DABS)
+        .map(|dab| window.place_of(middle + Vec3::Y * (0.13 - 0.026 * dab as f32)))
+        .collect();
     window.hold(places[0]);
     window.settle();
     let mut shapes = Vec::new();

@@ -74,7 +74,8 @@ pub fn sheet() {
     current.arg("--out").arg(scratch.path().join("sheet.png"));
     let mut released = Command::new(program);
     released.args(current.get_args());
-    let [now, then] = race([&mut || drop(output(&mut current)), &mut || drop(output(&mut released))]);
+    let [now, then] =
+        race([&mut || drop(output(&mut current)), &mut || drop(output(&mut released))]);
     show("a default sheet", now / 1000.0, "s", Target::None);
     show("its time against the release", now / then, "times", Target::AtMost(0.5));
 }

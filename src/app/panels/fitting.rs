@@ -111,10 +111,10 @@ fn stages(ui: &mut Ui, panel: &mut PanelContext, piece: &WornPiece) {
         let mut cap = settings.cap.unwrap_or(stored_cap);
         let number = DragValue::new(&mut cap).range(1.0..=200.0).clamp_existing_to_range(false);
         let number = number.speed(0.2).suffix(" mm").update_while_editing(false);
-        if ui.add(number).accessible_name("Cap").changed() {
+        let tip = "The most that Solve moves a point.";
+        if ui.add(number).accessible_name("Cap").on_hover_text(tip).changed() {
             settings.cap = Some(cap).filter(|&cap| cap != stored_cap);
         }
-        note(ui, "the most that Solve moves a point");
     });
     if piece.kind == WornKind::Brought {
         budgets(ui, piece, &mut settings, &stored);

@@ -56,7 +56,9 @@ fn patterns(ui: &mut Ui, name: &str, patterns: &mut Vec<String>, meaning: &str) 
         if edit.changed() {
             *patterns = listed(&text);
         }
-        ui.data_mut(|data| match edit.has_focus() {
+        // Asking for the focus takes the lock that `data_mut` holds.
+        let is_typing = edit.has_focus();
+        ui.data_mut(|data| match is_typing {
             true => _ = data.insert_temp::<String>(draft, text),
             false => data.remove::<String>(draft),
         });

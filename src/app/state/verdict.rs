@@ -80,7 +80,7 @@ impl State {
             _ if self.inspector(side).is_stopped()
                 || matches!(self.levels_check.report(), Some(Err(_))) =>
             {
-                (Standing::Unchecked, "Not fully checked".into())
+                (Standing::Unchecked, "Not fully checked; F5 checks again".into())
             }
             _ => (Standing::Unknown, "No verdict yet".into()),
         })

@@ -50,7 +50,7 @@ pub(in crate::fit) fn solve_extremes(
     progress: &Progress,
 ) -> Result<()> {
     let body = outfit.body().clone();
-    let parts = Parts { layers: false, holes: false, cloth: false, ..options.rule.parts };
+    let parts = Parts { layers: false, holes: false, ..options.rule.parts };
     // The rule's layers name pieces of the whole outfit, and here the piece is worn alone.
     let rule = check::Options { parts, layers: Vec::new(), ..options.rule.clone() };
     let solver = ExtremeSolver { rule, cap_mm: options.cap_mm, progress };

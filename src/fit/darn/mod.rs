@@ -18,7 +18,6 @@ use self::constraints::Constraints;
 use self::schedule::{Action, Schedule, Standing};
 use self::tune::Tuner;
 use super::displacement::DisplacementSolver;
-use super::posing::Posable;
 use super::scan::{FitContext, Poke, Scan};
 use super::spoiling::{MAX_SPOILT_SHARE, Spoiling};
 use super::stuck::{failures, faults};
@@ -79,7 +78,7 @@ pub(super) fn darn_grown(
     cap: f32,
 ) -> Result<Vec<Scan>> {
     let as_grown = pieces.to_vec();
-    search(context, &as_grown, pieces, cap, false)
+    context.finding_tears(|context| search(context, &as_grown, pieces, cap, false))
 }
 
 /// Plays rounds until every piece waits, leaves each at its best, and returns scans that are true of that.
@@ -116,7 +115,8 @@ fn search(
     }
     let mut has_gone_back = false;
     for (darner, working) in darners.iter_mut().zip(&mut *pieces) {
-        let best = darner.best.clone();
+        let last_resort = darner.last_resort.take().filter(|_| darner.best.standing.fails);
+        let best = last_resort.unwrap_or_else(|| darner.best.clone());
         has_gone_back |= best.nodes != darner.displacement.nodes || best.weights != working.weights;
         darner.go_back(&best, working);
     }
@@ -146,6 +146,8 @@ struct Darner {
     spoiling: Option<Spoiling>,
     /// The best round so far.
     best: Snapshot,
+    /// The first round that passed by dragging an edge out. It is kept only if no other passes.
+    last_resort: Option<Snapshot>,
     /// The best that shape alone did, once that has failed. Each later attempt starts here.
     best_by_shape: Option<Snapshot>,
 }
@@ -177,6 +179,7 @@ impl Darner {
             schedule: Schedule::new(best.standing, !working.is_rigid()),
             spoiling: is_brought.then(|| Spoiling::new(context, unsolved)),
             best,
+            last_resort: None,
             best_by_shape: None,
         }
     }
@@ -238,25 +241,29 @@ impl Darner {
     }
 
     /// Takes in the scan that follows a round.
-    fn judge(&mut self, context: &FitContext, working: &WorkingPiece, scan: &Scan) {
-        let is_spoilt = self.spoiling.as_mut().is_some_and(|spoiling| {
-            let harm = spoiling.measure(context, &Posable::new(context, working));
-            harm.is_torn || harm.spoilt_share > MAX_DARNED_SPOILT_SHARE
-        });
+    fn judge(&mut self, context: &mut FitContext, working: &WorkingPiece, scan: &Scan) {
+        let measure = |spoiling: &mut Spoiling| spoiling.measure_with_worst_pose(context, working);
+        let harm = self.spoiling.as_mut().map(measure).unwrap_or_default();
+        let is_spoilt = harm.is_torn || harm.spoilt_share > MAX_DARNED_SPOILT_SHARE;
         let standing = Standing { fails: scan.fails, score: scan.score };
-        if is_spoilt {
+        let snapshot = || Snapshot {
+            nodes: self.displacement.nodes.clone(),
+            weights: working.weights.clone(),
+            failures: failures(context, scan),
+            constraints: self.constraints.clone(),
+            standing,
+        };
+        let is_dragged_to_pass = harm.is_dragged && !scan.fails && self.best.standing.fails;
+        if is_dragged_to_pass && !is_spoilt {
+            self.last_resort.get_or_insert_with(snapshot);
+        }
+        if is_spoilt || is_dragged_to_pass {
             return self.schedule.record(Standing { fails: true, score: f32::INFINITY }, true);
         }
         self.schedule.record(standing, scan.needs_work);
         // When nothing is left to do, the round stands even if another piece's move has raised its score.
         if standing < self.best.standing || !scan.needs_work {
-            self.best = Snapshot {
-                nodes: self.displacement.nodes.clone(),
-                weights: working.weights.clone(),
-                failures: failures(context, scan),
-                constraints: self.constraints.clone(),
-                standing,
-            };
+            self.best = snapshot();
         }
     }
 

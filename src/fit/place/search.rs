@@ -207,7 +207,9 @@ fn starts<'a>(
     handicap: f32,
 ) -> Vec<Start<'a>> {
     let is_paired = target.slot.paired;
-    let is_centred = !is_paired && square.is_symmetric.contains(&true);
+    // A helmet may be thinnest from side to side, but no shirt is.
+    let is_lopsided_top = target.slot.name == "chest" && square.is_only_symmetric_in_depth;
+    let is_centred = !is_paired && !is_lopsided_top && square.is_symmetric.contains(&true);
     let droops: Vec<f32> = match target.slot.name {
         "chest" => START_DROOPS.iter().map(|droop| droop - figure.arm_droop()).collect(),
         _ => vec![0.0],

@@ -22,6 +22,8 @@ pub(super) struct Square {
     pub axes: Mat3,
     /// For each axis, whether the piece is symmetric across the plane that is square to it.
     pub is_symmetric: [bool; 3],
+    /// Whether the piece is symmetric only the thin way, as a shirt with one arm raised is from front to back.
+    pub is_only_symmetric_in_depth: bool,
     /// The file's vertical, and the level directions in which the piece is widest and narrowest.
     pub level_axes: Mat3,
 }
@@ -66,7 +68,11 @@ impl Square {
             let up = Vec3::Y.reject_from(normal).normalize();
             axes = Mat3::from_cols(normal, up, normal.cross(up));
         }
-        Self { centre, axes, level_axes, is_symmetric: misses(&axes).map(|miss| miss < MAX_ASYMMETRY) }
+        let is_symmetric = misses(&axes).map(|miss| miss < MAX_ASYMMETRY);
+        let thickness = |axis: usize| axes.col(axis).dot(spread * axes.col(axis));
+        let is_thinnest = |axis: usize| (0..3).all(|other| thickness(axis) <= thickness(other));
+        let is_only_symmetric_in_depth = (0..3).all(|axis| is_symmetric[axis] == is_thinnest(axis));
+        Self { centre, axes, is_symmetric, is_only_symmetric_in_depth, level_axes }
     }
 
     /// The 24 rotations that take the piece's axes to the body's, each with the index of the

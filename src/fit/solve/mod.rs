@@ -1,7 +1,6 @@
 //! Changing pieces' shapes and weights, round by round, until nothing pokes and nothing is spoilt.
 //!
-//! All the pieces are solved together, because moving one changes what comes through another. Each
-//! has its own [`Solver`], and a round goes like this:
+//! The pieces of one layer are solved together. Each has its own [`Solver`], and a round goes like this:
 //!
 //! 1. Each poke of the last scan becomes one of the piece's [`Contacts`], and [`Spoiling`] finds the edges
 //!    that the change so far has stretched or creased.
@@ -138,9 +137,7 @@ fn play_round(
         .for_each(|((solver, working), _)| solver.step(context, working));
     let scans = context.scan_every_pose(working_pieces)?;
     for (solver, working) in solvers.iter().zip(&*working_pieces) {
-        let pose =
-            solver.spoiling.pose_nearest_to_tearing(context, &Posable::new(context, working));
-        context.keys.add_most_novel(pose.as_slice(), 1);
+        solver.spoiling.add_worst_pose(context, working);
     }
     let context = &*context;
     (solvers.par_iter_mut().zip(working_pieces).zip(scans).enumerate()).for_each(
@@ -233,7 +230,7 @@ impl Solver {
         let displacement = DisplacementSolver::new(context.outfit.body(), working, cap);
         let cloth = Posable::new(context, working);
         let mut spoiling = Spoiling::new(context, working);
-        let Harm { spoilt_share, is_torn } = spoiling.measure(context, &cloth);
+        let Harm { spoilt_share, is_torn, .. } = spoiling.measure(context, &cloth);
         scan.note_tear(is_torn);
         let change = Change { nodes: displacement.nodes.clone(), channels: Vec::new() };
         Self {
@@ -263,9 +260,8 @@ impl Solver {
 
     fn has_work(&self) -> bool {
         let is_spoilt = self.spoilt_share > MAX_SPOILT_SHARE;
-        let is_faulty = |scan: &Scan| scan.fails || scan.has_faults;
         let patience =
-            if is_faulty(&self.best.scan) || is_spoilt { PATIENCE } else { CLEAN_PATIENCE };
+            if self.best.scan.is_faulty() || is_spoilt { PATIENCE } else { CLEAN_PATIENCE };
         self.rounds_without_gain < patience && (self.scan.needs_work || is_spoilt)
     }
 
@@ -273,8 +269,8 @@ impl Solver {
     fn step(&mut self, context: &FitContext, working: &mut WorkingPiece) {
         let is_spoiling = self.spoilt_share > AIMED_SPOILT_SHARE;
         // Under masks, weights come before shape: that is what changes the piece least.
-        let has_shape_failed = (self.scan.fails || self.scan.has_faults)
-            && (self.rounds >= SHAPE_ROUNDS || context.rule.masked);
+        let has_shape_failed =
+            self.scan.is_faulty() && (self.rounds >= SHAPE_ROUNDS || context.rule.masked);
         if self.may_reweigh && self.change.channels.is_empty() && (is_spoiling || has_shape_failed)
         {
             let small_islands = &self.displacement.field().small_islands;
@@ -297,7 +293,6 @@ impl Solver {
         }
         let now = Standing::of(&self.scan, self.spoilt_share);
         let best = Standing::of(&self.best.scan, self.best.spoilt_share);
-        if k("LOG",0.0)>0.0 { eprintln!("p{} r{} score {:.0} skin {:.0} faults {} fails {} hf {} nw {} torn {} spoilt {:.1} lw {} damp {:.3} ch {} move {:.2}", working.index, self.rounds, self.scan.score, self.scan.skin_cost, faults(context,&self.scan).len(), self.scan.fails as u8, self.scan.has_faults as u8, self.scan.needs_work as u8, harm.is_torn as u8, 1000.0*harm.spoilt_share, self.limit_weight, self.damping, self.change.channels.len(), 1000.0*working.moves.iter().map(|m| m.length()).sum::<f32>()/working.moves.len() as f32); } //KNOB
         let is_gain =
             now < Standing { score: best.score - REAL_GAIN * self.best.scan.score, ..best };
         self.rounds_without_gain = if is_gain { 0 } else { self.rounds_without_gain + 1 };
@@ -327,7 +322,7 @@ impl Solver {
     /// Takes in a scan after a round in which only other pieces changed.
     fn take_note(&mut self, working: &WorkingPiece, mut scan: Scan) {
         scan.note_tear(self.scan.is_torn);
-        if scan.has_faults && !self.scan.has_faults || scan.fails && !self.scan.fails {
+        if scan.is_faulty() && !self.scan.is_faulty() || scan.fails && !self.scan.fails {
             self.rounds_without_gain = 0;
         }
         self.scan = scan;
@@ -397,5 +392,3 @@ impl Solver {
             self.spoiling.measure(context, &Posable::new(context, working)).spoilt_share;
     }
 }
-
-pub(crate) fn k(name: &str, d: f32) -> f32 { std::env::var(name).ok().and_then(|v| v.parse().ok()).unwrap_or(d) } //KNOB

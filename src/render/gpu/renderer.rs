@@ -11,8 +11,12 @@ use super::studio::{Lighting, Studio};
 use super::target::MultisampledTarget;
 use super::{Gl, TextureUnit, gl_error};
 use crate::Result;
+use crate::outfit::MM;
 use crate::render::Scene;
 use crate::render::pictures::TextureCache;
+
+/// A sole may be this far under the floor, and still be drawn as standing on it.
+const MIN_SUNK_DEPTH: f32 = 50.0 * MM;
 
 /// Draws scenes on one GL context.
 pub struct Renderer {
@@ -114,6 +118,7 @@ impl Renderer {
         // Opaque meshes.
         frame.bind();
         unsafe {
+            gl.clear_color(0.0, 0.0, 0.0, 0.0);
             gl.clear(glow::COLOR_BUFFER_BIT | glow::DEPTH_BUFFER_BIT);
             // Faces step back a little so that their own edges are drawn in front of them.
             gl.enable(glow::POLYGON_OFFSET_FILL);
@@ -123,17 +128,17 @@ impl Renderer {
         unsafe { gl.disable(glow::POLYGON_OFFSET_FILL) };
         solid?;
 
-        // Everything that blends, from the back forward. The backdrop fills only what is still
-        // empty.
+        // Everything that blends, from the back forward. The floor veils whatever has sunk through it.
         unsafe {
             gl.depth_mask(false);
             gl.enable(glow::BLEND);
             gl.blend_func(glow::ONE, glow::ONE_MINUS_SRC_ALPHA);
         }
-        programs.start(Shader::Backdrop)?;
-        studio.draw_quad();
-        if scene.style.ground && scene.camera.eye().y > store.floor {
-            studio.draw_floor(programs, &lighting, scene.outfit.body().scale())?;
+        let scale = scene.outfit.body().scale();
+        let shows_floor = scene.style.ground && scene.camera.eye().y > store.floor;
+        let is_sunk = drawn_outfit.bounds().min.y < store.floor - MIN_SUNK_DEPTH * scale;
+        if shows_floor && is_sunk {
+            studio.draw_floor(programs, &lighting, scale)?;
         }
         drawn_outfit.draw_blended(programs, &lighting)?;
         if scene.style.wireframe {
@@ -141,6 +146,16 @@ impl Renderer {
         }
         marks.draw(programs, scene, &lighting, size, zoom)?;
         frame.resolve();
+
+        // The studio has no edges to smooth, and fills most of the picture. With no GPU, it costs far less
+        // to slip it under the resolved figure than to draw it into every sample.
+        frame.resolved.bind();
+        unsafe { gl.blend_func(glow::ONE_MINUS_DST_ALPHA, glow::ONE) };
+        if shows_floor && !is_sunk {
+            studio.draw_floor(programs, &lighting, scale)?;
+        }
+        programs.start(Shader::Backdrop)?;
+        studio.draw_quad();
         Ok(())
     }
 }

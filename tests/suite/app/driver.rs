@@ -54,16 +54,17 @@ impl Window {
 
     /// In the smallest window that everything must be reachable in.
     pub fn small<P: AsRef<Path>>(paths: impl IntoIterator<Item = P>) -> Self {
-        let mut window = Self::launch_at([1280.0, 720.0], paths.into_iter().map(|path| path.as_ref().to_owned()).collect());
+        let mut window = Self::launch_at(
+            [1280.0, 720.0],
+            paths.into_iter().map(|path| path.as_ref().to_owned()).collect(),
+        );
         window.settle();
         window
     }
 
     fn launch_at(size: [f32; 2], paths: Vec<PathBuf>) -> Self {
-        let builder = Harness::builder()
-            .with_size(size)
-            .with_step_dt(1.0 / 60.0)
-            .with_max_steps(1000);
+        let builder =
+            Harness::builder().with_size(size).with_step_dt(1.0 / 60.0).with_max_steps(1000);
         let builder = builder
             .with_accessibility_check(false)
             .allow_missing_glyphs()

@@ -42,7 +42,8 @@ fn a_drag_on_the_piece_brushes_both_sides_and_one_beside_it_orbits() {
     let camera = window.scene().camera;
     window.drag(window.place_of(Vec3::new(0.17, 1.1, 0.0)), vec2(0.0, 20.0));
     assert_eq!(window.scene().camera, camera);
-    let moved = before.iter().zip(window.points_of(0)).filter(|(old, new)| old.distance(*new) > 0.002);
+    let moved =
+        before.iter().zip(window.points_of(0)).filter(|(old, new)| old.distance(*new) > 0.002);
     let moved: Vec<Vec3> = moved.map(|(old, _)| *old).collect();
     assert!(moved.iter().all(|at| (at.y - 1.07).abs() < 0.15 && at.x.abs() > 0.1), "{moved:?}");
     assert!(moved.iter().any(|at| at.x > 0.0) && moved.iter().any(|at| at.x < 0.0), "{moved:?}");
@@ -79,7 +80,8 @@ fn the_fit_leaves_pinned_cloth_alone() {
     window.set("Strength", 1.0);
     window.set("Radius", 200.0);
     let before = window.points_of(0);
-    let dent = (0..before.len()).find(|&point| before[point].with_y(0.0).length() < limb::RADIUS).unwrap();
+    let dent =
+        (0..before.len()).find(|&point| before[point].with_y(0.0).length() < limb::RADIUS).unwrap();
     window.drag(window.place_of(before[dent]), vec2(2.0, 0.0));
     window.click("Fit piece");
     assert!(window.points_of(0)[dent].distance(before[dent]) < 0.0005);
@@ -90,11 +92,14 @@ fn the_fit_leaves_pinned_cloth_alone() {
 #[test]
 fn a_pose_made_by_hand_is_checked_live_and_counts_once_it_is_kept() {
     let files = Files::new();
-    // The sleeve bends more sharply than the limb, and has room for the clip's bend and no more.
+    // The sleeve lags behind the limb, and has room for the clip's bend and no more.
     let sleeve = limb::sleeve(|_, _| 0.012);
     let bones = body().skeleton;
-    files.write("sleeve.glb", &sleeve.model("sleeve", &bones, limb::blended(0.1)));
-    files.write("moves.glb", &Model { meshes: Vec::new(), clips: vec![limb::bend("bend", 5.0)], ..body() });
+    files.write("sleeve.glb", &sleeve.model("sleeve", &bones, limb::blended(3.0)));
+    files.write(
+        "moves.glb",
+        &Model { meshes: Vec::new(), clips: vec![limb::bend("bend", 1.0)], ..body() },
+    );
     let mut window = files.open();
     assert!(window.shows("Passes") && !window.shows("Fails"));
     window.key(Key::P);
@@ -102,7 +107,11 @@ fn a_pose_made_by_hand_is_checked_live_and_counts_once_it_is_kept() {
     let before = window.scene().pose;
     window.drag(window.harness.get_by_label("Turn handle, ahead").rect().center(), vec2(6.0, 6.0));
     assert_ne!(window.scene().pose, before);
-    window.set("Lean", 100.0);
+    window.click("Reset the pose");
+    window.set("Lean", 1.0);
+    window.expect("In this pose  ·  Passes");
+    assert!(!window.shows("not checked"));
+    window.set("Lean", 40.0);
     window.expect("In this pose  ·  Fails");
     window.expect("Passes");
 
@@ -137,4 +146,14 @@ fn escape_closes_a_list() {
     assert!(window.harness.ctx.any_popup_open());
     window.key(Key::Escape);
     assert!(!window.harness.ctx.any_popup_open());
+}
+
+#[test]
+fn the_rule_is_edited_in_its_dialog() {
+    let mut window = Files::new().open();
+    window.expect("Strip of bend: fails");
+    window.choose_in_menu("Edit", "The rule…");
+    window.type_into("Excused", "be*,");
+    window.click("Done");
+    window.expect("Strip of bend: excused");
 }

@@ -139,6 +139,6 @@ impl Window {
 
     #[track_caller]
     fn expect(&self, text: &str) {
-        assert!(self.shows(text), "nothing says {text:?}:\n{:#?}", self.harness);
+        assert!(self.shows(text), "nothing says {text:?}:\n{:#?}", self.harness.root());
     }
 }

@@ -20,24 +20,26 @@ impl Window {
 #[ignore = "needs the corpus and OpenGL"]
 fn an_outfit_goes_from_its_files_to_a_report() {
     let out = TempDir::new().unwrap();
-    let files = ["body/Superhero_Female_FullBody.gltf", "outfits/Female_Ranger_Feet.gltf", "clips/UAL1_13clips.glb"];
+    let files = [
+        "body/Superhero_Female_FullBody.gltf",
+        "outfits/Female_Ranger_Feet.gltf",
+        "clips/UAL1_13clips.glb",
+    ];
     let mut window = Window::small(files.map(|file| corpus(&format!("quaternius/{file}"))));
     window.expect("Fails");
-    window.click_in_sight("Fit piece");
-    assert!(!window.shows("Fails"));
-    let fitted = window.points_of(0);
 
-    // A stricter rule than the fit was made for leaves spots.
-    window.choose_in_menu("Edit", "The rule…");
-    window.harness.get_by_label("Limit").set_value_accesskit(1.0);
+    // Without the solve the boots hold the calves at rest, but not in a run.
+    window.harness.get_by_label("STAGES").click();
     window.settle();
-    window.click("Done");
+    window.click_on(Role::CheckBox, "Solve");
+    window.click_in_sight("Fit piece");
+    let fitted = window.points_of(0);
     window.expect("Fails");
     window.click_in_sight("Brush");
     let mut strokes = 0;
     while window.shows("Fails") {
         strokes += 1;
-        assert!(strokes <= 8, "the brush does not cure it:\n{:#?}", window.harness);
+        assert!(strokes <= 8, "the brush does not cure it:\n{:#?}", window.harness.root());
         window.key(Key::Escape);
         window.key(Key::ArrowDown);
         window.drag(window.place_of(window.scene().camera.target), vec2(8.0, 0.0));
@@ -50,12 +52,15 @@ fn an_outfit_goes_from_its_files_to_a_report() {
     window.pick("Clip", "Rest pose");
     window.key(Key::Num1);
     window.key(Key::F);
-    window.click_in_sight("Hide skin");
+    // The brush comes before the eye of the same name in the Worn list.
+    window.harness.get_all_by_label("Hide skin").next().unwrap().click();
+    window.settle();
     let covered = |window: &Window| window.scene().outfit.pieces()[0].wear.mask.clone().unwrap();
     let mask = covered(&window);
     let cuff = *brushed.iter().max_by(|a, b| a.y.total_cmp(&b.y)).unwrap();
-    let calf = window.scene().outfit.body().surface().points().to_vec();
-    let under_cuff = calf.into_iter().min_by(|a, b| a.distance(cuff).total_cmp(&b.distance(cuff))).unwrap();
+    let skin = window.scene().outfit.body().surface().points().to_vec();
+    let under_cuff =
+        skin.into_iter().min_by(|a, b| a.distance(cuff).total_cmp(&b.distance(cuff))).unwrap();
     window.drag(window.place_of(under_cuff), vec2(0.0, 8.0));
     let hidden = covered(&window);
     assert_ne!(hidden, mask);
@@ -83,7 +88,13 @@ fn an_outfit_goes_from_its_files_to_a_report() {
     window.click_in_sight("Report…");
     window.write_to(&report);
     let page = std::fs::read_to_string(report).unwrap();
-    for part in ["Cuff &lt;b&gt;hides&lt;/b&gt; the knee", "Ada, 2", "Before fitting", "Sprint", "data:image/jpeg"] {
+    for part in [
+        "Cuff &lt;b&gt;hides&lt;/b&gt; the knee",
+        "Ada, 2",
+        "Before fitting",
+        "Sprint",
+        "data:image/jpeg",
+    ] {
         assert!(page.contains(part), "the report lacks {part}");
     }
 }
@@ -91,9 +102,14 @@ fn an_outfit_goes_from_its_files_to_a_report() {
 #[test]
 fn loose_files_become_a_wardrobe_in_which_a_piece_is_corrected_for_one_body_and_approved() {
     let files = Files::new();
-    files.write("thin.glb", &rigged("thin", &Shape::tube([0.0, 1.8], [limb::RINGS, limb::SIDES], |_, _| 0.145)));
+    files.write(
+        "thin.glb",
+        &rigged("thin", &Shape::tube([0.0, 1.8], [limb::RINGS, limb::SIDES], |_, _| 0.145)),
+    );
     let root = files.path("cast");
-    let mut window = Window::small(["moves.glb", "sleeve.glb", "limb.glb"].map(|name| files.path(name)));
+    let mut window =
+        Window::small(["moves.glb", "sleeve.glb", "limb.glb"].map(|name| files.path(name)));
+    window.pick("Slot of the piece", "forearm");
     window.choose_in_menu("Wardrobe", "New wardrobe…");
     window.write_to(&root);
     window.drop_file(files.path("thin.glb"));
@@ -104,7 +120,10 @@ fn loose_files_become_a_wardrobe_in_which_a_piece_is_corrected_for_one_body_and_
     }
     let built = |body: &str| {
         let wardrobe = Wardrobe::open(&root).unwrap();
-        std::fs::read(wardrobe.fitted_path(wardrobe.body(body).unwrap(), wardrobe.piece("sleeve").unwrap())).unwrap()
+        std::fs::read(
+            wardrobe.fitted_path(wardrobe.body(body).unwrap(), wardrobe.piece("sleeve").unwrap()),
+        )
+        .unwrap()
     };
     let first = ["limb", "thin"].map(built);
 
@@ -121,7 +140,9 @@ fn loose_files_become_a_wardrobe_in_which_a_piece_is_corrected_for_one_body_and_
     window.click_in_sight("Save the look");
     window.choose_in_menu("Wardrobe", "Build");
     assert!(built("limb") == first[0] && built("thin") != first[1]);
-    assert!(brushed.iter().zip(window.points_of(0)).all(|(shown, built)| shown.distance(built) < 1e-4));
+    assert!(
+        brushed.iter().zip(window.points_of(0)).all(|(shown, built)| shown.distance(built) < 1e-4)
+    );
 
     window.key(Key::G);
     window.type_into("Filter", "sleeve");

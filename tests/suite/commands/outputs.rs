@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::{GOBLIN, assert_refused, limb_and_sleeve};
 use crate::formats::{Glb, png};
-use crate::shapes::{limb};
+use crate::shapes::limb;
 use crate::wardrobe::Folder;
 
 /// Writes a model as a `.gltf` with its buffer and a texture in the files that are named.

@@ -13,15 +13,27 @@ fn a_report_has_the_exit_code_of_the_check() {
     folder.model("loose.glb", &limb::piece("loose", &limb::sleeve(|_, _| 0.03)));
     let astray = crate::shapes::Shape::tube([7.0, 8.0], [4, 8], |_, _| 0.2);
     folder.model("astray.glb", &limb::piece("astray", &astray));
-    for (pieces, code, words) in [("sleeve.glb", 1, "Fails: "), ("loose.glb", 0, "Passes"), ("astray.glb", 2, ""), ("", 2, "")] {
+    for (pieces, code, words) in [
+        ("sleeve.glb", 1, "Fails: "),
+        ("loose.glb", 0, "Passes"),
+        ("astray.glb", 2, ""),
+        ("", 2, ""),
+    ] {
         let files = format!("limb.glb {pieces}");
         assert_eq!(folder.run(&format!("check {}", files.trim())).code, code, "{pieces}");
         let run = folder.run(&format!("report {} --out {code}.html", files.trim()));
         assert_eq!(run.code, code, "{run:?}");
-        assert!(if code == 2 { !folder.path("2.html").exists() } else { folder.read(&format!("{code}.html")).contains(words) });
+        assert!(if code == 2 {
+            !folder.path("2.html").exists()
+        } else {
+            folder.read(&format!("{code}.html")).contains(words)
+        });
     }
     assert!(folder.read("1.html").contains("<polyline"));
-    assert_refused(&folder.run("report limb.glb sleeve.glb --out page.png"), &["page.png", ".html"]);
+    assert_refused(
+        &folder.run("report limb.glb sleeve.glb --out page.png"),
+        &["page.png", ".html"],
+    );
 }
 
 #[test]
@@ -35,7 +47,10 @@ fn a_users_words_stay_text() {
     folder.write("a.muslin", format!("body = 'limb.glb'\nwears = ['sleeve.glb']\n{note}"));
     assert_eq!(folder.run("report a.muslin --out a.html").code, 1);
     let page = folder.read("a.html");
-    assert!(page.matches("&lt;script&gt;alert(1)&lt;/script&gt;&quot; onload=&quot;x &amp; y").count() >= 3);
+    assert!(
+        page.matches("&lt;script&gt;alert(1)&lt;/script&gt;&quot; onload=&quot;x &amp; y").count()
+            >= 3
+    );
     assert!(!page.contains("<script") && !page.contains("onload=\""));
     assert_eq!(page.matches("src=\"").count(), page.matches("src=\"data:").count());
 }
@@ -52,7 +67,14 @@ fn a_wardrobes_report_tells_of_sign_offs_and_of_what_changed_since_an_approval()
     let run = folder.run("report . --out all.html");
     assert_eq!(run.code, 0, "{run:?}");
     let page = folder.read("all.html");
-    for part in ["coat on thick has another shape", "As approved", "too &lt;long&gt;", "Sent back: sleeve", "sent back: 1", ">warm<"] {
+    for part in [
+        "coat on thick has another shape",
+        "As approved",
+        "too &lt;long&gt;",
+        "Sent back: sleeve",
+        "sent back: 1",
+        ">warm<",
+    ] {
         assert!(page.contains(part), "the report lacks {part}");
     }
     assert!(!page.contains("coat on thin has another shape"));
@@ -64,7 +86,9 @@ fn pieces_that_share_no_look_are_checked_against_each_other() {
     std::fs::remove_file(folder.path("looks/warm.toml")).unwrap();
     let puffed = limb::sleeve(|y, _| if (y - 0.9).abs() < 0.11 { 0.045 } else { 0.015 });
     folder.model("pieces/chest/sleeve.glb", &limb::piece("sleeve", &puffed));
-    let clashes = |folder: &Folder| folder.run("review . --json").json()["fits"][0]["clashes"].as_array().unwrap().len();
+    let clashes = |folder: &Folder| {
+        folder.run("review . --json").json()["fits"][0]["clashes"].as_array().unwrap().len()
+    };
     let run = folder.run("build .");
     assert!(run.code == 0 && run.stderr.contains("share no look"), "{run:?}");
     assert_eq!(clashes(&folder), 1);
@@ -91,10 +115,17 @@ fn a_sheet_of_a_piece_that_was_sent_back_is_not_green() {
 #[ignore = "needs OpenGL"]
 fn an_animation_has_a_picture_for_each_frame_of_the_clip() {
     let folder = limb_and_sleeve();
-    assert_eq!(folder.run("sheet limb.glb sleeve.glb --animate clip --size 240 --out a.gif").code, 0);
+    assert_eq!(
+        folder.run("sheet limb.glb sleeve.glb --animate clip --size 240 --out a.gif").code,
+        0
+    );
     let gif = std::io::Cursor::new(std::fs::read(folder.path("a.gif")).unwrap());
-    let frames = image::codecs::gif::GifDecoder::new(gif).unwrap().into_frames().collect_frames().unwrap();
+    let frames =
+        image::codecs::gif::GifDecoder::new(gif).unwrap().into_frames().collect_frames().unwrap();
     assert_eq!(frames.len(), 16);
     assert!(frames[0].buffer() != frames[15].buffer());
-    assert_refused(&folder.run("sheet limb.glb sleeve.glb --animate turntable --out a.png"), &["a.png", ".gif"]);
+    assert_refused(
+        &folder.run("sheet limb.glb sleeve.glb --animate turntable --out a.png"),
+        &["a.png", ".gif"],
+    );
 }

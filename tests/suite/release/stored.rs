@@ -84,7 +84,7 @@ fn the_same_sources_give_the_pinned_hashes() {
     );
     assert_eq!(
         hashes("inputs_hash", &[vambrace, greave, hair]),
-        ["a1e287fff593d2df", "61c3cea64b524972", "903051022b50770a"],
+        ["e4b0ffaec2c24bbe", "e6bf389c88e3ed38", "903051022b50770a"],
         "this makes every user's built files stale: pin the new hashes only if FIT_REVISION was \
          raised, and otherwise keep what is hashed as it was"
     );
