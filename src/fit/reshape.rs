@@ -202,7 +202,7 @@ fn solve_all(
             return Ok(darned_scans);
         }
         solve_in_turns(context, &mut solved, cap, true)?;
-        let solved_scans = context.finding_tears(|context| context.scan_every_pose(&mut solved))?;
+        let solved_scans = context.as_for_grown(|context| context.scan_every_pose(&mut solved))?;
         let standing = |scans: &[Scan]| (broken(scans), total_score(scans));
         if standing(&solved_scans) < standing(&darned_scans) {
             working_pieces.clone_from_slice(&solved);

@@ -58,6 +58,8 @@ pub(super) struct FitContext<'a> {
     /// Where the pieces being fitted meet others edge to edge.
     pub seams: Seams,
     pub progress: &'a Progress,
+    /// Whether a fault at a hem is a failure, though the rule only has it looked at.
+    counts_hems: bool,
     /// For each pose that has been asked for, each bone's matrix from the world at rest to the posed world.
     palettes: Vec<OnceLock<Vec<Affine3A>>>,
 }
@@ -110,7 +112,7 @@ pub(super) struct Scan {
     pub is_torn: bool,
     /// Whether the piece would fail the rule.
     pub breaks_rule: bool,
-    /// Whether it would, or misses the fit's own stricter aim for lower layers.
+    /// Whether it would, or misses one of the fit's own stricter aims.
     pub fails: bool,
 }
 
@@ -122,7 +124,7 @@ impl Scan {
     /// Whether one of this scan's findings is among those that fail the piece.
     pub fn is_failed_by(&self, context: &FitContext, finding: &Finding) -> bool {
         let is_past_limit = finding.depth_mm > context.limit_mm();
-        finding.margin == Margin::Inner
+        context.counts_in_full(finding)
             && match finding.kind {
                 Kind::Area => self.fails_on_area,
                 Kind::LayerArea => self.fails_on_layer_area,
@@ -167,7 +169,7 @@ impl Scan {
         self.fails_on_area |= later.fails_on_area;
         self.fails_on_layer_area |= later.fails_on_layer_area;
         self.breaks_rule |= later.breaks_rule || later.fails_on_area;
-        self.fails = self.breaks_rule || self.fails_on_layer_area;
+        self.fails |= later.fails || self.breaks_rule || self.fails_on_layer_area;
         for poke in later.pokes.into_values() {
             self.add(poke);
         }
@@ -202,7 +204,17 @@ impl<'a> FitContext<'a> {
         let mut rule = rule.clone();
         rule.parts = Parts { holes: false, cloth: false, ..rule.parts };
         let palettes = vec![OnceLock::new(); poses.len()];
-        Self { poses, moments, keys, seams: Seams::default(), outfit, rule, progress, palettes }
+        Self {
+            poses,
+            moments,
+            keys,
+            seams: Seams::default(),
+            counts_hems: false,
+            outfit,
+            rule,
+            progress,
+            palettes,
+        }
     }
 
     /// Each bone's matrix from the world at rest to one of the poses.
@@ -251,12 +263,19 @@ impl<'a> FitContext<'a> {
         Ok(scans)
     }
 
-    /// Does some `work` during which the scans also find the edges that the check calls torn.
-    pub fn finding_tears<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+    /// Does some `work` by the standard for pieces that the kit grew. They have no artist's weights to keep, so a
+    /// fault at a hem is worth as much work as any other, and only a tear that the check would fail is too much.
+    pub fn as_for_grown<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        self.counts_hems = true;
         self.rule.parts.cloth = true;
         let result = work(self);
+        self.counts_hems = false;
         self.rule.parts.cloth = false;
         result
+    }
+
+    fn counts_in_full(&self, finding: &Finding) -> bool {
+        finding.margin == Margin::Inner || self.counts_hems
     }
 
     /// Puts the working pieces on and scans each in every pose, with a [`NEAR_MISS`] for a poke.
@@ -359,7 +378,9 @@ impl<'a> FitContext<'a> {
             }
             if !finding.kind.is_sampled() {
                 has_fault |= finding.depth_mm > limit_mm;
-                scan.breaks_rule |= scan.is_failed_by(self, &finding);
+                let is_failure = scan.is_failed_by(self, &finding);
+                scan.fails |= is_failure;
+                scan.breaks_rule |= is_failure && is_inner;
             }
             scan.score += self.cost(&finding, scan.clearance);
             if finding.kind == Kind::Skin && finding.depth_mm > limit_mm {
@@ -388,7 +409,7 @@ impl<'a> FitContext<'a> {
         // The depth is in limits, so past 1 the finding is a fault.
         let depth = (finding.depth_mm - clearance / MM).max(0.0) / self.nonzero_limit_mm();
         match finding.kind {
-            Kind::Skin if depth > 1.0 && finding.margin == Margin::Inner => FAULT_COST * depth,
+            Kind::Skin if depth > 1.0 && self.counts_in_full(finding) => FAULT_COST * depth,
             Kind::Skin if depth > 1.0 => MARGIN_FAULT_COST * depth,
             Kind::Skin => 1.0 + depth,
             Kind::Layer if depth > 1.0 && self.rule.fail_layers => FAULT_COST * depth / 2.0,

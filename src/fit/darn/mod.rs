@@ -78,7 +78,7 @@ pub(super) fn darn_grown(
     cap: f32,
 ) -> Result<Vec<Scan>> {
     let as_grown = pieces.to_vec();
-    context.finding_tears(|context| search(context, &as_grown, pieces, cap, false))
+    context.as_for_grown(|context| search(context, &as_grown, pieces, cap, false))
 }
 
 /// Plays rounds until every piece waits, leaves each at its best, and returns scans that are true of that.
