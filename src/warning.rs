@@ -57,6 +57,8 @@ pub(crate) enum WarningKind {
     PairsClash,
     /// A report was written without its pictures.
     NoPictures,
+    /// A written file lacks something that its source has.
+    NotWritten,
     /// A kind from a later release.
     #[serde(other)]
     Other,

@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use super::App;
 use super::storage::Storage;
+use super::{App, desktop};
 use crate::{Error, Result};
 
 const NO_DISPLAY: &str = "there is no display to open the window on. Run it on a desktop, or under \
@@ -22,11 +22,7 @@ const MIN_WINDOW_SIZE: egui::Vec2 = egui::vec2(1000.0, 620.0);
 
 /// Runs the window until it is closed.
 pub fn run(paths: Vec<PathBuf>) -> Result<()> {
-    let names_display = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
-    let needs_name = cfg!(all(unix, not(target_os = "macos")));
-    if needs_name
-        && !["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"].into_iter().any(names_display)
-    {
+    if !desktop::has_display() {
         return Err(Error::System(NO_DISPLAY.to_owned()));
     }
     let storage = Storage::usual_folder();
@@ -37,7 +33,11 @@ pub fn run(paths: Vec<PathBuf>) -> Result<()> {
         .with_min_inner_size(MIN_WINDOW_SIZE)
         .with_drag_and_drop(true);
     // The renderer has its own depth and samples, so the window asks for none it might be refused.
-    let options = eframe::NativeOptions { viewport, ..Default::default() };
+    let options = eframe::NativeOptions {
+        viewport,
+        event_loop_builder: Some(Box::new(desktop::prepare)),
+        ..Default::default()
+    };
 
     // winit panics when a library that it loads is missing. Until the window is up, a panic is
     // therefore the machine's fault, and is told as an error.

@@ -4,6 +4,7 @@
 mod actions;
 mod browser;
 mod command;
+mod desktop;
 mod dialog;
 mod evaluator;
 mod inspector;

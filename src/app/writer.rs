@@ -25,6 +25,7 @@ pub(super) enum Written {
         path: PathBuf,
         piece: PieceId,
         document: Box<Document>,
+        losses: Vec<Warning>,
     },
     /// The review was saved. `then` is what that was to clear the way for.
     Review {

@@ -49,7 +49,7 @@ pub enum Cause {
 /// The weights in the middle of one of a surface's triangles.
 fn weights_of_face(surface: &Surface, face: u32) -> Weights {
     let of_corners =
-        surface.triangles()[face as usize].map(|corner| surface.weights(corner as usize));
+        surface.triangles()[face as usize].map(|corner| surface.full_weights(corner as usize));
     Weights::mix(of_corners.iter().map(|weights| (weights, 1.0)))
 }
 
@@ -59,7 +59,7 @@ pub(crate) fn cause_of_poke(under: &Surface, point: usize, cloth: &Surface, face
     let own_edges = under.graph().around(point).map(|near| under.points()[near].distance(at));
     let [a, b, c] = corners(cloth.points(), cloth.triangles()[face as usize]);
     let longest = a.distance(b).max(b.distance(c)).max(c.distance(a));
-    if under.weights(point).difference(&weights_of_face(cloth, face)) > UNLIKE_WEIGHTS {
+    if under.full_weights(point).difference(&weights_of_face(cloth, face)) > UNLIKE_WEIGHTS {
         Cause::Weights
     } else if longest > COARSE_RATIO * own_edges.fold(0.0, f32::max) {
         Cause::TooCoarse
@@ -94,7 +94,8 @@ impl Checker {
         let own = self.outfit.surface(surface);
         let name = &pieces[piece].name;
         let under = surface.piece().map_or("the skin", |lower| &pieces[lower].name);
-        let bone_name = |bone: usize| &self.outfit.body().skeleton().bones()[bone].name;
+        let body = self.outfit.body();
+        let bone_name = |bone: usize| &body.full_skeleton().bones()[bone].name;
         let bone = bone_name(own.main_bone(island.point));
         // The bone that the first weights have most of beyond the second.
         let surplus = |first: &Weights, second: &Weights| {
@@ -103,7 +104,7 @@ impl Checker {
                 first.iter().max_by(|a, b| lead(a).total_cmp(&lead(b))).map_or(0, |(bone, _)| bone),
             )
         };
-        let weights = own.weights(island.point);
+        let weights = own.full_weights(island.point);
         match cause {
             Cause::TooTight => {
                 format!("{name} is inside {under} even at rest. Fit it, or loosen it.")
@@ -111,9 +112,12 @@ impl Checker {
             Cause::Weights => {
                 let of_cloth = weights_of_face(pieces[piece].surface(), island.mark().face);
                 let [theirs, ours] = [surplus(&weights, &of_cloth), surplus(&of_cloth, &weights)];
-                format!(
-                    "Here {under} follows {theirs}, and {name} follows {ours}. Match their weights."
-                )
+                let cure = if of_cloth.heaviest().is_some_and(|bone| body.swings_freely(bone)) {
+                    "Key that bone, or give its spring a collider here."
+                } else {
+                    "Match their weights."
+                };
+                format!("Here {under} follows {theirs}, and {name} follows {ours}. {cure}")
             }
             Cause::TooCoarse => {
                 format!("The faces of {name} are too large to bend with {under}. Add a loop here.")
@@ -131,7 +135,8 @@ impl Checker {
                 "The mask of {name} hides a part of {under} that can be seen. Fit it again."
             ),
             Cause::UnevenWeights => {
-                let neighbours = own.graph().around(island.point).map(|near| own.weights(near));
+                let neighbours =
+                    own.graph().around(island.point).map(|near| own.full_weights(near));
                 let most_unlike = neighbours
                     .max_by(|a, b| weights.difference(a).total_cmp(&weights.difference(b)));
                 let other = most_unlike.unwrap_or_default();

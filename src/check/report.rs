@@ -5,7 +5,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::{Checker, Spot, Sweep, Tally, Verdict, rounded};
-use crate::outfit::{ClipId, ClipSource};
+use crate::outfit::{ClipId, ClipSource, OwnMotion};
 use crate::warning::{Warning, as_lines};
 
 /// What a report calls the rest pose.
@@ -64,6 +64,14 @@ pub struct Report {
 }
 
 impl Report {
+    /// A sentence for each piece that has bones of its own, which says what moved them.
+    pub(crate) fn own_bones(&self) -> impl Iterator<Item = String> {
+        let sentence = |piece: &PieceReport| {
+            Some(format!("{} has {}", piece.name, piece.own_bones.as_ref()?.words()))
+        };
+        self.pieces.iter().filter_map(sentence)
+    }
+
     /// Puts the warnings that came before the check, such as those of loading, ahead of its own.
     pub(crate) fn prepend_warnings(&mut self, earlier: &[Warning]) {
         let own = std::mem::take(&mut self.warning_details);
@@ -100,6 +108,9 @@ pub struct PieceReport {
     /// The body's meshes or materials that the piece seems made to [replace](crate::outfit::Wear::replaces).
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub may_replace: Vec<String>,
+    /// What moved the piece's own bones, if it has any.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) own_bones: Option<OwnMotion>,
     /// The piece's own figures: for the rest pose, and then for each clip.
     pub clips: Vec<ClipReport>,
 }
@@ -168,6 +179,7 @@ impl Checker {
                 layer: self.layers.as_ref().map(|layers| layers.numbers[index]),
                 triangles: piece.model().triangle_count(),
                 lod: self.outfit.level(),
+                own_bones: self.outfit.own_motion(index),
                 may_replace: self.seems_to_replace(index),
                 clips: clips(index..index + 1),
             })

@@ -15,6 +15,7 @@ use crate::formats::{read, safe_stem, same_name, unknown, write_atomic};
 use crate::kit::BROUGHT_SLIDERS;
 use crate::outfit::{Carry, Outfit, Piece, at_levels};
 use crate::review::{Evaluated, PieceId, Review, Source};
+use crate::wardrobe::Manifest;
 use crate::{Error, Result};
 
 const EXAMPLES: &str = "\
@@ -43,6 +44,9 @@ pub(super) struct Args {
     /// Print what was done, and the check of the written files, as JSON
     #[arg(long)]
     json: bool,
+    /// Also write each piece's places and mask beside it, as .json, for importers that drop extras
+    #[arg(long)]
+    manifest: bool,
     /// Carry the pieces over from the body that they were made for, of any topology and rig
     #[arg(long, value_name = "OLD_BODY")]
     from: Option<PathBuf>,
@@ -255,11 +259,13 @@ struct Written {
 pub(super) fn run(args: Args) -> Result<Outcome> {
     let mut review = args.outfit.read()?;
     let paths = args.ask_for_fits(&mut review)?;
-    review.output_guard().require_all(&paths)?;
+    let manifests = paths.iter().filter(|_| args.manifest).map(|path| path.with_extension("json"));
+    let manifests: Vec<PathBuf> = manifests.collect();
+    review.output_guard().require_all(&[&paths[..], &manifests].concat())?;
     let mut fitted = console::with_progress(|progress| review.evaluate(progress))?;
     console::warn(&fitted.warnings);
 
-    let mut written = write_and_read_back(&fitted, &paths)?;
+    let mut written = write_and_read_back(&mut fitted, &paths, &manifests)?;
     if let Some(level) = args.outfit.lod {
         written = written.at_level(level);
     }
@@ -285,19 +291,39 @@ pub(super) fn run(args: Args) -> Result<Outcome> {
         console::print_json(&Json { report: &report, fits })?;
     } else {
         let done: String = fits.iter().map(describe).collect();
-        let result = if report.passed { table::verdict(&report) } else { table::report(&report) };
+        let result = if report.passed {
+            table::own_bones(&report) + &table::verdict(&report)
+        } else {
+            table::report(&report)
+        };
         console::print(format!("{done}\n{result}"))?;
     }
     Ok(Outcome::of(report.passed))
 }
 
-/// Writes the outfit's first pieces, and returns the outfit wearing them as they are read back. The
-/// verdict is on the files, since they are what a game gets.
-fn write_and_read_back(fitted: &Evaluated, paths: &[PathBuf]) -> Result<Outfit> {
+/// Writes the outfit's first pieces and any `manifests`, and returns the outfit wearing them as they
+/// are read back. The verdict is on the files, since they are what a game gets. What a file lacks of
+/// its source is added to the warnings.
+fn write_and_read_back(
+    fitted: &mut Evaluated,
+    paths: &[PathBuf],
+    manifests: &[PathBuf],
+) -> Result<Outfit> {
     let mut written = Outfit::clone(&fitted.outfit);
     for (index, (piece, path)) in fitted.pieces.iter().zip(paths).enumerate() {
-        write_atomic(path, &piece.to_glb()?)?;
+        let glb = piece.to_glb()?;
+        write_atomic(path, &glb.bytes)?;
+        for loss in glb.losses {
+            if !fitted.warnings.contains(&loss) {
+                console::warn([&loss]);
+                fitted.warnings.push(loss);
+            }
+        }
         let mut read_back = Piece::new(written.body(), read(path)?)?;
+        if let Some(path) = manifests.get(index) {
+            let manifest = Manifest::describe(written.body(), read_back.model(), &glb.bytes);
+            write_atomic(path, manifest.to_json().as_bytes())?;
+        }
         read_back.name.clone_from(&piece.name);
         written.replace(index, read_back);
     }

@@ -85,7 +85,7 @@ pub(super) fn run(args: Args) -> Result<Outcome> {
     let mut report =
         console::with_progress(|progress| check(&grown.outfit, &grown.rule, progress))?;
     for (piece, path) in grown.pieces.iter().zip(&paths) {
-        write_atomic(path, &piece.to_glb()?)?;
+        write_atomic(path, &piece.to_glb()?.bytes)?;
     }
     console::add_warnings(&mut report, &grown.warnings);
     if args.json {

@@ -39,6 +39,12 @@ pub(super) fn padding(text: &str, width: usize) -> String {
     " ".repeat(width.saturating_sub(text.width()))
 }
 
+/// A line for each piece that has bones of its own, which says what moved them.
+pub(super) fn own_bones(report: &Report) -> String {
+    let lines = report.own_bones().map(|sentence| format!("{sentence}\n"));
+    lines.collect()
+}
+
 pub(super) fn report(report: &Report) -> String {
     let Report { body, scale, limit_mm, area_limit_cm2, .. } = report;
     let mut text =
@@ -46,6 +52,7 @@ pub(super) fn report(report: &Report) -> String {
     for source in report.clip_sources.iter().filter(|source| source.name != *body) {
         text += &format!("{} ({}): {}\n", source.name, source.clips.len(), source.binding.words());
     }
+    text += &own_bones(report);
     for level in report.each_level() {
         for piece in &level.pieces {
             text += &piece_table(piece);

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::subject::SubjectArgs;
 use super::{Outcome, console, table};
-use crate::formats::write_atomic;
+use crate::formats::{self, ExportOptions, write_atomic};
 use crate::wardrobe::{BuildOptions, Built, Cell, Status, Verdict, Wardrobe};
 use crate::{Error, Result, demo};
 
@@ -90,7 +90,7 @@ pub(super) struct Review {
 pub(super) struct Export {
     #[command(flatten)]
     subject: SubjectArgs,
-    /// The GLB to write
+    /// The GLB to write, which may be named .vrm if the body is a VRM avatar
     #[arg(long, value_name = "F.glb")]
     out: PathBuf,
     /// Keep the skin and layers that the masks hide
@@ -199,8 +199,11 @@ fn grid(wardrobe: &Wardrobe, cells: &[Cell]) -> String {
 }
 
 fn export(args: &Export) -> Result<Outcome> {
-    if crate::formats::extension(&args.out) != "glb" {
-        return Err(Error::file(&args.out, "an export is a GLB; name it with .glb"));
+    if !["glb", "vrm"].contains(&formats::extension(&args.out).as_str()) {
+        return Err(Error::file(
+            &args.out,
+            "an export is a GLB; name it with .glb, or .vrm for an avatar",
+        ));
     }
     let mut subject = args.subject.open()?;
     subject.guard.require_all(&[&args.out])?;
@@ -213,7 +216,14 @@ fn export(args: &Export) -> Result<Outcome> {
                 .error("its mask was made on another body, so it cuts nothing")]);
         }
     }
-    write_atomic(&args.out, &dressed.export(!args.no_mask)?)?;
+    if formats::extension(&args.out) == "vrm" && !formats::is_avatar(dressed.outfit.body().model())
+    {
+        return Err(Error::file(&args.out, "the body is no VRM avatar; name the export with .glb"));
+    }
+    let options = ExportOptions { masks: !args.no_mask, wash: dressed.wash };
+    let glb = formats::export_with_losses(&dressed.outfit, &options)?;
+    write_atomic(&args.out, &glb.bytes)?;
+    console::warn(&glb.losses);
     console::print(args.out.display())?;
     Ok(Outcome::Passed)
 }

@@ -1,27 +1,8 @@
 //! Keeping a piece's own clips, such as a cape's flutter, when the piece moves to another skeleton.
-//!
-//! The fit never plays these clips. It only hands them on, so that the written piece still has
-//! them.
 
-use glam::{Quat, Vec4};
-
-use crate::Result;
-use crate::outfit::{Body, Model};
-use crate::rig::{Clip, Interpolation, MorphSlot, PieceRig, Skeleton, Target, Track, Transform};
+use crate::outfit::{Body, Model, OwnBone};
+use crate::rig::{Clip, MorphSlot, PieceRig, Target, Track};
 use crate::warning::WarningKind;
-
-/// A scale whose axes differ by less than this share is uniform but for rounding.
-const UNIFORM_SCALE_TOLERANCE: f32 = 1e-3;
-
-/// Where a joint that only the piece has went in the new skeleton.
-#[derive(Debug, Clone, Copy)]
-pub(super) struct OwnBone {
-    /// Its index in the new skeleton.
-    pub index: usize,
-    /// The plain nodes that were between it and the joint above, as one transform. They are now
-    /// part of the bone's own.
-    pub folded: Transform,
-}
 
 /// Gives `model`, which has just been made from `source` on a new skeleton, the clips of `source`.
 /// Their meshes are the same, in the same order.
@@ -34,11 +15,8 @@ pub(super) fn keep_clips(
     body: Option<(&Body, &PieceRig)>,
     own_bones: &[Option<OwnBone>],
     model: &mut Model,
-) -> Result<()> {
-    let new_slots = keep_animated_slots(source, model)?;
-    if source.clips.is_empty() {
-        return Ok(());
-    }
+) {
+    let new_slots = keep_animated_slots(source, model);
     let matches = body.map_or(&[][..], |(_, rig)| &rig.matches);
     for clip in &source.clips {
         let mut tracks = Vec::new();
@@ -56,7 +34,7 @@ pub(super) fn keep_clips(
                         on_body.push(track.clone());
                         continue;
                     }
-                    own.and_then(|own| on_own_bone(track, own))
+                    own.and_then(|own| track.moved_to(own.index, own.folded))
                 }
             };
             has_lost |= moved.is_none();
@@ -86,12 +64,11 @@ pub(super) fn keep_clips(
             model.clips.push(with_tracks(tracks));
         }
     }
-    Ok(())
 }
 
 /// Gives the model's skeleton a morph slot for each of the source's that a clip drives, and leaves
 /// every other target without one. Returns the new index of each of the source's slots.
-fn keep_animated_slots(source: &Model, model: &mut Model) -> Result<Vec<Option<usize>>> {
+fn keep_animated_slots(source: &Model, model: &mut Model) -> Vec<Option<usize>> {
     let is_animated = |&slot: &usize| {
         source
             .clips
@@ -112,34 +89,7 @@ fn keep_animated_slots(source: &Model, model: &mut Model) -> Result<Vec<Option<u
         }
     }
     if !slots.is_empty() {
-        model.skeleton = Skeleton::new(model.skeleton.bones().to_vec(), slots)?;
+        model.skeleton = model.skeleton.with_morphs(slots);
     }
-    Ok(new_slots)
-}
-
-/// A bone's track on the new skeleton, with the folded nodes worked into each key. None if those
-/// nodes stretch unevenly, since that would shear the bone and no track can.
-fn on_own_bone(track: &Track, bone: OwnBone) -> Option<Track> {
-    let Transform { translation, rotation, scale } = bone.folded;
-    if scale.max_element() - scale.min_element() > UNIFORM_SCALE_TOLERANCE * scale.max_element() {
-        return None;
-    }
-    let mut moved = track.clone();
-    moved.target = match track.target {
-        Target::Translation(_) => Target::Translation(bone.index),
-        Target::Rotation(_) => Target::Rotation(bone.index),
-        Target::Scale(_) => Target::Scale(bone.index),
-        Target::Morph(_) => return None,
-    };
-    for (index, value) in moved.values.iter_mut().enumerate() {
-        // A spline's tangents are rates of change, so they turn and scale but do not shift.
-        let is_tangent = track.interpolation == Interpolation::CubicSpline && index % 3 != 1;
-        *value = match track.target {
-            Target::Rotation(_) => Vec4::from(rotation * Quat::from_vec4(*value)),
-            Target::Scale(_) => *value * scale.extend(0.0),
-            _ if is_tangent => (rotation * (scale * value.truncate())).extend(0.0),
-            _ => (rotation * (scale * value.truncate()) + translation).extend(0.0),
-        };
-    }
-    Some(moved)
+    new_slots
 }

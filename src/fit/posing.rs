@@ -14,7 +14,7 @@ pub(super) struct Posable<'a> {
     surface: &'a Surface,
     /// The points at rest.
     pub points: Vec<Vec3>,
-    /// Each point's weights, over the body's bones.
+    /// Each point's weights, over the bones of the poses.
     pub weights: Vec<Weights>,
 }
 
@@ -34,8 +34,8 @@ impl<'a> Posable<'a> {
         let weights = if working.is_rigid() {
             (0..surface.point_count()).map(|point| surface.weights(point)).collect()
         } else {
-            let carriers = working.carriers(context.outfit.body());
-            weights.iter().map(|weights| weights.renumbered(|bone| carriers[bone])).collect()
+            let indices = working.pose_indices(context.outfit.body());
+            weights.iter().map(|weights| weights.renumbered(|bone| indices[bone])).collect()
         };
         Self { context, surface, points: working.points(), weights }
     }

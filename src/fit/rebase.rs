@@ -1,12 +1,10 @@
 //! Moving a piece onto the body's own skeleton, with its vertices in the body's world at rest.
 //! There a vertex's movement is the same for the fit, the check and the written file.
 
-use glam::Affine3A;
-
-use super::own_clips::{OwnBone, keep_clips};
+use super::own_clips::keep_clips;
 use crate::Result;
-use crate::outfit::{Body, Carry, Mesh, Model, Piece};
-use crate::rig::{Bone, PieceRig, Skeleton, Skin, Transform, Weights};
+use crate::outfit::{Body, Carry, Mesh, Model, OwnBones, Piece};
+use crate::rig::{Bone, Skeleton, Skin, Transform, Weights};
 
 /// The piece's model on the body's skeleton, with its own clips. A garment gets the body's bones,
 /// at the same indices, and then its own. A piece whose meshes each ride one bone becomes rigid,
@@ -15,9 +13,9 @@ pub(super) fn rebased(body: &Body, piece: &Piece) -> Result<Model> {
     let source = piece.model();
     let is_rigid = piece.is_rigged() && source.meshes.iter().all(|mesh| !mesh.is_skinned);
     let rig = body.rig_of_piece(source);
-    let (skeleton, own_bones) =
-        if is_rigid { (boneless()?, Vec::new()) } else { with_own_bones(body, source, &rig)? };
-    let rebase = |(bound, own): (&Mesh, &Mesh)| {
+    let own = piece.own_bones();
+    let skeleton = if is_rigid { boneless()? } else { with_own_bones(body, own)? };
+    let rebase = |(index, bound): (usize, &Mesh)| {
         let mut mesh = bound.clone();
         mesh.transform(&bound.world_from_vertices(body.skeleton().rest()));
         if is_rigid {
@@ -25,9 +23,7 @@ pub(super) fn rebased(body: &Body, piece: &Piece) -> Result<Model> {
             ride(&mut mesh, &body.skeleton().bones()[bone].name);
         } else {
             let bone_of = |joint: usize| {
-                let own_joint = own.skin.joints.get(joint);
-                let own_bone: Option<OwnBone> = own_joint.and_then(|joint| own_bones[joint.bone]);
-                own_bone.map_or(bound.skin.joints[joint].bone, |bone| bone.index)
+                piece.own_bone_of(index, joint).unwrap_or(bound.skin.joints[joint].bone)
             };
             let weights: Vec<Weights> =
                 bound.skin.weights.iter().map(|weights| weights.renumbered(bone_of)).collect();
@@ -35,7 +31,7 @@ pub(super) fn rebased(body: &Body, piece: &Piece) -> Result<Model> {
         }
         mesh
     };
-    let meshes = piece.meshes().iter().zip(&source.meshes).map(rebase).collect();
+    let meshes = piece.meshes().iter().enumerate().map(rebase).collect();
     let mut wear = piece.wear.clone();
     if is_rigid && wear.carry == Carry::Skinned {
         wear.carry = Carry::Rigid;
@@ -50,7 +46,11 @@ pub(super) fn rebased(body: &Body, piece: &Piece) -> Result<Model> {
         warnings: source.warnings.clone(),
         clips: Vec::new(),
     };
-    keep_clips(source, (!is_rigid).then_some((body, &rig)), &own_bones, &mut model)?;
+    if is_rigid {
+        keep_clips(source, None, &[], &mut model);
+    } else {
+        keep_clips(source, Some((body, &rig)), &own.places, &mut model);
+    }
     Ok(model)
 }
 
@@ -60,7 +60,8 @@ pub(super) fn drop_bones(model: &mut Model) -> Result<()> {
     let source = model.clone();
     model.skeleton = boneless()?;
     model.clips.clear();
-    keep_clips(&source, None, &[], model)
+    keep_clips(&source, None, &[], model);
+    Ok(())
 }
 
 /// The one node that a rigid piece's meshes hang from.
@@ -84,49 +85,8 @@ pub(super) fn skin(mesh: &mut Mesh, skeleton: &Skeleton, weights: &[Weights]) {
     mesh.rides = None;
 }
 
-/// A skeleton of the body's bones and then the joints that only the piece has, such as a skirt's.
-/// Also returns, for each of the model's bones that is such a joint, where it went.
-fn with_own_bones(
-    body: &Body,
-    model: &Model,
-    rig: &PieceRig,
-) -> Result<(Skeleton, Vec<Option<OwnBone>>)> {
-    let own = &model.skeleton;
-    let mut bones = body.skeleton().bones().to_vec();
-    let mut matches = rig.matches.clone();
-    for found in matches.iter_mut() {
-        *found = found.filter(|&bone| bones[bone].is_joint);
-    }
-    // The tips and controls of another family's skeleton move nothing, and would only clutter this one.
-    let mut is_wanted =
-        if rig.is_foreign { model.weighted_bones() } else { vec![true; matches.len()] };
-    for (index, bone) in own.bones().iter().enumerate().rev() {
-        if let Some(parent) = bone.parent {
-            is_wanted[parent] |= is_wanted[index];
-        }
-    }
-    let mut added: Vec<Option<OwnBone>> = vec![None; matches.len()];
-    for (index, bone) in own.bones().iter().enumerate() {
-        let is_own = bone.is_joint && matches[index].is_none() && is_wanted[index];
-        // Plain nodes between a joint and the joint above it are folded into the lower one.
-        let mut above = own.lineage(index).skip(1);
-        let new_index = |bone: usize| matches[bone].or(added[bone].map(|added| added.index));
-        let anchor = above.find_map(|above| Some((above, new_index(above)?)));
-        if let Some((above, parent)) = anchor.filter(|_| is_own) {
-            let world = &own.rest().world_from_bone;
-            let parent_from_above =
-                matches[above].map_or(Affine3A::IDENTITY, |_| rig.other_from_own[above]);
-            let in_parent = |node: usize| {
-                Transform::from_affine(parent_from_above * world[above].inverse() * world[node])
-            };
-            let rest = in_parent(index);
-            let folded = match bone.parent.filter(|&node| node != above) {
-                Some(node) => in_parent(node),
-                None => Transform::from_affine(parent_from_above),
-            };
-            added[index] = Some(OwnBone { index: bones.len(), folded });
-            bones.push(Bone { parent: Some(parent), rest, ..bone.clone() });
-        }
-    }
-    Ok((Skeleton::new(bones, Vec::new())?, added))
+/// A skeleton of the body's bones and then those that only the piece has, with the piece's springs.
+fn with_own_bones(body: &Body, own: &OwnBones) -> Result<Skeleton> {
+    let bones = [body.skeleton().bones(), &own.bones].concat();
+    Ok(Skeleton::new(bones, Vec::new())?.with_springs(own.springs.clone()))
 }

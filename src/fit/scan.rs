@@ -220,7 +220,7 @@ impl<'a> FitContext<'a> {
     /// Each bone's matrix from the world at rest to one of the poses.
     pub fn palette(&self, pose: usize) -> &[Affine3A] {
         self.palettes[pose].get_or_init(|| {
-            let rest = &self.outfit.body().skeleton().rest().world_from_bone;
+            let rest = &self.poses[0].world_from_bone;
             let posed = self.poses[pose].world_from_bone.iter();
             posed.zip(rest).map(|(posed, rest)| *posed * rest.inverse()).collect()
         })

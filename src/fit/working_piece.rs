@@ -75,14 +75,14 @@ impl WorkingPiece {
         }
     }
 
-    /// For each bone of the model, the bone of the body that moves it. That is the bone itself, unless only
-    /// the piece has it.
-    pub fn carriers(&self, body: &Body) -> Vec<usize> {
-        let own = &self.start.model().skeleton;
+    /// For each bone of the model, its index in the poses of the body that wears the piece.
+    pub fn pose_indices(&self, body: &Body) -> Vec<usize> {
+        let bones = self.start.model().skeleton.bones();
         let body_bones = body.skeleton().bones().len();
-        let carrier =
-            |bone: usize| own.lineage(bone).find(|&above| above < body_bones).unwrap_or(0);
-        (0..body_bones).chain((body_bones..own.bones().len()).map(carrier)).collect()
+        match body.full_rig() {
+            Some(rig) => rig.indices_of(bones.get(body_bones..).unwrap_or_default()),
+            None => (0..body_bones).collect(),
+        }
     }
 
     /// The welded points and triangles, before any movement.

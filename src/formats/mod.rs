@@ -29,7 +29,8 @@ pub(crate) use colour::srgb_from_hex;
 pub use disk::write_atomic;
 pub(crate) use disk::{read_file, remove_leftovers};
 pub use dressed::{Undressed, split_dressed};
-pub use glb_out::{ExportOptions, export, to_glb};
+pub use glb_out::{ExportOptions, export, piece_to_glb, to_glb};
+pub(crate) use glb_out::{Glb, export_with_losses, write_model};
 pub(crate) use guard::OutputGuard;
 pub use inputs::{Inputs, Loaded};
 pub(crate) use lock::LockFile;
@@ -75,6 +76,13 @@ pub fn files_of(model: &Model) -> Vec<PathBuf> {
         _ => &[],
     };
     model.path.iter().chain(named).cloned().collect()
+}
+
+/// Whether a model was read from a VRM avatar.
+#[cfg(feature = "cli")]
+pub(crate) fn is_avatar(model: &Model) -> bool {
+    let used = gltf_in::Imported::of(model).map(|imported| &imported.document.root.extensions_used);
+    used.into_iter().flatten().any(|name| name == "VRM" || name == "VRMC_vrm")
 }
 
 /// Whether the extension, in any case, is that of a format Muslin reads.

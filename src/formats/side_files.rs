@@ -16,7 +16,7 @@ pub(super) struct NamedFiles(pub Vec<PathBuf>);
 
 impl NamedFiles {
     pub fn of(model: &Model) -> Option<&Self> {
-        model.source.as_ref()?.0.downcast_ref()
+        model.source.as_ref()?.document.downcast_ref()
     }
 }
 
@@ -90,7 +90,8 @@ impl<'a> SideFiles<'a> {
     /// Gives a model the warnings and the list of files.
     pub fn attach_to(self, mut model: Model) -> Model {
         model.warnings.extend(self.warnings);
-        Model { source: Some(Source(Arc::new(NamedFiles(self.files)))), ..model }
+        let document = Arc::new(NamedFiles(self.files));
+        Model { source: Some(Source { document, clip_extras: Arc::default() }), ..model }
     }
 
     /// The first of a picture's likely places that holds a file, or else where `name` leads. The

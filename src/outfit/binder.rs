@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use glam::Affine3A;
 
-use super::{Body, Mesh, Model};
+use super::{Body, Mesh, Model, OwnBones};
 use crate::rig::{Joint, PieceRig, Skin, Weights};
 use crate::warning::{Warning, WarningKind};
 
@@ -23,6 +23,7 @@ pub(super) struct Binder<'a> {
     body: &'a Body,
     model: &'a Model,
     rig: PieceRig,
+    pub own_bones: OwnBones,
     pub warnings: BTreeSet<Warning>,
     /// Whether any mesh so far has weight on a bone that the body has.
     pub is_rigged: bool,
@@ -38,7 +39,8 @@ impl<'a> Binder<'a> {
                 "an engine will not do that, but `muslin fit` writes it bound to this body";
             warnings.insert(if rig.is_foreign { warning.with_remedy(remedy) } else { warning });
         }
-        Self { body, model, rig, warnings, is_rigged: false }
+        let own_bones = OwnBones::new(body, model, &rig);
+        Self { body, model, rig, own_bones, warnings, is_rigged: false }
     }
 
     /// The mesh with its joints and morph targets on the body's bones and slots.
@@ -94,6 +96,20 @@ impl<'a> Binder<'a> {
         bound.skin.joints =
             by_name.iter().zip(riding).map(|(named, riding)| named.unwrap_or(riding)).collect();
         bound
+    }
+
+    /// For each joint of a `bound` mesh, the bone that only the piece has and that moves it, if any.
+    pub fn own_bone_of_each_joint(&self, mesh: &Mesh, bound: &Mesh) -> Vec<Option<usize>> {
+        let own_bone = |joint: usize| {
+            let joint = *mesh.skin.joints.get(joint).filter(|_| bound.rides.is_none())?;
+            self.by_name(joint)?;
+            let lineage = self.model.skeleton.lineage(joint.bone);
+            let mut below_body = lineage.take_while(|&bone| {
+                self.rig.matches[bone].is_none() || self.own_bones.places[bone].is_some()
+            });
+            below_body.find_map(|bone| self.own_bones.places[bone]).map(|place| place.index)
+        };
+        (0..bound.skin.joints.len()).map(own_bone).collect()
     }
 
     /// A mesh's skin on the body's bones. Each vertex's share on a joint that has no match `by_name`
@@ -195,17 +211,18 @@ impl<'a> Binder<'a> {
         (0..votes.len()).max_by_key(|&bone| votes[bone]).unwrap_or(0)
     }
 
-    /// Warns of those of the model's `weighted` bones that the body lacks.
+    /// Warns of those of the model's `weighted` bones that the body lacks and that no spring moves.
     fn note_unmatched(&mut self, weighted: impl Iterator<Item = usize>) {
+        let own = &self.model.skeleton;
         let names: Vec<&str> = weighted
-            .filter(|&bone| self.rig.matches[bone].is_none())
+            .filter(|&bone| self.rig.matches[bone].is_none() && !own.is_sprung(bone))
             .map(|bone| self.model.skeleton.bones()[bone].name.as_str())
             .collect();
         if !names.is_empty() {
             let body = self.body.name();
             let names = names.join(", ");
             let message = format!(
-                "{body} lacks bones that carry weight here, so they follow their parents: {names}"
+                "{body} lacks bones that carry weight here, so they follow their parents unless a clip keys them: {names}"
             );
             self.warnings.insert(self.model.warning(WarningKind::RigDiffers, message));
         }

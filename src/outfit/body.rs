@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::levels::SkinLevels;
 use super::morphs::HeldMorphs;
-use super::{ClipInfo, ClipKind, MaskPoint, Mesh, Model, Surface, Survey};
+use super::{ClipInfo, ClipKind, FullRig, MaskPoint, Mesh, Model, Surface, Survey};
 use crate::Result;
 use crate::rig::{
     self, Anatomy, Binding, BoneMap, BoundClips, Clip, Humanoid, RoleBones, Skeleton,
@@ -30,8 +30,10 @@ const TEST_CLIPS_STEM: &str = "test clips";
 /// All that the binding of a piece depends on. A piece that is bound to one body can be worn, as it
 /// is, by any other with an equal rig.
 #[derive(Debug, PartialEq)]
-pub(super) struct Rig {
-    skeleton: Skeleton,
+pub(crate) struct Rig {
+    pub skeleton: Skeleton,
+    /// The weight in each morph slot as the body's file has it, whatever is held.
+    pub file_morphs: Vec<f32>,
     /// The body's height at rest over [`STANDARD_HEIGHT`].
     scale: f32,
 }
@@ -58,6 +60,8 @@ pub struct Body {
     pub(super) clips: Vec<Arc<Clip>>,
     /// Where each of `clips` came from.
     pub(super) clip_infos: Vec<ClipInfo>,
+    /// The skeleton with its springs and the bones of the pieces that are worn, if there are any.
+    pub(super) full_rig: Option<Arc<FullRig>>,
 }
 
 impl Body {
@@ -81,9 +85,12 @@ impl Body {
         let limbs = limb_of_each_bone(&model.skeleton, skin);
         let stem = model.name.clone();
         let clips = std::mem::take(&mut model.clips);
+        let file_morphs = model.skeleton.rest().morphs.clone();
+        let model = Arc::new(model);
         let mut body = Self {
-            rig: Arc::new(Rig { skeleton: model.skeleton.clone(), scale }),
-            model: Arc::new(model),
+            rig: Arc::new(Rig { skeleton: model.skeleton.clone(), file_morphs, scale }),
+            full_rig: FullRig::new(&model.skeleton, std::iter::empty()).map(Arc::new),
+            model: model.clone(),
             surface: Arc::new(surface),
             limbs,
             hash: OnceLock::new(),
@@ -97,6 +104,7 @@ impl Body {
             clip_infos: Vec::new(),
         };
         body.append_clips(&stem, ClipKind::Authored(Binding::AsAuthored), clips);
+        body.note_what_else_clips_hold(0, &model);
         Ok(body)
     }
 
@@ -130,7 +138,9 @@ impl Body {
                 "none of its clips binds to {body}: too few bone names match{why_not_retargeted}"
             )));
         }
+        let first = self.clips.len();
         self.append_clips(&file.name, ClipKind::Authored(bound.binding), bound.clips);
+        self.note_what_else_clips_hold(first, file);
         Ok(bound.warnings.iter().map(|text| file.warning(WarningKind::ClipBinding, text)).collect())
     }
 
@@ -168,6 +178,8 @@ impl Body {
                 name: clip.name.clone(),
                 occurrence,
                 kind,
+                extras: None,
+                spare_keys: None,
             });
             self.clips.push(Arc::new(clip));
         }
@@ -233,6 +245,20 @@ impl Body {
 
     pub(super) fn rig(&self) -> &Arc<Rig> {
         &self.rig
+    }
+
+    pub(crate) fn full_rig(&self) -> Option<&FullRig> {
+        self.full_rig.as_deref()
+    }
+
+    /// The skeleton with the bones of the pieces that are worn.
+    pub(crate) fn full_skeleton(&self) -> &Skeleton {
+        self.full_rig().map_or(self.skeleton(), |rig| &rig.skeleton)
+    }
+
+    /// Whether a bone of the [full skeleton](Self::full_skeleton) is a piece's own or hangs on a spring.
+    pub(crate) fn swings_freely(&self, bone: usize) -> bool {
+        bone >= self.skeleton().bones().len() || self.full_skeleton().is_sprung(bone)
     }
 
     /// The limb a skin point is on, named by the limb's first bone.
@@ -317,8 +343,10 @@ impl Body {
     /// This body on a skeleton that differs only in its morph weights at rest. It keeps its hash.
     pub(super) fn with_rest_of(&self, skeleton: Skeleton) -> Self {
         let surface = Arc::new(self.surface.resting_in(skeleton.rest()));
-        let rig = Arc::new(Rig { skeleton: skeleton.clone(), scale: self.scale() });
-        let mut body = Self { rig, ..self.with_skin(self.meshes().to_vec(), surface) };
+        let file_morphs = self.rig.file_morphs.clone();
+        let rig = Arc::new(Rig { skeleton: skeleton.clone(), file_morphs, scale: self.scale() });
+        let full_rig = FullRig::new(&skeleton, std::iter::empty()).map(Arc::new);
+        let mut body = Self { rig, full_rig, ..self.with_skin(self.meshes().to_vec(), surface) };
         Arc::make_mut(&mut body.model).skeleton = skeleton;
         body
     }

@@ -1,9 +1,12 @@
 //! What a body knows about each of its clips, apart from the name that it shows.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
-use super::{Body, ClipId};
-use crate::rig::Binding;
+use super::full_rig::SpareKeys;
+use super::{Body, ClipId, Model};
+use crate::rig::{Binding, Track, match_bones};
 
 /// Where a clip's motion comes from.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -20,7 +23,7 @@ pub(crate) enum ClipKind {
 
 /// Where one of a body's clips came from. The name that a clip is shown by may have its file's stem
 /// in front, so whatever reads a meaning from a name reads it here.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq)]
 pub(crate) struct ClipInfo {
     /// The stem of the clip's file.
     pub stem: String,
@@ -29,6 +32,9 @@ pub(crate) struct ClipInfo {
     /// Which of that file's clips of this name it is, counted from 1.
     pub occurrence: usize,
     pub kind: ClipKind,
+    /// What the file stores beside the clip, such as its events.
+    pub extras: Option<serde_json::Value>,
+    pub spare_keys: Option<Arc<SpareKeys>>,
 }
 
 impl ClipInfo {
@@ -57,6 +63,23 @@ pub(crate) struct ClipSource {
 }
 
 impl Body {
+    /// Notes what binding left out of a file's clips, which are the body's from index `first` on.
+    pub(super) fn note_what_else_clips_hold(&mut self, first: usize, file: &Model) {
+        let matches = match_bones(&file.skeleton, self.skeleton());
+        let skeleton = Arc::new(file.skeleton.clone());
+        let is_spare =
+            |track: &&Track| track.target.bone().is_some_and(|bone| matches[bone].is_none());
+        let mut unbound = file.clips.iter();
+        for info in &mut self.clip_infos[first..] {
+            info.extras = file.extras_of_clip(&info.name).cloned();
+            let clip = unbound.find(|clip| clip.name == info.name);
+            let tracks = clip.into_iter().flat_map(|clip| &clip.tracks);
+            let tracks: Vec<Track> = tracks.filter(is_spare).cloned().collect();
+            info.spare_keys = (!tracks.is_empty())
+                .then(|| Arc::new(SpareKeys { skeleton: skeleton.clone(), tracks }));
+        }
+    }
+
     /// Each file that the body has clips from, and the test clips if it has those.
     pub(crate) fn clip_sources(&self) -> Vec<ClipSource> {
         let mut sources: Vec<ClipSource> = Vec::new();

@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::mask::named_points;
 use super::modular::Replacement;
-use super::{Body, Mask, Mesh, Piece, Slot, Stuff, Surface};
+use super::{Body, FullRig, Mask, Mesh, Piece, Slot, Stuff, Surface};
 
 /// How many rings of skin are left inside a mask's edge, to fill a piece's rims as the body moves.
 const DEFAULT_PULL_BACK: usize = 2;
@@ -48,7 +48,7 @@ impl Outfit {
     /// An outfit of the bare body.
     pub fn new(body: impl Into<Arc<Body>>) -> Self {
         let body: Arc<Body> = body.into();
-        Self {
+        let mut outfit = Self {
             whole_body: body.clone(),
             body,
             replacement: Arc::default(),
@@ -56,7 +56,10 @@ impl Outfit {
             pull_back: DEFAULT_PULL_BACK,
             level: None,
             drawn: OnceLock::new(),
-        }
+        };
+        // The body may be another outfit's, with the bones of that one's pieces.
+        outfit.follow_pieces();
+        outfit
     }
 
     /// This outfit's body and pieces at one level of detail, as an outfit.
@@ -97,6 +100,15 @@ impl Outfit {
         if replacement != *self.replacement {
             self.body = replacement.apply(&self.whole_body);
             self.replacement = Arc::new(replacement);
+        }
+
+        // A rig that has not changed is kept, with the clips that it has swung.
+        let full_rig = FullRig::new(self.body.skeleton(), self.pieces.iter().map(Piece::own_bones));
+        if full_rig.as_ref() != self.body.full_rig() {
+            Arc::make_mut(&mut self.body).full_rig = full_rig.map(Arc::new);
+        }
+        if let Some(full_rig) = self.body.full_rig() {
+            self.pieces.iter_mut().for_each(|piece| piece.take_place_in(full_rig));
         }
     }
 

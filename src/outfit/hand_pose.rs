@@ -128,12 +128,20 @@ impl Body {
             pose.local[bone].rotation = (pose.local[bone].rotation * turn).normalize();
         }
         skeleton.resolve(&mut pose);
-        Ok(pose)
+        Ok(match self.full_rig() {
+            Some(rig) => rig.settled(self.clip_of_pose("", &pose)),
+            None => pose,
+        })
     }
 
     /// Adds a pose as a clip of one frame. Fails as [`pose_by_hand`](Self::pose_by_hand) does.
     pub(crate) fn add_pose(&mut self, name: &str, made: &HandPose) -> Result<()> {
-        let pose = self.pose_by_hand(made)?;
+        let clip = self.clip_of_pose(name, &self.pose_by_hand(made)?);
+        self.append_clips(POSES_STEM, ClipKind::Posed, vec![clip]);
+        Ok(())
+    }
+
+    fn clip_of_pose(&self, name: &str, pose: &Pose) -> Clip {
         let rest = self.skeleton().rest();
         let keys = |pose: &Pose| {
             let of_bones = pose.local.iter().enumerate().flat_map(|(bone, local)| {
@@ -147,16 +155,14 @@ impl Body {
             let of_morphs = morphs.map(|(slot, &weight)| (Target::Morph(slot), Vec4::X * weight));
             Vec::from_iter(of_bones.chain(of_morphs))
         };
-        let moved = keys(&pose).into_iter().zip(keys(rest)).filter(|(own, rest)| own != rest);
+        let moved = keys(pose).into_iter().zip(keys(rest)).filter(|(own, rest)| own != rest);
         let tracks = moved.map(|((target, value), _)| Track {
             target,
             interpolation: Interpolation::Step,
             times: vec![0.0],
             values: vec![value],
         });
-        let clip = Clip { name: name.to_owned(), duration: 0.0, tracks: tracks.collect() };
-        self.append_clips(POSES_STEM, ClipKind::Posed, vec![clip]);
-        Ok(())
+        Clip { name: name.to_owned(), duration: 0.0, tracks: tracks.collect() }
     }
 }
 

@@ -99,6 +99,13 @@ impl Body {
         clip.index().map_or(1, |index| self.clips()[index].frames())
     }
 
+    /// A frame of the clip at this index, as it is checked: with the springs swung, and on an
+    /// [outfit's body](Outfit::body) with the bones that its pieces bring. [`Clip::pose`](crate::rig::Clip::pose)
+    /// leaves all those still.
+    pub fn pose(&self, clip: usize, frame: usize) -> Pose {
+        self.pose_at(Moment::at_frame(ClipId::Clip(clip), frame))
+    }
+
     pub(crate) fn pose_at(&self, moment: Moment) -> Pose {
         let mut pose = Pose::default();
         self.write_pose_at(moment, &mut pose);
@@ -107,10 +114,13 @@ impl Body {
 
     /// Overwrites `pose` with the pose at a moment, reusing its memory.
     pub(crate) fn write_pose_at(&self, moment: Moment, pose: &mut Pose) {
-        match moment.clip {
-            ClipId::Rest => pose.clone_from(self.skeleton().rest()),
-            ClipId::Clip(index) => {
-                self.clips()[index].sample(self.skeleton(), moment.seconds(), pose);
+        let seconds = moment.seconds();
+        match (moment.clip, self.full_rig()) {
+            (ClipId::Rest, None) => pose.clone_from(self.skeleton().rest()),
+            (ClipId::Rest, Some(rig)) => *pose = rig.rest(),
+            (ClipId::Clip(index), None) => self.clips[index].sample(self.skeleton(), seconds, pose),
+            (ClipId::Clip(index), Some(rig)) => {
+                rig.sample(&self.clips[index], &self.clip_infos[index], seconds, pose);
             }
         }
     }

@@ -71,11 +71,16 @@ impl Mesh {
 
     /// Each vertex in the world, morphed and then skinned.
     pub(crate) fn skinned(&self, pose: &Pose) -> Vec<Vec3> {
+        self.skinned_by(&Vec::from_iter(self.skin.palette(pose)), pose)
+    }
+
+    /// Does what [`skinned`](Self::skinned) does, given each joint's matrix.
+    pub(crate) fn skinned_by(&self, palette: &[Affine3A], pose: &Pose) -> Vec<Vec3> {
         let mut vertices = self.positions.clone();
         for morph in &self.morphs {
             add_offsets(&mut vertices, &morph.positions, morph.weight(pose));
         }
-        skin_in_place(&mut vertices, &self.skin, pose);
+        skin_in_place(&mut vertices, &self.skin, palette);
         vertices
     }
 
@@ -124,9 +129,8 @@ pub(super) fn add_offsets(positions: &mut [Vec3], offsets: &[Vec3], weight: f32)
 }
 
 /// Takes each position from its mesh's space to the posed world.
-pub(super) fn skin_in_place(positions: &mut [Vec3], skin: &Skin, pose: &Pose) {
-    let palette: Vec<Affine3A> = skin.palette(pose).collect();
+pub(super) fn skin_in_place(positions: &mut [Vec3], skin: &Skin, palette: &[Affine3A]) {
     for (vertex, at) in positions.iter_mut().enumerate() {
-        *at = skin.world_from_vertex(&palette, vertex).transform_point3(*at);
+        *at = skin.world_from_vertex(palette, vertex).transform_point3(*at);
     }
 }

@@ -1,6 +1,7 @@
 //! What one file holds, before it is known to be a body, a piece or clips.
 
 use std::any::Any;
+use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -14,7 +15,11 @@ use crate::{Error, Result};
 /// The document a model was read from, kept so that it can be written back whole. Only
 /// [`formats`](crate::formats) looks inside.
 #[derive(Debug, Clone)]
-pub struct Source(pub(crate) Arc<dyn Any + Send + Sync>);
+pub struct Source {
+    pub(crate) document: Arc<dyn Any + Send + Sync>,
+    /// What the file stores beside each clip that has extras, by the clip's name.
+    pub(crate) clip_extras: Arc<BTreeMap<String, serde_json::Value>>,
+}
 
 /// The contents of a file, or of something generated to be one.
 #[derive(Debug, Clone, Default)]
@@ -41,6 +46,11 @@ impl Model {
     /// The number of triangles in all the meshes.
     pub fn triangle_count(&self) -> usize {
         self.meshes.iter().map(|mesh| mesh.triangles.len()).sum()
+    }
+
+    /// What the model's file stores beside one of its clips.
+    pub(crate) fn extras_of_clip(&self, name: &str) -> Option<&serde_json::Value> {
+        self.source.as_ref()?.clip_extras.get(name)
     }
 
     /// Fails on the first mesh that could not be posed on the model's skeleton, and says why.

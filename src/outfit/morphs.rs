@@ -8,7 +8,7 @@ use wildmatch::WildMatch;
 
 use super::{Body, ClipKind, Morph, Surface, Wear};
 use crate::Result;
-use crate::rig::{Clip, Interpolation, Pose, Skeleton, Target, Track, words};
+use crate::rig::{Clip, Interpolation, Pose, Target, Track, words};
 
 /// What the name of a clip that was made from a morph target starts with.
 pub(crate) const MORPH_CLIP: &str = "morph:";
@@ -81,7 +81,7 @@ impl Body {
         }
         names.extend(self.held.iter().flat_map(|held| held.names.clone()));
         self.held = Some(Arc::new(HeldMorphs { names, file_rest: self.file_rest().clone() }));
-        *self = self.with_rest_of(Skeleton::new(self.skeleton().bones().to_vec(), slots)?);
+        *self = self.with_rest_of(self.skeleton().with_morphs(slots));
         Ok(())
     }
 

@@ -3,13 +3,16 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
+use glam::Affine3A;
+
 use super::binder::Binder;
 use super::body::Rig;
 use super::ears::ear_mask;
 use super::hairdo::hair_slot_named;
 use super::looseness::loosen;
-use super::{Body, Mesh, Model, Stuff, Surface, Wear};
+use super::{Body, FullRig, Mesh, Model, OwnBones, Stuff, Surface, Wear};
 use crate::Result;
+use crate::rig::{Joint, Pose};
 use crate::warning::{Warning, as_lines};
 
 /// One worn thing, on one body. Cloning shares the meshes.
@@ -24,6 +27,9 @@ pub struct Piece {
     surface: Arc<Surface>,
     /// The rig of the body that `meshes` and `surface` are bound to.
     rig: Arc<Rig>,
+    own_bones: Arc<OwnBones>,
+    /// For each joint of each mesh, the one of its own bones that moves it, as [`OwnBones`] numbers them.
+    movers: Arc<[Vec<Option<usize>>]>,
     is_rigged: bool,
     warning_details: Vec<Warning>,
     /// The same warnings as text, which the public accessor lends out.
@@ -33,7 +39,7 @@ pub struct Piece {
 impl Piece {
     /// Binds a model to the body's bones: by name and through its own inverse bind matrices if it was
     /// made for the body's rig, and limb by limb if it was made for another humanoid's. A bone
-    /// that the body lacks rides its nearest ancestor that the body has. A mesh on no such bone
+    /// that the body lacks hangs from its nearest ancestor that the body has. A mesh on no such bone
     /// stays where the file has it, and rides the bone of the skin nearest to it.
     ///
     /// Fails if the model has no triangles, if a [`Mesh`] breaks its own rules, or if a fitted
@@ -58,6 +64,10 @@ impl Piece {
         // Put each mesh on the body's bones.
         let mut binder = Binder::new(body, &model);
         let mut meshes: Vec<Mesh> = model.meshes.iter().map(|mesh| binder.bind(mesh)).collect();
+        let movers = model.meshes.iter().zip(&meshes);
+        let movers: Arc<[_]> =
+            movers.map(|(mesh, bound)| binder.own_bone_of_each_joint(mesh, bound)).collect();
+        let own_bones = Arc::new(binder.own_bones);
         let warning_details: Vec<Warning> = binder.warnings.into_iter().collect();
         let warnings = as_lines(&warning_details);
 
@@ -69,7 +79,8 @@ impl Piece {
 
         // Weld what is worn. The piece's own skin, such as a hand at the cuff, is left out.
         let is_worn = |mesh: &Mesh| wear.stuff != Stuff::Held && !wear.is_own_skin(mesh);
-        let mut surface = Surface::of_worn(&meshes, is_worn, body.skeleton(), body.scale());
+        let mut surface =
+            Surface::of_worn(&meshes, &movers, is_worn, body.skeleton(), body.scale());
         if wear.stuff == Stuff::Cloth && !wear.looseness.is_tight() {
             loosen(body, wear.looseness, &mut surface, &mut meshes);
         }
@@ -86,6 +97,8 @@ impl Piece {
             meshes,
             surface,
             rig: body.rig().clone(),
+            own_bones,
+            movers,
             is_rigged,
             warning_details,
             warnings,
@@ -139,6 +152,52 @@ impl Piece {
     /// The model's meshes, in the same order, bound to the body's skeleton.
     pub fn meshes(&self) -> &[Mesh] {
         &self.meshes
+    }
+
+    /// The rig of the body that the piece is bound to.
+    pub(crate) fn rig(&self) -> &Rig {
+        &self.rig
+    }
+
+    pub(crate) fn own_bones(&self) -> &OwnBones {
+        &self.own_bones
+    }
+
+    /// The one of its [own bones](Self::own_bones) that moves a joint of one of its meshes, if any.
+    pub(crate) fn own_bone_of(&self, mesh: usize, joint: usize) -> Option<usize> {
+        self.movers[mesh][joint]
+    }
+
+    /// Finds where the piece's own bones are in the poses of the outfit that wears it.
+    pub(super) fn take_place_in(&mut self, full_rig: &FullRig) {
+        if self.movers.iter().flatten().any(Option::is_some) {
+            let indices = full_rig.indices_of(&self.own_bones.bones);
+            if indices != self.surface.pose_indices {
+                Arc::make_mut(&mut self.surface).pose_indices = indices;
+            }
+        }
+    }
+
+    /// The matrix from the space of one of the [`meshes`](Self::meshes) to the posed world, for each of
+    /// its joints. The piece's own bones move too if the pose is [its outfit's](Body::pose).
+    pub fn palette<'a>(&'a self, mesh: usize, pose: &'a Pose) -> impl Iterator<Item = Affine3A> {
+        let joints = self.meshes[mesh].skin.joints.iter().zip(&self.movers[mesh]);
+        joints.map(|(joint, &mover)| self.surface.world_from_mesh(joint, mover, pose))
+    }
+
+    /// The meshes bound to a full rig, so that each of the piece's own bones carries its share.
+    pub(crate) fn meshes_on(&self, full_rig: &FullRig) -> Vec<Mesh> {
+        let indices = full_rig.indices_of(&self.own_bones.bones);
+        let mut meshes = self.meshes.to_vec();
+        for (mesh, movers) in meshes.iter_mut().zip(self.movers.iter()) {
+            for (joint, mover) in mesh.skin.joints.iter_mut().zip(movers) {
+                if let Some(bone) = mover.map(|mover| indices[mover]) {
+                    let bone_from_mesh = full_rig.bone_from_carrier(bone) * joint.bone_from_mesh;
+                    *joint = Joint { bone, bone_from_mesh };
+                }
+            }
+        }
+        meshes
     }
 
     /// The worn faces: every mesh but the piece's own skin.

@@ -150,10 +150,23 @@ fn heights_over_skin(body: &Body, piece: &Piece) -> Vec<Option<f32>> {
     skin.points().iter().zip(skin.normals()).map(height).collect()
 }
 
+/// On a body that is no humanoid, the slot that the bone with most skin under a piece is named for.
+fn slot_of_bone_name(body: &Body, heights: &[Option<f32>]) -> Option<&'static str> {
+    let mut votes = vec![0_usize; body.skeleton().bones().len()];
+    for point in (0..heights.len()).filter(|&point| heights[point].is_some()) {
+        votes[body.surface().main_bone(point)] += 1;
+    }
+    let bone = (0..votes.len()).filter(|&bone| votes[bone] > 0).max_by_key(|&bone| votes[bone])?;
+    let words = crate::rig::words(&body.skeleton().bones()[bone].name);
+    words.iter().find_map(|word| Slot::named(word)).map(|slot| slot.name)
+}
+
 /// The broad slots that a piece with these `heights` fills, the most covered first. If it fills
 /// none, the one slot of any kind that it covers most.
 fn covered_slots(body: &Body, heights: &[Option<f32>]) -> Vec<&'static str> {
-    let Ok(humanoid) = body.humanoid() else { return Vec::new() };
+    let Ok(humanoid) = body.humanoid() else {
+        return Vec::from_iter(slot_of_bone_name(body, heights));
+    };
     let skin = body.surface();
     let regions = humanoid.regions(body.skeleton());
     let mut areas = vec![0.0; skin.point_count()];

@@ -2,13 +2,13 @@
 
 use std::sync::{Arc, OnceLock};
 
-use glam::Vec3;
+use glam::{Affine3A, Vec3};
 
 use super::facing::{outline_shells, turn_outward};
 use super::mesh::{add_offsets, skin_in_place};
 use super::{Billow, MM, Mesh, Opacity, Stop};
 use crate::geometry::{Bvh, Graph, Hinge, Hit, blend, hinges, point_normals, weld};
-use crate::rig::{Pose, Skeleton, Skin, Weights};
+use crate::rig::{Joint, Pose, Skeleton, Skin, Weights};
 
 /// Vertices this close are one point, so that a UV seam cannot split a result.
 const WELD_TOLERANCE: f32 = 0.1 * MM;
@@ -27,6 +27,10 @@ pub struct Surface {
     pub(crate) morphs: Vec<SurfaceMorph>,
     /// The joints of all the meshes, and each point's weights.
     pub(crate) skin: Skin,
+    /// For each joint, the bone that only its piece has and that moves it, if any.
+    movers: Vec<Option<usize>>,
+    /// Where each such bone is in a pose of the [full rig](super::FullRig); empty until the piece is worn.
+    pub(super) pose_indices: Vec<usize>,
     pub(crate) billow: Option<Billow>,
     /// None if every triangle is opaque.
     pub(crate) opacity: Option<Arc<Opacity>>,
@@ -68,19 +72,21 @@ impl SurfaceMorph {
 impl Surface {
     /// Welds all of some meshes. They are bound to `skeleton`, on a body of this `scale`.
     pub(crate) fn new(meshes: &[Mesh], skeleton: &Skeleton, scale: f32) -> Self {
-        Self::welded(meshes, |_| true, skeleton, scale)
+        Self::welded(meshes, &[], |_| true, skeleton, scale)
     }
 
-    /// Welds the meshes of a piece that `is_worn` accepts, less any outline shell.
+    /// Welds the meshes of a piece that `is_worn` accepts, less any outline shell. `movers` has the
+    /// piece's own bone, if any, for each joint of each mesh.
     pub(super) fn of_worn(
         meshes: &[Mesh],
+        movers: &[Vec<Option<usize>>],
         is_worn: impl Fn(&Mesh) -> bool,
         skeleton: &Skeleton,
         scale: f32,
     ) -> Self {
         let is_outline = outline_shells(meshes, skeleton.rest(), scale);
         let includes = |mesh: usize| !is_outline[mesh] && is_worn(&meshes[mesh]);
-        Self::welded(meshes, includes, skeleton, scale).with_opacity(meshes, is_outline)
+        Self::welded(meshes, movers, includes, skeleton, scale).with_opacity(meshes, is_outline)
     }
 
     /// Welds a body's meshes, less any outline shell, and turns outward what is inside out.
@@ -89,7 +95,7 @@ impl Surface {
         if !is_outline.contains(&false) {
             is_outline.fill(false);
         }
-        let mut skin = Self::welded(meshes, |mesh| !is_outline[mesh], skeleton, scale);
+        let mut skin = Self::welded(meshes, &[], |mesh| !is_outline[mesh], skeleton, scale);
         let bvh = Bvh::new(&skin.points, &skin.triangles);
         skin.turned_triangles = turn_outward(&skin.points, &mut skin.triangles, &bvh, scale);
         if skin.turned_triangles == 0 {
@@ -108,6 +114,7 @@ impl Surface {
     /// Welds the meshes whose indices `includes` accepts.
     fn welded(
         meshes: &[Mesh],
+        movers: &[Vec<Option<usize>>],
         includes: impl Fn(usize) -> bool,
         skeleton: &Skeleton,
         scale: f32,
@@ -123,7 +130,9 @@ impl Surface {
             let count = if includes(index) { mesh.positions.len() } else { 0 };
             let points = &welded[start..start + count];
             if count > 0 {
-                surface.append(mesh, points, &vertices[start..]);
+                let movers = movers.get(index).map_or(&[][..], Vec::as_slice);
+                let joints = surface.add_joints(mesh, movers);
+                surface.append(mesh, &joints, points, &vertices[start..]);
             }
             surface.point_of_vertex.push(points.to_vec());
             start += count;
@@ -133,19 +142,29 @@ impl Surface {
         surface
     }
 
-    /// Adds one mesh, given the point of each of its vertices and their positions at rest.
-    fn append(&mut self, mesh: &Mesh, point_of_vertex: &[u32], at_rest: &[Vec3]) {
-        // Meshes share the joints that have the same bone and bind matrix.
-        let joints = &mut self.skin.joints;
-        let joint_of: Vec<usize> = (mesh.skin.joints.iter())
-            .map(|joint| {
-                joints.iter().position(|known| known == joint).unwrap_or_else(|| {
-                    joints.push(*joint);
-                    joints.len() - 1
-                })
+    /// Returns the index here of each of a mesh's joints. Meshes share those that are alike.
+    fn add_joints(&mut self, mesh: &Mesh, movers: &[Option<usize>]) -> Vec<usize> {
+        let add = |(index, joint): (usize, &Joint)| {
+            let mover = movers.get(index).copied().flatten();
+            let mut known = self.skin.joints.iter().zip(&self.movers);
+            known.position(|known| known == (joint, &mover)).unwrap_or_else(|| {
+                self.skin.joints.push(*joint);
+                self.movers.push(mover);
+                self.movers.len() - 1
             })
-            .collect();
+        };
+        mesh.skin.joints.iter().enumerate().map(add).collect()
+    }
 
+    /// Adds one mesh, given the index here of each of its joints, the point of each of its vertices,
+    /// and their positions at rest.
+    fn append(
+        &mut self,
+        mesh: &Mesh,
+        joint_of: &[usize],
+        point_of_vertex: &[u32],
+        at_rest: &[Vec3],
+    ) {
         // Points are numbered as their first vertices come, so the mesh's new points are one run.
         let first_point = self.points.len();
         let mut first_vertices = Vec::new();
@@ -233,6 +252,11 @@ impl Surface {
         self.skin.bone_weights(point)
     }
 
+    /// A point's weights over the bones of the full rig, with its piece's own among them.
+    pub(crate) fn full_weights(&self, point: usize) -> Weights {
+        self.skin.weights[point].renumbered(|joint| self.mover(joint))
+    }
+
     /// The bone that moves a point most.
     pub fn main_bone(&self, point: usize) -> usize {
         self.skin.weights[point].heaviest().map_or(0, |joint| self.skin.joints[joint].bone)
@@ -294,8 +318,34 @@ impl Surface {
         for morph in &self.morphs {
             add_offsets(&mut points[morph.first_point..], &morph.offsets, morph.weight(pose));
         }
-        skin_in_place(&mut points, &self.skin, pose);
+        skin_in_place(&mut points, &self.skin, &self.palette(pose));
         points
+    }
+
+    /// The bone of the full rig that moves a joint: one of its piece's own, or else its bone on the body.
+    pub(crate) fn mover(&self, joint: usize) -> usize {
+        self.pose_index(self.movers[joint]).unwrap_or(self.skin.joints[joint].bone)
+    }
+
+    /// Each joint's matrix from its mesh's space to the posed world.
+    pub(crate) fn palette(&self, pose: &Pose) -> Vec<Affine3A> {
+        let joints = self.skin.joints.iter().zip(&self.movers);
+        joints.map(|(joint, &mover)| self.world_from_mesh(joint, mover, pose)).collect()
+    }
+
+    /// One joint's matrix, given the one of its piece's own bones that moves it.
+    pub(super) fn world_from_mesh(
+        &self,
+        joint: &Joint,
+        mover: Option<usize>,
+        pose: &Pose,
+    ) -> Affine3A {
+        let own = self.pose_index(mover).and_then(|index| pose.world_from_bone.get(index));
+        *own.unwrap_or(&pose.world_from_bone[joint.bone]) * joint.bone_from_mesh
+    }
+
+    fn pose_index(&self, mover: Option<usize>) -> Option<usize> {
+        self.pose_indices.get(mover?).copied()
     }
 }
 

@@ -21,7 +21,8 @@ pub(crate) struct Bones {
 impl Bones {
     /// Puts pose `n` in lane `n`.
     pub fn set(&mut self, poses: [&Pose; LANES]) {
-        self.world_from_bone.resize(poses[0].world_from_bone.len(), Matrices::default());
+        let count = poses.iter().map(|pose| pose.world_from_bone.len()).min().unwrap_or(0);
+        self.world_from_bone.resize(count, Matrices::default());
         for (lane, pose) in poses.iter().enumerate() {
             for ([x, y, z, shift], matrix) in
                 self.world_from_bone.iter_mut().zip(&pose.world_from_bone)
@@ -48,8 +49,9 @@ pub(crate) fn points<S: Simd>(
 
     // Join each bone's matrix to its inverse bind matrix.
     palette.clear();
-    for joint in &surface.skin.joints {
-        let bone = &world_from_bone[joint.bone];
+    for (index, joint) in surface.skin.joints.iter().enumerate() {
+        let bone =
+            world_from_bone.get(surface.mover(index)).unwrap_or(&world_from_bone[joint.bone]);
         let bind = joint.bone_from_mesh;
         palette.push([
             turned(simd, bone, bind.x_axis).store(),

@@ -11,15 +11,20 @@ use crate::rig::{Pose, Skin};
 
 /// Moves vertices or points that are already skinned. A swell turns with its vertex, as a normal
 /// would.
-pub(super) fn swell(billow: &Billow, skin: &Skin, pose: &Pose, skinned: &mut [Vec3]) {
+pub(super) fn swell(
+    billow: &Billow,
+    skin: &Skin,
+    palette: &[Affine3A],
+    pose: &Pose,
+    skinned: &mut [Vec3],
+) {
     let turns = billow.flex.turns(pose);
-    let palette: Vec<Affine3A> = skin.palette(pose).collect();
     for (index, (at, &Swell { point, direction, max_distance })) in
         skinned.iter_mut().zip(&billow.swells).enumerate()
     {
         let amount = billow.flex.points[point].channels(&turns).w;
         if amount > 0.0 {
-            let way = skin.world_from_vertex(&palette, index).transform_vector3(direction);
+            let way = skin.world_from_vertex(palette, index).transform_vector3(direction);
             *at += way.normalize_or_zero() * (max_distance * amount);
         }
     }

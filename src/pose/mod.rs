@@ -7,9 +7,9 @@ mod folds;
 mod matrices;
 mod wrinkles;
 
-use glam::Vec3;
+use glam::{Affine3A, Vec3};
 
-use crate::outfit::{Mesh, Surface};
+use crate::outfit::{Mesh, Piece, Surface};
 use crate::rig::{Pose, Skeleton};
 pub use folds::default_wrinkle_maps;
 pub use wrinkles::{Channels, Wrinkles, fade};
@@ -18,16 +18,25 @@ pub use wrinkles::{Channels, Wrinkles, fade};
 pub fn points(surface: &Surface, pose: &Pose) -> Vec<Vec3> {
     let mut points = surface.skinned(pose);
     if let Some(billow) = &surface.billow {
-        billow::swell(billow, &surface.skin, pose, &mut points);
+        billow::swell(billow, &surface.skin, &surface.palette(pose), pose, &mut points);
     }
     points
 }
 
-/// Each vertex of one mesh, in the posed world.
+/// Each vertex of one mesh, in the posed world. A piece's own bones are left still: see [`piece_vertices`].
 pub fn vertices(mesh: &Mesh, pose: &Pose) -> Vec<Vec3> {
-    let mut vertices = mesh.skinned(pose);
+    vertices_by(mesh, &Vec::from_iter(mesh.skin.palette(pose)), pose)
+}
+
+/// Each vertex of the mesh at this index in a worn piece, in a [pose of its outfit](crate::outfit::Body::pose).
+pub fn piece_vertices(piece: &Piece, mesh: usize, pose: &Pose) -> Vec<Vec3> {
+    vertices_by(&piece.meshes()[mesh], &Vec::from_iter(piece.palette(mesh, pose)), pose)
+}
+
+fn vertices_by(mesh: &Mesh, palette: &[Affine3A], pose: &Pose) -> Vec<Vec3> {
+    let mut vertices = mesh.skinned_by(palette, pose);
     if let Some(billow) = &mesh.billow {
-        billow::swell(billow, &mesh.skin, pose, &mut vertices);
+        billow::swell(billow, &mesh.skin, palette, pose, &mut vertices);
     }
     vertices
 }

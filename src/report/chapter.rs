@@ -96,6 +96,7 @@ impl Chapter {
             p.faint {
                 "On " (report.body) ", " (self.subject.extent_of_check().unwrap_or_default()) ". "
                 "Skin fails from " (report.limit_mm) " mm deep, or " (report.area_limit_cm2) " cm²."
+                @for sentence in report.own_bones() { " " (sentence) "." }
                 @if let Some(level) = report.lod { " The pictures and the clips are of LOD " (level) "." }
             }
             @if let Some(before) = self.before.as_ref().and_then(Subject::report) {

@@ -10,9 +10,9 @@ use super::document::Document;
 use super::evaluate::{Evaluated, evaluate, evaluate_with_fits, worn_names};
 use super::file::SavedReview;
 use super::ids::{BodyId, FileRole, PieceId};
-use crate::assemble::{BodySettings, ClipPicks, PieceSettings};
+use crate::assemble::{BodySettings, ClipPicks, PieceSettings, read_skin};
 use crate::formats::{Inputs, Loaded, OutputGuard, Role, recognise_together};
-use crate::outfit::{Body, Model, Wear};
+use crate::outfit::{Body, Mask, Mesh, Model, Wear};
 use crate::wardrobe::{Dressed, OpenWardrobe};
 use crate::warning::{Warning, WarningKind};
 use crate::{Error, Progress, Result};
@@ -66,8 +66,10 @@ impl Review {
             review.wear_as_it_comes(file, inputs)?;
         }
 
+        let refitted = if may_split { review.refitted_parts(inputs)? } else { Vec::new() };
         let Self { document, warnings, .. } = &mut review;
-        let is_dressed = may_split && document.worn.is_empty();
+        let is_dressed = may_split && document.worn.is_empty() || !refitted.is_empty();
+        document.parts_off.extend(refitted);
         if let Some(pattern) = inputs.skin.as_ref().filter(|_| !is_dressed && !has_own_skin) {
             let message = format!(
                 "no material of any piece is named with \"{pattern}\", so none is its own skin"
@@ -84,6 +86,41 @@ impl Review {
         document.body_settings.insert(inputs.body.clone(), settings);
         review.clips_that_must_bind.clone_from(&review.document.clip_files);
         Ok(review)
+    }
+
+    /// The parts of a dressed body's file that some worn file is the fitted form of. Such a file has
+    /// the part's mesh, and any mask that it has was made on the skin without the clothes.
+    fn refitted_parts(&self, inputs: &Inputs) -> Result<Vec<PieceId>> {
+        let body = self.assets.model(&inputs.body)?;
+        let shares_mesh = |one: &Model, other: &Model| {
+            let is_namesake =
+                |a: &Mesh, b: &Mesh| a.name == b.name && a.material.name == b.material.name;
+            one.meshes.iter().any(|a| other.meshes.iter().any(|b| is_namesake(a, b)))
+        };
+        let worn = inputs.pieces.iter().filter_map(|file| self.assets.model(file).ok());
+        let is_fitted =
+            |piece: &&Arc<Model>| piece.wear != Wear::default() && shares_mesh(piece, body);
+        let fitted: Vec<&Arc<Model>> = worn.filter(is_fitted).collect();
+        if fitted.is_empty() {
+            return Ok(Vec::new());
+        }
+        let skin = inputs.skin.clone();
+        let settings = BodySettings { unit: inputs.unit, skin, ..BodySettings::default() };
+        // A pattern for skin that the body does not match is meant for the pieces' own.
+        let Ok(skin) = read_skin(Model::clone(body), &settings, true) else {
+            return Ok(Vec::new());
+        };
+        let is_form_of = |piece: &Model, part: &Model| {
+            let is_on_skin = |mask: &Mask| mask.body_hash == skin.body.hash();
+            shares_mesh(piece, part) && piece.wear.mask.as_ref().is_none_or(is_on_skin)
+        };
+        let refitted =
+            skin.parts.iter().filter(|part| fitted.iter().any(|piece| is_form_of(piece, part)));
+        let id = |part: &Arc<Model>| PieceId::Part {
+            file: inputs.body.clone(),
+            mesh: part.name.clone(),
+        };
+        Ok(refitted.map(id).collect())
     }
 
     /// Puts on a file that has been read, in the unit and with the skin that `inputs` give. It is not

@@ -2,13 +2,19 @@
 
 use glam::{Quat, Vec4};
 
-use super::{Pose, Skeleton};
+use super::{Pose, Skeleton, Transform};
 
 /// The rate at which clips are checked and shown.
 pub const FRAMES_PER_SECOND: f32 = 30.0;
 
 /// Keeps the last frame of a clip whose duration was rounded down in the file.
 const FRAME_SLACK: f64 = 0.001;
+
+/// A scale whose axes differ by less than this share is uniform but for rounding.
+const UNIFORM_SCALE_TOLERANCE: f32 = 1e-3;
+
+/// Exporters that key every bone leave noise smaller than this in the keys of those that are still.
+const KEY_NOISE: f32 = 1e-4;
 
 /// What a track moves: a bone, or a morph slot, of the clip's skeleton.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -21,6 +27,26 @@ pub enum Target {
     Scale(usize),
     /// The weight in the morph slot at this index.
     Morph(usize),
+}
+
+impl Target {
+    /// The bone that is moved; none for a morph slot.
+    pub(crate) fn bone(self) -> Option<usize> {
+        match self {
+            Self::Translation(bone) | Self::Rotation(bone) | Self::Scale(bone) => Some(bone),
+            Self::Morph(_) => None,
+        }
+    }
+
+    /// The same property of another bone. A morph slot stays as it is.
+    pub(crate) fn on_bone(self, bone: usize) -> Self {
+        match self {
+            Self::Translation(_) => Self::Translation(bone),
+            Self::Rotation(_) => Self::Rotation(bone),
+            Self::Scale(_) => Self::Scale(bone),
+            Self::Morph(_) => self,
+        }
+    }
 }
 
 /// How a track gets from one key to the next, as in glTF.
@@ -91,6 +117,39 @@ impl Clip {
 }
 
 impl Track {
+    /// Whether the keys differ from each other.
+    pub(crate) fn varies(&self) -> bool {
+        let values = || self.times.iter().map(|&seconds| self.sample(seconds));
+        let is_rotation = matches!(self.target, Target::Rotation(_));
+        let first = values().next().unwrap_or_default();
+        values().any(|value| {
+            let sign = if is_rotation { value.dot(first).signum() } else { 1.0 };
+            !first.abs_diff_eq(value * sign, KEY_NOISE)
+        })
+    }
+
+    /// This bone's track on another bone, with a transform worked into each key from the parent's
+    /// side. There is none if that stretches unevenly, since no track can shear a bone.
+    pub(crate) fn moved_to(&self, bone: usize, folded: Transform) -> Option<Self> {
+        let Transform { translation, rotation, scale } = folded;
+        let unevenness = scale.max_element() - scale.min_element();
+        if unevenness > UNIFORM_SCALE_TOLERANCE * scale.max_element() {
+            return None;
+        }
+        let mut moved = Self { target: self.target.on_bone(bone), ..self.clone() };
+        for (index, value) in moved.values.iter_mut().enumerate() {
+            // A spline's tangents are rates of change, so they turn and scale but do not shift.
+            let is_tangent = self.interpolation == Interpolation::CubicSpline && index % 3 != 1;
+            *value = match self.target {
+                Target::Rotation(_) => Vec4::from(rotation * Quat::from_vec4(*value)),
+                Target::Scale(_) => *value * scale.extend(0.0),
+                _ if is_tangent => (rotation * (scale * value.truncate())).extend(0.0),
+                _ => (rotation * (scale * value.truncate()) + translation).extend(0.0),
+            };
+        }
+        Some(moved)
+    }
+
     /// The value at a time; the first and last keys hold beyond the ends.
     pub fn sample(&self, seconds: f32) -> Vec4 {
         let cubic = self.interpolation == Interpolation::CubicSpline;

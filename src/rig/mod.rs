@@ -11,6 +11,7 @@ mod piece_rig;
 mod retarget;
 mod skeleton;
 mod skin;
+mod springs;
 mod test_clips;
 mod weights;
 
@@ -25,5 +26,8 @@ pub(crate) use piece_rig::PieceRig;
 pub(crate) use retarget::{Binding, BoundClips, bind_clips, roles_of_clips};
 pub use skeleton::{Bone, MorphSlot, Pose, Skeleton, Transform};
 pub use skin::{Joint, Skin};
+pub(crate) use springs::{
+    Chain, Collider, ColliderGroup, ColliderShape, Spring, SpringJoint, Springs, made_up_tail,
+};
 pub(crate) use test_clips::test_clips;
 pub use weights::Weights;

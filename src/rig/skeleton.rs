@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use glam::{Affine3A, Quat, Vec3};
 
+use super::Springs;
 use crate::{Error, Result};
 
 /// A bone's place relative to its parent.
@@ -67,6 +68,7 @@ pub struct Skeleton {
     rest: Pose,
     /// The bones that the file or the user says are a humanoid's, by role.
     declared_roles: BTreeMap<String, usize>,
+    springs: Springs,
 }
 
 /// A skeleton at one moment.
@@ -114,6 +116,23 @@ impl Skeleton {
         changed.rest.local = rests;
         self.resolve(&mut changed.rest);
         changed
+    }
+
+    /// This skeleton with other morph slots.
+    pub(crate) fn with_morphs(&self, morphs: Vec<MorphSlot>) -> Self {
+        let mut changed = self.clone();
+        changed.rest.morphs = morphs.iter().map(|slot| slot.rest).collect();
+        Self { morphs, ..changed }
+    }
+
+    /// This skeleton with other springs.
+    pub(crate) fn with_springs(self, springs: Springs) -> Self {
+        Self { springs, ..self }
+    }
+
+    /// The bones that the file says swing by themselves.
+    pub(crate) fn springs(&self) -> &Springs {
+        &self.springs
     }
 
     /// The bones that the file or the user says are a humanoid's, by role.
@@ -167,6 +186,16 @@ impl Skeleton {
     pub(crate) fn is_within(&self, bone: usize, root: usize) -> bool {
         // Parents come first, so the search can stop at any bone before the root.
         self.lineage(bone).find(|&above| above <= root) == Some(root)
+    }
+
+    /// Whether a spring turns this bone, or one above it.
+    pub(crate) fn is_sprung(&self, bone: usize) -> bool {
+        self.lineage(bone).any(|above| self.springs.turns(above))
+    }
+
+    /// Whether any bone above this one is a joint.
+    pub(crate) fn is_below_joint(&self, bone: usize) -> bool {
+        self.lineage(bone).skip(1).any(|above| self.bones[above].is_joint)
     }
 
     /// The nearest bone that both hang from, which may be one of them.

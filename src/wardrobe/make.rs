@@ -28,9 +28,10 @@ use crate::assemble::{LoadedBody, Memo, PieceKind, PreparedMesh, fit_pieces};
 use crate::check::{self, Checker, Parts, Report};
 use crate::fingerprint::{ContentHash, Fingerprint};
 use crate::fit::{self, Brushwork, Stuck};
-use crate::formats::{read_bytes, to_glb};
+use crate::formats::{read_bytes, write_model};
 use crate::kit::dressing_order;
 use crate::outfit::{MM, Mask, MaskPoint, Model, Outfit, Piece};
+use crate::rig::Track;
 use crate::warning::Warning;
 use crate::{Error, Progress, Result};
 
@@ -288,10 +289,16 @@ impl<'a> Workshop<'a> {
     /// Writes a piece with its places as the wardrobe has them, whatever layer the fit found it on.
     fn round_trip(&self, source: &PieceSource, mut piece: Piece) -> Result<RoundTrip> {
         piece.wear.places.clone_from(&source.places);
-        let model = Model::clone(piece.model());
+        let mut model = Model::clone(piece.model());
+        // A file may come with clips for the whole body, which a wardrobe has from elsewhere.
+        let own_bones = &piece.own_bones().places;
+        let is_own =
+            |track: &Track| track.target.bone().is_none_or(|bone| own_bones[bone].is_some());
+        model.clips.retain(|clip| clip.tracks.iter().any(|track| is_own(track) && track.varies()));
         // Pins are not written, and the next fit needs them.
         let pins = std::mem::take(&mut piece.wear.pins);
-        let bytes = to_glb(&Model { wear: piece.wear, clips: Vec::new(), ..model })?;
+        model.wear.clone_from(&piece.wear);
+        let bytes = write_model(&model, Some(piece.rig()))?.bytes;
         let mut model = read_bytes(&format!("{}.glb", source.name), &bytes)?;
         model.wear.pins = pins;
         Ok(RoundTrip { piece: Piece::new(self.body.body(), model)?, bytes })

@@ -48,6 +48,8 @@ pub use status::{Cell, State};
 pub(crate) use brought::BroughtMesh;
 pub(crate) use editing::{NewFile, add_files, look_text, mesh_settings_text};
 pub(crate) use make::MadeFile;
+#[cfg(feature = "cli")]
+pub(crate) use manifest::Manifest;
 pub(crate) use pairs::Clash;
 pub(crate) use preview::{MakeRequest, OpenWardrobe, Preview, Previewed, PreviewedFile};
 pub(crate) use remarks::Remarks;

@@ -8,10 +8,12 @@ mod commands;
 mod demo;
 mod fit;
 mod formats;
+mod godot;
 mod hair;
 mod kit;
 mod levels;
 mod outside;
+mod own_bones;
 mod release;
 #[cfg(feature = "gui")]
 mod render;

@@ -9,6 +9,7 @@ use crate::app::actions::Action;
 use crate::app::command::Command;
 use crate::app::state::{SliderValue, Standing};
 use crate::app::tools::Tool;
+use crate::app::view::Side;
 use crate::outfit::{DEFAULT_SLOTS, Place};
 use crate::review::{PieceId, WornKind, WornPiece};
 
@@ -64,7 +65,7 @@ pub(super) fn show(ui: &mut Ui, panel: &mut PanelContext) {
             Some(unmade) => unmade_piece(ui, panel, unmade),
             None if state.worn().is_empty() => note(
                 ui,
-                "Nothing is worn. Pick a piece for a slot on the left, or drop a garment's file on the window.",
+                "Nothing is worn. Pick a piece for a slot on the left, or open a garment's file.",
             ),
             None => note(ui, "Select a piece, in the Worn list or in the viewport, to work on it."),
         }
@@ -80,6 +81,13 @@ pub(super) fn show(ui: &mut Ui, panel: &mut PanelContext) {
 
 fn shape(ui: &mut Ui, panel: &mut PanelContext, piece: &WornPiece) {
     facts(ui, panel, piece);
+    let results = panel.state.inspector(Side::After).latest();
+    let reports = results.into_iter().flat_map(|results| &results.report.pieces);
+    for report in reports.filter(|report| report.name == piece.name) {
+        if let Some(own_bones) = &report.own_bones {
+            note(ui, format!("It has {}.", own_bones.words()));
+        }
+    }
     review::show(ui, panel, &piece.id);
     if piece.kind == WornKind::Brought {
         replaces::show(ui, panel, piece);

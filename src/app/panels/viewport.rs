@@ -12,9 +12,9 @@ use super::{brush, overlay, placing, posing, widgets};
 use crate::app::actions::Action;
 use crate::app::command::Command;
 use crate::app::state::State;
-use crate::app::theme;
 use crate::app::tools::Tool;
 use crate::app::view::Side;
+use crate::app::{desktop, theme};
 
 /// Radians of orbit, and the logarithm of the zoom, for each point that the mouse or wheel moves.
 const TURN_RATE: f32 = 0.008;
@@ -114,6 +114,9 @@ fn welcome(ui: &mut Ui, panel: &mut PanelContext, whole: Rect) {
         } else {
             "Now drop a body to wear it"
         });
+        if !desktop::takes_drops() {
+            ui.colored_label(theme::WARNING, desktop::NO_DROPPING);
+        }
         ui.weak(
             "glTF, GLB, FBX, VRM, OBJ, BVH or VRMA, a recipe, a review, or a wardrobe's folder",
         );

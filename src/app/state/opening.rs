@@ -7,6 +7,7 @@ use std::sync::Arc;
 use super::State;
 use crate::Result;
 use crate::app::browser::{Answer, Purpose};
+use crate::app::desktop;
 use crate::app::dialog::{Dialog, Leaving};
 use crate::app::notices::Level;
 use crate::app::reader::{Opened, OpenedDocument, Reloaded};
@@ -26,7 +27,8 @@ const DEMO_TIGHT_PIECE: &str = "trousers";
 const DEMO_TIGHT_EASE: f32 = -2.0;
 const DEMO_CLIP: &str = "walk_loop";
 const DEMO_HINT: &str = "These trousers start too tight. Press Space to walk, and Down to go to the \
-    worst spot. Then drag Let out, on the right, until the skin is gone.\n\nDrop your own files here at any time.";
+    worst spot. Then drag Let out, on the right, until the skin is gone.";
+const DROP_HINT: &str = "Drop your own files here at any time.";
 
 impl State {
     /// A review or a wardrobe replaces what is open. Any other files are added to it.
@@ -163,7 +165,8 @@ impl State {
         });
         self.playhead.seek(Some(DEMO_CLIP.to_owned()), 0);
         self.view.select_when_shown(Some(tight));
-        self.notices.say(Level::Lesson, DEMO_HINT);
+        let own_files = if desktop::takes_drops() { DROP_HINT } else { desktop::NO_DROPPING };
+        self.notices.say(Level::Lesson, format!("{DEMO_HINT}\n\n{own_files}"));
     }
 
     /// Where dialogs start: beside the user's files, or else where Muslin was started.

@@ -176,8 +176,9 @@ impl State {
         let Some(outfit) = self.shown().map(|shown| shown.every_level.clone()) else { return };
         let options = formats::ExportOptions { masks, wash: self.document().tint };
         self.writer.write(&self.spawner, EXPORTING, move |_| {
-            write_atomic(&path, &formats::export(&outfit, &options)?)?;
-            Ok(Written::Export(path, Vec::new()))
+            let glb = formats::export_with_losses(&outfit, &options)?;
+            write_atomic(&path, &glb.bytes)?;
+            Ok(Written::Export(path, glb.losses))
         });
     }
 
@@ -188,9 +189,15 @@ impl State {
         };
         let document = Box::new(self.document().clone());
         self.writer.write(&self.spawner, SAVING, move |_| {
-            write_atomic(&path, &worn.to_glb()?)?;
-            Ok(Written::Piece { path, piece, document })
+            let glb = worn.to_glb()?;
+            write_atomic(&path, &glb.bytes)?;
+            Ok(Written::Piece { path, piece, document, losses: glb.losses })
         });
+    }
+
+    fn say_written(&mut self, path: &std::path::Path, warnings: &[crate::warning::Warning]) {
+        let warnings: String = warnings.iter().map(|warning| format!("\n\n{warning}")).collect();
+        self.notices.say(Level::Done, format!("Wrote {}{warnings}", path.display()));
     }
 
     fn write_recipe(&mut self, piece: PieceId, scope: Scope, path: PathBuf, if_changed: IfChanged) {
@@ -246,15 +253,11 @@ impl State {
 
     fn take_in(&mut self, written: Written) {
         match written {
-            Written::Export(path, warnings) => {
-                let warnings: String =
-                    warnings.iter().map(|warning| format!("\n\n{warning}")).collect();
-                self.notices.say(Level::Done, format!("Wrote {}{warnings}", path.display()))
-            }
+            Written::Export(path, warnings) => self.say_written(&path, &warnings),
             Written::Stored(stored) => self.take_in_stored(*stored),
-            Written::Piece { path, piece, document } => {
+            Written::Piece { path, piece, document, losses } => {
                 self.session.note_exported(&piece, &document);
-                self.notices.say(Level::Done, format!("Wrote {}", path.display()));
+                self.say_written(&path, &losses);
             }
             Written::Review { session, then, last_saved } => {
                 if let Some(path) = session.path() {

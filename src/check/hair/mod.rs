@@ -242,6 +242,8 @@ mod tests {
             name: name.to_owned(),
             occurrence: 1,
             kind: ClipKind::Authored(Default::default()),
+            extras: None,
+            spare_keys: None,
         };
         assert!(loops(&clip("attacks", "Walking_A")));
         assert!(!loops(&clip("runner", "attack")));

@@ -24,8 +24,10 @@ pub(super) fn join(mut models: Vec<Model>) -> Result<Joined> {
         (0..whole.meshes.len()).map(|mesh| MeshSource { model: 0, mesh }).collect();
     let mut bones = whole.skeleton.bones().to_vec();
     let mut slots = whole.skeleton.morphs().to_vec();
+    let mut springs = whole.skeleton.springs().clone();
     for (level, model) in models.into_iter().zip(1..) {
         let new_bones = add_bones(&mut bones, &level.skeleton);
+        springs.join(&level.skeleton.springs().renumbered(|bone| Some(new_bones[bone])));
         let first_slot = slots.len();
         let on_new_bone =
             |slot: &MorphSlot| MorphSlot { bone: new_bones[slot.bone], ..slot.clone() };
@@ -59,7 +61,7 @@ pub(super) fn join(mut models: Vec<Model>) -> Result<Joined> {
         add_missing(&mut whole.wear.affixed, level.wear.affixed);
         add_missing(&mut whole.warnings, level.warnings);
     }
-    whole.skeleton = Skeleton::new(bones, slots)?;
+    whole.skeleton = Skeleton::new(bones, slots)?.with_springs(springs);
     Ok(Joined { model: whole, sources })
 }
 

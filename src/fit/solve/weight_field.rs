@@ -56,8 +56,8 @@ struct Slot {
 #[derive(Clone, Copy)]
 struct OwnShare {
     bone: usize,
-    /// The bone of the body that carries that one.
-    carrier: usize,
+    /// That bone's index in a pose.
+    pose_index: usize,
     weight: f32,
 }
 
@@ -133,7 +133,7 @@ impl WeightField {
         let point = |weights: &Weights| FieldPoint {
             slots: 0..0,
             own_shares: (weights.iter())
-                .map(|(bone, weight)| OwnShare { bone, carrier: bone, weight })
+                .map(|(bone, weight)| OwnShare { bone, pose_index: bone, weight })
                 .collect(),
         };
         Self { points: cloth.weights.iter().map(point).collect(), ..Self::default() }
@@ -172,7 +172,7 @@ impl WeightField {
         // Give each point its slots, and sum what each channel does to the cloth.
         let keys = context.keys.indices();
         let poses = Vec::from_iter(keys.iter().step_by(keys.len().div_ceil(LEVER_POSES)));
-        let carriers = working.carriers(body);
+        let indices = working.pose_indices(body);
         let mut field = Self::default();
         let mut sums = vec![ChannelSums::default(); count];
         for (point, &at) in working.points().iter().enumerate() {
@@ -185,7 +185,8 @@ impl WeightField {
             }
             let slots = field.add_slots(&start[point], &authored[point], &channels);
             let own = working.weights[point].iter().filter(|&(bone, _)| bone >= body_bones);
-            let own = own.map(|(bone, weight)| OwnShare { bone, carrier: carriers[bone], weight });
+            let own =
+                own.map(|(bone, weight)| OwnShare { bone, pose_index: indices[bone], weight });
             field.points.push(FieldPoint { slots, own_shares: own.collect() });
 
             let gap =
@@ -372,7 +373,12 @@ impl WeightField {
             bone.weight *= out.gain;
         }
         for own in own_shares {
-            bones.push(Influence { bone: own.carrier, weight: own.weight, slope: 0.0, slot: None });
+            bones.push(Influence {
+                bone: own.pose_index,
+                weight: own.weight,
+                slope: 0.0,
+                slot: None,
+            });
         }
     }
 

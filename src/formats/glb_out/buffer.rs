@@ -1,5 +1,6 @@
 //! A glTF document being built: its lists, its one buffer and the GLB round them.
 
+use glam::Vec3;
 use rustc_hash::FxHashMap;
 use serde_json::{Map, Value, json};
 
@@ -9,6 +10,10 @@ const ELEMENT_ARRAY_BUFFER: u32 = 34963;
 const FLOAT: u32 = 5126;
 const UNSIGNED_SHORT: u32 = 5123;
 const UNSIGNED_INT: u32 = 5125;
+
+/// A morph target is stored sparsely if it moves no more than one vertex in this many. A sparse
+/// vertex takes a third more room than a dense one, and is slower to load.
+const SPARSE_ONE_IN: usize = 2;
 
 /// What an accessor is for, which decides its bounds and its view's target.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -84,6 +89,36 @@ impl GlbBuilder {
             accessor["max"] = bound(f32::max);
         }
         index
+    }
+
+    /// Returns the index of an accessor of a morph target's offsets, which is sparse if most are zero.
+    pub fn offsets(&mut self, offsets: &[Vec3], usage: Usage) -> usize {
+        let is_moved = |&vertex: &u32| offsets[vertex as usize] != Vec3::ZERO;
+        let mut moved: Vec<u32> = (0..offsets.len() as u32).filter(is_moved).collect();
+        if moved.len() * SPARSE_ONE_IN > offsets.len() {
+            return self.floats(bytemuck::cast_slice(offsets), 3, usage);
+        }
+        // Some importers refuse an accessor that has no data at all.
+        moved.resize(moved.len().max(1), 0);
+        let values: Vec<Vec3> = moved.iter().map(|&vertex| offsets[vertex as usize]).collect();
+        let mut accessor = json!({
+            "componentType": FLOAT,
+            "count": offsets.len(),
+            "type": "VEC3",
+            "sparse": {
+                "count": moved.len(),
+                "indices": {
+                    "bufferView": self.view(bytemuck::cast_slice(&moved), Usage::Other),
+                    "componentType": UNSIGNED_INT,
+                },
+                "values": {"bufferView": self.view(bytemuck::cast_slice(&values), Usage::Other)},
+            },
+        });
+        if usage == Usage::Positions {
+            accessor["min"] = json!(values.iter().copied().fold(Vec3::ZERO, Vec3::min));
+            accessor["max"] = json!(values.iter().copied().fold(Vec3::ZERO, Vec3::max));
+        }
+        self.push("accessors", accessor)
     }
 
     /// Returns the index of an accessor of these integers, stored in 16 bits where they all fit.

@@ -3,6 +3,7 @@
 use glam::Vec4;
 use serde_json::json;
 
+use super::ClipWithExtras;
 use super::buffer::{GlbBuilder, Usage};
 use crate::outfit::Morph;
 use crate::rig::{Clip, FRAMES_PER_SECOND, Interpolation, Target, Track};
@@ -28,7 +29,7 @@ struct Channel {
 /// node that has morph targets, with those targets.
 pub(super) fn write(
     glb: &mut GlbBuilder,
-    clip: &Clip,
+    &ClipWithExtras { clip, extras }: &ClipWithExtras,
     node_of_bone: &[Option<usize>],
     morphed: &[(usize, &[Morph])],
 ) {
@@ -78,6 +79,9 @@ pub(super) fn write(
     }
     animation["channels"] = targets.into();
     animation["samplers"] = samplers.into();
+    if let Some(extras) = extras {
+        animation["extras"] = extras.clone();
+    }
     glb.push("animations", animation);
 }
 

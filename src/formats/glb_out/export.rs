@@ -5,13 +5,14 @@ use std::collections::BTreeMap;
 use glam::{Vec3, Vec4};
 use rustc_hash::FxHashSet;
 
-use super::{MeshGroup, binding, write};
+use super::export_rig::ExportRig;
+use super::{ClipWithExtras, Glb, MeshGroup, binding, write};
 use crate::Result;
 use crate::outfit::{
     Body, Drawn, MM, Material, Mesh, Model, Morph, Outfit, Piece, Wear, name_at_level,
     nearest_level,
 };
-use crate::rig::{Clip, Skeleton};
+use crate::rig::Skeleton;
 
 /// A mesh can be bound again at rest if, for each vertex, all its joints put it within this of one
 /// place.
@@ -34,9 +35,14 @@ impl Default for ExportOptions {
     }
 }
 
-/// The body with its clips, and each piece as a mesh node of its name, all on one skeleton. A piece
-/// with levels of detail has a node for each, such as `shirt_LOD1`.
+/// The body with its clips, and each piece as a mesh node of its name, all on one skeleton that
+/// has the pieces' own bones too. A piece with levels of detail has a node for each, such as `shirt_LOD1`.
 pub fn export(outfit: &Outfit, options: &ExportOptions) -> Result<Vec<u8>> {
+    Ok(export_with_losses(outfit, options)?.bytes)
+}
+
+/// Does what [`export`] does, and tells what the file lacks of its sources.
+pub(crate) fn export_with_losses(outfit: &Outfit, options: &ExportOptions) -> Result<Glb> {
     let body = outfit.body();
     let pieces = outfit.pieces();
     let levels = outfit.each_level();
@@ -48,12 +54,15 @@ pub fn export(outfit: &Outfit, options: &ExportOptions) -> Result<Vec<u8>> {
     let tint = wash(&mut skin, options.wash);
     let dress = |(index, piece): (usize, &Piece)| {
         let own_levels = piece.model().levels();
+        let on_own_bones = |level: &Outfit| {
+            let piece = &level.pieces()[index];
+            body.full_rig().map_or_else(|| piece.meshes().to_vec(), |rig| piece.meshes_on(rig))
+        };
+        let of_levels: Vec<Vec<Mesh>> = levels.iter().map(on_own_bones).collect();
         let mut cut: BTreeMap<Option<u8>, CutMeshes> = BTreeMap::new();
-        for level in &levels {
+        for (level, meshes) in levels.iter().zip(&of_levels) {
             let own = level.level().and_then(|level| nearest_level(&own_levels, level));
-            cut.entry(own)
-                .or_default()
-                .add(level.pieces()[index].meshes(), level.drawn_piece(index));
+            cut.entry(own).or_default().add(meshes, level.drawn_piece(index));
         }
         let mut meshes = Vec::new();
         for (own, cut) in cut {
@@ -65,9 +74,14 @@ pub fn export(outfit: &Outfit, options: &ExportOptions) -> Result<Vec<u8>> {
         }
         (meshes, Wear { mask: None, ..piece.wear.clone() })
     };
-    let worn: Vec<(Vec<Mesh>, Wear)> = pieces.iter().enumerate().map(dress).collect();
+    let mut worn: Vec<(Vec<Mesh>, Wear)> = pieces.iter().enumerate().map(dress).collect();
+    let mut rig = ExportRig::new(outfit);
+    for (piece, (meshes, _)) in pieces.iter().zip(&mut worn) {
+        rig.add_clips_of(piece, meshes);
+    }
 
-    let mut groups = vec![MeshGroup { meshes: &skin, source: body.model(), wear: None, tint }];
+    let mut groups =
+        vec![MeshGroup { meshes: &skin, source: body.model(), wear: None, worn_on: None, tint }];
     for (index, (meshes, wear)) in worn
         .iter()
         .enumerate()
@@ -75,10 +89,13 @@ pub fn export(outfit: &Outfit, options: &ExportOptions) -> Result<Vec<u8>> {
     {
         let source: &Model = pieces[index].model();
         let tint = if pieces[index].is_hair() { tint } else { Vec4::ONE };
-        groups.push(MeshGroup { meshes, source, wear: Some(wear), tint });
+        groups.push(MeshGroup { meshes, source, wear: Some(wear), worn_on: None, tint });
     }
-    let clips: Vec<&Clip> = body.clips().iter().map(AsRef::as_ref).collect();
-    write(body.skeleton(), &groups, &clips).map_err(|cause| body.model().error(cause))
+    let clips = rig.clips.iter().map(|&(ref clip, extras)| ClipWithExtras { clip, extras });
+    let written = write(&rig.skeleton()?, &groups, &Vec::from_iter(clips));
+    let mut glb = written.map_err(|cause| body.model().error(cause))?;
+    glb.losses.extend(rig.losses);
+    Ok(glb)
 }
 
 /// Meshes that are each written once, though they may be worn at several levels of detail. A
@@ -110,7 +127,7 @@ impl<'a> CutMeshes<'a> {
             if options.masks {
                 mesh.triangles.retain(|triangle| drawn.contains(triangle));
             }
-            share_binds(&mut mesh, body.skeleton(), body.scale());
+            share_binds(&mut mesh, body.full_skeleton(), body.scale());
             mesh
         };
         self.0.into_iter().map(cut).collect()

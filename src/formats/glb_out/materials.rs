@@ -30,11 +30,7 @@ pub(super) struct MaterialWriter<'a> {
 impl MaterialWriter<'_> {
     /// The material's JSON, with its textures added to the file.
     pub fn describe(&mut self, material: &Arc<Material>, origin: Option<&SourceFile>) -> Value {
-        let copied = origin.and_then(|origin| {
-            let known = &origin.imported.materials;
-            let index = known.iter().position(|known| Arc::ptr_eq(known, material));
-            Some(self.copy(origin, index?))
-        });
+        let copied = origin.and_then(|origin| Some(self.copy(origin, origin.index_of(material)?)));
         copied.unwrap_or_else(|| self.generate(material))
     }
 
@@ -66,7 +62,7 @@ impl MaterialWriter<'_> {
 
     /// Copies a source file's texture, and returns its new index or `None` if its picture is
     /// missing.
-    fn copy_texture(&mut self, origin: &SourceFile, index: usize) -> Option<usize> {
+    pub fn copy_texture(&mut self, origin: &SourceFile, index: usize) -> Option<usize> {
         let old = &origin.json["textures"][index];
         let others =
             old["extensions"].as_object().into_iter().flat_map(|extensions| extensions.values());
@@ -83,6 +79,12 @@ impl MaterialWriter<'_> {
         }
         super::copy_fields(old, &mut texture, &["name", "extras"]);
         Some(self.glb.share("textures", texture))
+    }
+
+    /// Copies a source file's PNG or JPEG image, and returns its new index.
+    pub fn copy_image(&mut self, origin: &SourceFile, index: usize) -> Option<u64> {
+        let bytes = origin.imported.document.images.get(index)?.as_ref()?;
+        self.texture_of(bytes, origin.json["images"][index]["name"].as_str())?["source"].as_u64()
     }
 
     /// A texture with no sampler yet; `None` for a kind of picture that glTF cannot hold.

@@ -4,36 +4,66 @@ mod binding;
 mod buffer;
 mod clips;
 mod export;
+mod export_rig;
+mod heirlooms;
 mod levels;
+mod links;
 mod materials;
 mod nodes;
 mod primitive;
+mod springs;
+mod vrm;
+mod wear;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use buffer::{GlbBuilder, Usage};
+pub(crate) use export::export_with_losses;
 pub use export::{ExportOptions, export};
 use glam::{Mat4, Vec4};
+use heirlooms::Sources;
 use nodes::Nodes;
 use serde_json::{Value, json};
 
+use super::Parsed;
 use super::gltf_in::Imported;
-use super::{EXTRAS_VERSION, Parsed};
 use crate::Result;
-use crate::outfit::{Mesh, Model, Wear};
+use crate::outfit::{Material, Mesh, Model, Piece, Rig, Wear};
 use crate::rig::{Clip, Skeleton};
+use crate::warning::Warning;
 
-/// Extensions of a node that refer to nothing by number, and so survive renumbering.
-const PORTABLE_EXTENSIONS: [&str; 3] =
-    ["KHR_node_visibility", "KHR_node_selectability", "KHR_node_hoverability"];
+/// A GLB's bytes, and warnings that name what its sources have and it lacks.
+pub(crate) struct Glb {
+    pub bytes: Vec<u8>,
+    pub losses: Vec<Warning>,
+}
 
 /// The model as one self-contained GLB; the same model always gives the same bytes.
 ///
 /// Geometry, weights, bones and clips are the model's. A mesh read from glTF also keeps its other
 /// UV and colour sets, custom attributes, whole material and extras.
 pub fn to_glb(model: &Model) -> Result<Vec<u8>> {
+    Ok(write_model(model, None)?.bytes)
+}
+
+/// A piece's model as [`to_glb`] writes it, and also what the Godot add-on needs to know of its body.
+pub fn piece_to_glb(piece: &Piece) -> Result<Vec<u8>> {
+    Ok(write_model(piece.model(), Some(piece.rig()))?.bytes)
+}
+
+/// A model as a GLB. `worn_on` is the rig of the body that it was fitted to, if it is a piece.
+pub(crate) fn write_model(model: &Model, worn_on: Option<&Rig>) -> Result<Glb> {
     let wear = Some(&model.wear).filter(|wear| **wear != Wear::default());
-    let group = MeshGroup { meshes: &model.meshes, source: model, wear, tint: Vec4::ONE };
-    let clips: Vec<&Clip> = model.clips.iter().collect();
+    let group = MeshGroup { meshes: &model.meshes, source: model, wear, worn_on, tint: Vec4::ONE };
+    let with_extras = |clip| ClipWithExtras { clip, extras: model.extras_of_clip(&clip.name) };
+    let clips: Vec<ClipWithExtras> = model.clips.iter().map(with_extras).collect();
     write(&model.skeleton, &[group], &clips).map_err(|cause| model.error(cause))
+}
+
+struct ClipWithExtras<'a> {
+    clip: &'a Clip,
+    extras: Option<&'a Value>,
 }
 
 /// Meshes that came from one model.
@@ -43,17 +73,26 @@ struct MeshGroup<'a> {
     source: &'a Model,
     /// How the meshes are worn, if they are a piece.
     wear: Option<&'a Wear>,
+    /// The rig of the body that they were fitted to, if that is not written with them.
+    worn_on: Option<&'a Rig>,
     /// Multiplies the colour of each textured material.
     tint: Vec4,
 }
 
 /// The glTF file that a group's meshes were read from.
 struct SourceFile<'a> {
+    /// The index of that group.
+    group: usize,
     imported: &'a Imported,
     json: Value,
 }
 
 impl SourceFile<'_> {
+    /// The index in the file of a material that was read from it and has not been changed.
+    fn index_of(&self, material: &Arc<Material>) -> Option<usize> {
+        self.imported.materials.iter().position(|known| Arc::ptr_eq(known, material))
+    }
+
     /// The JSON of the mesh on one of the file's nodes, or null.
     fn mesh_of(&self, node: usize) -> &Value {
         let mesh = self.json["nodes"][node]["mesh"].as_u64();
@@ -95,18 +134,32 @@ struct Writer<'a> {
     glb: GlbBuilder,
     skeleton: &'a Skeleton,
     pictures: materials::EmbeddedImages,
+    /// Where each written material came from, if it was copied.
+    copied_materials: BTreeMap<usize, SourceMaterial>,
+}
+
+/// One of the materials in a group's file.
+struct SourceMaterial {
+    group: usize,
+    index: usize,
 }
 
 /// A GLB of some groups of meshes on one skeleton, with clips.
-fn write(skeleton: &Skeleton, groups: &[MeshGroup], clips: &[&Clip]) -> Parsed<Vec<u8>> {
-    let origin = |model| {
-        Imported::of(model).map(|imported| SourceFile { imported, json: imported.document.json() })
+fn write(skeleton: &Skeleton, groups: &[MeshGroup], clips: &[ClipWithExtras]) -> Parsed<Glb> {
+    let origin = |group: usize| {
+        let imported = Imported::of(groups[group].source)?;
+        Some(SourceFile { group, imported, json: imported.document.json() })
     };
-    let origins: Vec<Option<SourceFile>> =
-        groups.iter().map(|group| origin(group.source)).collect();
+    let origins: Vec<Option<SourceFile>> = (0..groups.len()).map(origin).collect();
     let mesh_nodes = mesh_nodes(skeleton, groups)?;
-    let mut nodes = Nodes::new(skeleton, &mesh_nodes, clips);
-    let mut writer = Writer { glb: GlbBuilder::default(), skeleton, pictures: Default::default() };
+    let sources = Sources { groups, origins: &origins, mesh_nodes: &mesh_nodes };
+    let mut nodes = Nodes::new(skeleton, &sources, clips);
+    let mut writer = Writer {
+        glb: GlbBuilder::default(),
+        skeleton,
+        pictures: Default::default(),
+        copied_materials: BTreeMap::new(),
+    };
     writer.glb.root.insert("asset".into(), json!({"version": "2.0", "generator": "Muslin"}));
 
     // Meshes, skins and materials.
@@ -122,9 +175,9 @@ fn write(skeleton: &Skeleton, groups: &[MeshGroup], clips: &[&Clip]) -> Parsed<V
             &nodes.of_bone,
         )?;
         let is_first = index == 0 || mesh_nodes[index - 1].group != mesh_node.group;
-        store_wear(
+        wear::store(
             &mut nodes.list[node],
-            groups[mesh_node.group].wear,
+            &groups[mesh_node.group],
             &mesh_node.meshes[0],
             is_first,
         );
@@ -140,18 +193,17 @@ fn write(skeleton: &Skeleton, groups: &[MeshGroup], clips: &[&Clip]) -> Parsed<V
     }
 
     // Clips, and then the scene that holds it all.
-    let mut glb = writer.glb;
     for clip in clips {
-        clips::write(&mut glb, clip, &nodes.of_bone, &morphed);
+        clips::write(&mut writer.glb, clip, &nodes.of_bone, &morphed);
     }
     let mut scene = if nodes.roots.is_empty() { json!({}) } else { json!({"nodes": nodes.roots}) };
-    if let Some(Some(origin)) = origins.first() {
-        keep_file_extras(origin, &mut glb, &mut scene, &mut nodes.list);
-    }
+    let losses = writer.hand_on(&sources, &mut nodes, &mut scene);
+    let mut glb = writer.glb;
     glb.root.insert("scene".into(), 0.into());
     glb.push("scenes", scene);
     glb.root.insert("nodes".into(), nodes.list.into());
-    glb.finish().ok_or_else(|| "is too large for a GLB file".to_owned())
+    let bytes = glb.finish().ok_or("is too large for a GLB file")?;
+    Ok(Glb { bytes, losses })
 }
 
 /// Makes each mesh writable, and gathers neighbours that can share a node.
@@ -206,63 +258,6 @@ impl Writer<'_> {
             node["skin"] = self.glb.share("skins", skin).into();
         }
         Ok(())
-    }
-}
-
-/// Writes a node's `extras.muslin`. Every node of a piece says how the piece is worn, but only the
-/// first carries the mask and the wrinkle maps, which are large.
-fn store_wear(node: &mut Value, wear: Option<&Wear>, mesh: &Mesh, with_mask: bool) {
-    if let Some(extras) = node.get_mut("extras").and_then(Value::as_object_mut) {
-        extras.shift_remove("muslin");
-    }
-    let mut stored = json!({"version": EXTRAS_VERSION});
-    if let Value::Object(fields) = json!(wear) {
-        let fields = fields
-            .into_iter()
-            .filter(|(key, _)| with_mask || key != "mask" && key != "wrinkle_maps");
-        for (key, field) in fields {
-            stored[key] = field;
-        }
-    }
-    if let Some(bone) = &mesh.rides {
-        stored["rides"] = bone.as_str().into();
-    }
-    if wear.is_some() || mesh.rides.is_some() {
-        extras_of(node)["muslin"] = stored;
-    }
-}
-
-/// Copies a source's copyright, the extras of the file, its scene and its bones, and those of its
-/// nodes' extensions that refer to nothing by number.
-fn keep_file_extras(
-    origin: &SourceFile,
-    glb: &mut GlbBuilder,
-    scene: &mut Value,
-    nodes: &mut [Value],
-) {
-    let old = &origin.json;
-    copy_fields(&old["asset"], &mut glb.root["asset"], &["copyright", "extras"]);
-    if let Some(extras) = old.get("extras") {
-        glb.root.insert("extras".to_owned(), extras.clone());
-    }
-    let shown = old["scene"].as_u64().unwrap_or(0) as usize;
-    copy_fields(&old["scenes"][shown], scene, &["name", "extras"]);
-    let old_nodes = old["nodes"].as_array().into_iter().flatten();
-    for old in old_nodes.filter(|old| old.get("extras").or(old.get("extensions")).is_some()) {
-        let Some(node) = nodes.iter_mut().find(|node| node["name"] == old["name"]) else {
-            continue;
-        };
-        if node.get("mesh").is_none() && old.get("mesh").is_none() {
-            copy_fields(old, node, &["extras"]);
-        } else if old["extensions"]["KHR_node_visibility"]["visible"] == false {
-            // A hidden mesh is never read, so the node that was written only shares its name.
-            continue;
-        }
-        for name in PORTABLE_EXTENSIONS {
-            if let Some(extension) = old["extensions"].get(name) {
-                node["extensions"][name] = extension.clone();
-            }
-        }
     }
 }
 

@@ -1,10 +1,12 @@
 //! Which bones are written, and which node holds each mesh.
 
+use glam::Vec3;
 use rustc_hash::FxHashSet;
 use serde_json::{Value, json};
 
-use super::MeshNode;
-use crate::rig::{Clip, Skeleton, Target, Transform};
+use super::heirlooms::Sources;
+use super::{ClipWithExtras, MeshGroup, SourceFile};
+use crate::rig::{Skeleton, Transform};
 
 /// The file's nodes. Bones come first and then the mesh nodes in order, so that meshes read back in
 /// order.
@@ -18,9 +20,10 @@ pub(super) struct Nodes {
 }
 
 impl Nodes {
-    pub fn new(skeleton: &Skeleton, mesh_nodes: &[MeshNode], clips: &[&Clip]) -> Self {
+    pub fn new(skeleton: &Skeleton, sources: &Sources, clips: &[ClipWithExtras]) -> Self {
+        let mesh_nodes = sources.mesh_nodes;
         let bones = skeleton.bones();
-        let kept = kept_bones(skeleton, mesh_nodes, clips);
+        let kept = kept_bones(skeleton, sources, clips);
         // A rigid mesh goes back on the node it came from, which is the bone with its name.
         let mut own_bones: Vec<Option<usize>> = Vec::new();
         for mesh_node in mesh_nodes {
@@ -73,6 +76,15 @@ impl Nodes {
         nodes
     }
 
+    /// Adds an empty node below a bone's, and returns its index.
+    pub fn add_child(&mut self, bone: usize, name: &str, translation: Vec3) -> usize {
+        let names = self.list.iter().filter_map(|node| node["name"].as_str());
+        let name = unique(name, &mut names.map(str::to_owned).collect());
+        self.list.push(placed(&name, Transform { translation, ..Transform::IDENTITY }));
+        self.attach(self.list.len() - 1, Some(bone));
+        self.list.len() - 1
+    }
+
     /// Makes a node a child of a bone's node, or a root if that bone is not written.
     fn attach(&mut self, node: usize, parent_bone: Option<usize>) {
         let Some(parent) = parent_bone.and_then(|bone| self.of_bone[bone]) else {
@@ -85,10 +97,11 @@ impl Nodes {
     }
 }
 
-/// Whether each bone is written: joints, what meshes hang on and what clips move, with their
-/// ancestors. That leaves out the nodes of meshes that are not being written, and every bone of a
-/// fitted rigid piece.
-fn kept_bones(skeleton: &Skeleton, mesh_nodes: &[MeshNode], clips: &[&Clip]) -> Vec<bool> {
+/// Whether each bone is written: joints, sockets, what meshes hang on and what springs and clips
+/// move, with their ancestors. That leaves out the nodes of meshes that are not being written, and
+/// every bone of a fitted rigid piece.
+fn kept_bones(skeleton: &Skeleton, sources: &Sources, clips: &[ClipWithExtras]) -> Vec<bool> {
+    let mesh_nodes = sources.mesh_nodes;
     let bones = skeleton.bones();
     let bound =
         || mesh_nodes.iter().map(|node| &node.meshes[0]).filter(|mesh| mesh.rides.is_none());
@@ -99,13 +112,11 @@ fn kept_bones(skeleton: &Skeleton, mesh_nodes: &[MeshNode], clips: &[&Clip]) -> 
         kept[joint.bone] = true;
     }
     let is_skinned = bound().any(|mesh| mesh.is_skinned);
-    for track in clips.iter().flat_map(|clip| &clip.tracks).filter(|_| !is_skinned) {
-        if let Target::Translation(bone) | Target::Rotation(bone) | Target::Scale(bone) =
-            track.target
-            && let Some(is_kept) = kept.get_mut(bone)
-        {
-            *is_kept = true;
-        }
+    let tracks = clips.iter().flat_map(|written| &written.clip.tracks).filter(|_| !is_skinned);
+    let moved = tracks.filter_map(|track| track.target.bone()).filter(|&bone| bone < bones.len());
+    let props = sockets(skeleton, sources).chain(skeleton.springs().bones());
+    for bone in moved.chain(props.filter(|_| has_bones)) {
+        kept[bone] = true;
     }
     for (bone, parent) in bones.iter().map(|bone| bone.parent).enumerate().rev() {
         if let Some(parent) = parent {
@@ -113,6 +124,30 @@ fn kept_bones(skeleton: &Skeleton, mesh_nodes: &[MeshNode], clips: &[&Clip]) -> 
         }
     }
     kept
+}
+
+/// The plain nodes that a game may hang things on or look for. A fitted piece has its body's too,
+/// which are left to the body's file.
+fn sockets<'a>(skeleton: &'a Skeleton, sources: &'a Sources) -> impl Iterator<Item = usize> {
+    let is_socket = move |&bone: &usize| {
+        let name = &skeleton.bones()[bone].name;
+        let is_below_joint = skeleton.is_below_joint(bone);
+        let is_in = |(group, origin): (&MeshGroup, &Option<SourceFile>)| match origin {
+            None => is_below_joint && group.source.skeleton.find(name).is_some(),
+            Some(origin) => {
+                let node = origin.imported.node_names.iter().position(|known| known == name);
+                node.map(|node| &origin.json["nodes"][node]).is_some_and(|node| {
+                    let is_marker = node.get("children").or(node.get("camera")).is_none();
+                    node.get("mesh").is_none() && (is_below_joint || is_marker)
+                })
+            }
+        };
+        let mut meshes = sources.groups.iter().flat_map(|group| &group.source.meshes);
+        !skeleton.bones()[bone].is_joint
+            && !meshes.any(|mesh| mesh.name == *name)
+            && sources.groups.iter().zip(sources.origins).any(is_in)
+    };
+    (0..skeleton.bones().len()).filter(is_socket)
 }
 
 /// A node's JSON, without the parts of its transform that are glTF's defaults.
@@ -132,7 +167,7 @@ fn placed(name: &str, at: Transform) -> Value {
 
 /// A name that no other node has, which is then `taken`. Engines rename whichever of two namesakes
 /// they meet second, and that could be the bone.
-fn unique(name: &str, taken: &mut FxHashSet<String>) -> String {
+pub(super) fn unique(name: &str, taken: &mut FxHashSet<String>) -> String {
     let mut unique = if name.is_empty() { "mesh".to_owned() } else { name.to_owned() };
     let mut number = 1;
     while !taken.insert(unique.clone()) {

@@ -6,13 +6,13 @@ use serde_json::{Map, Value, json};
 
 use super::buffer::{GlbBuilder, Usage};
 use super::materials::{MaterialWriter, uv_sets_needed};
-use super::{SourceFile, Writer, copy_fields};
+use super::{SourceFile, SourceMaterial, Writer, copy_fields};
 use crate::formats::Parsed;
 use crate::formats::gltf_in::{Reader, is_spare_attribute};
 use crate::outfit::{Material, Mesh};
 use crate::rig::Weights;
 
-const VARIANTS: &str = "KHR_materials_variants";
+pub(super) const VARIANTS: &str = "KHR_materials_variants";
 
 impl Writer<'_> {
     /// Adds a mesh's data to the file, and returns the JSON of its primitive.
@@ -52,7 +52,14 @@ impl Writer<'_> {
                     attributes.insert(set, uvs.into());
                 }
             }
-            primitive["material"] = self.glb.share("materials", material).into();
+            let written = self.glb.share("materials", material);
+            primitive["material"] = written.into();
+            if let Some(origin) = origin
+                && let Some(index) = origin.index_of(&mesh.material)
+            {
+                self.copied_materials
+                    .insert(written, SourceMaterial { group: origin.group, index });
+            }
         }
         primitive["attributes"] = attributes.into();
         if !mesh.morphs.is_empty() {
@@ -66,7 +73,7 @@ impl Writer<'_> {
         Ok(primitive)
     }
 
-    fn materials(&mut self) -> MaterialWriter<'_> {
+    pub(super) fn materials(&mut self) -> MaterialWriter<'_> {
         MaterialWriter { glb: &mut self.glb, pictures: &mut self.pictures }
     }
 
@@ -200,10 +207,10 @@ fn own_spare_attributes(glb: &mut GlbBuilder, mesh: &Mesh, attributes: &mut Map<
 
 fn morph_targets(glb: &mut GlbBuilder, mesh: &Mesh) -> Value {
     let target = |morph: &crate::outfit::Morph| {
-        let positions = glb.floats(cast_slice(&morph.positions), 3, Usage::Positions);
+        let positions = glb.offsets(&morph.positions, Usage::Positions);
         let mut target = json!({"POSITION": positions});
         if !morph.normals.is_empty() && !mesh.normals.is_empty() {
-            target["NORMAL"] = glb.floats(cast_slice(&morph.normals), 3, Usage::Vertices).into();
+            target["NORMAL"] = glb.offsets(&morph.normals, Usage::Vertices).into();
         }
         target
     };

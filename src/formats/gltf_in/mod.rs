@@ -13,6 +13,7 @@ mod nodes;
 mod numbers;
 mod pointers;
 mod shared;
+mod springs;
 mod vrm;
 
 use std::path::Path;
@@ -37,12 +38,16 @@ pub(super) struct Imported {
     pub wears: Vec<Option<Wear>>,
     pub own_vertices: shared::OwnVertices,
     pub level_nodes: Vec<LevelNode>,
+    /// Each node's index in the skeleton as it was read.
+    pub bone_of_node: Vec<usize>,
+    /// The name of each node's bone. A node with no name of its own has been given one.
+    pub node_names: Vec<String>,
 }
 
 impl Imported {
     /// What a model keeps of its file, if that was glTF.
     pub fn of(model: &Model) -> Option<&Self> {
-        model.source.as_ref()?.0.downcast_ref()
+        model.source.as_ref()?.document.downcast_ref()
     }
 }
 
@@ -68,8 +73,24 @@ pub(super) fn parse(bytes: Vec<u8>, folder: Option<&Path>) -> Parsed<Model> {
     let wear = wears.iter().flatten().next().cloned().unwrap_or_default();
     let mut skeleton = Skeleton::new(tree.bones, tree.morphs).map_err(|error| error.to_string())?;
     skeleton.declare_roles(vrm::declared_roles(&document.root, &tree.bone_of_node));
-    let imported = Imported { document, materials, wears, own_vertices, level_nodes };
-    let source = Some(Source(Arc::new(imported)));
+    let springs = springs::read(&document.root, &skeleton, &tree.bone_of_node, &mut warnings);
+    let skeleton = skeleton.with_springs(springs);
+    let animations = clips.iter().zip(&document.root.animations);
+    let clip_extras =
+        animations.map(|(clip, animation)| (clip.name.clone(), extras(&animation.extras)));
+    let clip_extras = Arc::new(clip_extras.filter(|(_, extras)| !extras.is_null()).collect());
+    let bone_of_node = tree.bone_of_node;
+    let node_names = bone_of_node.iter().map(|&bone| skeleton.bones()[bone].name.clone()).collect();
+    let imported = Imported {
+        document,
+        materials,
+        wears,
+        own_vertices,
+        level_nodes,
+        bone_of_node,
+        node_names,
+    };
+    let source = Some(Source { document: Arc::new(imported), clip_extras });
     Ok(Model { skeleton, meshes, clips, wear, warnings, source, ..Model::default() })
 }
 

@@ -1,6 +1,6 @@
 //! One mesh on the GPU, as `mesh.vert` reads it. Posing it rewrites one small table and no vertex.
 
-use glam::{Mat4, Vec2, Vec3, Vec4};
+use glam::{Affine3A, Mat4, Vec2, Vec3, Vec4};
 use glow::HasContext;
 
 use super::cloth::{CLOTH_WIDTHS, cloth_vertices};
@@ -146,10 +146,10 @@ impl GpuMesh {
     }
 
     /// Rewrites the pose table and the bounds. `mesh` must be the one that was uploaded.
-    pub fn set_pose(&mut self, mesh: &Mesh, pose: &Pose) {
+    pub fn set_pose(&mut self, mesh: &Mesh, palette: impl Iterator<Item = Affine3A>, pose: &Pose) {
         self.pose_entries.clear();
         self.bounds = Bounds::EMPTY;
-        for (world_from_mesh, own) in mesh.skin.palette(pose).zip(&self.joint_bounds) {
+        for (world_from_mesh, own) in palette.zip(&self.joint_bounds) {
             let matrix = Mat4::from(world_from_mesh);
             self.pose_entries.extend([matrix.row(0), matrix.row(1), matrix.row(2)]);
             if *own != Bounds::EMPTY {

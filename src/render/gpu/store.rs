@@ -109,7 +109,11 @@ impl GpuStore {
             let is_new = heat.map(Arc::as_ptr) != model.heat.as_ref().map(Arc::as_ptr);
             let meshes = meshes_of(&model.outfit, model.piece);
             for (index, (uploaded, mesh)) in model.uploaded.iter_mut().zip(meshes).enumerate() {
-                uploaded.mesh.set_pose(mesh, &scene.pose);
+                let pose = &scene.pose;
+                match model.piece.map(|piece| &model.outfit.pieces()[piece]) {
+                    Some(piece) => uploaded.mesh.set_pose(mesh, piece.palette(index, pose), pose),
+                    None => uploaded.mesh.set_pose(mesh, mesh.skin.palette(pose), pose),
+                }
                 if let Some(values) = heat.filter(|_| is_new).and_then(|heat| heat.get(index)) {
                     uploaded.mesh.set_heat(values);
                 }

@@ -122,15 +122,15 @@ impl WornPiece {
     }
 
     /// The piece's file, as the window, the commands and the build all write it.
-    pub fn to_glb(&self) -> Result<Vec<u8>> {
+    pub fn to_glb(&self) -> Result<formats::Glb> {
         match self
             .fitted
             .as_ref()
             .and_then(|fitted| fitted.file.as_ref())
             .filter(|_| self.brushed.is_none())
         {
-            Some(built) => Ok(built.to_vec()),
-            None => formats::to_glb(self.current().model()),
+            Some(built) => Ok(formats::Glb { bytes: built.to_vec(), losses: Vec::new() }),
+            None => formats::write_model(self.current().model(), Some(self.current().rig())),
         }
     }
 }

@@ -5,7 +5,7 @@
 
 use glam::{Affine3A, Mat3, Quat, Vec3, Vec4};
 
-use super::{bone_of, listed, sample_times};
+use super::{listed, sample_times};
 use crate::rig::kinship::{Kinship, rest_rotation};
 use crate::rig::{Clip, Interpolation, Pose, Skeleton, Target, Track, Transform};
 
@@ -96,7 +96,12 @@ impl<'a> NameBinder<'a> {
     pub fn bind(&mut self, clip: &Clip) -> Vec<Track> {
         let mut tracks: Vec<Track> =
             clip.tracks.iter().filter_map(|track| self.bone_track(track)).collect();
-        if clip.tracks.iter().filter_map(bone_of).any(|bone| self.kinship.matches[bone].is_some()) {
+        if clip
+            .tracks
+            .iter()
+            .filter_map(|track| track.target.bone())
+            .any(|bone| self.kinship.matches[bone].is_some())
+        {
             tracks.extend(self.sampled_tracks(clip));
         }
         tracks
@@ -116,7 +121,7 @@ impl<'a> NameBinder<'a> {
         }
         let lost = self.unmatched_movers(clips);
         if !lost.is_empty() {
-            warnings.push(format!("its clips move bones that the body lacks: {}", listed(&lost)));
+            warnings.push(format!("its clips move bones that the body lacks, so only a piece that has them follows: {}", listed(&lost)));
         }
         warnings
     }
@@ -125,7 +130,7 @@ impl<'a> NameBinder<'a> {
     /// or if its motion must be sampled instead.
     fn bone_track(&mut self, track: &Track) -> Option<Track> {
         let kinship = &self.kinship;
-        let bone = bone_of(track)?;
+        let bone = track.target.bone()?;
         let other = kinship.matches[bone]?;
         // `travel` is set only for the hips and the nodes above them.
         let travel = self.travel.as_ref();

@@ -4,7 +4,7 @@
 use glam::{Quat, Vec3, Vec4};
 
 use super::performer::Performer;
-use super::{bone_of, floor, sample_times};
+use super::{floor, sample_times};
 use crate::rig::anatomy::{Anatomy, Posture, Recorder, Zone};
 use crate::rig::kinship::{Kinship, rest_rotation};
 use crate::rig::{Clip, Pose, Target, Track};
@@ -44,7 +44,7 @@ impl<'a> PartBinder<'a> {
         let links = self.performer.anatomy.parts.links();
         let moves_a_part =
             |bone: usize| links.iter().any(|link| self.kinship.from.is_within(link.bone, bone));
-        if clip.tracks.iter().filter_map(bone_of).any(moves_a_part) {
+        if clip.tracks.iter().filter_map(|track| track.target.bone()).any(moves_a_part) {
             tracks.extend(self.record(&self.sample(clip)));
         }
         tracks

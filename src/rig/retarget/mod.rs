@@ -183,13 +183,6 @@ fn sample_times(clip: &Clip) -> Vec<f32> {
     times
 }
 
-fn bone_of(track: &Track) -> Option<usize> {
-    match track.target {
-        Target::Translation(bone) | Target::Rotation(bone) | Target::Scale(bone) => Some(bone),
-        Target::Morph(_) => None,
-    }
-}
-
 fn listed(names: &[&str]) -> String {
     match names.split_at_checked(NAMES_SHOWN) {
         Some((shown, rest @ [_, ..])) => format!("{} and {} more", shown.join(", "), rest.len()),

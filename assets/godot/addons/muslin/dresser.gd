@@ -10,6 +10,7 @@ signal changed
 
 const Piece := preload("piece.gd")
 const Surface := preload("surface.gd")
+const Wearer := preload("wearer.gd")
 const Hinges := preload("cloth/hinges.gd")
 
 ## Fitted pieces to put on at the start.
@@ -27,7 +28,7 @@ const Hinges := preload("cloth/hinges.gd")
 ## Wrinkles and billows have faded out this many metres from the camera, for a 1.8 m body.
 @export_range(0.1, 100.0) var wrinkle_distance := 12.0
 
-var _skeleton: Skeleton3D
+var _wearer: Wearer
 var _hinges: Hinges
 var _skin: Surface
 var _worn: Array[Piece] = []
@@ -51,10 +52,7 @@ func put_on(scene: PackedScene) -> PackedStringArray:
 	if not _find_body():
 		return taken_off
 	var piece := Piece.new(scene)
-	var placement := Surface.relative_transform(_skeleton, body)
-	if wrinkles and _hinges == null:
-		_hinges = Hinges.new(_skeleton, placement, _skin.scale)
-	if not piece.attach(_skeleton, placement, _skin.scale, _hinges if wrinkles else null):
+	if not piece.attach(_wearer, _skin, _hinges_to_wrinkle_at):
 		return taken_off
 	for other: Piece in _worn.duplicate():
 		if other.name == piece.name or other.shares_a_place_with(piece):
@@ -130,11 +128,15 @@ func _find_body() -> bool:
 	if skeletons.is_empty():
 		push_error("MuslinDresser: its body has no Skeleton3D")
 		return false
-	_skeleton = skeletons[0]
-	var instances: Array[MeshInstance3D] = []
-	instances.assign(body.find_children("*", "MeshInstance3D", true, false))
-	_skin = Surface.new(instances, _skeleton, Surface.relative_transform(_skeleton, body))
+	_wearer = Wearer.new(body, skeletons[0])
+	_skin = Surface.new(_wearer.instances, _wearer)
 	return true
+
+
+func _hinges_to_wrinkle_at() -> Hinges:
+	if wrinkles and _hinges == null:
+		_hinges = Hinges.new(_wearer, _skin.scale())
+	return _hinges if wrinkles else null
 
 
 func _remove(piece: Piece) -> void:
@@ -146,13 +148,15 @@ func _cut() -> void:
 	var has_helmet := _worn.any(func(piece: Piece) -> bool: return piece.is_helmet())
 	var shown: Array[Piece] = []
 	var masks: Array[Dictionary] = []
+	var replaced := PackedStringArray()
 	for piece in _worn:
+		replaced.append_array(piece.replaces)
 		var is_shown := piece.is_drawn() and not (has_helmet and piece.fills("hair"))
 		piece.surface.set_hidden(not is_shown)
 		if is_shown:
 			shown.append(piece)
 			masks.append(piece.mask)
-	_skin.cut(masks, pull_back)
+	_skin.cut(masks, pull_back, replaced)
 	for index in shown.size():
 		var others: Array[Dictionary] = masks.duplicate()
 		others.remove_at(index)

@@ -1,7 +1,10 @@
 extends RefCounted
 ## One fitted piece: what its file says about it, and its nodes under a wearer's skeleton.
 
+const Binding := preload("binding.gd")
+const Joints := preload("joints.gd")
 const Surface := preload("surface.gd")
+const Wearer := preload("wearer.gd")
 const Cloth := preload("cloth/cloth.gd")
 const Hinges := preload("cloth/hinges.gd")
 
@@ -16,6 +19,8 @@ var name: String
 var places: PackedStringArray
 ## Its `covers` and `keeps`, and an `id` for caches; empty if it hides nothing.
 var mask: Dictionary
+## Patterns of the body's meshes or materials that are not drawn while it is worn.
+var replaces: PackedStringArray
 var instances: Array[MeshInstance3D] = []
 var surface: Surface
 ## Null for what does not wrinkle.
@@ -32,30 +37,28 @@ func _init(scene: PackedScene) -> void:
 	name = scene.resource_path.get_file().get_basename()
 
 
-## Hangs its meshes on the skeleton. False, with an error and no change, if it cannot be worn.
-## With no `hinges` it neither wrinkles nor billows.
-func attach(
-	skeleton: Skeleton3D, world_from_skeleton: Transform3D, scale: float, hinges: Hinges
-) -> bool:
+## Hangs its meshes on the wearer's skeleton. False, with an error and no change, if it cannot be
+## worn. `skin` is the body's, and `hinges` gives what it wrinkles at, or null if it is not to.
+func attach(wearer: Wearer, skin: Surface, hinges: Callable) -> bool:
 	var root := _scene.instantiate()
 	instances.assign(root.find_children("*", "MeshInstance3D", true, false))
 	var fault := _read_wear()
-	for instance in instances:
-		var bone := _bone_ridden(instance)
-		if fault.is_empty() and not bone.is_empty() and skeleton.find_bone(bone) < 0:
-			fault = 'rides the bone "%s", which the body lacks' % bone
 	if fault.is_empty():
-		for instance in instances:
-			_move(instance, root, skeleton, world_from_skeleton)
-		if hinges != null and _wear.get("stuff", "cloth") == "cloth":
-			cloth = Cloth.new(instances, skeleton, hinges, _wear)
-		var skin_word: String = _wear.get("skin_word", "skin")
-		surface = Surface.new(instances, skeleton, world_from_skeleton, scale, skin_word)
-		surface.is_cut = _wear.get("stuff") != "held"
-	else:
-		push_error("%s: %s" % [_scene.resource_path, fault])
+		fault = _bind(root, wearer)
 	root.free()
-	return fault.is_empty()
+	if not fault.is_empty():
+		push_error("%s: %s" % [_scene.resource_path, fault])
+		return false
+
+	skin.take_rest_weights(_wear.get("body_morphs", {}))
+	surface = Surface.new(instances, wearer, skin.scale(), _wear.get("skin_word", "skin"))
+	surface.is_cut = _wear.get("stuff") != "held"
+	for instance in instances:
+		surface.take_rest_weights(_extras(instance).get("morphs", {}))
+	if _wear.get("stuff", "cloth") == "cloth" and hinges.call() != null:
+		cloth = Cloth.new(instances, wearer, hinges.call(), _wear)
+	surface.take_meshes_as_whole()
+	return true
 
 
 ## Call it once a piece of the same name has come off.
@@ -109,49 +112,57 @@ func _read_wear() -> String:
 	for place: String in _wear.get("places", []):
 		var slot := place.get_slice("/", 0)
 		places.append("%s/%s" % [SLOT_ALIASES.get(slot, slot), place.get_slice("/", 1)])
+	replaces = _wear.get("replaces", [])
 	if _wear.has("mask") and not _wear.get("sheer", false) and _wear.get("stuff") != "held":
 		var stored: Dictionary = _wear["mask"]
 		mask = {"id": _scene.get_instance_id(), "covers": stored.covers, "keeps": stored.keeps}
 	return ""
 
 
-func _move(
-	instance: MeshInstance3D, root: Node, skeleton: Skeleton3D, world_from_skeleton: Transform3D
-) -> void:
-	var world_from_mesh := Surface.relative_transform(instance, root)
-	var bone := _bone_ridden(instance)
-	if instance.skin != null:
-		var own := instance.get_node(instance.skeleton) as Skeleton3D
-		instance.skin = _rebound(instance.skin, own, skeleton)
-	instance.owner = null
-	instance.get_parent().remove_child(instance)
-	var node: Node3D = instance
-	if bone.is_empty():
-		instance.transform = Transform3D.IDENTITY
-		instance.skeleton = ^".."
+## Moves its meshes from their own scene to the wearer. Returns why it cannot, or nothing.
+func _bind(root: Node, wearer: Wearer) -> String:
+	var skeletons := root.find_children("*", "Skeleton3D", true, false)
+	var own: Skeleton3D = null if skeletons.is_empty() else skeletons[0]
+	var joints := Joints.new()
+	var rests: Array[Transform3D] = []
+	if own != null:
+		rests = Wearer.rests_of(own, Wearer.relative_transform(own, root))
+		joints.add_bones(own, rests)
 	else:
-		var attachment := BoneAttachment3D.new()
-		attachment.bone_name = bone
-		attachment.add_child(instance)
-		var rest := world_from_skeleton * skeleton.get_bone_global_rest(skeleton.find_bone(bone))
-		instance.transform = rest.affine_inverse() * world_from_mesh
-		node = attachment
-	skeleton.add_child(node)
-	_nodes.append(node)
+		joints.add_listed(_wear.get("body_bones", []))
+	wearer.calibrate(joints)
 
+	var binding := Binding.new(wearer, joints)
+	var ridden: Dictionary[MeshInstance3D, int] = {}
+	for instance in instances:
+		if instance.skin == null:
+			ridden[instance] = binding.ridden_bone(_bone_ridden(instance), _wear.get("stuff") == "hair")
+	if ridden.size() < instances.size():
+		binding.pair_garment(own, rests, Wearer.weighted_bones(instances, own))
+	if not binding.fault.is_empty():
+		return binding.fault
+	if not binding.doubt.is_empty():
+		push_warning("%s: %s" % [_scene.resource_path, binding.doubt])
 
-## A bone that the wearer lacks, such as a skirt's, follows its nearest ancestor that it has.
-static func _rebound(skin: Skin, own: Skeleton3D, wearer: Skeleton3D) -> Skin:
-	var rebound := Skin.new()
-	for bind in skin.get_bind_count():
-		var bone := Surface.bone_of_bind(skin, bind, own)
-		var pose := skin.get_bind_pose(bind)
-		while bone >= 0 and wearer.find_bone(own.get_bone_name(bone)) < 0:
-			pose = own.get_bone_rest(bone) * pose
-			bone = own.get_bone_parent(bone)
-		var bone_name := own.get_bone_name(bone) if bone >= 0 else wearer.get_bone_name(0)
-		rebound.add_named_bind(bone_name, pose)
-	return rebound
+	if ridden.size() < instances.size():
+		binding.add_own_bones(own)
+	for instance in instances:
+		var world_from_mesh := Wearer.relative_transform(instance, root)
+		instance.owner = null
+		instance.get_parent().remove_child(instance)
+		if ridden.has(instance):
+			var attachment := BoneAttachment3D.new()
+			attachment.bone_name = wearer.skeleton.get_bone_name(ridden[instance])
+			attachment.add_child(instance)
+			instance.transform = wearer.rests[ridden[instance]].affine_inverse() * world_from_mesh
+			_nodes.append(attachment)
+		else:
+			instance.skin = binding.rebound(instance.skin, own)
+			instance.transform = Transform3D.IDENTITY
+			instance.skeleton = ^".."
+			_nodes.append(instance)
+		wearer.skeleton.add_child(_nodes[-1])
+	return ""
 
 
 static func _extras(instance: MeshInstance3D) -> Dictionary:
@@ -159,7 +170,8 @@ static func _extras(instance: MeshInstance3D) -> Dictionary:
 	return extras.get("muslin", {})
 
 
-## As the importer spells it.
+## The bone that a mesh with no skin rides: the one that it names, or else the one it hangs on.
 static func _bone_ridden(instance: MeshInstance3D) -> String:
-	var bone: String = _extras(instance).get("rides", "")
-	return bone.replace(":", "_").replace("/", "_")
+	var attachment := instance.get_parent() as BoneAttachment3D
+	var hung_on := attachment.bone_name if attachment != null else ""
+	return Joints.as_imported(_extras(instance).get("rides", hung_on))

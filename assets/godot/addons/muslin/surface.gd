@@ -4,6 +4,7 @@ extends RefCounted
 ## The importer reorders and splits vertices, so they are welded into points and found by position.
 
 const Points := preload("points.gd")
+const Wearer := preload("wearer.gd")
 
 const STANDARD_HEIGHT := 1.8
 ## Vertices this close, in metres on a body of the standard height, are one point.
@@ -13,16 +14,21 @@ const MASK_STEP := 0.0001
 const MATCH_RADIUS := 2.6 * MASK_STEP
 ## The cut meshes kept for each body or piece; the oldest goes first.
 const CUTS_KEPT := 64
+## Godot stores the indices of a surface with up to this many vertices in 16 bits.
+const SHORT_INDEX_VERTICES := 1 << 16
 
-## By the meshes that were welded, for every character that uses them.
+## By the meshes that were welded and how they rest, for every character that uses them.
 static var _shared: Dictionary[Array, Welded] = {}
 
 var instances: Array[MeshInstance3D]
-## The body's height over the standard.
-var scale: float
 var is_cut := true
 
 var _whole: Array[Mesh] = []
+var _wearer: Wearer
+var _body_scale: float
+var _skin_word: String
+## The weights of its blend shapes at rest, by name.
+var _rest_weights := {}
 var _welded: Welded
 var _is_hidden := false
 
@@ -38,39 +44,39 @@ class Welded:
 
 
 ## A body measures its own scale. A piece's surfaces whose material has `skin_word` are never cut.
-func _init(
-	of: Array[MeshInstance3D],
-	skeleton: Skeleton3D,
-	world_from_skeleton: Transform3D,
-	body_scale := 0.0,
-	skin_word := ""
-) -> void:
+func _init(of: Array[MeshInstance3D], wearer: Wearer, body_scale := 0.0, skin_word := "") -> void:
 	instances = of.filter(func(instance: MeshInstance3D) -> bool: return instance.mesh is ArrayMesh)
-	for instance in instances:
-		_whole.append(instance.mesh)
-	if not _shared.has(_whole):
-		_shared[_whole] = _weld(skeleton, world_from_skeleton, body_scale, skin_word)
-	_welded = _shared[_whole]
-	scale = _welded.scale
+	_wearer = wearer
+	_body_scale = body_scale
+	_skin_word = skin_word
+	take_meshes_as_whole()
+
+
+## Takes the meshes that its instances have now for the ones to cut.
+func take_meshes_as_whole() -> void:
+	_whole.assign(instances.map(func(instance: MeshInstance3D) -> Mesh: return instance.mesh))
+
+
+## Gives blend shapes the weights that their file has at rest, which the importer drops. One that
+## the game has set is left alone.
+func take_rest_weights(weights: Dictionary) -> void:
+	for shape_name: String in weights:
+		for instance in instances if not _rest_weights.has(shape_name) else []:
+			var shape: int = instance.find_blend_shape_by_name(shape_name)
+			if shape >= 0 and instance.get_blend_shape_value(shape) == 0.0:
+				instance.set_blend_shape_value(shape, weights[shape_name])
+	_rest_weights.merge(weights)
+
+
+## The body's height over the standard.
+func scale() -> float:
+	_find_welded()
+	return _welded.scale
 
 
 ## Frees the welded points and cut meshes of characters that are gone.
 static func forget_all() -> void:
 	_shared.clear()
-
-
-## From a node's space to that of one of its ancestors.
-static func relative_transform(node: Node, ancestor: Node) -> Transform3D:
-	var transform := Transform3D.IDENTITY
-	while node != ancestor and node is Node3D:
-		transform = (node as Node3D).transform * transform
-		node = node.get_parent()
-	return transform
-
-
-static func bone_of_bind(skin: Skin, bind: int, skeleton: Skeleton3D) -> int:
-	var bone_name := skin.get_bind_name(bind)
-	return skin.get_bind_bone(bind) if bone_name.is_empty() else skeleton.find_bone(bone_name)
 
 
 ## A mesh with the same blend shapes, and no surfaces yet.
@@ -80,6 +86,20 @@ static func empty_like(whole: ArrayMesh) -> ArrayMesh:
 	for shape in whole.get_blend_shape_count():
 		mesh.add_blend_shape(whole.get_blend_shape_name(shape))
 	return mesh
+
+
+## The coarser levels of detail of one surface, as `add_surface_from_arrays` takes them.
+static func lods_of(mesh: ArrayMesh, part: int) -> Dictionary:
+	var stored := RenderingServer.mesh_get_surface(mesh.get_rid(), part)
+	var is_short: bool = stored.get("vertex_count", 0) <= SHORT_INDEX_VERTICES
+	var lods := {}
+	for lod: Dictionary in stored.get("lods", []):
+		var bytes: PackedByteArray = lod.index_data
+		var indices := PackedInt32Array() if is_short else bytes.to_int32_array()
+		for at in range(0, bytes.size() if is_short else 0, 2):
+			indices.append(bytes.decode_u16(at))
+		lods[lod.edge_length] = indices
+	return lods
 
 
 func set_hidden(is_hidden: bool) -> void:
@@ -113,17 +133,19 @@ func triangle_count() -> int:
 	return 0 if _is_hidden else corners / 3
 
 
-## Draws each triangle unless all three of its corners are masked.
-func cut(masks: Array[Dictionary], pull_back: int) -> void:
+## Draws each triangle unless all three of its corners are masked, or a pattern in `replaced` names
+## its mesh or its material.
+func cut(masks: Array[Dictionary], pull_back: int, replaced := PackedStringArray()) -> void:
+	_find_welded()
 	masks = masks.filter(func(mask: Dictionary) -> bool: return is_cut and not mask.is_empty())
 	var key := masks.map(func(mask: Dictionary) -> int: return mask.id)
 	key.sort()
-	key.append(pull_back)
+	key.append_array([pull_back, replaced])
 	if not _welded.cuts.has(key):
 		if _welded.cuts.size() >= CUTS_KEPT:
 			_welded.cuts.erase(_welded.cuts.keys()[0])
 		var masked := _masked(masks, pull_back)
-		_welded.cuts[key] = range(_whole.size()).map(_cut_mesh.bind(masked))
+		_welded.cuts[key] = range(_whole.size()).map(_cut_mesh.bind(masked, replaced))
 	for index in instances.size():
 		swap_mesh(instances[index], _welded.cuts[key][index])
 
@@ -158,7 +180,7 @@ static func _all_masked(masked: PackedByteArray, a: int, b: int, c: int) -> bool
 	return masked[a] == 1 and masked[b] == 1 and masked[c] == 1
 
 
-func _cut_mesh(index: int, masked: PackedByteArray) -> Mesh:
+func _cut_mesh(index: int, masked: PackedByteArray, replaced: PackedStringArray) -> Mesh:
 	var whole := _whole[index] as ArrayMesh
 	var mesh := empty_like(whole)
 	var is_changed := false
@@ -167,7 +189,8 @@ func _cut_mesh(index: int, masked: PackedByteArray) -> Mesh:
 		var points: PackedInt32Array = _welded.point_of_vertex[index][part]
 		var corners := _corners(arrays)
 		var left := PackedInt32Array()
-		for first in range(0, corners.size(), 3):
+		var is_replaced := _is_named_by(replaced, index, part)
+		for first in range(0, 0 if is_replaced else corners.size(), 3):
 			var face := corners.slice(first, first + 3)
 			if (
 				points.is_empty()
@@ -175,6 +198,8 @@ func _cut_mesh(index: int, masked: PackedByteArray) -> Mesh:
 			):
 				left.append_array(face)
 		is_changed = is_changed or left.size() < corners.size()
+		# A coarser level has other triangles, and cutting those by the same points would open holes.
+		var lods := lods_of(whole, part) if left.size() == corners.size() else {}
 		if left.is_empty():
 			# A surface cannot be empty, and dropping it would shift the materials of the rest.
 			mesh.set_meta(_emptied(part), true)
@@ -182,10 +207,21 @@ func _cut_mesh(index: int, masked: PackedByteArray) -> Mesh:
 		arrays[Mesh.ARRAY_INDEX] = left
 		var flags := whole.surface_get_format(part) & layout_flags()
 		var shapes := whole.surface_get_blend_shape_arrays(part)
-		mesh.add_surface_from_arrays(Mesh.PRIMITIVE_TRIANGLES, arrays, shapes, {}, flags)
+		mesh.add_surface_from_arrays(Mesh.PRIMITIVE_TRIANGLES, arrays, shapes, lods, flags)
 		mesh.surface_set_material(part, whole.surface_get_material(part))
 		mesh.surface_set_name(part, whole.surface_get_name(part))
 	return mesh if is_changed else whole
+
+
+func _is_named_by(patterns: PackedStringArray, index: int, part: int) -> bool:
+	var mesh_name := String(instances[index].name)
+	var material := _whole[index].surface_get_material(part)
+	for pattern in patterns:
+		if mesh_name.matchn(pattern) or mesh_name.matchn(pattern + "_LOD*"):
+			return true
+		if material != null and material.resource_name.matchn(pattern):
+			return true
+	return false
 
 
 ## The part of a surface's format that its arrays do not show.
@@ -211,67 +247,38 @@ static func _corners(arrays: Array) -> PackedInt32Array:
 	return PackedInt32Array(range(arrays[Mesh.ARRAY_VERTEX].size()))
 
 
-func _weld(
-	skeleton: Skeleton3D, world_from_skeleton: Transform3D, body_scale: float, skin_word: String
-) -> Welded:
+func _find_welded() -> void:
+	var rests := _wearer.rests.slice(0, _wearer.body_bone_count)
+	var key := [_whole.duplicate(), rests, _rest_weights.duplicate()]
+	if not _shared.has(key):
+		_shared[key] = _weld()
+	_welded = _shared[key]
+
+
+func _weld() -> Welded:
 	var rested: Array[Array] = []
 	var heights := Vector2(INF, -INF)
 	for instance in instances:
 		rested.append([])
 		for part in instance.mesh.get_surface_count():
-			var vertices := world_from_skeleton * at_rest(instance, part, skeleton)
+			var vertices := _wearer.at_rest(instance, part, _rest_weights)
 			rested[-1].append(vertices)
 			for vertex in vertices:
 				heights = Vector2(minf(heights.x, vertex.y), maxf(heights.y, vertex.y))
 	var welded := Welded.new()
-	welded.scale = body_scale if body_scale > 0.0 else (heights.y - heights.x) / STANDARD_HEIGHT
+	welded.scale = _body_scale if _body_scale > 0.0 else (heights.y - heights.x) / STANDARD_HEIGHT
 	welded.points = Points.new(maxf(MATCH_RADIUS, WELD * welded.scale))
 	for index in instances.size():
 		welded.point_of_vertex.append([])
 		for part in _whole[index].get_surface_count():
 			var points := PackedInt32Array()
-			if not is_named_with(_whole[index].surface_get_material(part), skin_word):
+			if not is_named_with(_whole[index].surface_get_material(part), _skin_word):
 				for vertex: Vector3 in rested[index][part]:
 					points.append(welded.points.join(vertex, WELD * welded.scale))
 				for corner in _corners(_whole[index].surface_get_arrays(part)):
 					welded.triangles.append(points[corner])
 			welded.point_of_vertex[-1].append(points)
 	return welded
-
-
-## In the skeleton's space, whatever pose it is in now.
-static func at_rest(
-	instance: MeshInstance3D, part: int, skeleton: Skeleton3D
-) -> PackedVector3Array:
-	var arrays := instance.mesh.surface_get_arrays(part)
-	var vertices: PackedVector3Array = arrays[Mesh.ARRAY_VERTEX]
-	if instance.skin == null or arrays[Mesh.ARRAY_BONES] == null:
-		var above := instance.get_parent()
-		while above != null and above is not BoneAttachment3D:
-			above = above.get_parent()
-		if above == null:
-			var skeleton_from_top := relative_transform(skeleton, null).affine_inverse()
-			return skeleton_from_top * relative_transform(instance, null) * vertices
-		var bone := skeleton.find_bone((above as BoneAttachment3D).bone_name)
-		return skeleton.get_bone_global_rest(bone) * relative_transform(instance, above) * vertices
-
-	var palette: Array[Transform3D] = []
-	for bind in instance.skin.get_bind_count():
-		var bone := maxi(bone_of_bind(instance.skin, bind, skeleton), 0)
-		palette.append(skeleton.get_bone_global_rest(bone) * instance.skin.get_bind_pose(bind))
-	var binds: PackedInt32Array = arrays[Mesh.ARRAY_BONES]
-	var weights: PackedFloat32Array = arrays[Mesh.ARRAY_WEIGHTS]
-	@warning_ignore("integer_division")
-	var each := binds.size() / vertices.size()
-	for vertex in vertices.size():
-		var sum := Vector3.ZERO
-		var total := 0.0
-		for slot in range(vertex * each, (vertex + 1) * each):
-			sum += palette[binds[slot]] * vertices[vertex] * weights[slot]
-			total += weights[slot]
-		# Weights are stored in 16 bits, and no longer add up to 1.
-		vertices[vertex] = sum / total
-	return vertices
 
 
 static func is_named_with(material: Material, word: String) -> bool:

@@ -5,6 +5,7 @@ extends RefCounted
 ## artist's. After that only one vector for each hinge is sent, when the skeleton moves.
 
 const Surface := preload("../surface.gd")
+const Wearer := preload("../wearer.gd")
 const Hinges := preload("hinges.gd")
 const Flex := preload("flex.gd")
 const Materials := preload("materials.gd")
@@ -17,6 +18,7 @@ const FADE_START := 0.7
 ## By the meshes as imported: their flex, and their copies with the data.
 static var _shared: Dictionary[Array, Array] = {}
 
+var _wearer: Wearer
 var _skeleton: Skeleton3D
 var _flex: Flex
 var _materials: Array[ShaderMaterial] = []
@@ -24,11 +26,12 @@ var _fade := 1.0
 var _wear: Dictionary
 
 
-## Swaps the meshes of `instances`, which hang on `skeleton`, for ones that can wrinkle.
+## Swaps the meshes of `instances`, which hang on the wearer's skeleton, for ones that can wrinkle.
 func _init(
-	instances: Array[MeshInstance3D], skeleton: Skeleton3D, hinges: Hinges, wear: Dictionary
+	instances: Array[MeshInstance3D], wearer: Wearer, hinges: Hinges, wear: Dictionary
 ) -> void:
-	_skeleton = skeleton
+	_wearer = wearer
+	_skeleton = wearer.skeleton
 	_wear = wear
 	var skinned := instances.filter(_is_skinned)
 	var key := skinned.map(func(instance: MeshInstance3D) -> Mesh: return instance.mesh)
@@ -49,7 +52,7 @@ func _init(
 				_materials.append(material)
 		# A node frees its overrides before the renderer lets go of them, and its metadata after.
 		instance.set_meta(&"_muslin_materials", _materials)
-	skeleton.skeleton_updated.connect(_send_turns)
+	_skeleton.skeleton_updated.connect(_send_turns)
 	_send_turns()
 
 
@@ -112,8 +115,8 @@ func _strut_weights(instance: MeshInstance3D, part: int, hinges: Hinges) -> Arra
 	var count: int = arrays[Mesh.ARRAY_VERTEX].size()
 	var strut_of_bind := PackedInt32Array()
 	for bind in instance.skin.get_bind_count():
-		var bone := Surface.bone_of_bind(instance.skin, bind, _skeleton)
-		strut_of_bind.append(hinges.owners[maxi(bone, 0)])
+		var bone := Wearer.bone_of_bind(instance.skin, bind, _skeleton)
+		strut_of_bind.append(hinges.owners[_wearer.carrier(maxi(bone, 0))])
 	@warning_ignore("integer_division")
 	var each := binds.size() / count
 	var weights: Array[Dictionary] = []
@@ -142,7 +145,8 @@ func _with_data(instance: MeshInstance3D, weights: Dictionary) -> ArrayMesh:
 			for custom in 4:
 				var shift := Mesh.ARRAY_FORMAT_CUSTOM_BASE + custom * Mesh.ARRAY_FORMAT_CUSTOM_BITS
 				flags |= Mesh.ARRAY_CUSTOM_RGBA_FLOAT << shift
-		mesh.add_surface_from_arrays(Mesh.PRIMITIVE_TRIANGLES, arrays, shapes, {}, flags)
+		var lods := Surface.lods_of(old, part)
+		mesh.add_surface_from_arrays(Mesh.PRIMITIVE_TRIANGLES, arrays, shapes, lods, flags)
 		mesh.surface_set_material(part, old.surface_get_material(part))
 		mesh.surface_set_name(part, old.surface_get_name(part))
 	return mesh
@@ -151,7 +155,7 @@ func _with_data(instance: MeshInstance3D, weights: Dictionary) -> ArrayMesh:
 ## Godot skins before a shader runs, so a swell is stored along the tangent and normal it skins.
 func _add_data(instance: MeshInstance3D, part: int, arrays: Array, weights: Array) -> void:
 	var world_from_skeleton := _flex.hinges.world_from_skeleton
-	var at_rest := world_from_skeleton * Surface.at_rest(instance, part, _skeleton)
+	var at_rest := _wearer.at_rest(instance, part, {})
 	var furthest := MOST_BILLOW * _flex.hinges.scale / world_from_skeleton.basis.get_scale().y
 	var customs: Array[PackedVector4Array] = [[], [], [], []]
 	var charts := PackedVector2Array()
@@ -175,8 +179,8 @@ func _world_from_tangent(instance: MeshInstance3D, arrays: Array, vertex: int, c
 	var binds: PackedInt32Array = arrays[Mesh.ARRAY_BONES]
 	@warning_ignore("integer_division")
 	var bind := binds[vertex * (binds.size() / count)]
-	var bone := maxi(Surface.bone_of_bind(instance.skin, bind, _skeleton), 0)
-	var world_from_mesh := _flex.hinges.rests[bone].basis * instance.skin.get_bind_pose(bind).basis
+	var bone := maxi(Wearer.bone_of_bind(instance.skin, bind, _skeleton), 0)
+	var world_from_mesh := _wearer.rests[bone].basis * instance.skin.get_bind_pose(bind).basis
 	var tangents: PackedFloat32Array = arrays[Mesh.ARRAY_TANGENT]
 	var tangent := Vector3(tangents[4 * vertex], tangents[4 * vertex + 1], tangents[4 * vertex + 2])
 	var normal: Vector3 = (world_from_mesh * arrays[Mesh.ARRAY_NORMAL][vertex]).normalized()

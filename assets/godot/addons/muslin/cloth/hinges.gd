@@ -3,6 +3,8 @@ extends RefCounted
 ##
 ## This repeats Muslin's `src/rig/hinges.rs`, which gives the reason for each number.
 
+const Wearer := preload("../wearer.gd")
+
 const STURDY_CHAIN := 0.235
 const SHORTEST_BONE := 0.01
 const HUB_BAND := 0.06
@@ -39,14 +41,12 @@ class Strut:
 		return (point - head - world_from_hinge.z * along).normalized()
 
 
-func _init(skeleton: Skeleton3D, placement: Transform3D, body_scale: float) -> void:
-	world_from_skeleton = placement
+func _init(wearer: Wearer, body_scale: float) -> void:
+	var skeleton := wearer.skeleton
+	world_from_skeleton = wearer.world_from_skeleton
 	scale = body_scale
-	for bone in skeleton.get_bone_count():
-		rests.append(world_from_skeleton * skeleton.get_bone_global_rest(bone))
-	var order := skeleton.get_parentless_bones()
-	for next in rests.size():
-		order.append_array(skeleton.get_bone_children(order[next]))
+	rests = wearer.rests.slice(0, wearer.body_bone_count)
+	var order := wearer.joints.parents_first()
 
 	var links := PackedVector3Array()
 	var chains := PackedFloat32Array()

@@ -33,8 +33,18 @@ const COPIED: Array[String] = [
 	"uv1_offset",
 ]
 
+## The shader's name for each of `BaseMaterial3D.TextureFilter`, in its order.
+const FILTERS: Array[String] = [
+	"filter_nearest",
+	"filter_linear",
+	"filter_nearest_mipmap",
+	"filter_linear_mipmap",
+	"filter_nearest_mipmap_anisotropic",
+	"filter_linear_mipmap_anisotropic",
+]
+
 ## By their defines.
-static var _variants: Dictionary[String, Shader] = {"": SHADER}
+static var _variants: Dictionary[String, Shader] = {}
 
 
 ## The wrinkle maps that a piece's file holds; none if it has none that can be read.
@@ -76,6 +86,12 @@ static func _variant(plain: StandardMaterial3D) -> Shader:
 		defines += "#define HAS_ALPHA\n"
 	if plain.transparency == BaseMaterial3D.TRANSPARENCY_ALPHA_SCISSOR:
 		defines += "#define CUT_OUT\n"
+	if plain.transparency == BaseMaterial3D.TRANSPARENCY_ALPHA_DEPTH_PRE_PASS:
+		defines += "#define DEPTH_PRE_PASS\n"
+	if plain.emission_operator == BaseMaterial3D.EMISSION_OP_MULTIPLY:
+		defines += "#define EMISSION_MULTIPLIES\n"
+	var wrap := "repeat_enable" if plain.texture_repeat else "repeat_disable"
+	defines += "#define SAMPLING %s, %s\n" % [FILTERS[plain.texture_filter], wrap]
 	if not _variants.has(defines):
 		_variants[defines] = Shader.new()
 		_variants[defines].code = defines + SHADER.code

@@ -7,6 +7,12 @@ shader_type spatial;
 #ifdef DOUBLE_SIDED
 render_mode cull_disabled;
 #endif
+#ifdef DEPTH_PRE_PASS
+render_mode depth_prepass_alpha;
+#endif
+#ifndef SAMPLING
+#define SAMPLING filter_linear_mipmap, repeat_enable
+#endif
 
 // For each hinge: how it leans in X and Y, and its twist in Z.
 uniform vec3 turns[64];
@@ -20,24 +26,24 @@ uniform sampler2D clockwise_map : filter_linear_mipmap, repeat_enable;
 uniform sampler2D counter_clockwise_map : filter_linear_mipmap, repeat_enable;
 
 uniform vec4 albedo_color : source_color = vec4(1.0);
-uniform sampler2D albedo_texture : source_color, hint_default_white, filter_linear_mipmap;
+uniform sampler2D albedo_texture : source_color, hint_default_white, SAMPLING;
 uniform bool vertex_color_use_as_albedo = false;
 uniform float metallic = 0.0;
-uniform sampler2D metallic_texture : hint_default_white, filter_linear_mipmap;
+uniform sampler2D metallic_texture : hint_default_white, SAMPLING;
 uniform int metallic_texture_channel = 0;
 uniform float metallic_specular = 0.5;
 uniform float roughness = 1.0;
-uniform sampler2D roughness_texture : hint_default_white, filter_linear_mipmap;
+uniform sampler2D roughness_texture : hint_default_white, SAMPLING;
 uniform int roughness_texture_channel = 0;
 uniform bool normal_enabled = false;
-uniform sampler2D normal_texture : hint_normal, filter_linear_mipmap;
+uniform sampler2D normal_texture : hint_normal, SAMPLING;
 uniform float normal_scale = 1.0;
 uniform bool ao_enabled = false;
-uniform sampler2D ao_texture : hint_default_white, filter_linear_mipmap;
+uniform sampler2D ao_texture : hint_default_white, SAMPLING;
 uniform int ao_texture_channel = 0;
 uniform bool emission_enabled = false;
 uniform vec4 emission : source_color = vec4(0.0);
-uniform sampler2D emission_texture : source_color, hint_default_black, filter_linear_mipmap;
+uniform sampler2D emission_texture : source_color, hint_default_black, SAMPLING;
 uniform float emission_energy_multiplier = 1.0;
 uniform float alpha_scissor_threshold = 0.5;
 uniform vec3 uv1_scale = vec3(1.0);
@@ -120,8 +126,12 @@ void fragment() {
 	ROUGHNESS = roughness * channel_of(texture(roughness_texture, uv), roughness_texture_channel);
 	SPECULAR = metallic_specular;
 	AO = ao_enabled ? channel_of(texture(ao_texture, uv), ao_texture_channel) : 1.0;
-	vec3 glow = (emission.rgb + texture(emission_texture, uv).rgb) * emission_energy_multiplier;
-	EMISSION = emission_enabled ? glow : vec3(0.0);
+#ifdef EMISSION_MULTIPLIES
+	vec3 glow = emission.rgb * texture(emission_texture, uv).rgb;
+#else
+	vec3 glow = emission.rgb + texture(emission_texture, uv).rgb;
+#endif
+	EMISSION = emission_enabled ? glow * emission_energy_multiplier : vec3(0.0);
 	if (shows_channels) {
 		ALBEDO = vec3(0.05);
 		EMISSION = channels.xyz + vec3(channels.ww, 0.0);
