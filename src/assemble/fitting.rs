@@ -31,7 +31,8 @@ pub(crate) fn fit_pieces(
 ) -> Result<(Outfit, Vec<PieceFit>)> {
     let options = match kind {
         PieceKind::Brought => options.clone(),
-        PieceKind::Grown | PieceKind::Slid => options.clone().for_shaped(),
+        PieceKind::Grown => options.clone().for_grown(),
+        PieceKind::Slid => options.clone().for_shaped(),
     };
     fit::fit_unchecked(outfit, indices, &options, progress)
 }

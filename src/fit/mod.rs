@@ -64,4 +64,4 @@ pub use stuck::{Cause, Stuck};
 /// Counts the changes to Muslin that alter a grown or fitted shape, or a verdict. It is part of
 /// every manifest's `inputs_hash`, so raising it makes built files stale and a new version of
 /// Muslin alone does not. `tests/suite/release` fails when a shape changes and this does not.
-pub(crate) const FIT_REVISION: u32 = 3;
+pub(crate) const FIT_REVISION: u32 = 4;

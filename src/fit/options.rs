@@ -55,6 +55,8 @@ pub struct Options {
     pub(crate) lod: Option<u8>,
     /// The pieces have the skin's weights already, so weighing only tunes them where they fail.
     pub(crate) is_weighed: bool,
+    /// Whether the kit grew the pieces, so that they have no artist's weights to keep.
+    pub(crate) is_grown: bool,
 }
 
 impl Options {
@@ -63,6 +65,11 @@ impl Options {
     pub(crate) fn for_shaped(self) -> Self {
         let stages = Stages { place: false, enclose: false, ..self.stages };
         Self { stages, is_weighed: true, ..self }
+    }
+
+    /// These options for a piece that the kit grew.
+    pub(crate) fn for_grown(self) -> Self {
+        Self { is_grown: true, ..self.for_shaped() }
     }
 }
 
@@ -78,6 +85,7 @@ impl Default for Options {
             sheer: false,
             lod: None,
             is_weighed: false,
+            is_grown: false,
         }
     }
 }

@@ -75,6 +75,11 @@ pub(super) fn reshape(
             is_clean &= !reweighed;
         }
     }
+    if is_clean && options.is_grown {
+        let strict =
+            context.as_for_grown(|context| context.scan_every_pose(&mut working_pieces))?;
+        is_clean = !strict.iter().any(|scan| scan.needs_work);
+    }
     if !is_clean && options.stages.solve {
         progress.begin("Solving in the clips", USUAL_ROUNDS);
         scans = solve_all(context, &mut working_pieces, options)?;
@@ -192,7 +197,7 @@ fn solve_all(
     let cap = options.cap_mm * MM * body.scale();
     let mut finer = working_pieces.clone();
     let solve_and_darn = |context: &mut FitContext, working_pieces: &mut [WorkingPiece]| {
-        if !options.is_weighed || !options.stages.weigh {
+        if !options.is_grown || !options.stages.weigh {
             return solve_in_turns(context, working_pieces, cap, options.stages.weigh);
         }
         let mut solved = working_pieces.to_vec();

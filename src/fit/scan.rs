@@ -36,6 +36,10 @@ const SPECK_SHARE: f32 = 0.2;
 /// lower layer is usually another colour, so well under the limit it is plain to see.
 const LAYER_SHARE: f32 = 0.3;
 
+/// Grown layers have few faces, and lie nearly parallel, so samples find as little as a quarter of
+/// the patch that shows. For them the share is that of the check's largest speck.
+const GROWN_LAYER_SHARE: f32 = 0.08;
+
 /// How many batches of poses are scanned before their findings are joined, so that memory does not
 /// grow with the clips.
 const BATCHES_AT_ONCE: usize = 64;
@@ -58,7 +62,7 @@ pub(super) struct FitContext<'a> {
     /// Where the pieces being fitted meet others edge to edge.
     pub seams: Seams,
     pub progress: &'a Progress,
-    /// Whether a fault at a hem is a failure, though the rule only has it looked at.
+    /// Whether a fault at a hem or a cuff is a failure, though the rule only has it looked at.
     counts_hems: bool,
     /// For each pose that has been asked for, each bone's matrix from the world at rest to the posed world.
     palettes: Vec<OnceLock<Vec<Affine3A>>>,
@@ -264,7 +268,7 @@ impl<'a> FitContext<'a> {
     }
 
     /// Does some `work` by the standard for pieces that the kit grew. They have no artist's weights to keep, so a
-    /// fault at a hem is worth as much work as any other, and only a tear that the check would fail is too much.
+    /// fault at a hem or a cuff is worth as much work as any other, and only a tear that the check would fail is too much.
     pub fn as_for_grown<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
         self.counts_hems = true;
         self.rule.parts.cloth = true;
@@ -365,7 +369,7 @@ impl<'a> FitContext<'a> {
                 continue;
             }
             // A limb that leaves by its own opening is not to be kept in, but no round should let it out.
-            if finding.margin == Margin::Cuff {
+            if finding.margin == Margin::Cuff && !self.counts_hems {
                 scan.score += self.cost(&finding, scan.clearance);
                 continue;
             }
@@ -395,9 +399,10 @@ impl<'a> FitContext<'a> {
         scan.has_faults |= has_fault;
         scan.fails_on_area |= inner_area_cm2 > area_limit_cm2;
         scan.breaks_rule |= self.rule.fail_layers && layer_area_cm2 > area_limit_cm2;
-        scan.fails_on_layer_area |=
-            self.rule.fail_layers && layer_area_cm2 > LAYER_SHARE * area_limit_cm2;
-        if has_fault || area_cm2.max(layer_area_cm2) > SPECK_SHARE * area_limit_cm2 {
+        let layer_share = if self.counts_hems { GROWN_LAYER_SHARE } else { LAYER_SHARE };
+        let shows_layer = self.rule.fail_layers && layer_area_cm2 > layer_share * area_limit_cm2;
+        scan.fails_on_layer_area |= shows_layer;
+        if has_fault || shows_layer || area_cm2.max(layer_area_cm2) > SPECK_SHARE * area_limit_cm2 {
             scan.needs_work = true;
             scan.poses_to_work_on.push(pose);
         }

@@ -18,7 +18,7 @@ impl Tailor {
         progress.begin("Growing", 1);
         let (outfit, grown) = self.dress(outfit, recipes)?;
         progress.advance(1)?;
-        fit::fit(&outfit, &grown, &options.clone().for_shaped(), progress)
+        fit::fit(&outfit, &grown, &options.clone().for_grown(), progress)
     }
 
     /// Grows each recipe, lowest layer first, over the pieces of a lower layer, and puts it on. A

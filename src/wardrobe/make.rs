@@ -136,9 +136,10 @@ impl<'a> Workshop<'a> {
                 check::check_pieces(&outfit, &skin_only, &[worn_index], &self.progress)?
             };
             if !report.pieces[worn_index].passed {
-                // By now even a brought piece holds the body and has its weights, as a grown one does.
-                let mut refit =
-                    self.fit_one(&outfit, worn_index, PieceKind::Grown, &refit_options)?;
+                // By now even a brought piece holds the body and has its weights, as a slid one does.
+                let is_grown = source.kind() == PieceKind::Grown;
+                let kind = if is_grown { PieceKind::Grown } else { PieceKind::Slid };
+                let mut refit = self.fit_one(&outfit, worn_index, kind, &refit_options)?;
                 refit.stuck.retain(|point| !stuck.contains(point));
                 stuck.extend(refit.stuck);
                 self.keep_holes(plan, &mut refit.piece, &every_lower)?;

@@ -84,7 +84,7 @@ fn the_same_sources_give_the_pinned_hashes() {
     );
     assert_eq!(
         hashes("inputs_hash", &[vambrace, greave, hair]),
-        ["e4b0ffaec2c24bbe", "e6bf389c88e3ed38", "903051022b50770a"],
+        ["8e256238f1c8e5d3", "89824e5a1776b9a4", "903051022b50770a"],
         "this makes every user's built files stale: pin the new hashes only if FIT_REVISION was \
          raised, and otherwise keep what is hashed as it was"
     );

@@ -60,7 +60,8 @@ func pair_garment(own: Skeleton3D, rests: Array[Transform3D], weighted: Array[in
 
 	var by_place := _pairs
 	_pairs = _joints.pair_by_name(_wearer.joints)
-	var is_renamed := func(joint: int) -> bool: return by_place[joint] not in [-1, _pairs[joint]]
+	var is_renamed := func(joint: int) -> bool:
+		return by_place[joint] >= 0 and _pairs[joint] < 0 and by_place[joint] not in _pairs
 	var is_other_rig := range(_pairs.size()).any(is_renamed) or _has_other_axes(own)
 	var unpaired := _unpaired(weighted)
 	if is_other_rig or not weighted.all(_hangs_from_pair):
