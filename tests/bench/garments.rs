@@ -1,4 +1,5 @@
-//! Thirty ordinary garments, each fitted alone to the body that it was made for.
+//! Thirty ordinary garments, each fitted alone to the body that it was made for. `MUSLIN_FITTED` names a
+//! folder to keep the fits in, so that they can be looked at.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -7,7 +8,7 @@ use std::time::Instant;
 use muslin::Progress;
 use muslin::check::{Report, Verdict, check};
 use muslin::fit::{Options, fit};
-use muslin::formats::{Inputs, read};
+use muslin::formats::{Inputs, piece_to_glb, read, write_atomic};
 use muslin::outfit::{Body, Outfit, Piece};
 
 use crate::spoiling::spoilt;
@@ -128,6 +129,10 @@ fn row(body_name: &str, body: &Arc<Body>, unseen: &Arc<Body>, garment: &Path) ->
     let seconds = start.elapsed().as_secs_f64();
     let after = &fitted.report;
     let piece = &fitted.outfit.pieces()[0];
+    if let Some(folder) = std::env::var_os("MUSLIN_FITTED") {
+        let file = Path::new(&folder).join(body_name).join(format!("{}.glb", authored.name));
+        write_atomic(file, &piece_to_glb(piece).unwrap()).unwrap();
+    }
     let spoilt = spoilt(body, &authored, piece);
     let mut skin_only = options.rule.clone();
     skin_only.parts = muslin::check::Parts::NONE;

@@ -43,13 +43,15 @@ impl<'a> ExportRig<'a> {
             let mut tracks: Vec<Track> = of_bones.flat_map(|clip| clip.tracks.clone()).collect();
             for track in &own.tracks {
                 if let Target::Morph(slot) = track.target
-                    && let Some(slot) = self.slot_for(&model.skeleton.morphs()[slot], meshes)
+                    && let Some(own) = model.skeleton.morphs().get(slot)
+                    && let Some(slot) = self.slot_for(own, meshes)
                 {
                     tracks.push(Track { target: Target::Morph(slot), ..track.clone() });
                 }
             }
             let is_on_body = |track: &Track| {
-                track.target.bone().is_some_and(|bone| piece.own_bones().places[bone].is_none())
+                let place = track.target.bone().and_then(|bone| piece.own_bones().places.get(bone));
+                place.is_some_and(Option::is_none)
             };
             match self.clips.iter_mut().find(|(known, _)| known.name == own.name) {
                 Some((known, _)) => _ = known.tracks.splice(..0, tracks),
