@@ -64,7 +64,9 @@ func _posed(instance: MeshInstance3D) -> PackedVector3Array:
 	for shape in instance.get_blend_shape_count():
 		var shaped: PackedVector3Array = instance.mesh.surface_get_blend_shape_arrays(0)[shape][0]
 		for vertex in vertices.size():
-			vertices[vertex] += (shaped[vertex] - plain[vertex]) * instance.get_blend_shape_value(shape)
+			vertices[vertex] += (
+				(shaped[vertex] - plain[vertex]) * instance.get_blend_shape_value(shape)
+			)
 	if instance.get_skin_reference() == null:
 		return instance.global_transform * vertices
 	var skeleton: Skeleton3D = instance.get_node(instance.skeleton)

@@ -66,7 +66,9 @@ func pair_garment(own: Skeleton3D, rests: Array[Transform3D], weighted: Array[in
 	var unpaired := _unpaired(weighted)
 	if is_other_rig or not weighted.all(_hangs_from_pair):
 		var first: int = weighted.filter(func(joint: int) -> bool: return by_place[joint] < 0)[0]
-		fault = 'was fitted to another body: no bone rests where its "%s" does' % _joints.names[first]
+		fault = (
+			'was fitted to another body: no bone rests where its "%s" does' % _joints.names[first]
+		)
 	elif unpaired.is_empty() or _has_whole_body():
 		doubt = "was fitted to a body of other proportions, and is bound by its bones' names"
 	else:

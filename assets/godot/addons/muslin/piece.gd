@@ -136,7 +136,9 @@ func _bind(root: Node, wearer: Wearer) -> String:
 	var ridden: Dictionary[MeshInstance3D, int] = {}
 	for instance in instances:
 		if instance.skin == null:
-			ridden[instance] = binding.ridden_bone(_bone_ridden(instance), _wear.get("stuff") == "hair")
+			ridden[instance] = binding.ridden_bone(
+				_bone_ridden(instance), _wear.get("stuff") == "hair"
+			)
 	if ridden.size() < instances.size():
 		binding.pair_garment(own, rests, Wearer.weighted_bones(instances, own))
 	if not binding.fault.is_empty():
