@@ -62,8 +62,8 @@ pub(super) struct FitContext<'a> {
     /// Where the pieces being fitted meet others edge to edge.
     pub seams: Seams,
     pub progress: &'a Progress,
-    /// Whether a fault at a hem or a cuff is a failure, though the rule only has it looked at.
-    counts_hems: bool,
+    /// Whether the work is done by the stricter standard of [`Self::as_for_grown`].
+    is_for_grown: bool,
     /// For each pose that has been asked for, each bone's matrix from the world at rest to the posed world.
     palettes: Vec<OnceLock<Vec<Affine3A>>>,
 }
@@ -213,7 +213,7 @@ impl<'a> FitContext<'a> {
             moments,
             keys,
             seams: Seams::default(),
-            counts_hems: false,
+            is_for_grown: false,
             outfit,
             rule,
             progress,
@@ -270,16 +270,16 @@ impl<'a> FitContext<'a> {
     /// Does some `work` by the standard for pieces that the kit grew. They have no artist's weights to keep, so a
     /// fault at a hem or a cuff is worth as much work as any other, and only a tear that the check would fail is too much.
     pub fn as_for_grown<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
-        self.counts_hems = true;
+        self.is_for_grown = true;
         self.rule.parts.cloth = true;
         let result = work(self);
-        self.counts_hems = false;
+        self.is_for_grown = false;
         self.rule.parts.cloth = false;
         result
     }
 
     fn counts_in_full(&self, finding: &Finding) -> bool {
-        finding.margin == Margin::Inner || self.counts_hems
+        finding.margin == Margin::Inner || self.is_for_grown
     }
 
     /// Puts the working pieces on and scans each in every pose, with a [`NEAR_MISS`] for a poke.
@@ -369,7 +369,7 @@ impl<'a> FitContext<'a> {
                 continue;
             }
             // A limb that leaves by its own opening is not to be kept in, but no round should let it out.
-            if finding.margin == Margin::Cuff && !self.counts_hems {
+            if finding.margin == Margin::Cuff && !self.is_for_grown {
                 scan.score += self.cost(&finding, scan.clearance);
                 continue;
             }
@@ -399,7 +399,7 @@ impl<'a> FitContext<'a> {
         scan.has_faults |= has_fault;
         scan.fails_on_area |= inner_area_cm2 > area_limit_cm2;
         scan.breaks_rule |= self.rule.fail_layers && layer_area_cm2 > area_limit_cm2;
-        let layer_share = if self.counts_hems { GROWN_LAYER_SHARE } else { LAYER_SHARE };
+        let layer_share = if self.is_for_grown { GROWN_LAYER_SHARE } else { LAYER_SHARE };
         let shows_layer = self.rule.fail_layers && layer_area_cm2 > layer_share * area_limit_cm2;
         scan.fails_on_layer_area |= shows_layer;
         if has_fault || shows_layer || area_cm2.max(layer_area_cm2) > SPECK_SHARE * area_limit_cm2 {
