@@ -156,6 +156,13 @@ impl Evaluator {
         self.answered == self.asked
     }
 
+    /// The files that what is on show was made from, if it is of this document. They may have been read
+    /// again since.
+    pub fn assets_shown(&self, document: &Document) -> Option<&Assets> {
+        let answered = self.answered.as_ref()?;
+        (answered.document == *document).then_some(&answered.assets)
+    }
+
     /// Whether what is on show answers the last question, fits and all.
     pub fn is_settled(&self) -> bool {
         self.is_current() && self.pending_fit().is_none()

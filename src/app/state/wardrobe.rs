@@ -33,12 +33,22 @@ impl State {
         self.wardrobe()?.cell(self.stored_body()?, name)
     }
 
-    /// Whether the piece on show is its fitted file, and so can be signed off.
+    /// The same cell, as it was when the outfit on show was dressed.
+    fn cell_as_shown(&self, piece: &PieceId) -> Option<&Cell> {
+        let cell = self.cell(piece)?;
+        let assets = self.evaluator.assets_shown(self.document())?;
+        assets.wardrobe.as_ref()?.cell(&cell.body, &cell.piece)
+    }
+
+    /// Whether the piece on show is its fitted file, and so can be signed off. Every sign-off has the
+    /// wardrobe read again, so shapes are compared: waiting for the new outfit would lose the next click.
     pub fn shows_built(&self, piece: &PieceId) -> bool {
         let is_built = self.pieces().iter().any(|worn| worn.id == *piece && worn.is_built);
-        let is_checked =
-            |cell: &Cell| matches!(cell.state, wardrobe::State::Passed | wardrobe::State::Failed);
-        is_built && self.evaluator.is_current() && self.cell(piece).is_some_and(is_checked)
+        let Some((cell, shown)) = self.cell(piece).zip(self.cell_as_shown(piece)) else {
+            return false;
+        };
+        let is_checked = matches!(cell.state, wardrobe::State::Passed | wardrobe::State::Failed);
+        is_built && is_checked && cell.shape_hash == shown.shape_hash
     }
 
     /// Opens a body, a piece or a fitted file of the open wardrobe as the wardrobe has it. Returns

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use super::*;
-use crate::wardrobe::{State as CellState, Verdict};
+use crate::Progress;
+use crate::wardrobe::{BuildOptions, State as CellState, Verdict, Wardrobe};
 
 fn stored_sleeve() -> PieceId {
     PieceId::Stored("sleeve".to_owned())
@@ -117,4 +118,37 @@ fn a_sign_off_reads_only_the_reviews_again() {
     std::fs::remove_dir_all(files.path("w/fitted")).unwrap();
     assert_eq!(read_again().state, CellState::Passed);
     assert_eq!(read_again().note, "fine");
+}
+
+/// Approves the sleeve after the wardrobe has been read again, and before the limb is dressed from that.
+fn approve_during_a_refresh(window: &mut ByHand) -> Option<Verdict> {
+    window.send(Command::Do(Action::Reload));
+    window.run_until(|state| !state.evaluator().is_current());
+    assert!(!window.state.evaluator().is_current());
+    assert_eq!(window.state.cell(&stored_sleeve()).unwrap().state, CellState::Passed);
+    window.send_and_settle(Command::SignOff {
+        piece: stored_sleeve(),
+        verdict: Verdict::Approved,
+        note: String::new(),
+    });
+    window.state.cell(&stored_sleeve()).unwrap().verdict
+}
+
+#[test]
+fn a_refresh_that_leaves_the_shape_alone_does_not_lose_a_sign_off() {
+    let files = Files::new().with_wardrobe("w");
+    let mut window = on_sleeve(&files);
+    window.act(Action::Build);
+    assert_eq!(approve_during_a_refresh(&mut window), Some(Verdict::Approved));
+}
+
+#[test]
+fn a_shape_that_was_built_elsewhere_cannot_be_signed_off_before_it_is_on_show() {
+    let files = Files::new().with_wardrobe("w");
+    let mut window = on_sleeve(&files);
+    window.act(Action::Build);
+    files.write("w/pieces/chest/sleeve.glb", &files::sleeve(-0.03));
+    let wardrobe = Wardrobe::open(files.path("w")).unwrap();
+    wardrobe.build(&BuildOptions::default(), &Progress::default()).unwrap();
+    assert_eq!(approve_during_a_refresh(&mut window), None);
 }
