@@ -7,7 +7,7 @@ use super::margins::Margin;
 use super::marks::Group;
 use super::{Checker, Kind};
 use crate::geometry::corners;
-use crate::outfit::Surface;
+use crate::outfit::{ClipId, Surface};
 use crate::rig::Weights;
 
 /// Cloth whose weights differ from the skin's by more than this goes its own way.
@@ -82,7 +82,7 @@ impl Checker {
             (Kind::OffBody, _) => Cause::Misplaced,
             (Kind::Stretch | Kind::Crease, _) => Cause::UnevenWeights,
             (Kind::HairEdge | Kind::HairSunk | Kind::HairThrough, _) => Cause::RigidHair,
-            _ if is_proud_at_rest => Cause::TooTight,
+            _ if is_proud_at_rest || mark.moment.clip == ClipId::Rest => Cause::TooTight,
             _ => cause_of_poke(self.outfit.surface(surface), island.point, cloth, mark.face),
         }
     }

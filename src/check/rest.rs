@@ -12,8 +12,8 @@ use super::subject::{
 };
 use super::{Parts, Site};
 use crate::geometry::lanes::{LANES, StoredVectors, set_bits};
-use crate::geometry::{area_normal, blend, corners};
-use crate::outfit::{Drawn, MaskPoint, Outfit, Stop, Surface, SurfaceId};
+use crate::geometry::{PointGrid, area_normal, blend, corners};
+use crate::outfit::{Drawn, MM, MaskPoint, Outfit, Stop, Surface, SurfaceId};
 
 /// Places are shared between threads this many at a time, which is few enough that a few thousand
 /// still spread out.
@@ -24,6 +24,9 @@ const POLLED_TRIANGLES: usize = 256;
 /// share of the whole. A double wall faces both ways about equally, and must not be turned by a
 /// narrow vote.
 const INSIDE_OUT_MAJORITY: f32 = 0.5;
+/// A rim may be tucked into the skin for this far, about a cuff's depth. The one triangle that a rim is
+/// otherwise allowed can, on a coarse body, hold a whole sunken waistband.
+const MAX_RIM_WIDTH: f32 = 60.0 * MM;
 
 /// The outfit at rest, in every lane. The lanes then hold eight places rather than eight poses.
 pub(super) struct Rest<'a> {
@@ -338,17 +341,22 @@ impl Rest<'_> {
 
     /// The area samples of every triangle of a subject whose corners are all under a piece. A lower piece
     /// can have faces wider than the strap or the lapel over them, so it also has each sample that is
-    /// itself close under one.
+    /// itself close under one. Coarse skin also has each sample that is through one, further in than a rim.
     fn samples(&self, subject: &Subject, at_points: &[Place], masked: &[bool]) -> Vec<Sample> {
         let skin = self.outfit.surface(subject.surface);
         let normals: Vec<Vec3> = at_points.iter().map(|place| place.normal).collect();
         let scale = self.outfit.body().scale();
         let is_all_under =
             |triangle| corners(&subject.points, triangle).iter().all(|point| point.is_under);
+        let is_skin = subject.surface == SurfaceId::Skin;
+        let is_coarse = |triangle| {
+            let [a, b, c] = corners(skin.points(), triangle);
+            a.distance(b).max(b.distance(c)).max(c.distance(a)) > MAX_RIM_WIDTH * scale
+        };
         let mut samples = Vec::new();
         let mut places = Vec::new();
         for (&triangle, face) in skin.triangles().iter().zip(0..) {
-            if subject.surface == SurfaceId::Skin && !is_all_under(triangle) {
+            if is_skin && !is_all_under(triangle) && !is_coarse(triangle) {
                 continue;
             }
             let area = area_normal(corners(skin.points(), triangle)).length() / 2.0;
@@ -376,7 +384,8 @@ impl Rest<'_> {
                     .push(Place { position: blend(skin.points(), triangle, barycentric), normal });
             }
         }
-        let mut seen = self.look(subject.surface, &subject.worn, &places, Rays::Ahead);
+        let rays = if is_skin { Rays::AheadAndBehind } else { Rays::Ahead };
+        let mut seen = self.look(subject.surface, &subject.worn, &places, rays);
         for (sample, seen) in samples.iter().zip(&mut seen) {
             self.drop_face_across_gap(subject.surface, sample.nearest_point(), seen);
         }
@@ -385,9 +394,36 @@ impl Rest<'_> {
         {
             sample.hint = hint;
         }
-        let mut heights = seen.iter().map(|seen| seen.height(scale));
-        samples.retain(|sample| heights.next().flatten().is_some() || is_all_under(sample.corners));
+        let is_judged_alone = if is_skin {
+            self.sunk_past_rim(subject, &places, &seen)
+        } else {
+            seen.iter().map(|seen| seen.height(scale).is_some()).collect()
+        };
         samples
+            .into_iter()
+            .zip(is_judged_alone)
+            .filter(|(sample, is_judged_alone)| *is_judged_alone || is_all_under(sample.corners))
+            .map(|(sample, _)| sample)
+            .collect()
+    }
+
+    /// For each of some places on the skin, whether a piece is sunk beneath it, too far from bare skin to
+    /// be a tucked rim.
+    fn sunk_past_rim(&self, skin: &Subject, places: &[Place], seen: &[Seen]) -> Vec<bool> {
+        let points = self.outfit.surface(skin.surface).points().iter().zip(&skin.points);
+        let bare_points = points.filter(|(_, point)| point.piece.is_none()).map(|(&at, _)| at);
+        let bare_places = places
+            .iter()
+            .zip(seen)
+            .filter(|(_, seen)| seen.face().is_none())
+            .map(|(place, _)| place.position);
+        let bare = Vec::from_iter(bare_points.chain(bare_places));
+        let near_bare = PointGrid::new(MAX_RIM_WIDTH * self.outfit.body().scale(), &bare);
+        let is_sunk = |(place, seen): (&Place, &Seen)| {
+            let is_through = seen.ahead.is_none() && seen.behind.is_some();
+            is_through && near_bare.nearest(place.position).is_none()
+        };
+        places.iter().zip(seen).map(is_sunk).collect()
     }
 }
 

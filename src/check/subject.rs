@@ -57,7 +57,7 @@ pub(super) struct Hint {
     pub opposite: Option<Triangle>,
 }
 
-/// A place inside a triangle whose corners are all under.
+/// A place inside a triangle, at which the area that shows is measured.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Sample {
     pub site: Site,

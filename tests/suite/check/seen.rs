@@ -61,6 +61,23 @@ fn a_hem_that_slides_under_the_skin_passes_and_a_poke_as_deep_further_in_fails()
 }
 
 #[test]
+fn a_waistband_that_is_sunk_between_the_rings_of_a_coarse_body_fails_and_a_tucked_rim_passes() {
+    let sunk_for = |width: f32| {
+        // The rings of this skin are 300 mm apart, and the skirt ends between two of them.
+        let skin = Shape::tube([0.0, 1.8], [6, limb::SIDES], |_, _| limb::RADIUS);
+        let skirt = Shape::tube([0.5, 1.15], [65, limb::SIDES], |y, _| {
+            limb::RADIUS + if y > 1.15 - width { -0.008 } else { 0.01 }
+        });
+        report(&wearing(limb::piece("limb", &skin), [limb::piece("skirt", &skirt)]))
+    };
+    let waistband = sunk_for(0.15);
+    assert_eq!(waistband.verdict, Verdict::Red);
+    assert_eq!((waistband.spots[0].kind, waistband.spots[0].cause), (Kind::Area, Cause::TooTight));
+    let rim = sunk_for(0.03);
+    assert!(rim.passed && rim.spots.is_empty(), "{:?}", rim.spots);
+}
+
+#[test]
 fn a_lower_layer_is_judged_by_area_however_shallow_or_deep_it_is() {
     let through_coat = |out: f32, fail_layers: bool| {
         let bulge =
